@@ -1,0 +1,1 @@
+"""Boline: three house systems of old-school magic."""

@@ -1,0 +1,9 @@
+"""What Boline raises when it will not do something. The message is for a person, and nothing has changed."""
+
+
+class Refusal(Exception):
+    """A rule, a limit or the state of a file stands in the way."""
+
+
+class Misuse(Refusal):
+    """The request itself is malformed: an unknown option, a missing word, text where a number belongs."""

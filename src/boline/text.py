@@ -1,0 +1,65 @@
+"""Names as people type them, and small pieces of English."""
+
+import re
+from collections.abc import Iterable
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_IGNORED = str.maketrans({",": " "} | dict.fromkeys("'‘’ʼ`´′"))
+# Letters that Unicode does not split into a base and an accent.
+_STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared: no case, accents, commas or apostrophes."""
+    name = name.translate(_IGNORED).casefold()
+    if not name.isascii():
+        import unicodedata
+
+        letters = unicodedata.normalize("NFKD", name.translate(_STROKED))
+        name = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(name.split())
+
+
+def printable(text: str) -> str:
+    """One line of text with its control characters spelt out, so that it cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.replace("\r\n", "\n").replace("\t", " ").split("\n")))
+
+
+def suggestion(name: str, names: Iterable[str]) -> str:
+    """A sentence offering the nearest of `names`, or nothing if none is near."""
+    from difflib import get_close_matches
+
+    folded = {fold(known): known for known in names}
+    wanted = fold(name)
+    near = get_close_matches(wanted, folded, n=1) or [key for key in sorted(folded) if wanted and wanted in key]
+    return f" Did you mean {folded[near[0]]}?" if near else ""
+
+
+def count(number: float, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(words: Iterable[str], joint: str = "and") -> str:
+    *most, last = list(words) or ["nothing"]
+    return f"{', '.join(most)} {joint} {last}" if most else last
+
+
+def tallied(names: Iterable[str]) -> list[str]:
+    """Repeats gathered: "Sleep x2"."""
+    every = list(names)
+    return [name if every.count(name) == 1 else f"{name} x{every.count(name)}" for name in dict.fromkeys(every)]
+
+
+def signed(number: int) -> str:
+    """A term to follow another in a sum: " + 2", " - 1", or nothing for zero."""
+    return f" {'+' if number > 0 else '-'} {abs(number)}" if number else ""
+
+
+def ordinal(number: int) -> str:
+    return f"{number}{'th' if 10 < number % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
