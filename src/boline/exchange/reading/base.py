@@ -1,0 +1,131 @@
+"""A base game's figures: saves and slots, by class and level."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from boline.errors import Refusal
+from boline.exchange.reading import cells
+from boline.exchange.reading.entries import Columns, Entry, read_each, sheet_entries, skip
+from boline.exchange.reading.notes import quoted, refuse_any
+from boline.exchange.reading.source import Source
+from boline.text import listed, ordinal
+
+HIGHEST_LEVEL = 99
+SAVE_COLUMNS = {
+    "magic": "magic spell spells spellsrodsstaves rodsstavesspells rodsstavesorspells",
+    "breath": "breath breathweapon breathweapons breathattacks dragonbreath",
+    "paralyze": "paralyze paralyse paralysis paralyzation paralysispetrify paralysisorturntostone petrify stone",
+    "poison": "poison death deathpoison poisondeath deathrayorpoison",
+    "device": "device devices magicdevice magicaldevice magicaldevices wand wands magicwands",
+}
+SLOT_COLUMNS = {
+    f"s{n}": f"s{n} {n} {ordinal(n)} {ordinal(n)}level level{n} l{n} sl{n} slot{n} slots{n} spelllevel{n}"
+    for n in range(1, 10)
+}
+COLUMNS = {
+    "class": "class classname name",
+    "list": "list spelllist",
+    "level": "level lvl lv classlevel characterlevel levels",
+    **SAVE_COLUMNS,
+    **SLOT_COLUMNS,
+}
+
+
+class ReadClass(Struct):
+    """What the file says of one class. Saves and slots are by level, and either may be empty."""
+
+    name: str
+    spell_list: str | None = None
+    saves: dict[int, dict[str, int]] = {}
+    slots: dict[int, tuple[int, ...]] = {}
+
+
+def read_base(source: Source, columns: Sequence[str] = (), class_name: str | None = None) -> list[ReadClass]:
+    """Every class in the file. Saves and slots may share a sheet or have one each."""
+    if source.is_json:
+        raise Refusal("A base game comes as a spreadsheet, not as JSON. `export base` gives one to fill in.")
+    entries = sheet_entries(source, Columns(COLUMNS, needed="level", chosen=columns), every=True)
+    classes: dict[str, ReadClass] = {}
+    read_each(_with_classes(source, entries, class_name), lambda entry: _add(classes, entry, source))
+    if not classes:
+        raise Refusal("The file has no rows of saves or slots. `export base` gives a sheet to fill in.")
+    refuse_any([problem for each in classes.values() for problem in _gaps(each)])
+    return list(classes.values())
+
+
+def _with_classes(source: Source, entries: list[Entry], class_name: str | None) -> list[Entry]:
+    """The rows of figures. A class written once, as in a merged cell, holds for the rows below it."""
+    rows = []
+    sheet, above = None, ""
+    for entry in entries:
+        if entry.sheet != sheet:
+            sheet, above = entry.sheet, class_name or cells.usual_class(entry.sheet) or ""
+        above = entry["class"] or above
+        if not entry.fields or (entry.alone and not entry["level"][:1].isdigit()):
+            skip(source, entry, "it has no figures")
+        elif not above:
+            raise Refusal(f"{entry.place} names no class. Add a Class column, or give --class NAME.")
+        else:
+            rows.append(Entry(entry.place, entry.fields | {"class": above}))
+    return rows
+
+
+def _add(classes: dict[str, ReadClass], entry: Entry, source: Source) -> list[ReadClass]:
+    if cells.level(entry["level"]) == 0:
+        skip(source, entry, "characters start at level 1")
+        return []
+    name = cells.class_name(entry["class"])
+    found = classes.setdefault(cells.keyword(name), ReadClass(name))
+    if "list" in entry.fields:
+        spell_list = "" if cells.is_blank(entry["list"]) else cells.class_name(entry["list"])
+        if spell_list and found.spell_list and spell_list != found.spell_list:
+            raise Refusal(f"{name} has two spell lists, {quoted(found.spell_list)} and {quoted(spell_list)}.")
+        found.spell_list = found.spell_list or spell_list
+    saves, slots = _saves(entry), _slots(entry)
+    if not saves and not slots:
+        raise Refusal(f"there are no columns of saves ({listed(SAVE_COLUMNS)}) or of slots (s1 to s9).")
+    for level in _levels(entry["level"]):
+        saves_differ = saves and found.saves.setdefault(level, saves) != saves
+        slots_differ = slots and found.slots.setdefault(level, slots) != slots
+        if saves_differ or slots_differ:
+            raise Refusal(f"{name} already has other figures for level {level}.")
+    return [found]
+
+
+def _levels(text: str) -> range:
+    """Saves are usually printed for bands of levels: 1-5, 6-10, 11+."""
+    ends = re.split(r" ?(?:[-–—]|\bto\b) ?(?=\d)", text.removesuffix("+"), maxsplit=1)
+    levels = [cells.bounded(cells.level(end), text, "the level", 1, HIGHEST_LEVEL) for end in ends]
+    if levels[0] > levels[-1]:
+        raise Refusal(f"the levels {quoted(text)} run backwards.")
+    return range(levels[0], levels[-1] + 1)
+
+
+def _saves(entry: Entry) -> dict[str, int]:
+    if not any(save in entry.fields for save in SAVE_COLUMNS):
+        return {}
+    if absent := [save for save in SAVE_COLUMNS if save not in entry.fields]:
+        raise Refusal(f"no column has the save against {listed(absent)}. Name it with --column {absent[0]}=HEADING.")
+    return {
+        save: cells.bounded(cells.whole(entry[save].removesuffix("+")), entry[save], f"the {save} save", 1, 30)
+        for save in SAVE_COLUMNS
+    }
+
+
+def _slots(entry: Entry) -> tuple[int, ...]:
+    if not any(column in entry.fields for column in SLOT_COLUMNS):
+        return ()
+    return tuple(
+        0 if cells.is_blank(entry[column]) else cells.bounded(cells.whole(entry[column]), entry[column], column, 0, 99)
+        for column in SLOT_COLUMNS
+    )
+
+
+def _gaps(found: ReadClass) -> list[str]:
+    problems = []
+    for figures, levels in (("saves", set(found.saves)), ("slots", set(found.slots))):
+        if missing := [level for level in range(1, max(levels, default=0)) if level not in levels]:
+            problems.append(f"{quoted(found.name)} has no {figures} for level {missing[0]}. Add a row for it.")
+    return problems

@@ -1,0 +1,169 @@
+"""Entries with named fields, whether they are rows under a header or objects in a JSON list."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from msgspec import Struct
+
+from boline.errors import Misuse, Refusal
+from boline.exchange.reading import limits
+from boline.exchange.reading.cells import as_text, keyword
+from boline.exchange.reading.notes import quoted, refuse_any, some
+from boline.exchange.reading.sheets import Row, Sheet, sheets_of
+from boline.exchange.reading.source import Source
+from boline.text import listed
+
+Record = TypeVar("Record")
+HEADER_WITHIN = 50
+ERROR_CELL = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)")
+
+
+class Entry(Struct, frozen=True):
+    """A row or object. `alone` is its text if it has just one value, as a heading does."""
+
+    place: str
+    fields: dict[str, str]
+    alone: str = ""
+    sheet: str = ""
+
+    def __getitem__(self, field: str) -> str:
+        return self.fields.get(field, "")
+
+
+class Columns:
+    """The fields that a reader wants, each with the headings it goes by, the likeliest first."""
+
+    def __init__(self, headings: Mapping[str, str], *, needed: str, chosen: Sequence[str] = ()) -> None:
+        self.needed = needed
+        self.ranks = {
+            heading: (rank, field) for field, words in headings.items() for rank, heading in enumerate(words.split())
+        }
+        self.chosen = []
+        for choice in chosen:
+            field, _, heading = (part.strip() for part in choice.partition("="))
+            if field.lower() not in headings or not heading:
+                raise Misuse(f"--column takes FIELD=HEADING, not {quoted(choice)}. The fields are {listed(headings)}.")
+            self.ranks[keyword(heading)] = (-1, field.lower())
+            self.chosen.append(heading)
+
+    def match(self, headings: Sequence[str]) -> dict[str, int]:
+        """Where each field is among `headings`."""
+        known = [(found, column) for column, heading in enumerate(headings) if (found := self._rank(heading))]
+        places: dict[str, int] = {}
+        for (_, field), column in sorted(known):
+            places.setdefault(field, column)
+        return places
+
+    def _rank(self, heading: str) -> tuple[int, str] | None:
+        return self.ranks.get(keyword(heading)) or self.ranks.get(keyword(heading.partition("(")[0]))
+
+    def header(self, sheet: Sheet) -> Row | None:
+        """The row near the top that names the most fields, the needed one among them."""
+        tops = [(self.match(row.cells[: limits.COLUMNS]), row) for row in sheet.rows[:HEADER_WITHIN]]
+        possible = [(len(places), -row.number, row) for places, row in tops if self.needed in places]
+        return max(possible)[2] if possible else None
+
+    def fit(self, sheet: Sheet) -> float:
+        header = self.header(sheet)
+        if header is None:
+            return 0
+        # With one column, the separator that splits nothing is the right one: "Light, Continual" is one name.
+        overflows = any(any(row.cells[len(header.cells) :]) for row in sheet.rows)
+        return len(self.match(header.cells)) - (0.5 if overflows else 0)
+
+
+def sheet_entries(source: Source, columns: Columns, *, every: bool = False) -> list[Entry]:
+    sheets = sheets_of(source, columns.fit, every=every)
+    if not sheets:
+        raise Refusal(
+            f'No header was found: one of the first {HEADER_WITHIN} rows must have a column headed "{columns.needed}". '
+            f"Add a header row, or name the column with --column {columns.needed}=HEADING."
+        )
+    return [entry for sheet in sheets for entry in _rows(source, sheet, columns, named=len(sheets) > 1)]
+
+
+def _rows(source: Source, sheet: Sheet, columns: Columns, *, named: bool) -> list[Entry]:
+    header = columns.header(sheet)
+    assert header
+    places = columns.match(header.cells)
+    problems = [*sheet.flaws, *_header_problems(header, places, columns)]
+    entries = []
+    for row in sheet.rows:
+        place = f"{sheet.unit.capitalize()} {row.number}" + (f" of {quoted(sheet.name)}" if named else "")
+        alone = row.filled[0] if len(row.filled) == 1 else ""
+        fields = {field: row.cell(column) for field, column in places.items()}
+        if row.number == header.number or _repeats(row, header, places):
+            continue
+        if row.number < header.number or keyword(row.filled[0]) in ("total", "totals"):
+            entries.append(Entry(place, {}, " ".join(row.filled), sheet.name))
+        elif any(row.cells[len(header.cells) :]):
+            problems.append(f'{place} has more cells than the header. Put "quotation marks" round text that is split.')
+        elif error := next((cell for cell in fields.values() if ERROR_CELL.fullmatch(cell)), None):
+            problems.append(f"{place} holds the spreadsheet error {error}.")
+        else:
+            entries.append(Entry(place, fields, alone, sheet.name))
+    refuse_any(problems)
+    below = [row for row in sheet.rows if row.number > header.number]
+    unused = [
+        quoted(heading) if heading else f"column {column + 1}"
+        for column, heading in enumerate(header.cells)
+        if column not in places.values() and any(row.cell(column) for row in below)
+    ]
+    _note_unused(source, unused)
+    return entries
+
+
+def _repeats(row: Row, header: Row, places: dict[str, int]) -> bool:
+    return all(row.cell(column).lower() == header.cell(column).lower() for column in places.values())
+
+
+def _header_problems(header: Row, places: dict[str, int], columns: Columns) -> list[str]:
+    limits.hold_to(limits.COLUMNS, len(header.cells), "columns")
+    words = [keyword(heading) for heading in header.cells]
+    absent = [f"No column is headed {quoted(heading)}." for heading in columns.chosen if keyword(heading) not in words]
+    twice = [
+        f"Two columns are headed {quoted(header.cell(column))}. Rename or remove one."
+        for column in places.values()
+        if words.count(words[column]) > 1
+    ]
+    return absent + twice
+
+
+def json_entries(source: Source, objects: Sequence[object], columns: Columns) -> list[Entry]:
+    limits.hold_to(limits.ROWS, len(objects), "entries")
+    entries = []
+    unused: dict[str, None] = {}
+    for number, found in enumerate(objects, 1):
+        values = found if isinstance(found, dict) else {columns.needed: found if isinstance(found, str) else ""}
+        limits.hold_to(limits.COLUMNS, len(values), "keys in one entry")
+        keys = list(values)
+        places = columns.match(keys)
+        unused |= dict.fromkeys(key for column, key in enumerate(keys) if column not in places.values())
+        fields = {field: as_text(values[keys[column]]) for field, column in places.items()}
+        entries.append(Entry(f"Entry {number}", fields))
+    _note_unused(source, sorted(quoted(as_text(key)) for key in unused))
+    return entries
+
+
+def _note_unused(source: Source, headings: list[str]) -> None:
+    if headings:
+        source.notes.skipped.append(f"Unused columns: {some(headings)}. To use one, give --column FIELD=HEADING.")
+
+
+def skip(source: Source, entry: Entry, reason: str) -> None:
+    words = entry.alone or " ".join(filter(None, entry.fields.values()))
+    source.notes.skipped.append(f"{entry.place}, {quoted(words)}: {reason}.")
+
+
+def read_each(entries: Iterable[Entry], read: Callable[[Entry], Iterable[Record]]) -> list[Record]:
+    """The records from every entry, or one refusal that names each entry at fault."""
+    records: list[Record] = []
+    problems = []
+    for entry in entries:
+        try:
+            records.extend(read(entry))
+        except Refusal as refusal:
+            problems.append(f"{entry.place}: {refusal}")
+    refuse_any(problems)
+    return records

@@ -1,0 +1,121 @@
+"""The numbers at the head of a roll table's row: 7, 01-05, 97-00, -3 to -1, 14+, 7 or less."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+from msgspec import Struct, structs
+
+from boline.exchange.reading import cells
+
+OPEN = 10**9
+"""Stands for the missing end of "14 or more", and its negative for that of "7 or less"."""
+
+DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−", "-"))
+NUMBER = r"[+-]?\d{1,7}"
+FORMS = [
+    rf"(?P<low>{NUMBER}) ?(?:-|--(?= )|to|through|\.\.\.?|…|~) ?(?P<high>{NUMBER})",
+    rf"(?P<below>{NUMBER}) ?(?:or|and|&) (?:less|lower|below|under|down|fewer)",
+    rf"(?:≤|<=|up to) ?(?P<below>{NUMBER})",
+    rf"(?:<|less than|under|below) ?(?P<under>{NUMBER})",
+    rf"(?P<above>{NUMBER})(?:\+| ?(?:or|and|&) (?:more|higher|above|over|up|greater|better))",
+    rf"(?:≥|>=) ?(?P<above>{NUMBER})",
+    rf"(?:>|more than|over|above) ?(?P<over>{NUMBER})",
+    rf"(?P<only>{NUMBER})",
+]
+AFTER = r"%?(?:$|(?P<mark>\.\)|[.,](?!\d)|[:)\]]| ?- | ?-(?=[a-z])| = |;) ?| )"
+LEADING = [re.compile(rf"[(\[#]?{form}{AFTER}", re.IGNORECASE) for form in FORMS]
+PAIR = re.compile(r"(\d{1,7}) ?(?:,|/|or|&) ?(\d{1,7})")
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+DATES = [
+    re.compile(r"\d{4}-(?P<month>\d\d)-(?P<day>\d\d)(?: 00:00:00)?"),
+    re.compile(rf"(?P<day>\d\d?)-(?P<month>{'|'.join(MONTHS)})"),
+    re.compile(rf"(?P<month>{'|'.join(MONTHS)})-(?P<day>\d\d?)"),
+]
+
+
+class Span(Struct, frozen=True):
+    low: int
+    high: int
+
+    def __str__(self) -> str:
+        if self.low == -OPEN:
+            return f"{self.high} or less"
+        if self.high == OPEN:
+            return f"{self.low} or more"
+        if self.low == self.high:
+            return str(self.low)
+        return f"{self.low}{' to ' if self.low < 0 else '-'}{self.high}"
+
+
+class Line(Struct, frozen=True):
+    """A row as it was found, at a line of text, a row of a sheet or a place in a list."""
+
+    number: int
+    span: Span
+    text: str
+
+
+def leading_span(text: str, *, single: bool = False) -> tuple[Span, str, str] | None:
+    """The span at the start of `text`, the mark after it, and the rest."""
+    # Each character maps to one, so that places in the copy are places in the text.
+    head = "".join(str(unicodedata.decimal(letter, letter)) for letter in text[:60]).translate(DASHES)
+    for form in LEADING[-1:] if single else LEADING:
+        if found := form.match(head):
+            return _span(found.groupdict()), (found["mark"] or "").strip(), text[found.end() :].strip()
+    return None
+
+
+def _span(parts: dict[str, str]) -> Span:
+    if "low" in parts:
+        low, high = int(parts["low"]), int(parts["high"])
+        # On percentile dice 00 is 100, and on a d10 0 is 10.
+        if low > 0 and not parts["high"].strip("0"):
+            high = 10 ** len(parts["high"])
+        return Span(low, high)
+    if "only" in parts:
+        number = 10 ** len(parts["only"]) if parts["only"] in ("00", "000") else int(parts["only"])
+        return Span(number, number)
+    if "below" in parts or "under" in parts:
+        return Span(-OPEN, int(parts["below"]) if "below" in parts else int(parts["under"]) - 1)
+    return Span(int(parts["above"]) if "above" in parts else int(parts["over"]) + 1, OPEN)
+
+
+def cell_span(text: str) -> Span | None:
+    """The span in a cell that holds nothing else."""
+    if len(text) > 40:
+        return None
+    if (found := leading_span(text)) and not found[2]:
+        return found[0]
+    if (number := cells.whole(text)) is not None:
+        return Span(number, number)
+    if text.endswith(("-", "–")) and (number := cells.whole(text[:-1])) is not None:
+        return Span(-OPEN, number)
+    if (pair := PAIR.fullmatch(text)) and int(pair[2]) == int(pair[1]) + 1:
+        return Span(int(pair[1]), int(pair[2]))
+    return date_span(text)
+
+
+def date_span(text: str) -> Span | None:
+    """A spreadsheet turns 3-5 into 3 May or March 5. Either way the lower number came first."""
+    for form in DATES:
+        if found := form.fullmatch(text.lower()):
+            month = MONTHS.index(found["month"]) + 1 if found["month"] in MONTHS else int(found["month"])
+            return Span(*sorted([month, int(found["day"])]))
+    return None
+
+
+def with_tens(lines: list[Line]) -> list[Line]:
+    """A lone 0 after 9 or 99 is the die's highest face."""
+    mended = lines[:1]
+    for line in lines[1:]:
+        top = mended[-1].span.high + 1
+        is_top = line.span == Span(0, 0) and top in (10, 100, 1000)
+        mended.append(structs.replace(line, span=Span(top, top)) if is_top else line)
+    return mended
+
+
+def is_seamless(spans: list[Span]) -> bool:
+    """Whether each span takes up where the one before left off."""
+    forwards = all(span.low <= span.high for span in spans)
+    return forwards and all(after.low == before.high + 1 for before, after in pairwise(spans))

@@ -1,0 +1,227 @@
+"""Spells from a spreadsheet, from JSON, or from Foundry's items."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from boline.errors import Refusal
+from boline.exchange.reading import cells, foundry, limits
+from boline.exchange.reading.entries import Columns, Entry, json_entries, read_each, sheet_entries, skip
+from boline.exchange.reading.markup import from_html
+from boline.exchange.reading.notes import quoted
+from boline.exchange.reading.source import Source
+
+HIGHEST_LEVEL = 9
+ANY_LIST = ""
+LIST_COLUMNS = {
+    "magic-user": "magicuser mu magicuserlevel mulevel wizard mage",
+    "cleric": "cleric clericlevel",
+    "druid": "druid druidlevel",
+    "illusionist": "illusionist illusionistlevel",
+}
+# These have no field on a spell, so each becomes a labelled line of its description.
+NOTE_COLUMNS = {
+    "area": "area areaofeffect aoe target",
+    "save": "save savingthrow saves",
+    "casting-time": "castingtime",
+    "components": "components",
+    "school": "school",
+    "flavour": "flavour flavor flavourtext flavortext",
+    "notes": "notes note comments comment",
+    "source": "source book",
+    "page": "page pg",
+}
+COLUMNS = {
+    "name": "spellname name spell spells title",
+    "level": "spelllevel level levels lvl lv lev sl circle",
+    "list": "spelllist list lists class classes spellclass caster casterclass",
+    "reverse": "reversename reversedname reverse reversed",
+    "reversible": "reversible",
+    "reverse-of": "reverseof",
+    "range": "range rng",
+    "duration": "duration dur",
+    "description": "description desc text spelldescription details",
+    "effect": "effect effects summary",
+    **LIST_COLUMNS,
+    **NOTE_COLUMNS,
+}
+LIST_THEN_LEVEL = re.compile(r"(?P<list>[^\d]{1,40}?)[ :(]*(?P<level>(?:level )?\d+(?:st|nd|rd|th)?)\)?", re.IGNORECASE)
+LEVEL_THEN_LIST = re.compile(
+    r"(?P<level>(?:level )?\d+(?:st|nd|rd|th)?(?:[ -]level)?) (?P<list>\D{1,40})", re.IGNORECASE
+)
+REVERSIBLE_MARK = re.compile(r" ?(?:\*|\((?:r|reversible)\))$", re.IGNORECASE)
+NAMED_REVERSE = re.compile(
+    r"(?:yes\W{1,3})?(?P<name>[^:.()\n]{1,60}?)\)?(?: (?P<aside>\([^()]*\)))?(?:(?::| [-–—] )\s*(?P<effect>.*))?",
+    re.IGNORECASE | re.DOTALL,
+)
+YES_OR_NO = {"yes", "y", "true", "x", "1", "no", "n", "false", "0", "reversible", "r", "none", "na", ""}
+
+# Levels by list. The list is ANY_LIST where the file gives a level alone, and the level None where it gives a list.
+Levels = dict[str, int | None]
+
+
+class ReadSpell(Struct, frozen=True):
+    name: str
+    levels: Levels = {}
+    reverse_of: str = ""
+    range: str = ""
+    duration: str = ""
+    description: str = ""
+    place: str = ""
+
+
+def read_spells(source: Source, columns: Sequence[str] = ()) -> list[ReadSpell]:
+    """Every spell in the file, in order. A reverse follows its spell, as a spell of its own."""
+    wanted = Columns(COLUMNS, needed="name", chosen=columns)
+    entries = _from_json(source, wanted) if source.is_json else sheet_entries(source, wanted)
+    spells = read_each(_under_headings(source, entries), spells_in)
+    if not spells:
+        raise Refusal("The file holds no spells. Each needs a name, under a header or key such as Name or Spell.")
+    return spells
+
+
+def _from_json(source: Source, columns: Columns) -> list[Entry]:
+    document = source.json()
+    objects = _spell_objects(document)
+    if any(foundry.is_document(found) for found in objects):
+        limits.hold_to(limits.ROWS, len(objects), "entries")
+        things = [thing for found in objects for thing in (foundry.items(found) or [found])]
+        if others := sum(foundry.dig(thing, "type") != "spell" for thing in things):
+            source.notes.skipped.append(f"Foundry items that are not spells: {others:,}.")
+        return [foundry_entry(thing) for thing in things if foundry.dig(thing, "type") == "spell"]
+    entries = json_entries(source, objects, columns)
+    for entry in entries:
+        for field in ("description", "effect", "reverse"):
+            entry.fields[field] = from_html(entry[field])
+    return entries
+
+
+def _spell_objects(document: object) -> list[object]:
+    if isinstance(document, list):
+        return document
+    if not isinstance(document, dict):
+        return []
+    if foundry.is_document(document):
+        return [document]
+    for key, value in document.items():
+        if isinstance(value, list) and cells.keyword(key) in ("spells", "spell", "items", "entries", "data"):
+            return value
+    if "results" in document:
+        raise Refusal("This is a roll table. Use `import table`.")
+    named = [{"name": name} | value for name, value in document.items() if _describes_spell(value)]
+    return list(named) if named and "name" not in document else [document]
+
+
+def _describes_spell(value: object) -> bool:
+    return isinstance(value, dict) and any(cells.keyword(key) in ("level", "description", "range") for key in value)
+
+
+def foundry_entry(item: object) -> Entry:
+    name = foundry.name_of(item)
+    fields = {
+        "name": name,
+        "level": foundry.field(item, "lvl") or foundry.field(item, "level"),
+        "list": foundry.field(item, "class"),
+        "range": foundry.field(item, "range"),
+        "duration": foundry.field(item, "duration"),
+        "description": from_html(foundry.field(item, "description")),
+    }
+    return Entry(f"The item {quoted(name)}", fields)
+
+
+def _under_headings(source: Source, entries: list[Entry]) -> list[Entry]:
+    """The entries that are spells. A heading such as "Level 2" or "Cleric spells" fills the blanks below it."""
+    spells = []
+    sheet, above = "", dict[str, str]()
+    for entry in entries:
+        if entry.sheet != sheet:
+            sheet, above = entry.sheet, _heading(entry.sheet)
+        if heading := _heading(entry.alone):
+            above |= heading
+        elif not entry["name"]:
+            skip(source, entry, "it names no spell")
+        else:
+            has_own_lists = any(entry[name] for name in LIST_COLUMNS)
+            blanks = {field: text for field, text in above.items() if not (entry[field] or has_own_lists)}
+            spells.append(Entry(entry.place, entry.fields | blanks))
+    return spells
+
+
+def _heading(text: str) -> dict[str, str]:
+    words = re.sub(r"\bspells?\b|\blist\b|[:,]", " ", text[:100].lower())
+    heading = {}
+    if found := re.search(r"\b(?:magic.?users?|clerics?|mu|wizard|druid|illusionist)\b", words):
+        heading["list"] = found[0]
+        words = words.replace(found[0], "")
+    words = cells.one_line(words).strip("-– ")
+    if words and (cells.level(words) is None or words.isalpha()):
+        return {}
+    return heading | {"level": words} if words else heading
+
+
+def spells_in(entry: Entry) -> list[ReadSpell]:
+    """The entry's spell, and its reverse if it names one."""
+    name = REVERSIBLE_MARK.sub("", cells.one_line(entry["name"]))
+    if not name:
+        raise Refusal("the spell has no name.")
+    levels = _levels(entry)
+    reach, duration = cells.one_line(entry["range"]), cells.one_line(entry["duration"])
+    reverse_name, reverse_effect = _reverse(entry["reverse"] or entry["reversible"])
+    paragraphs = [entry["description"], entry["effect"]]
+    if reverse_effect and not reverse_name:
+        paragraphs.append(f"Reversed: {reverse_effect}")
+    notes = [f"{field.replace('-', ' ').capitalize()}: {entry[field]}" for field in NOTE_COLUMNS if entry[field]]
+    description = "\n\n".join(filter(None, [*paragraphs, "\n".join(notes)]))
+    spell = ReadSpell(name, levels, cells.one_line(entry["reverse-of"]), reach, duration, description, entry.place)
+    if not reverse_name:
+        return [spell]
+    return [spell, ReadSpell(reverse_name, levels, name, reach, duration, reverse_effect, entry.place)]
+
+
+def _reverse(text: str) -> tuple[str, str]:
+    """The name and the effect in "Darkness: no light". Either may be missing."""
+    if cells.keyword(text) in YES_OR_NO:
+        return "", ""
+    found = NAMED_REVERSE.fullmatch(text)
+    if not found or len(found["name"].split()) > 6:
+        return "", text
+    return found["name"], " ".join(filter(None, [found["aside"], found["effect"]]))
+
+
+def _levels(entry: Entry) -> Levels:
+    levels: Levels = {name: _level(entry[name]) for name in LIST_COLUMNS if not cells.is_blank(entry[name])}
+    lists = [_pair(part) or (cells.class_name(part), None) for part in _several(entry["list"])]
+    numbers = []
+    for part in _several(entry["level"]):
+        if cells.level(part) is None and (pair := _pair(part)):
+            lists.append(pair)
+        else:
+            numbers.append(_level(part))
+    levels |= {name: level for name, level in lists if level is not None}
+    unplaced = [name for name, _ in lists if name not in levels]
+    if not numbers:
+        return levels | dict.fromkeys(unplaced)
+    if len(numbers) == 1:
+        return levels | dict.fromkeys(unplaced or ([] if levels else [ANY_LIST]), numbers[0])
+    if len(numbers) != len(unplaced):
+        raise Refusal(f'{quoted(entry["level"])} does not say which list has which level. Write "MU 3, Cleric 2".')
+    return levels | dict(zip(unplaced, numbers, strict=True))
+
+
+def _several(text: str) -> list[str]:
+    if cells.is_blank(text):
+        return []
+    return cells.parts(re.sub(r"(?i)\bm/u\b", "MU", text).replace(" and ", ","), ",;/&\n")
+
+
+def _pair(text: str) -> tuple[str, int | None] | None:
+    """The list and the level in "MU 3", "C2" or "3rd-level cleric"."""
+    found = LEVEL_THEN_LIST.fullmatch(text) or LIST_THEN_LEVEL.fullmatch(text)
+    if not found or not found["list"][0].isalpha():
+        return None
+    return cells.class_name(found["list"].strip("()")), _level(found["level"])
+
+
+def _level(text: str) -> int:
+    return cells.bounded(cells.level(text), text, "a spell's level", 1, HIGHEST_LEVEL)

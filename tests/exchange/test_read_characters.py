@@ -1,0 +1,113 @@
+import json
+
+import pytest
+from exchange.workbooks import xlsx
+
+from boline.errors import Refusal
+from boline.exchange.reading.base import read_base
+from boline.exchange.reading.characters import read_characters
+from boline.exchange.reading.source import Source
+
+
+def source(content):
+    return Source((content if isinstance(content, str) else json.dumps(content)).encode())
+
+
+@pytest.mark.parametrize("key", ["system", "data"])
+def test_a_foundry_actor(key):
+    fields = {
+        "hp": {"value": 3, "max": "9"},
+        "details": {"class": "Magic User", "level": "4"},
+        "scores": {"int": {"value": 17}, "wis": {"value": 0}},
+        "saves": {"spell": {"value": "12"}, "death": {"value": 0}},
+        "languages": {"value": ["Latin", "Old Norse"]},
+    }
+    items = [
+        {"name": "MU2.03 Moth", "type": "spell", key: {"lvl": 2, "class": "Magic-User", "cast": -1}},
+        {"name": "[00.10] Silver (sp)", "type": "item", key: {"quantity": {"value": 40}, "cost": 0.1}},
+        {"name": "GP", "type": "item", key: {"quantity": {"value": 2}, "cost": 1}},
+        {"name": "Silver dagger", "type": "weapon", key: {"quantity": {"value": 1}, "cost": 30}},
+    ]
+    [odo] = read_characters(source({"name": "Odo", "type": "character", key: fields, "items": items}))
+    assert (odo.name, odo.class_name, odo.level, odo.hp, odo.max_hp) == ("Odo", "magic-user", 4, 3, 9)
+    assert (odo.intelligence, odo.wisdom, odo.saves) == (17, None, {"magic": 12})
+    assert (odo.purse, odo.equipment, odo.languages) == ({"gp": 2, "sp": 40}, ["Silver dagger"], ["Latin", "Old Norse"])
+    assert [(spell.name, spell.levels) for spell in odo.spells] == [("Moth", {"magic-user": 2})]
+
+
+def test_a_monster_has_its_hit_dice_for_a_level():
+    [hag] = read_characters(source({"name": "Hag", "type": "monster", "system": {"hp": {"hd": "5d8+1", "max": 22}}}))
+    assert (hag.is_monster, hag.level, hag.hp, hag.class_name) == (True, 5, 22, "")
+
+
+def test_randomcharacter():
+    document = {
+        "attributes": [["INT", 14], ["WIS", 8]],
+        "class": "Elf",
+        "hp": 6,
+        "saves": {"magic": 2},
+        "spell": ["Sleep"],
+        "equipment": ["3 Torches", "14 Cp", "2 sp"],
+    }
+    [elf] = read_characters(source(document))
+    assert (elf.class_name, elf.intelligence, elf.wisdom, elf.hp, elf.saves) == ("elf", 14, 8, 6, {})
+    assert (elf.purse, elf.equipment, elf.spell_names) == ({"cp": 14, "sp": 2}, ["3 Torches"], ["Sleep"])
+
+
+def test_a_party():
+    text = (
+        "The Company\n\nName;Character;Class;INT;HP;Silver;Gold;Spells;Library\n"
+        "Sam;Odo;MU 3;16 (+2);4/9;1.200;3;Sleep, Web;2,000 sp\n"
+        "Kit;Una;cleric;-;7;;;;\n"
+    )
+    odo, una = read_characters(source(text))
+    assert (odo.name, odo.class_name, odo.level, odo.intelligence, odo.hp, odo.max_hp) == (
+        "Odo",
+        "magic-user",
+        3,
+        16,
+        4,
+        9,
+    )
+    assert (odo.purse, odo.library, odo.spell_names) == ({"gp": 3, "sp": 1200}, {"sp": 2000}, ["Sleep", "Web"])
+    assert (una.level, una.intelligence, una.purse) == (None, None, None)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Name,Class,HP\nOdo,MU,lots", r'Line 2: hp.*"lots"'),
+        ("Name,Class,Purse\nOdo,MU,-5", r'Line 2: purse.*"-5"'),
+        ({"name": "Moth", "type": "spell", "system": {"lvl": 1}}, "import spells"),
+        ({"name": "Odo", "type": "character", "system": {"abilities": {}}}, "OSE or LotFP"),
+        ({"Actor": {}}, "not a Foundry actor"),
+    ],
+)
+def test_character_refusals(content, message):
+    with pytest.raises(Refusal, match=message):
+        read_characters(source(content))
+
+
+def test_a_class_with_banded_saves_and_slots_on_another_sheet():
+    saves = [["Class", "Level", "Death", "Wands", "Paralysis", "Breath", "Spells"], ["Witch", "1-2", 1, 2, 3, 4, 5]]
+    slots = [["Class", "Level", "1st", "2nd"], ["Witch", 1, 1, "–"], ["", 2, 2, 1]]
+    [witch] = read_base(Source(xlsx({"Saves": saves, "Slots": slots})))
+    assert witch.saves[2] == witch.saves[1] == {"poison": 1, "device": 2, "paralyze": 3, "breath": 4, "magic": 5}
+    assert [witch.slots[level][:3] for level in (1, 2)] == [(1, 0, 0), (2, 1, 0)]
+    assert (witch.name, witch.spell_list) == ("witch", None)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("level,s1\n1,1", "--class"),
+        ("class,level,s1\nwitch,1,1\nwitch,3,2", "no slots for level 2"),
+        ("class,level,s1\nwitch,1,1\nwitch,1,2", "Line 3: witch already has other figures"),
+        ("class,level,s1\nwitch,1,some", r'Line 2: s1.*"some"'),
+        ("class,level,magic\nwitch,1,12", "--column breath=HEADING"),
+        ("class,level,xp\nwitch,1,0", "no columns of saves"),
+    ],
+)
+def test_base_refusals(text, message):
+    with pytest.raises(Refusal, match=message):
+        read_base(source(text))

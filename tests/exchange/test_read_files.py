@@ -1,0 +1,140 @@
+"""Encodings, workbooks and limits, which every reader shares."""
+
+from decimal import Decimal
+
+import pytest
+from exchange.workbooks import ods, ods_cell, ods_row, xlsx, zipped
+
+from boline.errors import Refusal
+from boline.exchange.reading import cells, limits
+from boline.exchange.reading.source import Source
+from boline.exchange.reading.spells import read_spells
+
+ROWS = [["Grimoire"], [], ["Name", "Level"], ["Fée’s Lantern", 1], ["Bénédiction", 2.0]]
+
+
+def names(data, name="", **options):
+    return [spell.name for spell in read_spells(Source(data, name, **options))]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends(encoding, end):
+    text = end.join(["Name,Level", "Fée’s Lantern,1", "Bénédiction,2"])
+    assert names(text.encode(encoding)) == ["Fée’s Lantern", "Bénédiction"]
+
+
+@pytest.mark.parametrize("name", ["≥13", "½ × ℃", "Лино", "稿捆辩蓝"])
+def test_short_utf_8_is_never_taken_for_a_code_page(name):
+    assert names(f"name\n{name}".encode()) == [name]
+
+
+def test_another_code_page_has_to_be_named():
+    with pytest.raises(Refusal, match="--encoding"):
+        names("name,level\nОгненный шар,3\nВолшебная стрела,1\n".encode("cp1251"))
+    assert names("name,level\nŚwiatło,1\n".encode("cp1250"), encoding="cp1250") == ["Światło"]
+    with pytest.raises(Refusal, match="--encoding"):
+        names(b"name\nx", encoding="runic")
+
+
+@pytest.mark.parametrize("make", [xlsx, ods])
+def test_workbooks_are_known_by_their_content(make):
+    assert names(make({"Mine": ROWS}), "wrongly named.csv") == ["Fée’s Lantern", "Bénédiction"]
+
+
+@pytest.mark.parametrize("make", [xlsx, ods])
+def test_two_likely_sheets_need_a_choice(make):
+    book = make({"Old": [["Name"], ["Ash"]], "New": [["Name"], ["Elm"]], "Notes": [["nothing here"]]})
+    with pytest.raises(Refusal, match=r'"Old" and "New".*--sheet'):
+        names(book)
+    assert names(book, sheet="new") == ["Elm"]
+    assert names(book, sheet="all") == ["Ash", "Elm"]
+    with pytest.raises(Refusal, match='no sheet "Newer"'):
+        names(book, sheet="Newer")
+
+
+def test_a_hidden_sheet_is_read_only_by_name():
+    book = xlsx({"Old": [["Name"], ["Ash"]], "New": [["Name"], ["Elm"]]}, hidden=["Old"])
+    assert (names(book), names(book, sheet="Old")) == (["Elm"], ["Ash"])
+
+
+def test_shared_strings_and_error_cells():
+    rows = '<row><c t="s"><v>0</v></c></row><row><c t="s"><v>1</v></c></row>'
+    assert names(xlsx({"A": rows}, shared=["Name", "Ash"])) == ["Ash"]
+    with pytest.raises(Refusal, match="Row 3 holds the spreadsheet error #REF!"):
+        names(xlsx({"A": rows + '<row><c t="e"><v>#REF!</v></c></row>'}, shared=["Name", "Ash"]))
+
+
+CORNERS = '<row r="1"><c r="A1"><v>1</v></c></row><row r="{0}"><c r="{1}{0}"><v>2</v></c></row>'
+SPACES = '<table:table-cell office:value-type="string"><text:p><text:s text:c="99000000"/></text:p></table:table-cell>'
+TOO_MUCH = {
+    "far cell": (lambda: xlsx({"A": CORNERS.format(1_048_576, "XFD")}), "row 1,048,576, column 16,384"),
+    "wide and tall": (lambda: xlsx({"A": CORNERS.format(40_000, "FA")}), "1,000,000 cells"),
+    "many sheets": (lambda: xlsx({name: CORNERS.format(20_000, "Z") for name in "AB"}), "1,000,000 cells"),
+    "repeated rows": (lambda: ods({"A": ods_row(ods_cell("x"), 1_000_000)}), "row 1,000,000"),
+    "repeated cells": (lambda: ods({"A": ods_row(ods_cell("x", 16_000))}), "column 16,000"),
+    "repeated text": (lambda: ods({"A": ods_row(ods_cell("x" * 40_000), 40_000)}), "characters unpacked"),
+    "repeated spaces": (lambda: ods({"A": ods_row(SPACES)}), "characters unpacked"),
+    "shared text": (
+        lambda: xlsx({"A": '<row><c t="s"><v>0</v></c></row>' * 2_000}, shared=["x" * 40_000]),
+        "characters unpacked",
+    ),
+    "compressed": (lambda: zipped({"content.xml": b" " * (limits.UNPACKED_BYTES + 1)}), "bytes unpacked"),
+    "bytes": (lambda: b"x" * (limits.FILE_BYTES + 1), "20 MB"),
+    "rows": (lambda: b"name\n" + b"x\n" * limits.ROWS, "50,000 rows"),
+    "cell": (lambda: b"name\n" + b"x" * (limits.CELL_CHARACTERS + 1), "50,000 characters"),
+    "columns": (lambda: b"name" + b",x" * limits.COLUMNS + b"\na", "200 columns"),
+    "nesting": (lambda: b"[" * 100_000, "nested too deeply"),
+}
+
+
+@pytest.mark.parametrize("case", TOO_MUCH)
+def test_input_past_a_limit_is_refused(case):
+    make, message = TOO_MUCH[case]
+    with pytest.raises(Refusal, match=message):
+        names(make())
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b" \n", "empty"),
+        (xlsx({"A": ROWS})[:-40], "not a sound"),
+        (zipped({"word/document.xml": "<a/>"}), "not a sound"),
+        (b"\xd0\xcf\x11\xe0 and so on", "old .xls"),
+        (b'[{"name": "Ash"},\n]', "line [12], column"),
+        (b'Name,Range\nAsh,"far\nElm,near\n', "Line 2 opens a quotation mark"),
+        (b'Name,Range\nAsh,"far\nElm,"near"\n', "Line 2 opens a quotation mark"),
+    ],
+)
+def test_a_damaged_file_says_so(data, message):
+    with pytest.raises(Refusal, match=message):
+        names(data)
+
+
+@pytest.mark.parametrize(
+    ("text", "purse"),
+    [
+        ("1,200", {"": "1200"}),
+        ("1.200", {"": "1200"}),
+        ("1.000", {"": "1000"}),
+        ("1 200,50", {"": "1200.5"}),
+        ("12.5", {"": "12.5"}),
+        ("1.2E+03", {"": "1200"}),
+        ("3 gp, 14sp and 2 Copper pieces", {"gp": "3", "sp": "14", "cp": "2"}),
+    ],
+)
+def test_sums_of_money(text, purse):
+    assert cells.coins(text) == {coin: Decimal(amount) for coin, amount in purse.items()}
+
+
+@pytest.mark.parametrize(
+    "text", ["3", "3rd", "3RD", "3.0", "Level 3", "lvl. 3", "L3", "3rd-level", "third", "III", "３"]
+)
+def test_levels(text):
+    assert cells.level(text) == 3
+
+
+@pytest.mark.parametrize("text", ["3.5", "inf", "NaN", "about 3", "", "1e999999"])
+def test_what_is_not_a_level(text):
+    assert cells.level(text) is None

@@ -1,0 +1,138 @@
+import json
+
+import pytest
+from exchange.workbooks import xlsx
+
+from boline.errors import Misuse, Refusal
+from boline.exchange.reading.source import Source
+from boline.exchange.reading.spells import read_spells
+
+
+def read(content, *columns):
+    return read_spells(Source((content if isinstance(content, str) else json.dumps(content)).encode()), columns)
+
+
+def levels(content):
+    return {spell.name: spell.levels for spell in read(content)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Name,Class,Level\n"Moth, Greater",Magic-User,2\nAsh,Cleric,1\n',
+        "SPELL NAME;LIST;LVL\nMoth, Greater;MU;2nd\nAsh;cleric;1st",
+        "level\tspell\tclass\n2.0\tMoth, Greater\tm-u\n\n1\tAsh\tC\n\t\t\n",
+        'My spells, revised\n\nName , Class , Level ,\n"Moth, Greater" , Magic User, 2,\nAsh, Cleric, 1,\nTotal,,3,',
+        "sep=;\nName;Class;Level\nMoth, Greater;mage;II\nName;Class;Level\nAsh;priest;I",
+        "```\n| Spell | Class | Level |\n|---|---|--:|\n| **Moth, Greater** | MU | 2 |\n| Ash* | Cleric | 1 |\n```",
+        "Name;Level\nMoth, Greater;MU 2\nAsh;1st-level cleric",
+        "Name;Magic-User;Cleric\nMoth, Greater;2;-\nAsh;;1",
+        "Magic-User Spells\nName;Range\nLevel 2\nMoth, Greater;far\n1st level cleric spells;\nAsh;near",
+        '{"spells": [{"Name": "Moth, Greater", "levels": {"magic-user": 2}}, {"name": "Ash", "level": "C1"}]}',
+        '{"Moth, Greater": {"level": 2, "class": "MU"}, "Ash": {"level": "1", "classes": ["Cleric"]}}',
+    ],
+)
+def test_the_ways_of_writing_one_list(text):
+    assert levels(text) == {"Moth, Greater": {"magic-user": 2}, "Ash": {"cleric": 1}}
+
+
+@pytest.mark.parametrize(
+    ("on_list", "level", "expected"),
+    [
+        ("MU/Cleric", "3", {"magic-user": 3, "cleric": 3}),
+        ("MU, Cleric", "3/2", {"magic-user": 3, "cleric": 2}),
+        ("", "Cleric 2, Magic-User 3", {"magic-user": 3, "cleric": 2}),
+        ("Hedge Witch", "1", {"hedge witch": 1}),
+        ("Cleric", "", {"cleric": None}),
+        ("", "4", {"": 4}),
+        ("", "", {}),
+    ],
+)
+def test_lists_and_levels(on_list, level, expected):
+    assert levels(f"Name\tClass\tLevel\nAsh\t{on_list}\t{level}") == {"Ash": expected}
+
+
+def test_a_single_column_keeps_its_commas():
+    assert list(levels("Spell\nMoth, Greater\nAsh")) == ["Moth, Greater", "Ash"]
+
+
+def test_a_sheet_named_for_a_class_gives_the_list():
+    [spell] = read_spells(Source(xlsx({"Cleric": [["Name", "Level"], ["Ash", 1]]})))
+    assert spell.levels == {"cleric": 1}
+
+
+@pytest.mark.parametrize(
+    ("cell", "reverse"),
+    [
+        ("Gloom", ("Gloom", "")),
+        ("Gloom: puts lamps out: all of them", ("Gloom", "puts lamps out: all of them")),
+        ("Gloom – puts lamps out", ("Gloom", "puts lamps out")),
+        ("Gloom (on a room): no light", ("Gloom", "(on a room) no light")),
+        ("Yes (Gloom)", ("Gloom", "")),
+        ("Yes", None),
+        ("no", None),
+        ("—", None),
+        ("It puts out every lamp within a mile.", None),
+    ],
+)
+def test_reverses(cell, reverse):
+    spell, *others = read(f"Name\tLevel\tRange\tReversed\nGlow\t2\tTouch\t{cell}")
+    assert [(other.name, other.description) for other in others] == ([reverse] if reverse else [])
+    assert all((other.reverse_of, other.levels, other.range) == ("Glow", {"": 2}, "Touch") for other in others)
+    assert ("mile" in spell.description) == ("mile" in cell)
+
+
+def test_notes_join_the_description_and_other_columns_are_reported():
+    source = Source(b'Page,Spell,Effect,Colour,Duration\n9,Ash,"Two\nlines <b>",grey,1 turn')
+    [spell] = read_spells(source)
+    assert (spell.description, spell.duration) == ("Two\nlines <b>\n\nPage: 9", "1 turn")
+    assert '"Colour"' in source.notes.skipped[0]
+
+
+def test_columns_can_be_named():
+    text = "Zauber,Stufe\nAsche,3"
+    with pytest.raises(Refusal, match="--column name=HEADING"):
+        read(text)
+    assert read(text, "name=Zauber", "level=stufe")[0].levels == {"": 3}
+    with pytest.raises(Refusal, match='No column is headed "Grad"'):
+        read(text, "name=Zauber", "level=Grad")
+    with pytest.raises(Misuse, match="FIELD=HEADING"):
+        read(text, "Zauber")
+
+
+def test_unseen_characters_go_and_a_guarded_formula_comes_back():
+    [spell] = read("Name,Description\n\x1b[31mFe\u0301e\x1b[0m\u00a0Ash\0,'+1 to hit")
+    assert (spell.name, spell.description) == ("Fée Ash", "+1 to hit")
+
+
+def test_html_becomes_paragraphs():
+    [spell] = read(
+        [{"name": "Ash", "description": ["<p>One &amp;\n<em>two</em></p>", "<ul><li>a</li><li>b</li></ul>"]}]
+    )
+    assert spell.description == "One & two\n\n- a\n- b"
+
+
+@pytest.mark.parametrize("key", ["system", "data"])
+def test_foundry_items(key):
+    fields = {"lvl": 3, "class": "Cleric", "range": "30'", "description": "<p>See @UUID[Item.x]{Ash}, [[/r 1d6]].</p>"}
+    item = {"name": "C3.5r Hex", "type": "spell", key: fields}
+    actor = {"name": "Odo", "type": "character", key: {"hp": {}}, "items": [item, {"type": "item", key: {"a": 1}}]}
+    for document in (item, [item], actor):
+        [spell] = read(document)
+        assert (spell.name, spell.levels, spell.description) == ("Hex", {"cleric": 3}, "See Ash, 1d6.")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Name,Level\nAsh,high\nElm,1\nOak,12", r'(?s)2 problems.*Line 2.*"high".*Line 4.*"12"'),
+        ("Name,Level\nAsh,2/3", "which list has which level"),
+        ("Name,Level\nMoth, Greater,2", "Line 2 has more cells"),
+        ("Name,Level,Level\nAsh,1,2", 'Two columns are headed "Level"'),
+        ("Name,Level\n", "no spells"),
+        ('{"name": "Rings", "results": []}', "import table"),
+    ],
+)
+def test_refusals_name_the_cause(text, message):
+    with pytest.raises(Refusal, match=message):
+        read(text)
