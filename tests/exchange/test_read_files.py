@@ -121,11 +121,17 @@ def test_a_damaged_file_says_so(data, message):
         ("1 200,50", {"": "1200.5"}),
         ("12.5", {"": "12.5"}),
         ("1.2E+03", {"": "1200"}),
+        ("1.525E+01", {"": "15.25"}),
         ("3 gp, 14sp and 2 Copper pieces", {"gp": "3", "sp": "14", "cp": "2"}),
     ],
 )
 def test_sums_of_money(text, purse):
     assert cells.coins(text) == {coin: Decimal(amount) for coin, amount in purse.items()}
+
+
+def test_a_sum_that_could_be_read_two_ways_is_refused():
+    with pytest.raises(Refusal, match="not clear"):
+        cells.coins("1.234")
 
 
 @pytest.mark.parametrize(

@@ -47,8 +47,8 @@ def as_text(value: object, depth: int = 0) -> str:
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+    if isinstance(value, float):
+        return f"{value:.15g}"
     if isinstance(value, list):
         return clean("\n\n".join(as_text(part, depth + 1) for part in value))
     if isinstance(value, dict):
@@ -112,8 +112,8 @@ def parts(text: str, separators: str = ",;\n") -> list[str]:
 def coins(text: str, coin: str = "") -> Coins | None:
     """A sum such as "1,200", "12,50" or "3 gp, 14 sp"; None if it is not one. A bare number is in `coin`."""
     text = one_line(plain_digits(text))
-    if (number := whole(text)) is not None and number >= 0 and not re.fullmatch(r"\d+\.000", text):
-        return {coin: Decimal(number)}
+    if "e" in text and NUMBER.fullmatch(text):
+        text = f"{Decimal(text).normalize():f}"
     purse: Coins = {}
     position = 0
     while position < len(text):
@@ -129,7 +129,8 @@ def coins(text: str, coin: str = "") -> Coins | None:
 def _amount(text: str) -> Decimal:
     # Money is exact to a hundredth, so a mark before three digits groups thousands, whichever mark it is.
     found = re.fullmatch(r"(\d+|[1-9]\d{0,2}(?:[.,' ]\d{3})+)(?:[.,](\d{1,2}))?", text)
-    if not found:
-        raise Refusal(f"{quoted(text)} is not a sum of money to a hundredth, such as 1200 or 12.50.")
+    # Nobody writes 1.200 for 1.2, but 1.234 may be a formula's result.
+    if not found or re.fullmatch(r"\d+\.\d\d[1-9]", text):
+        raise Refusal(f"{quoted(text)} is not clear as a sum of money. Write it as 1234 or 12.50.")
     units = re.sub(r"\D", "", found[1])
     return Decimal(f"{units}.{found[2] or 0}")

@@ -168,7 +168,7 @@ def _generated(document: object) -> Entry:
 
 
 def _actor(actor: object) -> ReadCharacter:
-    name, kind = one_line(as_text(foundry.dig(actor, "name"))), as_text(foundry.dig(actor, "type"))
+    name, kind = one_line(as_text(foundry.dig(actor, "name"))), keyword(as_text(foundry.dig(actor, "type")))
     if kind not in ("character", "monster"):
         hint = " Use `import spells`." if kind == "spell" else " Export the actor that carries it."
         raise Refusal(f"{quoted(name)} is a Foundry {quoted(kind)}, not a character or a monster.{hint}")

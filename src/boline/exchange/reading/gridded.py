@@ -37,6 +37,8 @@ def gridded_draft(sheet: Sheet, notes: Notes, chosen: str | None) -> Draft:
     for roll, end in zip(rolls, [*rolls[1:], width], strict=True):
         columns = [column for column in range(roll if len(rolls) > 1 else 0, end) if column not in candidates]
         lines += _lines(sheet, header, body, roll, columns)
+        if len(joined := [quoted(header.cell(column)) for column in columns if header.cell(column)]) > 1:
+            notes.assumed.append(f"Each result is made of the columns {some(joined)}.")
     used = {line.number for line in lines}
     for row in above + [row for row in body if row.number not in used]:
         notes.skipped.append(f"{sheet.unit.capitalize()} {row.number}, {quoted(' '.join(row.filled))}: not a row.")
