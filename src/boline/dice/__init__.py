@@ -1,0 +1,1 @@
+"""Dice: notation, sources of faces, exact distributions and roll tables."""

@@ -1,0 +1,96 @@
+"""The dice of one action: faces typed in from the table first, then Boline's own."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from random import Random
+
+from msgspec import Struct
+
+from boline.dice.source import REFEREE, Dice, Roll, is_seen
+from boline.errors import Refusal
+from boline.text import count as counted
+from boline.text import fold
+
+Faces = Mapping[str, Sequence[int]]
+
+
+class Thrown(Struct, frozen=True, omit_defaults=True):
+    """A roll as the journal keeps it."""
+
+    name: str
+    sides: int
+    faces: tuple[int, ...]
+    whose: str = ""
+    typed: bool = False
+    seen_by: tuple[int, ...] = ()
+
+
+class FacesWanted(Exception):
+    """A person is to roll. Nothing is kept: ask, then replay with the same seed and one more answer."""
+
+    def __init__(self, roll: Roll, count: int, sides: int) -> None:
+        super().__init__(f"{f'{roll.whose}: ' if roll.whose else ''}{roll.name}, {count}d{sides}")
+        self.name, self.whose, self.count, self.sides = roll.name, roll.whose, count, sides
+
+
+class Cup(Dice):
+    """Boline's own faces depend only on the seed, the roll's name, whose it is and the game time.
+
+    So a replay meets the same dice, and so do a split wait and a twin campaign.
+    """
+
+    def __init__(
+        self,
+        typed: Faces | None = None,
+        *,
+        seed: str | None = None,
+        ask: bool = False,
+        answers: Iterable[Sequence[int]] = (),
+        roller: int = REFEREE,
+    ) -> None:
+        self.thrown: list[Thrown] = []
+        self.roller = roller
+        self.hands_off = False
+        self.now: Callable[[], int] = lambda: 0
+        self._typed: dict[str, list[int]] = {}
+        self._seed = os.urandom(16).hex() if seed is None else seed
+        self._ask = ask
+        self._answers = list(answers)
+        self._streams: dict[str, Random] = {}
+        self.load(typed or {})
+
+    def load(self, typed: Faces) -> None:
+        for key, faces in typed.items():
+            self._typed.setdefault(fold(key), []).extend(faces)
+
+    def left_over(self) -> dict[str, list[int]]:
+        return {key: faces for key, faces in self._typed.items() if faces}
+
+    def faces(self, roll: Roll, count: int, sides: int) -> tuple[int, ...]:
+        faces = [] if self.hands_off or not is_seen(self.roller, roll.seen_by) else self._given(roll, count, sides)
+        typed = bool(faces)
+        if len(faces) < count:
+            key = f"{self._seed} {roll.name} {roll.whose} {self.now()}"
+            if key not in self._streams:
+                self._streams[key] = Random(key)
+            faces += [self._streams[key].randint(1, sides) for _ in range(count - len(faces))]
+        self.thrown.append(Thrown(roll.name, sides, tuple(faces), roll.whose, typed, roll.seen_by))
+        return tuple(faces)
+
+    def _given(self, roll: Roll, count: int, sides: int) -> list[int]:
+        faces: list[int] = []
+        for key in (fold(f"{roll.whose}.{roll.name}"), roll.name) if self._typed else ():
+            waiting = self._typed.get(key, [])
+            while waiting and len(faces) < count:
+                faces.append(waiting.pop(0))
+        if self._ask and (missing := count - len(faces)):
+            if not self._answers:
+                raise FacesWanted(roll, missing, sides)
+            answer = self._answers.pop(0)
+            if len(answer) not in (0, missing):
+                raise Refusal(f"The {roll.name} roll wants {counted(missing, 'face')}, not {len(answer)}.")
+            faces += answer
+        for face in faces:
+            if not 1 <= face <= sides:
+                raise Refusal(f"A d{sides} cannot show {face}; the {roll.name} roll takes faces from 1 to {sides}.")
+        return faces

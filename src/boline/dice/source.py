@@ -1,0 +1,59 @@
+"""What a rule asks of the dice. The same rule runs on Boline's dice, on the table's, and on every face at once."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Hashable
+
+from msgspec import Struct
+
+from boline.dice.notation import parse
+
+REFEREE = -1
+EVERYONE = 0
+
+
+class Roll(Struct, frozen=True):
+    """A roll's name, whose it is, and which players see it. Only those who see it may type it."""
+
+    name: str
+    whose: str = ""
+    seen_by: tuple[int, ...] = ()
+
+
+class Total(Struct, frozen=True):
+    value: int
+    notation: str
+    faces: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        plain = self.faces in ((), (self.value,))
+        return f"{self.notation}{'' if plain else f' {list(self.faces)}'} {self.value}"
+
+
+def is_seen(viewer: int, audience: Collection[int]) -> bool:
+    return viewer == REFEREE or viewer in audience or EVERYONE in audience
+
+
+class Dice(ABC):
+    @abstractmethod
+    def faces(self, roll: Roll, count: int, sides: int) -> tuple[int, ...]: ...
+
+    def die(self, roll: Roll, sides: int, by: Callable[[int], Hashable] | None = None) -> int:
+        """One die. `by` says all that the rule reads from the face, so that odds need not try faces that agree."""
+        return self.faces(roll, 1, sides)[0]
+
+    def within(self, roll: Roll, percent: int) -> tuple[bool, int]:
+        """A d100 against a percentage: whether it came up, and the face."""
+        face = self.die(roll, 100, by=lambda face: face <= percent)
+        return face <= percent, face
+
+    def total(self, roll: Roll, text: str) -> Total:
+        notation = parse(text)
+        thrown = [(each, self.faces(roll, each.count, each.sides)) for each in notation.handfuls]
+        value = notation.bonus + sum(handful.total(faces) for handful, faces in thrown)
+        return Total(value, notation.text, tuple(face for _, faces in thrown for face in faces))
+
+    def among(self, roll: Roll, sides: int, allowed: Collection[int]) -> int:
+        """Roll again until an allowed face shows."""
+        while (face := self.die(roll, sides)) not in allowed:
+            pass
+        return face

@@ -1,0 +1,86 @@
+"""Exact distributions, held as whole-number weights over a common total."""
+
+from collections.abc import Callable, Hashable
+from math import lcm
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+T = TypeVar("T", bound=Hashable)
+U = TypeVar("U", bound=Hashable)
+
+
+class Weights(Generic[T]):
+    """Each outcome's chance is its weight over `total`. Never changed once made, so it is safe to cache."""
+
+    __slots__ = ("total", "weights")
+
+    def __init__(self, weights: dict[T, int], total: int) -> None:
+        self.weights = weights
+        self.total = total
+
+    def map(self, change: Callable[[T], U]) -> "Weights[U]":
+        merged: dict[U, int] = {}
+        for outcome, weight in self.weights.items():
+            changed = change(outcome)
+            merged[changed] = merged.get(changed, 0) + weight
+        return Weights(merged, self.total)
+
+    def then(self, step: "Callable[[T], Weights[U]]") -> "Weights[U]":
+        """Follow each outcome with a further roll, merging the paths that meet."""
+        branches = [(weight, step(outcome)) for outcome, weight in self.weights.items()]
+        common = lcm(*{branch.total for _, branch in branches})
+        merged: dict[U, int] = {}
+        so_far = merged.get
+        for weight, branch in branches:
+            scale = weight * (common // branch.total)
+            for outcome, share in branch.weights.items():
+                merged[outcome] = so_far(outcome, 0) + scale * share
+        return Weights(merged, self.total * common)
+
+    def split(self, key: Callable[[T], U]) -> "dict[U, Weights[T]]":
+        """The outcomes sorted into parts. Each part keeps the whole's total, so the parts' chances add up to one."""
+        parts: dict[U, dict[T, int]] = {}
+        for outcome, weight in self.weights.items():
+            parts.setdefault(key(outcome), {})[outcome] = weight
+        return {name: Weights(part, self.total) for name, part in parts.items()}
+
+    def only(self) -> T:
+        """The outcome of dice that were really rolled."""
+        (outcome,) = self.weights
+        return outcome
+
+    def chance(self, holds: Callable[[T], bool]) -> "Fraction":
+        from fractions import Fraction
+
+        return Fraction(sum(weight for outcome, weight in self.weights.items() if holds(outcome)), self.total)
+
+    def chances(self) -> "dict[T, Fraction]":
+        from fractions import Fraction
+
+        return {outcome: Fraction(weight, self.total) for outcome, weight in self.weights.items()}
+
+    def mean(self: "Weights[int]") -> "Fraction":
+        from fractions import Fraction
+
+        return Fraction(sum(outcome * weight for outcome, weight in self.weights.items()), self.total)
+
+
+def certain(outcome: T) -> Weights[T]:
+    return Weights({outcome: 1}, 1)
+
+
+def fair_die(sides: int) -> Weights[int]:
+    return Weights(dict.fromkeys(range(1, sides + 1), 1), sides)
+
+
+def summed(first: Weights[int], second: Weights[int]) -> Weights[int]:
+    """The total of two independent rolls."""
+    merged: dict[int, int] = {}
+    so_far = merged.get
+    seconds = second.weights.items()
+    for one, weight in first.weights.items():
+        for other, share in seconds:
+            merged[one + other] = so_far(one + other, 0) + weight * share
+    return Weights(merged, first.total * second.total)
