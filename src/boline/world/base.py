@@ -1,0 +1,78 @@
+"""The base game's figures: classes, slots, saves and the spell lists, read from data files."""
+
+import csv
+import os
+from functools import cache
+
+from msgspec import Struct, json
+
+from boline.world.records import Named
+
+SAVES = ("magic", "breath", "paralyze", "poison", "device")
+HIGHEST_SPELL_LEVEL = 9
+
+
+class Traits(Struct, frozen=True):
+    first_hp: int = 4
+    hit_die: int = 6
+    late_hp: int = 2
+    starting_spells: int = 3
+
+    def usual_hp(self, level: int) -> int:
+        return self.first_hp + (min(level, 9) - 1) * (self.hit_die + 1) // 2 + max(0, level - 9) * self.late_hp
+
+
+class Base(Struct, frozen=True):
+    title: str
+    coin: str
+    curse: str
+    """The spell that a curse tablet holds."""
+    naturals: bool
+    """Whether a natural 20 always saves and a natural 1 always fails."""
+    modifiers: dict[int, int]
+    traits: dict[str, Traits]
+
+    def modifier(self, score: int) -> int:
+        return self.modifiers[min(score, max(self.modifiers))]
+
+
+class Level(Struct, frozen=True):
+    saves: dict[str, int]
+    slots: tuple[int, ...]
+    """How many slots of each spell level, the first level first."""
+
+
+class ClassTable(Named, kw_only=True):
+    """A class, level by level. A stored one takes the place of the built-in class of the same name."""
+
+    kind = "class"
+
+    spell_list: str = ""
+    levels: list[Level]
+
+
+def read_rows(folder: str, name: str) -> list[list[str]]:
+    """A data file's rows, without its heading."""
+    with open(os.path.join(folder, name), encoding="utf-8", newline="") as file:
+        return list(csv.reader(file))[1:]
+
+
+def folder_of(base: str) -> str:
+    return os.path.join(os.path.dirname(__file__), "data", base)
+
+
+@cache
+def base_game(base: str) -> Base:
+    with open(os.path.join(folder_of(base), "base.json"), "rb") as file:
+        return json.decode(file.read(), type=Base)
+
+
+@cache
+def built_in_classes(base: str) -> dict[str, ClassTable]:
+    classes: dict[str, ClassTable] = {}
+    for name, spell_list, _, *figures in read_rows(folder_of(base), "classes.csv"):
+        numbers = tuple(map(int, figures))
+        if name not in classes:
+            classes[name] = ClassTable(name=name, spell_list=spell_list, levels=[])
+        classes[name].levels.append(Level(dict(zip(SAVES, numbers, strict=False)), numbers[len(SAVES) :]))
+    return classes

@@ -1,0 +1,183 @@
+"""Books and their pages. Truth belongs to a page; knowledge belongs to a reader and a page."""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from boline.dice.source import Roll
+from boline.errors import Refusal
+from boline.text import count, listed
+from boline.world.characters import Character
+from boline.world.things import Thing, require_holding, touch
+
+if TYPE_CHECKING:
+    from boline.world.world import World
+
+FAULT_CHANCE = 10
+
+
+class Page(Struct, kw_only=True, omit_defaults=True):
+    id: int
+    spell: str
+    language: str = ""
+    faulty: bool = False
+    exposed: bool = False
+    """The fault is known to all who see the book."""
+    slip: int = 0
+    """The percent chance of a scholar's error, to be rolled at the first casting."""
+
+
+class Book(Thing, kw_only=True):
+    kind = "book"
+
+    pages: list[Page] = []
+    language: str = ""
+    copies: int = 0
+    lineage: str = ""
+    author: int | None = None
+    lock: str = ""
+    """A cipher, a strange alphabet or a bad hand."""
+    opened_for: list[int] = []
+    otherworldly: bool = False
+
+    def page(self, spell: str) -> Page | None:
+        return next((page for page in self.pages if page.spell == spell), None)
+
+    def is_open_to(self, reader: int) -> bool:
+        return not self.lock or reader in self.opened_for
+
+    def write(self, page: Page) -> None:
+        self.pages = [*(old for old in self.pages if old.spell != page.spell), page]
+
+    def forget_secrets(self) -> None:
+        self.curses = []
+        for page in self.pages:
+            page.faulty = page.exposed
+
+
+def books_of(world: "World", character: Character) -> list[Book]:
+    """The books in a character's hands, the character's own writing first."""
+    return sorted(world.records.all(Book, owner=character.id), key=lambda book: book.author != character.id)
+
+
+def own_book(world: "World", character: Character) -> Book | None:
+    usable = (book for book in books_of(world, character) if book.is_open_to(character.id) and not book.otherworldly)
+    return next(usable, None)
+
+
+def has_learnt(character: Character, page: Page) -> bool:
+    return page.id in character.learnt.get(page.spell, ()) and not page.exposed
+
+
+def learn_page(character: Character, page: Page) -> None:
+    character.learnt.setdefault(page.spell, []).append(page.id)
+
+
+def learnt_page(world: "World", character: Character, spell: str) -> tuple[Book, Page] | None:
+    """The best learnt page that a character holds: one that needs no reading aid, and then one already proven."""
+    held = [
+        (book, page)
+        for book in books_of(world, character)
+        if book.is_open_to(character.id) and (page := book.page(spell)) and has_learnt(character, page)
+    ]
+    return min(held, key=lambda pair: (not character.speaks(pair[1].language), pair[1].slip), default=None)
+
+
+def missing_page(character: Character, spell: str) -> str:
+    """Why a character cannot work from a book, for a refusal."""
+    if spell in character.learnt:
+        return (
+            f"{character.name} holds no book with a learnt page of {spell}; get that book back, or learn another copy."
+        )
+    return f"{character.name} has not learnt {spell}; `show {character.name}` lists what is known."
+
+
+def inscribe(world: "World", character: Character, spell: str) -> str:
+    """Write a sound, learnt page in a character's own book, or keep the spell until there is one. Says which."""
+    book = own_book(world, character)
+    if not book:
+        character.unwritten.append(spell)
+        return "it waits for a book to be written in"
+    old = book.page(spell)
+    page = Page(id=world.records.new_id(), spell=spell)
+    if old and not old.exposed:
+        # Whoever had learnt the old page still has.
+        page.id = old.id
+    book.write(page)
+    if not has_learnt(character, page):
+        learn_page(character, page)
+    return f"it is written in {book.name}"
+
+
+def grant(world: "World", character: Character, spell: str) -> None:
+    """Write a spell, learnt, in a character's book, making a book if there is none."""
+    if not own_book(world, character):
+        world.records.add(Book(name=f"{character.name}'s spellbook", owner=character.id, author=character.id))
+    if not learnt_page(world, character, spell):
+        inscribe(world, character, spell)
+
+
+def write_waiting(world: "World", character: Character) -> None:
+    while character.unwritten and own_book(world, character):
+        spell = character.unwritten.pop(0)
+        world.tell(character, "learnt", f"{character.name} sets down {spell}: {inscribe(world, character, spell)}.")
+
+
+def require_open(world: "World", reader: Character, book: Book) -> None:
+    require_holding(world, reader, book)
+    if not book.is_open_to(reader.id):
+        world.forbid(f"{book.name} is closed to {reader.name} ({book.lock}); the referee opens it with `book open`.")
+    if book.otherworldly:
+        world.forbid(f"{book.name} lies outside these rules; what it does is for the referee to say.")
+
+
+def open_at(world: "World", reader: Character, book: Book, spell: str) -> Page:
+    """A page of a book that the reader holds and handles, whatever its language."""
+    require_open(world, reader, book)
+    page = book.page(spell)
+    if not page:
+        raise Refusal(f"{book.name} has no page of {spell}; it has {listed(page.spell for page in book.pages)}.")
+    touch(world, book, reader)
+    return page
+
+
+def require_reading(world: "World", reader: Character, book: Book, page: Page, level: int, aid_hours: float) -> None:
+    if reader.speaks(page.language) or aid_hours >= level:
+        return
+    if aid_hours:
+        world.forbid(f"A reading aid must last {count(level, 'hour')} for {page.spell}, not {aid_hours:g}.")
+    else:
+        world.forbid(
+            f"{page.spell} in {book.name} is in {page.language}, which {reader.name} cannot read; "
+            f"have a scholar translate it, or use magic that lasts {count(level, 'hour')} (--aid-hours)."
+        )
+
+
+def roll_faults(world: "World", book: Book) -> None:
+    """Give every page its chance of a fault for each copying behind the book."""
+    for _ in range(book.copies):
+        for page in book.pages:
+            page.faulty |= world.dice.within(Roll("fault"), FAULT_CHANCE)[0]
+
+
+def fizzles(world: "World", caster: Character, book_id: int | None, page_id: int | None) -> bool:
+    """Whether a casting comes to nothing because of its page. A scholar's copy is put to the proof here."""
+    book = world.records.get(Book, book_id)
+    page = next((page for page in book.pages if page.id == page_id), None) if book else None
+    if not page:
+        return False
+    if page.slip:
+        slipped, face = world.dice.within(caster.roll("error"), page.slip)
+        verdict = "the scholar made an error" if slipped else "the copy is true"
+        world.tell(
+            caster, "proof", f"First casting from a scholar's copy: d100 {face} against {page.slip}%, {verdict}."
+        )
+        page.slip = 0
+        page.exposed |= slipped
+        page.faulty |= slipped
+    if page.exposed:
+        others = [id for id in caster.learnt.pop(page.spell, []) if id != page.id]
+        if others:
+            caster.learnt[page.spell] = others
+        world.tell(caster, "fizzled", f"{caster.name}'s {page.spell} fizzles: its page is faulty, and needs research.")
+    return page.exposed

@@ -1,0 +1,96 @@
+"""Game time: minutes from a fixed midnight, read as Gregorian or Julian dates."""
+
+import re
+from typing import Literal
+
+from boline.errors import Refusal
+from boline.text import count
+
+Calendar = Literal["gregorian", "julian"]
+
+TURN = 10
+HOUR = 60
+DAY = 24 * HOUR
+WEEK = 7 * DAY
+DAWN = 6 * HOUR
+LONGEST_WAIT = 36_525 * DAY
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+_UNITS = {
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 1),
+    **dict.fromkeys(("t", "turn", "turns"), TURN),
+    **dict.fromkeys(("h", "hour", "hours"), HOUR),
+    **dict.fromkeys(("d", "day", "days"), DAY),
+    **dict.fromkeys(("w", "week", "weeks"), WEEK),
+    **dict.fromkeys(("y", "year", "years"), 365 * DAY),
+}
+
+
+def _day_number(year: int, month: int, day: int, calendar: Calendar) -> int:
+    """The Julian day number, which both calendars share. Years are counted from March, so leap days come last."""
+    years, months = divmod(12 * (year + 4800) + month - 3, 12)
+    days = day + (153 * months + 2) // 5 + 365 * years + years // 4 - 32083
+    return days if calendar == "julian" else days - years // 100 + years // 400 + 38
+
+
+def _date_of(number: int, calendar: Calendar) -> tuple[int, int, int]:
+    if calendar == "julian":
+        centuries, days = 0, number + 32082
+    else:
+        centuries = (4 * (number + 32044) + 3) // 146097
+        days = number + 32044 - 146097 * centuries // 4
+    years = (4 * days + 3) // 1461
+    days -= 1461 * years // 4
+    months = (5 * days + 2) // 153
+    return 100 * centuries + years - 4800 + months // 10, (months + 2) % 12 + 1, days - (153 * months + 2) // 5 + 1
+
+
+def dawn_on(date: str, calendar: Calendar) -> int:
+    written = re.fullmatch(r"(\d{1,4})-(\d\d?)-(\d\d?)", date.strip())
+    if not written:
+        raise Refusal(f'"{date}" is not a date; write year-month-day, like 1632-03-01.')
+    year, month, day = map(int, written.groups())
+    number = _day_number(year, month, day, calendar)
+    if not year or _date_of(number, calendar) != (year, month, day):
+        raise Refusal(f"There is no {date} in the {calendar.title()} calendar.")
+    return number * DAY + DAWN
+
+
+def iso_date(moment: int, calendar: Calendar) -> str:
+    return "{:04}-{:02}-{:02}".format(*_date_of(moment // DAY, calendar))
+
+
+def long_date(moment: int, calendar: Calendar) -> str:
+    year, month, day = _date_of(moment // DAY, calendar)
+    return f"{day} {MONTHS[month - 1]} {year}"
+
+
+def time_of(moment: int) -> str:
+    return f"{moment % DAY // HOUR:02}:{moment % HOUR:02}"
+
+
+def weekday(moment: int) -> str:
+    return WEEKDAYS[moment // DAY % 7]
+
+
+def last_dawn(moment: int) -> int:
+    """When the game day began. It stands for that day in allotments, stars and lock-outs."""
+    return moment - (moment - DAWN) % DAY
+
+
+def parse_span(text: str) -> int:
+    part = r"(\d{1,12}) *([a-z]+)[ ,]*"
+    parts = re.findall(part, text.lower()) if re.fullmatch(f"(?:{part})+", text.strip().lower()) else []
+    if not parts or any(unit not in _UNITS for _, unit in parts):
+        raise Refusal(f'"{text}" is not a span of time; write it like 30m, 3t (turns), 6h, 12d, 4w or 1y.')
+    return sum(int(number) * _UNITS[unit] for number, unit in parts)
+
+
+def span_words(minutes: int) -> str:
+    days, rest = divmod(minutes, DAY)
+    parts = zip((days, *divmod(rest, HOUR)), ("day", "hour", "minute"), strict=True)
+    return " ".join(count(number, unit) for number, unit in parts if number) or "no time"

@@ -1,0 +1,142 @@
+"""Characters, and the figures that their class gives them."""
+
+from typing import TYPE_CHECKING, Literal
+
+from boline.dice.source import Roll
+from boline.errors import Refusal
+from boline.text import fold, listed, suggestion
+from boline.world.base import ClassTable, Level, built_in_classes
+from boline.world.records import Named
+
+if TYPE_CHECKING:
+    from boline.world.world import World
+
+Encumbrance = Literal["none", "light", "heavy", "severe"]
+Condition = Literal["bound", "gagged", "silenced", "hands-full"]
+Gear = Literal["athame", "boline", "staff", "focus", "holy-symbol"]
+Facility = Literal["library", "laboratory"]
+
+CLERIC = "cleric"
+MAGIC_USER = "magic-user"
+
+
+class Character(Named, kw_only=True):
+    """Money is in hundredths of a coin throughout."""
+
+    kind = "character"
+
+    class_name: str
+    magic: str
+    level: int = 1
+    intelligence: int = 10
+    wisdom: int = 10
+    hp: int = 1
+    max_hp: int = 1
+    purse: int = 0
+    supplies: int = 0
+    faith: str = ""
+    languages: list[str] = []
+    gear: list[Gear] = []
+    encumbrance: Encumbrance = "none"
+    conditions: list[Condition] = []
+    facilities: dict[Facility, int] = {}
+    borrows: dict[Facility, int] = {}
+    """Whose library or laboratory is open to this character."""
+    saves: dict[str, int] = {}
+    slots: list[int] | None = None
+    """Saves and slots set by the referee, in place of the class's."""
+
+    learnt: dict[str, list[int]] = {}
+    """The pages from which each spell was learnt."""
+    tried: list[int] = []
+    unwritten: list[str] = []
+    """Spells that wait for a book to be written in."""
+    shown: list[int] = []
+
+    free_at: int = 0
+    rested: bool = True
+    waited: int = 0
+    """The clock's count of minutes waited at this character's last act."""
+
+    npc: bool = False
+    hidden: bool = False
+    retired: bool = False
+    note: str = ""
+
+    def roll(self, name: str, *witnesses: "Character") -> Roll:
+        return Roll(name, self.name, (self.id, *(witness.id for witness in witnesses)))
+
+    def secret_roll(self, name: str) -> Roll:
+        return Roll(name, self.name)
+
+    def speaks(self, language: str) -> bool:
+        return not language or fold(language) in map(fold, self.languages)
+
+    def hindrance(self, *conditions: Condition) -> str:
+        """Which of these conditions hold, in words; empty if none does."""
+        found = [condition for condition in self.conditions if condition in conditions]
+        return listed(found) if found else ""
+
+
+def class_names(world: "World") -> list[str]:
+    stored = [table.name for table in world.records.all(ClassTable)]
+    return list(dict.fromkeys([*built_in_classes(world.settings.base), *stored]))
+
+
+def class_table(world: "World", name: str) -> ClassTable:
+    if name not in world.classes:
+        stored = world.records.all(ClassTable, name=name)
+        world.classes[name] = stored[0] if stored else built_in_classes(world.settings.base)[name]
+    return world.classes[name]
+
+
+def find_class(world: "World", name: str) -> ClassTable:
+    def plain(text: str) -> str:
+        return fold(text).replace("-", "").replace(" ", "")
+
+    names = class_names(world)
+    for known in names:
+        if plain(known) == plain(MAGIC_USER if plain(name) == "mu" else name):
+            return class_table(world, known)
+    hint = suggestion(name, names) or f" It has {listed(names)}; `import base` adds more."
+    raise Refusal(f'This base game has no class called "{name}".{hint}')
+
+
+def _level(world: "World", character: Character) -> Level:
+    levels = class_table(world, character.class_name).levels
+    return levels[min(character.level, len(levels)) - 1]
+
+
+def spell_list(world: "World", character: Character) -> str:
+    """The character's own list; empty for one who casts no spells."""
+    return class_table(world, character.class_name).spell_list
+
+
+def slots(world: "World", character: Character) -> dict[int, int]:
+    """How many slots of each spell level, leaving out levels with none."""
+    counts = _level(world, character).slots if character.slots is None else character.slots
+    return {level: number for level, number in enumerate(counts, 1) if number}
+
+
+def highest_slot(world: "World", character: Character) -> int:
+    return max(slots(world, character), default=0)
+
+
+def save_targets(world: "World", character: Character) -> dict[str, int]:
+    return _level(world, character).saves | character.saves
+
+
+def caster_level(world: "World", character: Character) -> int:
+    return character.level if spell_list(world, character) else max(1, character.level // 2)
+
+
+def hurt(world: "World", character: Character, points: int, cause: str = "") -> None:
+    standing = character.hp > 0
+    character.hp -= points
+    world.tell(character, "hurt", f"{character.name} takes {points} damage{cause}, and is at {character.hp} hp.")
+    if standing and character.hp <= 0:
+        refer_fallen(world, character)
+
+
+def refer_fallen(world: "World", character: Character) -> None:
+    world.refer(f"{character.name} is at {character.hp} hit points. Dead, dying or only down?", character)

@@ -1,0 +1,165 @@
+"""From a name as typed to the thing itself, among only what the viewer knows of.
+
+What is hidden and what does not exist get the same refusal, and suggestions come from the same short list.
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeVar
+
+from boline.dice.source import EVERYONE
+from boline.errors import Refusal
+from boline.text import suggestion
+from boline.world.books import Book
+from boline.world.characters import Character
+from boline.world.spells import Spell, catalogue, catalogued
+from boline.world.things import Item, Thing
+from boline.world.works import works_of
+
+if TYPE_CHECKING:
+    from boline.world.world import World
+
+T = TypeVar("T", bound=Thing)
+
+
+def seen_characters(world: "World", name: str | None = None) -> list[Character]:
+    every = world.records.all(Character, name=name)
+    return [each for each in every if world.refereeing or not each.hidden or each.id == world.viewer]
+
+
+def players(world: "World") -> list[Character]:
+    return [each for each in world.records.all(Character) if not (each.npc or each.hidden or each.retired)]
+
+
+def find_character(world: "World", name: str) -> Character:
+    if found := seen_characters(world, name):
+        return found[0]
+    raise Refusal(f'No character is called "{name}".{suggestion(name, (c.name for c in seen_characters(world)))}')
+
+
+def find_characters(world: "World", names: Iterable[str]) -> list[Character]:
+    return list({character.id: character for character in (find_character(world, name) for name in names)}.values())
+
+
+def find_own(world: "World", name: str) -> Character:
+    """A character whose sheet the viewer may read."""
+    character = find_character(world, name)
+    if not world.refereeing and character.id != world.viewer:
+        raise Refusal(f"That is for {character.name}'s own player, or the referee.")
+    return character
+
+
+def find_actor(world: "World", name: str) -> Character:
+    """A character for whom the viewer may act."""
+    character = find_own(world, name)
+    if character.retired:
+        world.forbid(f"{character.name} has retired; the referee can bring a character back with `retire --back`.")
+    return character
+
+
+def sees(world: "World", thing: Thing) -> bool:
+    def known_to(character: Character) -> bool:
+        return thing.owner == character.id or thing.id in character.shown
+
+    if world.viewer == EVERYONE:
+        party = players(world)
+        return bool(party) and all(map(known_to, party))
+    return world.refereeing or known_to(world.character(world.viewer))
+
+
+def seen_things(world: "World", *kinds: type[T]) -> list[T]:
+    if world.viewer <= EVERYONE:
+        return [thing for kind in kinds for thing in world.records.all(kind) if sees(world, thing)]
+    held = [thing for kind in kinds for thing in world.records.all(kind, owner=world.viewer)]
+    shown = (world.records.get(kind, id) for kind in kinds for id in world.character(world.viewer).shown)
+    return held + [thing for thing in shown if thing and thing.owner != world.viewer]
+
+
+def things_called(world: "World", name: str, *kinds: type[T]) -> list[T]:
+    return [thing for kind in kinds for thing in world.records.all(kind, name=name) if sees(world, thing)]
+
+
+def _find(world: "World", name: str, holder: Character | None, noun: str, *kinds: type[T]) -> T:
+    """Things can share a name, since refusing a player's choice of name would tell of a hidden namesake."""
+    found = things_called(world, name, *kinds)
+    stem, _, number = name.rpartition("#")
+    if not found and number.isdecimal() and len(number) < 5 and int(number):
+        found = things_called(world, stem, *kinds)[int(number) - 1 :][:1]
+    if not found:
+        raise Refusal(f'No {noun} is called "{name}".{suggestion(name, (t.name for t in seen_things(world, *kinds)))}')
+    held = [thing for thing in found if holder and thing.owner == holder.id]
+    if len(held or found) > 1:
+        raise Refusal(
+            f'{len(found)} things are called "{name}"; say "{name}#1" for the oldest, "{name}#2" for the next.'
+        )
+    return (held or found)[0]
+
+
+def find_book(world: "World", name: str, holder: Character | None = None) -> Book:
+    return _find(world, name, holder, "book", Book)
+
+
+def find_item(world: "World", name: str, holder: Character | None = None) -> Item:
+    return _find(world, name, holder, "item", Item)
+
+
+def find_thing(world: "World", name: str, holder: Character | None = None) -> Thing:
+    kinds: tuple[type[Thing], ...] = (Book, Item)
+    return _find(world, name, holder, "book or item", *kinds)
+
+
+def thing_by_id(world: "World", id: int | None) -> Thing | None:
+    return world.records.get(Book, id) or world.records.get(Item, id)
+
+
+def spells_about(world: "World", character: Character) -> list[str]:
+    """Every spell that a character has learnt, holds ready or is working on."""
+    working = [spell for work in works_of(world, character) for spell in work.spells()]
+    return [*character.learnt, *character.unwritten, *world.way(character).magic(world, character).prepared, *working]
+
+
+def _spells_met(world: "World") -> set[str]:
+    if world.viewer == EVERYONE:
+        return set()
+    viewer = world.character(world.viewer)
+    books = [book for book in seen_things(world, Book) if book.is_open_to(viewer.id)]
+    return {
+        *spells_about(world, viewer),
+        *(page.spell for book in books for page in book.pages),
+        *(item.spell for item in seen_things(world, Item) if not item.unidentified),
+    }
+
+
+def _heard_of(world: "World", spells: list[Spell]) -> list[Spell]:
+    if world.refereeing or all(spell.open for spell in spells):
+        return spells
+    met = _spells_met(world)
+    return [spell for spell in spells if spell.open or world.viewer in spell.leave or spell.name in met]
+
+
+def seen_spells(world: "World") -> list[Spell]:
+    return _heard_of(world, catalogue(world))
+
+
+def seen_spell(world: "World", name: str) -> Spell | None:
+    spell = catalogued(world, name)
+    return spell if spell and _heard_of(world, [spell]) else None
+
+
+def find_spell(world: "World", name: str) -> Spell:
+    if spell := seen_spell(world, name):
+        return spell
+    if name.casefold() == "read magic":
+        raise Refusal("There is no Read Magic in these rules: spellbooks are written in natural languages.")
+    raise Refusal(f'No spell is called "{name}".{suggestion(name, (spell.name for spell in seen_spells(world)))}')
+
+
+def find_spells(world: "World", names: Iterable[str]) -> list[Spell]:
+    """Spells from a comma-separated list, in which "Light, Continual" has come apart."""
+    parts, spells = list(names), []
+    while parts:
+        joined = seen_spell(world, ", ".join(parts[:2])) if len(parts) > 1 else None
+        if joined and "," not in joined.name and seen_spell(world, parts[1]):
+            joined = None
+        spells.append(joined or find_spell(world, parts[0]))
+        del parts[: 2 if joined else 1]
+    return spells

@@ -1,0 +1,173 @@
+"""The campaign's state as records, loaded only when asked for and compared afterwards to find what changed."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar, cast
+
+from msgspec import Struct, json
+
+from boline.errors import Refusal
+from boline.text import fold
+
+if TYPE_CHECKING:
+    from boline.world.world import World
+
+Key = tuple[str, int]
+Stored = tuple[str, int, bytes]
+
+
+class Record(Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=True):
+    """Defaults are not stored, so changing one changes the file format."""
+
+    kind: ClassVar[str]
+
+    id: int = 0
+    owner: int | None = None
+
+    def forget_secrets(self) -> None:
+        """Become what a player would suppose. Odds for a player are worked on such copies, which are never kept."""
+
+    def __repr__(self) -> str:
+        return f"<{self.kind}>"
+
+
+class Named(Record, kw_only=True):
+    name: str
+
+
+class Timed(Record, kw_only=True):
+    """A thing that falls due."""
+
+    daily: ClassVar[bool] = False
+    """Falls due once for each move of the clock, on the day on which the move ends."""
+    routine: ClassVar[bool] = False
+    """Not worth waiting for."""
+    perishable: ClassVar[bool] = False
+    """Something is lost when it falls due, so another player may not run its time out unasked."""
+
+    due: int | None = None
+
+    def fall_due(self, world: "World") -> None:
+        """Do what happens, and move or clear `due`."""
+        raise NotImplementedError
+
+
+class Change(Struct, frozen=True):
+    """One record's new state. No body means that it is gone."""
+
+    kind: str
+    id: int
+    body: bytes | None
+    before: bytes | None = None
+    name: str | None = None
+    owner: int | None = None
+    due: int | None = None
+
+
+class Shelf(Protocol):
+    """Where records are kept."""
+
+    def record(self, kind: str, id: int) -> list[Stored]: ...
+    def records(self, kind: str, name: str | None, owner: int | None) -> list[Stored]: ...
+    def owned_by(self, owner: int) -> list[Stored]: ...
+    def due_by(self, moment: int) -> list[Stored]: ...
+    def last_id(self) -> int: ...
+
+
+R = TypeVar("R", bound=Record)
+
+
+def change_to(record: Record, before: bytes | None = None) -> Change:
+    name = fold(record.name) if isinstance(record, Named) else None
+    due = record.due if isinstance(record, Timed) else None
+    return Change(record.kind, record.id, json.encode(record), before, name, record.owner, due)
+
+
+class Records:
+    def __init__(self, shelf: Shelf, type_of: Callable[[str], type[Record]], *, forgetful: bool = False) -> None:
+        self.last_id: int | None = None
+        self._shelf = shelf
+        self._type_of = type_of
+        self._forgetful = forgetful
+        self._before: dict[Key, bytes] = {}
+        self._kinds: dict[str, dict[int, Record]] = {}
+        self._timed: dict[Key, Timed] = {}
+        self._asked: set[tuple[str, str | None, int | None]] = set()
+
+    def get(self, cls: type[R], id: int | None) -> R | None:
+        if id is None:
+            return None
+        if id not in self._kinds.get(cls.kind, ()):
+            self._load(self._shelf.record(cls.kind, id))
+        return cast("R | None", self._kinds.get(cls.kind, {}).get(id))
+
+    def all(self, cls: type[R], *, name: str | None = None, owner: int | None = None) -> list[R]:
+        """Records of one type, oldest first."""
+        return cast("list[R]", self.of_kind(cls.kind, name=name, owner=owner))
+
+    def of_kind(self, kind: str, *, name: str | None = None, owner: int | None = None) -> list[Record]:
+        name = None if name is None else fold(name)
+        if (kind, name, owner) not in self._asked and (kind, None, None) not in self._asked:
+            self._asked.add((kind, name, owner))
+            self._load(self._shelf.records(kind, name, owner))
+        found: Iterable[Record] = self._kinds.get(kind, {}).values()
+        if owner is not None:
+            found = [record for record in found if record.owner == owner]
+        if name is not None:
+            found = [record for record in found if isinstance(record, Named) and fold(record.name) == name]
+        return sorted(found, key=lambda record: record.id)
+
+    def owned_by(self, owner: int) -> list[Record]:
+        self._load(self._shelf.owned_by(owner))
+        return [record for kind in self._kinds.values() for record in kind.values() if record.owner == owner]
+
+    def timed(self, until: int) -> Iterable[Timed]:
+        """A live view of the things that fall due, sure to hold all that do so by `until`."""
+        self._load(self._shelf.due_by(until))
+        return self._timed.values()
+
+    def new_id(self) -> int:
+        """Ids are never used twice, even after an undo, so a link or an old entry cannot pass to a stranger."""
+        self.last_id = (self._shelf.last_id() if self.last_id is None else self.last_id) + 1
+        return self.last_id
+
+    def add(self, record: R) -> R:
+        record.id = self.new_id()
+        return self.put(record)
+
+    def put(self, record: R) -> R:
+        """Keep a record under the id that it already has."""
+        self._kinds.setdefault(record.kind, {})[record.id] = record
+        if isinstance(record, Timed):
+            self._timed[record.kind, record.id] = record
+        return record
+
+    def remove(self, record: Record) -> None:
+        del self._kinds[record.kind][record.id]
+        self._timed.pop((record.kind, record.id), None)
+
+    def changes(self) -> list[Change]:
+        gone = [Change(*key, None, body) for key, body in self._before.items() if key[1] not in self._kinds[key[0]]]
+        return gone + [
+            change_to(record, before)
+            for kind, records in self._kinds.items()
+            for record in records.values()
+            if (before := self._before.get((kind, record.id))) != json.encode(record)
+        ]
+
+    def _load(self, rows: list[Stored]) -> None:
+        for kind, id, body in rows:
+            if (kind, id) not in self._before:
+                self._before[kind, id] = body
+                record = self.put(decode(body, self._type_of(kind)))
+                if self._forgetful:
+                    record.forget_secrets()
+
+
+S = TypeVar("S")
+
+
+def decode(body: bytes, shape: type[S]) -> S:
+    try:
+        return json.decode(body, type=shape)
+    except ValueError as fault:
+        raise Refusal(f"The campaign file is damaged ({fault}); run `boline check` to see what to do.") from None

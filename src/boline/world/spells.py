@@ -1,0 +1,162 @@
+"""The catalogue of spells, and what level each counts as for a character."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from boline.errors import Refusal
+from boline.text import fold
+from boline.world.base import folder_of, read_rows
+from boline.world.characters import CLERIC, MAGIC_USER, Character, spell_list
+from boline.world.records import Named
+
+if TYPE_CHECKING:
+    from boline.world.world import World
+
+OTHER_LIST = 1
+NO_LIST = 2
+
+
+class Spell(Named, kw_only=True):
+    """A stored spell is the campaign's own, or its notes on the rulebook spell of the same name."""
+
+    kind = "spell"
+
+    levels: dict[str, int]
+    """Its level on each list that has it."""
+    reverse_of: str = ""
+    range: str = ""
+    duration: str = ""
+    description: str = ""
+    open: bool = False
+    """Counts as a rulebook spell. Any other is a secret until met, and needs leave to research."""
+    leave: list[int] = []
+    ritual: bool | None = None
+    """The referee's word on whether it suits a ritual."""
+
+
+def spellings(name: str) -> list[str]:
+    """The folded names that a spell answers to: "Light, Continual" is also "Continual Light"."""
+    head, comma, tail = name.rpartition(",")
+    return [fold(name), fold(f"{tail} {head}")] if comma else [fold(name)]
+
+
+@cache
+def rulebook(base: str) -> dict[str, Spell]:
+    """The base game's spells in catalogue order, by name. They are shared: change one only through `editable`."""
+    spells: dict[str, Spell] = {}
+    for on_list, level, name, reverse in read_rows(folder_of(base), "spells.csv"):
+        for form, reverse_of in ((name, ""), (reverse, name)):
+            if form in spells:
+                spells[form].levels[on_list] = int(level)
+            elif form:
+                spells[form] = Spell(name=form, levels={on_list: int(level)}, reverse_of=reverse_of, open=True)
+    return spells
+
+
+@cache
+def _rulebook_names(base: str) -> dict[str, str]:
+    return {spelling: name for name in rulebook(base) for spelling in spellings(name)}
+
+
+@cache
+def rulebook_list(base: str, on_list: str, level: int) -> list[str]:
+    rows = read_rows(folder_of(base), "spells.csv")
+    return [name for its_list, its_level, name, _ in rows if (its_list, int(its_level)) == (on_list, level)]
+
+
+def catalogued(world: "World", name: str) -> Spell | None:
+    """The spell of this name, whoever may know of it. Names that people type go through `lookup` instead."""
+    base = world.settings.base
+    proper = name if name in rulebook(base) else _rulebook_names(base).get(fold(name), name)
+    if stored := world.records.all(Spell, name=proper):
+        return stored[0]
+    if proper in rulebook(base):
+        return rulebook(base)[proper]
+    # "Greater Sleep" may be stored as "Sleep, Greater".
+    words = fold(name).split()
+    turned = (" ".join(words[cut:] + words[:cut]) for cut in range(1, len(words)))
+    found = (spell for key in turned for spell in world.records.all(Spell, name=key))
+    return next((spell for spell in found if fold(name) in spellings(spell.name)), None)
+
+
+def spell_called(world: "World", name: str) -> Spell:
+    """The spell behind a name that a record holds."""
+    spell = catalogued(world, name)
+    if not spell:
+        raise Refusal(f'The campaign file is damaged (no spell "{name}"); run `boline check` to see what to do.')
+    return spell
+
+
+def catalogue(world: "World") -> list[Spell]:
+    return list((rulebook(world.settings.base) | {spell.name: spell for spell in world.records.all(Spell)}).values())
+
+
+def editable(world: "World", spell: Spell) -> Spell:
+    return spell if spell.id else world.records.add(structs.replace(spell, levels=dict(spell.levels), leave=[]))
+
+
+def level_list(world: "World", on_list: str, level: int) -> list[str]:
+    """One level of one list, normal forms only, in the order in which it is rolled on."""
+    printed = rulebook_list(world.settings.base, on_list, level)
+    names = [
+        spell.name
+        for spell in catalogue(world)
+        if spell.open and not spell.reverse_of and spell.levels.get(on_list) == level
+    ]
+    return [name for name in printed if name in names] + [name for name in names if name not in printed]
+
+
+def unknown_faces(world: "World", character: Character, level: int) -> dict[int, str]:
+    """The spells of one level of a character's own list that are still to be had, by their number on it."""
+    names = level_list(world, spell_list(world, character), level)
+    return {
+        number: name
+        for number, name in enumerate(names, 1)
+        if name not in character.unwritten and not knows(world, character, spell_called(world, name))
+    }
+
+
+def roll_spell(world: "World", character: Character, level: int) -> str:
+    """Roll on a character's own list, re-rolling spells already known."""
+    sides = len(level_list(world, spell_list(world, character), level))
+    faces = unknown_faces(world, character, level)
+    return faces[world.dice.among(character.roll("spell"), sides, faces)]
+
+
+def list_for(world: "World", character: Character, spell: Spell) -> str:
+    """The list that a spell is on for this character: the character's own if it can be."""
+    own = spell_list(world, character)
+    return own if own in spell.levels else min(spell.levels, key=lambda name: (spell.levels[name], name != MAGIC_USER))
+
+
+def level_for(world: "World", character: Character, spell: Spell) -> int:
+    own = spell_list(world, character)
+    if own in spell.levels:
+        return spell.levels[own]
+    return min(spell.levels.values()) + (OTHER_LIST if own else NO_LIST)
+
+
+def ability_for(world: "World", character: Character, spell: Spell) -> tuple[str, int]:
+    """The ability that works on a spell, and its modifier."""
+    if list_for(world, character, spell) == CLERIC:
+        return "WIS", world.base.modifier(character.wisdom)
+    return "INT", world.base.modifier(character.intelligence)
+
+
+def is_prayer(world: "World", character: Character, spell: Spell) -> bool:
+    """Whether it is one of a cleric's first-level spells, which need no book."""
+    return spell.open and spell.levels.get(CLERIC) == 1 and spell_list(world, character) == CLERIC
+
+
+def knows(world: "World", character: Character, spell: Spell) -> bool:
+    return spell.name in character.learnt or is_prayer(world, character, spell)
+
+
+def known_spells(world: "World", character: Character) -> list[Spell]:
+    prayers = []
+    if spell_list(world, character) == CLERIC:
+        prayers = [spell for spell in catalogue(world) if is_prayer(world, character, spell)]
+    known = {spell.name: spell for spell in [*prayers, *(spell_called(world, name) for name in character.learnt)]}
+    return sorted(known.values(), key=lambda spell: (level_for(world, character, spell), spell.name))

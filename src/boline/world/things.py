@@ -1,0 +1,107 @@
+"""Things that can be held, handed over and cursed."""
+
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+from boline.errors import Refusal
+from boline.text import fold
+from boline.world.characters import Character
+from boline.world.records import Named
+
+if TYPE_CHECKING:
+    from boline.world.world import World
+
+Trigger = Literal["thief", "handler", "named", "threshold", "poppet"]
+Form = Literal["parchment", "charm", "potion", "device", "holy-water", "tablet", "poppet", "object"]
+Contact = Literal["handles", "steals", "crosses", "sent"]
+
+TALISMANS = ("parchment", "charm")
+NO_SHEET = 0
+"""Stands for a victim who is not among the campaign's characters."""
+
+_SET_OFF_BY: dict[Trigger, tuple[Contact, ...]] = {
+    "thief": ("steals",),
+    "handler": ("handles", "steals"),
+    "named": ("handles", "steals", "crosses"),
+    "threshold": ("crosses",),
+    "poppet": ("sent",),
+}
+
+
+class Curse(Struct, kw_only=True, omit_defaults=True):
+    """One casting. It stays on record once spent, so that its maker cannot tell that it has struck."""
+
+    spell: str
+    trigger: Trigger
+    level: int
+    maker: int | None = None
+    victim: str = ""
+    victim_id: int | None = None
+    struck: int | None = None
+    lifted: bool = False
+    revealed: bool = False
+
+    @property
+    def is_live(self) -> bool:
+        return self.struck is None and not self.lifted
+
+    def is_for(self, character: Character) -> bool:
+        return not self.victim or self.victim_id == character.id or fold(self.victim) == fold(character.name)
+
+    def __str__(self) -> str:
+        whom = {
+            "thief": f"{self.victim} as its thief" if self.victim else "whoever steals it",
+            "handler": f"{self.victim or 'the first'} to handle it",
+            "named": self.victim,
+            "threshold": f"{self.victim or 'the first'} to cross it",
+            "poppet": f"{self.victim}, to be sent",
+        }[self.trigger]
+        return f"{self.spell} at level {self.level}, for {whom}"
+
+
+class Thing(Named, kw_only=True):
+    curses: list[Curse] = []
+    note: str = ""
+
+    def forget_secrets(self) -> None:
+        self.curses = []
+
+
+class Item(Thing, kw_only=True):
+    kind = "item"
+
+    form: Form = "object"
+    spell: str = ""
+    charges: list[int] = []
+    """The maker's level for each charge or dose, oldest first."""
+    unidentified: bool = False
+
+
+def aim_curse(world: "World", spell: str, trigger: Trigger, victim: str, level: int, maker: int | None) -> Curse:
+    """A victim is named in free text, so that naming one cannot tell a player whether such a person exists."""
+    if trigger in ("named", "poppet") and not victim:
+        raise Refusal(f"A {trigger} curse needs its victim, fixed when it is made; give --victim.")
+    known = world.records.all(Character, name=victim) if victim else []
+    victim_id = known[0].id if known else None
+    return Curse(spell=spell, trigger=trigger, level=level, maker=maker, victim=victim, victim_id=victim_id)
+
+
+def require_holding(world: "World", character: Character, thing: Thing) -> None:
+    if thing.owner != character.id:
+        world.forbid(f"{character.name} does not hold {thing.name}; it must be handed over first, with `give`.")
+
+
+def touch(world: "World", thing: Thing, character: Character, contact: Contact = "handles") -> bool:
+    """Let a thing's curses have their chance at someone, and say whether one struck. Only the referee hears of it."""
+    if any(curse.struck == character.id for curse in thing.curses):
+        return False
+    for curse in thing.curses:
+        live = curse.is_live and curse.maker != character.id
+        if live and contact in _SET_OFF_BY[curse.trigger] and curse.is_for(character):
+            curse.struck = character.id
+            text = f"The curse on {thing.name} strikes {character.name}: {curse.spell}, at level {curse.level}."
+            world.confide("curse", text, character, spell=curse.spell, thing=thing.name, level=curse.level)
+            world.refer(f"What does {curse.spell}, from {thing.name}, do to {character.name}?", character)
+            return True
+    return False

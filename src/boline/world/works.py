@@ -1,0 +1,82 @@
+"""Long works: what every system's weeks of labour have in common."""
+
+from typing import TYPE_CHECKING, Literal, cast
+
+from msgspec import Struct
+
+from boline.errors import Refusal
+from boline.world.characters import Character
+from boline.world.records import Timed
+
+if TYPE_CHECKING:
+    from boline.world.odds import Odds
+    from boline.world.world import World
+
+
+class WorkView(Struct, kw_only=True):
+    """A work as its player knows it."""
+
+    title: str
+    state: Literal["running", "interrupted"]
+    days_worked: int
+    supplies_left: float | None = None
+    by_scholar: bool = False
+    days: int | None = None
+    """The whole length, where that is no secret."""
+    ends: str | None = None
+    note: str = ""
+
+
+class Work(Timed, kw_only=True):
+    """Owned by the character that it is for. It is interrupted while nothing is due."""
+
+    spell: str
+    scholar: int | None = None
+    """The retainer who does it, leaving the owner free."""
+
+    @property
+    def title(self) -> str:
+        raise NotImplementedError
+
+    def view(self, world: "World") -> WorkView:
+        raise NotImplementedError
+
+    def truth(self, world: "World") -> WorkView:
+        """The referee's view."""
+        return self.view(world)
+
+    def interrupt(self, world: "World") -> None:
+        raise Refusal(f"Nothing interrupts {self.title}; `abandon` gives it up.")
+
+    def resume(self, world: "World", supplies: int) -> None:
+        raise Refusal(f"There is nothing to resume: {self.title} is running.")
+
+    def abandon(self, world: "World") -> None:
+        raise NotImplementedError
+
+    def odds_of_resuming(self, world: "World", supplies: int) -> "Odds | None":
+        """This and the next give nothing where a rehearsal of the act serves as well."""
+        return None
+
+    def odds_of_stopping(self, world: "World", *, for_good: bool) -> "Odds | None":
+        return None
+
+    def spells(self) -> list[str]:
+        return [self.spell]
+
+
+def works_of(world: "World", character: Character) -> list[Work]:
+    found = [work for kind in world.rules.work_kinds for work in world.records.of_kind(kind, owner=character.id)]
+    return cast("list[Work]", found)
+
+
+def own_works(world: "World", character: Character) -> list[Work]:
+    return [work for work in works_of(world, character) if work.scholar is None]
+
+
+def require_free(world: "World", character: Character, beside: type[Work] | None = None) -> None:
+    """One long work at a time, unless the others are all of the type that it may run `beside`."""
+    for work in own_works(world, character):
+        if not (beside and isinstance(work, beside)):
+            way_out = "wait for it to end" if work.due else "`resume` it"
+            world.forbid(f"{character.name} is busy with {work.title}; {way_out}, or `abandon` it.")

@@ -1,0 +1,150 @@
+"""The campaign as one action or one reader meets it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Literal
+
+from boline.dice.cup import Cup
+from boline.dice.source import EVERYONE, REFEREE, Dice
+from boline.errors import Refusal
+from boline.world import calendar, money
+from boline.world.base import ClassTable, base_game
+from boline.world.characters import Character
+from boline.world.events import Event, Fact
+from boline.world.inbox import Proposal, Ruling
+from boline.world.records import Record, Records, Shelf
+from boline.world.systems import Rules
+
+if TYPE_CHECKING:
+    from boline.world.ways import Way
+
+BaseName = Literal["lotfp", "bx"]
+
+
+class Settings(Record, kw_only=True):
+    kind = "settings"
+
+    title: str
+    calendar: calendar.Calendar
+    base: BaseName
+    switches: dict[str, str] = {}
+    replaced: dict[str, int] = {}
+    """The referee's table that stands in for each built-in one."""
+
+
+class Clock(Record, kw_only=True):
+    """Waits are counted here, and not on each character, so that a wait need not touch them all."""
+
+    kind = "clock"
+
+    now: int
+    settled: int
+    """When the last wait ended."""
+    waited: int = 0
+    rulings: int = 0
+
+
+class World:
+    def __init__(
+        self, shelf: Shelf, rules: Rules, viewer: int, dice: Dice, *, force: bool = False, rehearsal: bool = False
+    ) -> None:
+        """In a rehearsal nothing falls due, nothing will be kept, and a player's world holds no secrets."""
+        self.records = Records(shelf, rules.record_type, forgetful=rehearsal and viewer != REFEREE)
+        self.rules = rules
+        self.viewer = viewer
+        self.dice = dice
+        self.force = force
+        self.rehearsal = rehearsal
+        self.events: list[Event] = []
+        self.secret_results: dict[str, Fact] = {}
+        """Keys of the action's result that only the referee gets."""
+        self.classes: dict[str, ClassTable] = {}
+        self._falling_due = False
+        self._shelf = shelf
+        settings, clock = self.records.get(Settings, 0), self.records.get(Clock, 0)
+        if not settings or not clock:
+            raise Refusal("The campaign file is damaged (it has no clock); run `boline check` to see what to do.")
+        self.settings, self.clock = settings, clock
+        self.base = base_game(settings.base)
+        if isinstance(dice, Cup):
+            dice.now = lambda: clock.now
+
+    def afresh(self, dice: Dice) -> "World":
+        """A rehearsal of the stored campaign, for this viewer."""
+        return World(self._shelf, self.rules, self.viewer, dice, force=self.force, rehearsal=True)
+
+    @property
+    def now(self) -> int:
+        return self.clock.now
+
+    @property
+    def refereeing(self) -> bool:
+        return self.viewer == REFEREE
+
+    def character(self, id: int | None) -> Character:
+        character = self.records.get(Character, id)
+        if not character:
+            raise Refusal("That character is no longer in the campaign.")
+        return character
+
+    def way(self, character: Character) -> "Way":
+        return self.rules.way(character.magic)
+
+    def switch(self, name: str) -> str:
+        return self.settings.switches.get(name, self.rules.switches[name].default)
+
+    def coins(self, hundredths: int) -> str:
+        return money.coins(hundredths, self.base.coin)
+
+    def date(self, moment: int) -> str:
+        return calendar.long_date(moment, self.settings.calendar)
+
+    def when(self, moment: int) -> str:
+        """A moment in as few words as place it."""
+        today = moment // calendar.DAY == self.now // calendar.DAY
+        return calendar.time_of(moment) + ("" if today else f" on {self.date(moment)}")
+
+    def forbid(self, reason: str) -> None:
+        """A rule says no. The referee may overrule it, so the caller must be able to go on."""
+        if not self.force:
+            raise Refusal(reason)
+        if not any(event.text.endswith(reason) for event in self.events):
+            self.confide("overruled", f"Overruled: {reason}")
+
+    def tell(self, to: Character | Iterable[Character], kind: str, text: str, /, **facts: Fact) -> None:
+        """Record what these characters' players learn. The first character is the one whom it concerns."""
+        first, *others = [to] if isinstance(to, Character) else to
+        audience = (first.id, *(other.id for other in others))
+        self._record(kind, text, audience, first, facts)
+
+    def announce(self, kind: str, text: str, /, **facts: Fact) -> None:
+        self._record(kind, text, (EVERYONE,), None, facts)
+
+    def confide(self, kind: str, text: str, about: Character | None = None, /, **facts: Fact) -> None:
+        """Record what only the referee learns."""
+        self._record(kind, text, (), about, facts)
+
+    def refer(
+        self, question: str, about: Character | None = None, proposal: Proposal | None = None, *, asked: bool = False
+    ) -> None:
+        """Leave something to the referee."""
+        self.clock.rulings += 1
+        number, owner = self.clock.rulings, about.id if about else None
+        self.records.add(Ruling(owner=owner, number=number, at=self.now, text=question, proposal=proposal, asked=asked))
+        self.confide("ruling", question, about, number=number)
+
+    @contextmanager
+    def falling_due(self) -> Iterator[None]:
+        """No player types or is asked for these dice: being asked would tell of what had not yet happened."""
+        cup = self.dice if isinstance(self.dice, Cup) else Cup()
+        self._falling_due, cup.hands_off = True, not self.refereeing
+        try:
+            yield
+        finally:
+            self._falling_due = cup.hands_off = False
+
+    def _record(
+        self, kind: str, text: str, audience: tuple[int, ...], about: Character | None, facts: dict[str, Fact]
+    ) -> None:
+        facts = {"character": about.name, **facts} if about else facts
+        self.events.append(Event(kind, text, self.now, audience, about.id if about else None, self._falling_due, facts))
