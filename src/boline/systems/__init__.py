@@ -1,0 +1,1 @@
+"""The systems of magic, one folder each. None imports another."""

@@ -1,0 +1,117 @@
+"""Talismans, potions and curses."""
+
+from typing import Annotated, Literal
+
+from boline.errors import Refusal
+from boline.systems.libellus.products import Charge, Malediction
+from boline.systems.libellus.undertaking import BenchWork, Task, require_caster
+from boline.text import ordinal
+from boline.world.action import about
+from boline.world.books import Book, missing_page
+from boline.world.characters import Character, Facility, highest_slot
+from boline.world.lookup import find_thing, things_called
+from boline.world.spells import Spell, knows, level_for
+from boline.world.things import TALISMANS, Form, Item, Thing, Trigger, aim_curse, require_holding
+from boline.world.world import World
+
+_USUAL_BEARER: dict[Trigger, Form] = {"threshold": "tablet", "poppet": "poppet"}
+
+
+class MakeTalisman(BenchWork, frozen=True, kw_only=True):
+    """Enchant one charge into a talisman, new or already held. Its spell will affect only its wearer."""
+
+    usage = "make talisman NAME SPELL..."
+    example = "make talisman Greta Shield --material parchment --name Ward --supplies 400"
+
+    item: Annotated[str, about("The talisman's name.", option="name")]
+    material: (
+        Annotated[Literal["parchment", "charm"], about("Parchment, the usual, needs a library; a charm, a laboratory.")]
+        | None
+    ) = None
+
+    def task(self, world: World, worker: Character, spell: Spell) -> Task:
+        _require_knowledge(world, worker, spell)
+        held = _vessel(world, worker, self.item, spell, (self.material,) if self.material else TALISMANS)
+        form = held.form if held else self.material or "parchment"
+        product = Charge(name=self.item, form=form, item=held.id if held else None)
+        what = f"enchanting of {self.item} with {spell.name}"
+        return Task(what=what, product=product, rows=("talisman",), facility=_room_for(form))
+
+
+class MakePotion(BenchWork, frozen=True, kw_only=True):
+    """Brew one dose, which will work at the brewer's level."""
+
+    usage = "make potion NAME SPELL..."
+    example = "make potion Greta Invisibility --name Draught --supplies 500"
+
+    item: Annotated[str, about("The potion's name.", option="name")]
+
+    def task(self, world: World, worker: Character, spell: Spell) -> Task:
+        _require_knowledge(world, worker, spell)
+        if (level := level_for(world, worker, spell)) > highest_slot(world, worker):
+            world.forbid(
+                f"To brew {spell.name}, {worker.name} must be able to prepare it, in a {ordinal(level)}-level slot."
+            )
+        held = _vessel(world, worker, self.item, spell, ("potion",))
+        product = Charge(name=self.item, form="potion", item=held.id if held else None)
+        return Task(
+            what=f"brewing of {self.item} ({spell.name})", product=product, rows=("potion",), facility="laboratory"
+        )
+
+
+class MakeCurse(BenchWork, frozen=True, kw_only=True):
+    """Lay one curse on a book or item in hand, or on a new tablet or poppet."""
+
+    usage = "make curse NAME SPELL..."
+    example = 'make curse Anselm "Bestow Curse" --on Psalter --trigger thief --supplies 1500'
+
+    on: Annotated[str, about("The thing that bears it.", pick="thing")]
+    trigger: Annotated[Trigger, about("What sets it off. A poppet must bear some part of its victim.")]
+    victim: Annotated[str, about("The one person that it is for.")] = ""
+    material: (
+        Annotated[Literal["parchment", "tablet", "poppet", "object"], about("What a new bearer is made as.")] | None
+    ) = None
+
+    def task(self, world: World, worker: Character, spell: Spell) -> Task:
+        _require_knowledge(world, worker, spell)
+        if spell.name != world.base.curse and world.switch("libellus.curse-spells") != "any":
+            world.forbid(f"A curse holds {world.base.curse}, not {spell.name}, unless libellus.curse-spells is any.")
+        curse = aim_curse(world, spell.name, self.trigger, self.victim, worker.level, worker.id)
+        new_form = self.material or _USUAL_BEARER.get(self.trigger)
+        if new_form and not _held_called(world, worker, self.on):
+            product = Malediction(curse=curse, name=self.on, form=new_form)
+        else:
+            thing = find_thing(world, self.on, worker)
+            require_holding(world, worker, thing)
+            form = thing.form if isinstance(thing, Item) else "parchment"
+            product = Malediction(curse=curse, name=thing.name, form=form, thing=thing.id)
+        return Task(
+            what=f"cursing of {product.name}", product=product, rows=("talisman",), facility=_room_for(product.form)
+        )
+
+
+def _room_for(form: Form) -> Facility:
+    return "library" if form == "parchment" else "laboratory"
+
+
+def _require_knowledge(world: World, worker: Character, spell: Spell) -> None:
+    require_caster(world, worker, "enchant anything")
+    if not knows(world, worker, spell):
+        world.forbid(missing_page(worker, spell.name))
+
+
+def _held_called(world: World, worker: Character, name: str) -> Thing | None:
+    kinds: tuple[type[Thing], ...] = (Item, Book)
+    return next((thing for thing in things_called(world, name, *kinds) if thing.owner == worker.id), None)
+
+
+def _vessel(world: World, worker: Character, name: str, spell: Spell, forms: tuple[str, ...]) -> Item | None:
+    """The item in hand that a charge will be added to, if there is one of that name."""
+    held = _held_called(world, worker, name)
+    if not held:
+        return None
+    if not isinstance(held, Item) or held.form not in forms or held.unidentified:
+        raise Refusal(f"{worker.name} already holds something else called {held.name}; choose another name.")
+    if held.charges and held.spell != spell.name:
+        raise Refusal(f"{held.name} holds {held.spell}, and can take only more of the same; choose another name.")
+    return held

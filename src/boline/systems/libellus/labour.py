@@ -1,0 +1,243 @@
+"""The one mechanism of the Libellus's long works: days, supplies, interruption and the end."""
+
+from typing import TYPE_CHECKING
+
+from boline.dice.source import Dice, Roll
+from boline.errors import Refusal
+from boline.systems.libellus.laboratory import use_laboratory
+from boline.systems.libellus.products import Casting, Charge, Copies, Discovery, Malediction
+from boline.systems.libellus.retainers import Retainer, free_retainer
+from boline.systems.libellus.terms import Terms
+from boline.text import count
+from boline.world.calendar import DAY
+from boline.world.characters import Character
+from boline.world.money import COIN, as_number, pay
+from boline.world.works import Work, WorkView
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    from boline.world.odds import Odds
+
+CURSE_CHANCE = 10
+
+AnyProduct = Discovery | Casting | Charge | Malediction | Copies
+
+
+def brings_curse(dice: Dice, whose: str = "") -> tuple[bool, int]:
+    return dice.within(Roll("curse", whose), CURSE_CHANCE)
+
+
+def carried_over(left: int, percent: int) -> int:
+    """What leftover supplies are worth to the next work, in whole coins."""
+    return left * percent // (100 * COIN) * COIN
+
+
+class Labour(Work, kw_only=True):
+    """Days and supplies are reckoned only when it stops, so a wait costs nothing by the day."""
+
+    kind = "labour"
+
+    what: str
+    product: AnyProduct
+    quotes: list[Terms]
+    """The terms as the player was quoted them: two, where a page may be faulty."""
+    length: int
+    """In days, with those added by interruptions. The referee's secret unless `shown`."""
+    added: int = 0
+    shown: bool = False
+    since: int
+    worked: int = 0
+    supplies: int = 0
+    """This and `worked` are as they stood at `since`."""
+    laboratory: int | None = None
+    """Whose laboratory it wears."""
+    helper: int | None = None
+    present: list[int] = []
+
+    @property
+    def title(self) -> str:
+        return self.what
+
+    @property
+    def level(self) -> int:
+        return self.quotes[0].level
+
+    @property
+    def daily_cost(self) -> int:
+        return self.quotes[0].activity.daily_cost
+
+    @property
+    def resumes(self) -> bool:
+        return self.quotes[0].activity.resumes
+
+    def spells(self) -> list[str]:
+        return [leaf.page.spell for leaf in self.product.leaves] if isinstance(self.product, Copies) else [self.spell]
+
+    def forget_secrets(self) -> None:
+        if not self.shown:
+            self.length = 0
+            self.due = self.due and self.since
+
+    def run(self, world: World) -> None:
+        """Go on from now, until it is done or the next day cannot be paid for."""
+        days = self.length - self.worked
+        self.since = world.now
+        self.due = world.now + DAY * (min(days, self.supplies // self.daily_cost) if self.daily_cost else days)
+
+    def fall_due(self, world: World) -> None:
+        self._halt(world)
+        if self.worked >= self.length:
+            self._end(world, "")
+        else:
+            self._break_off(world, "the supplies run out")
+
+    def interrupt(self, world: World) -> None:
+        if not self.due:
+            raise Refusal(f"{world.character(self.owner).name}'s {self.what} is already interrupted.")
+        self._halt(world)
+        self._break_off(world, "the scholar stops" if self.scholar else "it is broken off")
+
+    def resume(self, world: World, supplies: int) -> None:
+        worker = world.character(self.owner)
+        if self.due:
+            raise Refusal(f"{worker.name}'s {self.what} is running, and supplies cannot be topped up until it stops.")
+        if self.scholar:
+            scholar = free_retainer(world, worker, "scholar")
+            if not scholar:
+                raise Refusal(f"{worker.name} has no free scholar to take it up; `hire` one.")
+            self.scholar = scholar.id
+        self.supplies += stock_up(world, worker, supplies, self.daily_cost, self.supplies)
+        self.run(world)
+        world.tell(worker, "resumed", f"{worker.name}'s {self.what} goes on. {self.stock_words(world)}".strip())
+        self.confide_end(world, worker, f"{count(self.length - self.worked, 'day')} to go")
+
+    def abandon(self, world: World) -> None:
+        self._halt(world)
+        self._end(world, "it is given up")
+
+    def view(self, world: World) -> WorkView:
+        days = self._days_since(world)
+        view = WorkView(
+            title=self.what,
+            state="running" if self.due else "interrupted",
+            days_worked=self.worked + days,
+            supplies_left=as_number(self.supplies - days * self.daily_cost) if self.daily_cost else None,
+            by_scholar=self.scholar is not None,
+        )
+        return self._with_length(world, view) if self.shown else view
+
+    def truth(self, world: World) -> WorkView:
+        return self._with_length(world, self.view(world))
+
+    def odds_of_resuming(self, world: World, supplies: int) -> "Odds | None":
+        from boline.systems.libellus.odds import resuming_odds
+
+        return None if self.due else resuming_odds(world, self, supplies)
+
+    def odds_of_stopping(self, world: World, *, for_good: bool) -> "Odds | None":
+        from boline.systems.libellus.odds import stopping_odds
+
+        return stopping_odds(world, self, for_good=for_good) if self.due or for_good else None
+
+    def stock_words(self, world: World) -> str:
+        if not self.daily_cost:
+            return ""
+        days = count(self.supplies // self.daily_cost, "day")
+        return f"Supplies of {world.coins(self.supplies)} last {days} at {world.coins(self.daily_cost)} a day."
+
+    def confide_end(self, world: World, worker: Character, working: str) -> None:
+        view = self.truth(world)
+        text = f"{working}; {f'it ends on {view.ends}' if view.ends else view.note}."
+        if self.shown:
+            world.tell(worker, "length", text)
+        else:
+            world.confide("length", text, worker)
+
+    def _with_length(self, world: World, view: WorkView) -> WorkView:
+        view.days = self.length
+        if self.due and self.due >= self.since + (self.length - self.worked) * DAY:
+            view.ends = world.date(self.due)
+        elif self.due:
+            view.note = f"the supplies will run out first, on {world.date(self.due)}"
+        return view
+
+    def _days_since(self, world: World) -> int:
+        return (world.now - self.since) // DAY if self.due else 0
+
+    def _halt(self, world: World) -> None:
+        days = self._days_since(world)
+        self.worked += days
+        self.supplies -= days * self.daily_cost
+        self.due = None
+
+    def _break_off(self, world: World, cause: str) -> None:
+        if not self.resumes:
+            self._end(world, cause)
+            return
+        worker, added = world.character(self.owner), self.product.set_back(self)
+        self.added += added
+        self.length += added
+        text = f"{worker.name}'s {self.what} stops after {count(self.worked, 'day')}: {cause}."
+        world.tell(worker, "interrupted", f"{text} It can be resumed, at a day more for each spell level.")
+
+    def _end(self, world: World, failure: str) -> None:
+        worker = world.character(self.owner)
+        world.records.remove(self)
+        if self._wear_laboratory(world, worker):
+            failure = failure or "the laboratory has exploded"
+        failure = failure or self.product.trial(world, worker, self)
+        after = f"{worker.name}'s {self.what} {'fails' if failure else 'is finished'} after {count(self.worked, 'day')}"
+        if failure:
+            saved = self.product.salvage(world, worker, self)
+            world.tell(worker, "failed", f"{after}: {failure}{f'; {saved}' if saved else ''}.", spell=self.spell)
+            if not self.resumes:
+                self._roll_curse(world, worker)
+        else:
+            told = len(world.events)
+            world.tell(worker, "finished", f"{after}: {self.product.deliver(world, worker, self)}.", spell=self.spell)
+            # What the delivery set off is told after the news itself.
+            world.events.insert(told, world.events.pop())
+        if self.supplies:
+            self._carry_over(world, worker)
+
+    def _wear_laboratory(self, world: World, worker: Character) -> bool:
+        owner = world.records.get(Character, self.laboratory)
+        if not owner:
+            return False
+        others = [each for id in self.present if (each := world.records.get(Character, id))]
+        return use_laboratory(world, worker, owner, world.records.get(Retainer, self.helper) is not None, others)
+
+    def _roll_curse(self, world: World, worker: Character) -> None:
+        cursed, face = brings_curse(world.dice, worker.name)
+        working = f"d100 {face} against {CURSE_CHANCE}%"
+        if cursed:
+            world.confide("curse", f"{working}: the failure brings a curse.", worker, spell=self.spell)
+            world.refer(f"{worker.name}'s failed {self.what} brings a curse of your devising. What is it?", worker)
+        else:
+            world.confide("spared", f"{working}: no curse follows.", worker)
+
+    def _carry_over(self, world: World, worker: Character) -> None:
+        percent = world.dice.die(worker.roll("surplus"), 100)
+        kept = carried_over(self.supplies, percent)
+        worker.supplies += kept
+        text = (
+            f"Of {world.coins(self.supplies)} in supplies left, d100 {percent}% will serve again: {world.coins(kept)}."
+        )
+        world.tell(worker, "surplus", text, left=as_number(self.supplies), kept=as_number(kept))
+
+
+def stock_up(world: World, worker: Character, bought: int, daily_cost: int, in_hand: int = 0) -> int:
+    """Pay for supplies, and give all that is now to hand for the work: carried-over supplies too."""
+    if not daily_cost:
+        if bought:
+            raise Refusal("Copying uses no supplies; leave out --supplies.")
+        return 0
+    stock = worker.supplies + bought
+    if in_hand + stock < daily_cost:
+        raise Refusal(
+            f"The work uses {world.coins(daily_cost)} of supplies a day, and {worker.name} would have "
+            f"{world.coins(in_hand + stock)}; buy more with --supplies (`advise` says how much)."
+        )
+    pay(world, worker, bought, "supplies")
+    worker.supplies = 0
+    return stock

@@ -1,0 +1,41 @@
+"""What a caster holds in mind."""
+
+from msgspec import Struct
+
+from boline.world.characters import Character, slots
+from boline.world.records import Record
+from boline.world.world import World
+
+
+class Held(Struct, frozen=True, omit_defaults=True):
+    spell: str
+    slot: int
+    book: int | None = None
+    page: int | None = None
+
+
+class Memory(Record, kw_only=True):
+    kind = "memory"
+
+    held: list[Held] = []
+    last_began: int | None = None
+    usual: list[str] = []
+    """All that was held after the last memorising."""
+    tally: dict[str, int] = {}
+    """A cleric's castings that might interest the Church, by list and level."""
+
+    def release(self, spell: str) -> Held | None:
+        """Take out one copy of a spell: the one in the highest slot, which is the most use when free."""
+        held = max((each for each in self.held if each.spell == spell), key=lambda each: each.slot, default=None)
+        if held:
+            self.held.remove(held)
+        return held
+
+
+def memory_of(world: World, caster: Character) -> Memory:
+    return world.records.get(Memory, caster.id) or world.records.put(Memory(id=caster.id, owner=caster.id))
+
+
+def free_slots(world: World, caster: Character, held: list[Held]) -> dict[int, int]:
+    taken = [each.slot for each in held]
+    return {level: max(0, number - taken.count(level)) for level, number in slots(world, caster).items()}

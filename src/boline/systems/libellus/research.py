@@ -1,0 +1,77 @@
+"""Research: from scratch, from an item, or from a page."""
+
+from typing import Annotated
+
+from msgspec import field
+
+from boline.errors import Refusal
+from boline.systems.libellus.products import Discovery
+from boline.systems.libellus.undertaking import BenchWork, Task, require_caster
+from boline.text import ordinal
+from boline.world.action import AidHours, about
+from boline.world.books import Book, learnt_page, open_at, own_book, require_reading
+from boline.world.characters import Character, Facility, highest_slot, spell_list
+from boline.world.lookup import find_thing
+from boline.world.spells import Spell, is_prayer, level_for
+from boline.world.things import Item, require_holding, touch
+from boline.world.world import World
+
+
+class Research(BenchWork, frozen=True, kw_only=True):
+    """Research a spell into one's own book. From a page, whether the copy is sound or faulty stays a secret."""
+
+    usage = "research NAME SPELL..."
+    example = "research Greta Knock --supplies 600"
+
+    source: Annotated[str, about("A book or item that holds it.", pick="thing")] = field(default="", name="from")
+    aid_hours: AidHours = 0
+
+    def task(self, world: World, worker: Character, spell: Spell) -> Task:
+        _require_standing(world, worker, spell)
+        source = find_thing(world, self.source, worker) if self.source else None
+        if isinstance(source, Book):
+            return self._from_page(world, worker, spell, source)
+        if isinstance(source, Item):
+            return _from_item(world, worker, spell, source)
+        if not spell.open and worker.id not in spell.leave:
+            world.forbid(f"{spell.name} is no rulebook spell, so it needs the referee's leave; see `spell propose`.")
+        return Task(what=f"research into {spell.name}", product=Discovery(), rows=("scratch",), facility="library")
+
+    def _from_page(self, world: World, worker: Character, spell: Spell, book: Book) -> Task:
+        page = open_at(world, worker, book, spell.name)
+        require_reading(world, worker, book, page, level_for(world, worker, spell), self.aid_hours)
+        rows = ("faulty-copy",) if page.exposed else ("good-copy", "faulty-copy")
+        return Task(
+            what=f"research into {spell.name} from {book.name}",
+            product=Discovery(),
+            rows=rows,
+            true_row=rows.index("faulty-copy" if page.faulty else "good-copy"),
+            facility="library",
+        )
+
+
+def _require_standing(world: World, worker: Character, spell: Spell) -> None:
+    require_caster(world, worker, "research")
+    held = learnt_page(world, worker, spell.name)
+    if is_prayer(world, worker, spell) or (held and worker.speaks(held[1].language) and not held[1].slip):
+        world.forbid(f"{worker.name} already has {spell.name}.")
+    level = level_for(world, worker, spell)
+    if spell_list(world, worker) not in spell.levels and level > highest_slot(world, worker):
+        world.forbid(
+            f"{spell.name} is from the other list, so {worker.name} cannot research it "
+            f"before having a {ordinal(level)}-level slot."
+        )
+    if not own_book(world, worker):
+        world.forbid(f"{worker.name} has no book to write {spell.name} in; the referee can give one with `book add`.")
+
+
+def _from_item(world: World, worker: Character, spell: Spell, item: Item) -> Task:
+    require_holding(world, worker, item)
+    if item.unidentified:
+        raise Refusal(f"No one knows what {item.name} holds; the referee must first identify it, with `item set`.")
+    if item.spell != spell.name or not item.charges:
+        raise Refusal(f"{item.name} holds no charge of {spell.name}.")
+    touch(world, item, worker)
+    facility: Facility = "library" if item.form == "parchment" else "laboratory"
+    what = f"research into {spell.name} from {item.name}"
+    return Task(what=what, product=Discovery(), rows=("item",), facility=facility, consumes=item)

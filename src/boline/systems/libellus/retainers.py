@@ -1,0 +1,58 @@
+"""Scholars and alchemists."""
+
+from typing import TYPE_CHECKING, Literal, cast
+
+from boline.world.calendar import DAY
+from boline.world.characters import Character
+from boline.world.money import COIN, pay
+from boline.world.records import Timed
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    from boline.systems.libellus.labour import Labour
+
+Trade = Literal["scholar", "alchemist"]
+
+MONTH = 30 * DAY
+WAGES: dict[Trade, int] = {"scholar": 100 * COIN, "alchemist": 250 * COIN}
+
+
+class Retainer(Timed, kw_only=True):
+    """Owned by the employer, and due on pay day."""
+
+    kind = "retainer"
+    routine = True
+
+    trade: Trade
+
+    def fall_due(self, world: World) -> None:
+        if world.character(self.owner).purse < WAGES[self.trade]:
+            self.leave(world, "goes unpaid, and leaves")
+        else:
+            self.take_wages(world)
+
+    def take_wages(self, world: World) -> None:
+        pay(world, world.character(self.owner), WAGES[self.trade], f"the {self.trade}'s wages for 30 days")
+        self.due = world.now + MONTH
+
+    def leave(self, world: World, how: str) -> None:
+        employer, task = world.character(self.owner), self.task(world)
+        world.records.remove(self)
+        world.tell(employer, "retainer-left", f"{employer.name}'s {self.trade} {how}.", trade=self.trade)
+        if task and task.scholar == self.id:
+            task.interrupt(world)
+
+    def task(self, world: World) -> "Labour | None":
+        """The running work that this retainer does or helps with."""
+        labours = cast("list[Labour]", world.records.of_kind("labour", owner=self.owner))
+        return next((each for each in labours if each.due and self.id in (each.scholar, each.helper)), None)
+
+    def describe(self, world: World) -> str:
+        task = self.task(world)
+        doing = f"busy with {task.title}" if task else "free"
+        return f"{self.trade.title()}: {doing}; {world.coins(WAGES[self.trade])} due on {world.date(self.due or 0)}"
+
+
+def free_retainer(world: World, employer: Character, trade: Trade) -> Retainer | None:
+    hired = world.records.all(Retainer, owner=employer.id)
+    return next((each for each in hired if each.trade == trade and not each.task(world)), None)

@@ -1,0 +1,34 @@
+"""Casting by ritual."""
+
+from boline.systems.libellus.products import Casting
+from boline.systems.libellus.study import require_lay_leave
+from boline.systems.libellus.undertaking import Task, Undertaking
+from boline.world.books import learnt_page, missing_page
+from boline.world.characters import Character
+from boline.world.spells import Spell, is_prayer
+from boline.world.ways import require_voice
+from boline.world.world import World
+
+UNSUITED = ("Hold Monster",)
+
+
+class Ritual(Undertaking, frozen=True):
+    """Cast a learnt spell over days, even one that the caster cannot yet prepare."""
+
+    usage = "ritual NAME SPELL..."
+    example = "ritual Greta Fly --supplies 900"
+
+    def task(self, world: World, worker: Character, spell: Spell) -> Task:
+        require_lay_leave(world, worker)
+        require_voice(world, worker, "work a ritual")
+        if spell.name in UNSUITED if spell.ritual is None else not spell.ritual:
+            world.forbid(
+                f"{spell.name} does not suit a ritual; the referee can rule otherwise with `spell set --ritual`."
+            )
+        casting = Casting()
+        if not is_prayer(world, worker, spell):
+            if source := learnt_page(world, worker, spell.name):
+                casting = Casting(book=source[0].id, page=source[1].id)
+            else:
+                world.forbid(missing_page(worker, spell.name))
+        return Task(what=f"ritual of {spell.name}", product=casting, rows=("ritual",))

@@ -1,0 +1,130 @@
+"""Learning a spell from a page."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Struct, field
+
+from boline.dice.source import Dice
+from boline.errors import Refusal
+from boline.text import count
+from boline.world.action import Action, AidHours, Result, SpellName, Who, about
+from boline.world.books import Book, Page, has_learnt, learn_page, open_at, require_reading
+from boline.world.calendar import HOUR
+from boline.world.characters import Character, highest_slot, spell_list
+from boline.world.inbox import AwaitsReferee
+from boline.world.lookup import find_actor, find_book, find_character, find_spell
+from boline.world.saves import Save, saving_throw
+from boline.world.schedule import free_from, occupy
+from boline.world.spells import Spell, ability_for, knows, level_for
+from boline.world.ways import require_learning
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    from boline.world.odds import Odds
+
+FAMILIAR = 5
+
+SourceBook = Annotated[str, about("The book.", pick="book")]
+
+
+class Lesson(Struct):
+    readers: list[Character]
+    """The student, then the teacher if there is one."""
+    book: Book
+    page: Page
+    level: int
+    save: Save
+    modifiers: str
+
+    def resolve(self, dice: Dice) -> tuple[str, str]:
+        """The outcome, and the working that only the referee sees."""
+        saved, working = self.save.roll(dice, self.readers[0].secret_roll("save"))
+        fault = f", {'but' if saved else 'and'} the page is faulty" if self.page.faulty else ""
+        outcome = "learnt" if saved and not self.page.faulty else "eludes"
+        return outcome, f"{working}{self.modifiers}: {'saved' if saved else 'failed'}{fault}."
+
+
+class Study(Action, frozen=True):
+    """Try to learn a spell from a page. There is one try, and the save is secret."""
+
+    usage = "study NAME SPELL..."
+    example = "study Greta Knock --from Picatrix"
+    players = True
+    secret_rolls = ("save",)
+
+    name: Who
+    spell: SpellName
+    source: SourceBook = field(name="from")
+    teacher: Annotated[str, about("Someone who knows the spell and can prepare it.", pick="character")] = ""
+    aid_hours: AidHours = 0
+
+    def play(self, world: World) -> Result:
+        lesson = self._lesson(world)
+        student, page, minutes = lesson.readers[0], lesson.page, lesson.level * HOUR
+        occupy(world, lesson.readers, free_from(world, *lesson.readers), minutes)
+        outcome, working = lesson.resolve(world.dice)
+        if outcome == "learnt":
+            learn_page(student, page)
+        else:
+            student.tried.append(page.id)
+        verdict = "learnt" if outcome == "learnt" else "it eludes, and only research will master this page"
+        text = (
+            f"{student.name} studies {page.spell} in {lesson.book.name} for {count(lesson.level, 'hour')}: {verdict}."
+        )
+        world.tell(student, outcome, text, spell=page.spell)
+        world.confide("save", working, student)
+        return {"outcome": outcome, "minutes": minutes}
+
+    def odds(self, world: World) -> "Odds":
+        from boline.dice.explore import explore
+        from boline.world.odds import Odds, in_order
+
+        lesson = self._lesson(world)
+        outcomes = in_order(explore(lambda dice: lesson.resolve(dice)[0]), ("learnt", "eludes"))
+        notes = [f"A save against {lesson.save.target}{lesson.modifiers}, after {count(lesson.level, 'hour')}."]
+        if lesson.page.faulty:
+            notes.append("The page is faulty.")
+        elif not world.refereeing:
+            notes.append("These are the odds if the copy is sound; a faulty one cannot be learnt.")
+        return Odds(outcomes=outcomes, notes=notes, facts={"minutes": lesson.level * HOUR})
+
+    def _lesson(self, world: World) -> Lesson:
+        student = find_actor(world, self.name)
+        require_learning(world, student, "libellus")
+        require_lay_leave(world, student)
+        book, spell = find_book(world, self.source, student), find_spell(world, self.spell)
+        page, level = open_at(world, student, book, spell.name), level_for(world, student, spell)
+        require_reading(world, student, book, page, level, self.aid_hours)
+        if has_learnt(student, page):
+            raise Refusal(f"{student.name} has already learnt {spell.name} from {book.name}.")
+        if page.id in student.tried or page.exposed:
+            why = "is known to be faulty" if page.exposed else f"has already eluded {student.name}"
+            world.forbid(f"{spell.name} in {book.name} {why}; only `research` can master it now.")
+        teachers = [_teacher(world, self.teacher, student, spell)] if self.teacher else []
+        ability, modifier = ability_for(world, student, spell)
+        bonuses = {ability: modifier}
+        if teachers or knows(world, student, spell):
+            bonuses["taught" if teachers else "known from elsewhere"] = FAMILIAR
+        items = ", ".join(f"{name} {bonus:+}" for name, bonus in bonuses.items() if bonus)
+        save = saving_throw(world, student, modifier=sum(bonuses.values()))
+        return Lesson([student, *teachers], book, page, level, save, f" ({items})" if items else "")
+
+
+def require_lay_leave(world: World, character: Character) -> None:
+    if not spell_list(world, character) and world.switch("libellus.lay-rituals") == "off":
+        world.forbid(
+            f"{character.name} is no spellcaster; the referee can allow it with `set libellus.lay-rituals on`."
+        )
+
+
+def _teacher(world: World, name: str, student: Character, spell: Spell) -> Character:
+    teacher = find_character(world, name)
+    if teacher is student:
+        raise Refusal(f"{student.name} needs someone else for a teacher.")
+    if not world.refereeing and not world.rehearsal:
+        # Whether another character knows a spell is on that character's sheet, which this player may not read.
+        raise AwaitsReferee(f"needs {teacher.name} to teach")
+    able = knows(world, teacher, spell) and level_for(world, teacher, spell) <= highest_slot(world, teacher)
+    if world.refereeing and not able:
+        world.forbid(f"{teacher.name} cannot teach {spell.name}; a teacher must know it and be able to prepare it.")
+    return teacher

@@ -1,0 +1,168 @@
+"""Copying spells from book to book, by hand or by a scholar."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Struct, field
+
+from boline.dice.source import Dice
+from boline.errors import Misuse, Refusal
+from boline.systems.libellus.labour import Labour
+from boline.systems.libellus.products import Copies, Leaf
+from boline.systems.libellus.retainers import Retainer, free_retainer
+from boline.systems.libellus.study import SourceBook
+from boline.systems.libellus.terms import Terms, activities
+from boline.text import count
+from boline.world.action import Action, AidHours, Result, Who, about
+from boline.world.books import FAULT_CHANCE, Book, Page, has_learnt, open_at, own_book, require_open, require_reading
+from boline.world.characters import Character
+from boline.world.lookup import find_actor, find_book, find_spells
+from boline.world.money import COIN, pay
+from boline.world.schedule import stir
+from boline.world.spells import ability_for, level_for, spell_called
+from boline.world.works import require_free
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    from boline.world.odds import Odds
+
+FEE_PER_LEVEL = COIN
+SLIP = 10
+TRANSLATORS_SLIP = 20
+
+
+class Commission(Struct):
+    worker: Character
+    scholar: Retainer | None
+    source: Book
+    target: Book
+    pages: list[tuple[Page, Terms]]
+
+    @property
+    def fee(self) -> int:
+        return FEE_PER_LEVEL * sum(terms.level for _, terms in self.pages)
+
+
+class Transcribe(Action, frozen=True, kw_only=True):
+    """Copy spells, or a whole book, into one's own. Copying is not learning."""
+
+    usage = "transcribe NAME [SPELLS...]"
+    example = "transcribe Greta Knock --from Picatrix"
+    players = True
+
+    name: Who
+    spells: Annotated[tuple[str, ...], about("The spells.", pick="spell")] = ()
+    source: SourceBook = field(name="from")
+    all: Annotated[bool, about("Every page that the receiving book lacks.")] = False
+    into: Annotated[str, about("The receiving book, if not the character's first.", pick="book")] = ""
+    scholar: Annotated[bool, about("A hired scholar does it, and the character stays free.")] = False
+    translate: Annotated[bool, about("The scholar translates: twice the time, and twice the chance of error.")] = False
+    aid_hours: AidHours = 0
+
+    def play(self, world: World) -> Result:
+        job = self._commission(world)
+        worker, leaves, workings = job.worker, [], []
+        pay(world, worker, job.fee, "ink and paper")
+        if not job.scholar:
+            stir(world, worker)
+        hours = 0
+        for page, terms in job.pages:
+            length, working = terms.roll(world.dice, worker.name)
+            hours += length
+            copy = self._copy(world.dice, worker, page)
+            copy.id = world.records.new_id()
+            leaves.append(Leaf(page=copy, level=terms.level, hours=hours, learnt=self._is_mastered(worker, page)))
+            workings.append(f"{page.spell}: {working}{', and the copy is faulty' if copy.faulty else ''}")
+        copies = Copies(book=job.target.id, leaves=leaves, working_day=int(world.switch("libellus.working-day")))
+        spells = leaves[0].page.spell if len(leaves) == 1 else count(len(leaves), "spell")
+        doing = "scholar's translation" if self.translate else "scholar's copying" if self.scholar else "copying"
+        labour = Labour(
+            owner=worker.id,
+            spell=leaves[0].page.spell,
+            scholar=job.scholar.id if job.scholar else None,
+            what=f"{doing} of {spells} from {job.source.name}",
+            product=copies,
+            quotes=[job.pages[0][1]],
+            length=copies.days,
+            shown=world.switch("libellus.show-durations") == "on",
+            since=world.now,
+        )
+        world.records.add(labour).run(world)
+        quotes = "; ".join(f"{page.spell} {terms.quote()}" for page, terms in job.pages)
+        text = f"{worker.name}'s {labour.what} into {job.target.name} begins, at {copies.working_day} hours a day"
+        world.tell(worker, "began", f"{text}: {quotes}.")
+        world.confide("length", "; ".join(workings) + ".", worker)
+        labour.confide_end(world, worker, f"{count(hours, 'hour')} in all")
+        world.secret_results["hours"] = hours
+        return {"spells": labour.spells()} | ({"hours": hours} if labour.shown else {})
+
+    def odds(self, world: World) -> "Odds":
+        from boline.systems.libellus.odds import copying_odds
+
+        job = self._commission(world)
+        return copying_odds(world, job, lambda dice, page: self._copy(dice, job.worker, page))
+
+    def _commission(self, world: World) -> Commission:
+        if self.all == bool(self.spells):
+            raise Misuse("`transcribe` takes the spells to copy, or else --all.")
+        if self.translate and not self.scholar:
+            raise Refusal("Translating is a scholar's work; add --scholar.")
+        worker = find_actor(world, self.name)
+        source, target = find_book(world, self.source, worker), self._target(world, worker)
+        if source is target:
+            raise Refusal(f"{source.name} cannot be copied into itself; name another book with --into.")
+        require_open(world, worker, source)
+        scholar = free_retainer(world, worker, "scholar") if self.scholar else None
+        if self.scholar and not scholar:
+            raise Refusal(f"{worker.name} has no scholar who is free; `hire` one.")
+        if not scholar:
+            require_free(world, worker)
+        pages = [open_at(world, worker, source, spell) for spell in self._wanted(world, worker, source, target)]
+        return Commission(
+            worker, scholar, source, target, [(page, self._terms(world, worker, source, page)) for page in pages]
+        )
+
+    def _target(self, world: World, worker: Character) -> Book:
+        target = find_book(world, self.into, worker) if self.into else own_book(world, worker)
+        if not target:
+            raise Refusal(f"{worker.name} has no book to copy into; the referee can give one with `book add`.")
+        require_open(world, worker, target)
+        return target
+
+    def _wanted(self, world: World, worker: Character, source: Book, target: Book) -> list[str]:
+        labours = world.records.all(Labour, owner=worker.id)
+        coming = [each for each in labours if isinstance(each.product, Copies) and each.product.book == target.id]
+        had = [page.spell for page in target.pages if not page.exposed] + [s for each in coming for s in each.spells()]
+        if self.all:
+            wanted = [page.spell for page in source.pages if page.spell not in had and not page.exposed]
+            if not wanted:
+                raise Refusal(f"{source.name} has nothing that {target.name} lacks.")
+            return wanted
+        wanted = list(dict.fromkeys(spell.name for spell in find_spells(world, self.spells)))
+        for spell in wanted:
+            if spell in had:
+                world.forbid(f"{target.name} already has, or is getting, a page of {spell}; name another with --into.")
+        return wanted
+
+    def _terms(self, world: World, worker: Character, source: Book, page: Page) -> Terms:
+        spell = spell_called(world, page.spell)
+        level = level_for(world, worker, spell)
+        if not self.scholar:
+            require_reading(world, worker, source, page, level, self.aid_hours)
+        modifier = 0 if self.scholar else ability_for(world, worker, spell)[1]
+        return Terms(activity=activities()["transcription"], level=level, modifier=modifier, translating=self.translate)
+
+    def _is_mastered(self, worker: Character, page: Page) -> bool:
+        """One's own copy of a page that one has learnt is sound, and already learnt."""
+        return not self.scholar and has_learnt(worker, page)
+
+    def _copy(self, dice: Dice, worker: Character, page: Page) -> Page:
+        copy = Page(id=0, spell=page.spell, language="" if self.translate else page.language)
+        if self._is_mastered(worker, page):
+            return copy
+        copy.faulty, copy.exposed, copy.slip = page.faulty, page.exposed, page.slip
+        if self.scholar:
+            # An error not yet found in the source is as likely as ever to be in the copy.
+            copy.slip = 100 - (100 - page.slip) * (100 - (TRANSLATORS_SLIP if self.translate else SLIP)) // 100
+        else:
+            copy.faulty |= dice.within(worker.secret_roll("fault"), FAULT_CHANCE)[0]
+        return copy

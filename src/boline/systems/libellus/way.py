@@ -1,0 +1,130 @@
+"""Casting from memory, and the spell that comes with a new level."""
+
+from typing import get_args
+
+from boline.errors import Refusal
+from boline.systems.libellus.memory import Memory, free_slots, memory_of
+from boline.text import listed, ordinal
+from boline.world.action import Result
+from boline.world.books import Book, fizzles, inscribe
+from boline.world.calendar import DAY
+from boline.world.characters import CLERIC, Character, Encumbrance, highest_slot, slots, spell_list
+from boline.world.schedule import is_rested
+from boline.world.spells import Spell, level_for, list_for, roll_spell, spell_called, unknown_faces
+from boline.world.ways import Magic, Ready, Slots, Way, require_voice
+from boline.world.world import World
+
+CLERICS_FIRST_AWARD = 4
+LOADS = get_args(Encumbrance)
+
+
+class Libellus(Way):
+    name = learns_by = "libellus"
+    how_to_ready = "follows the Libellus, and readies spells with `memorise`"
+    how_to_learn = "learns by the Libellus, with `study` or `research`"
+
+    def end(self, world: World, character: Character) -> None:
+        world.records.remove(memory_of(world, character))
+
+    def retire(self, world: World, character: Character) -> None:
+        from boline.systems.libellus.retainers import Retainer
+
+        for retainer in world.records.all(Retainer, owner=character.id):
+            retainer.leave(world, "is let go")
+
+    def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
+        if source:
+            raise Refusal(f"{caster.name} casts from memory and not from a book; see `memorise` and `ritual`.")
+        memory = memory_of(world, caster)
+        held = memory.release(spell.name)
+        if not held:
+            holds = listed(dict.fromkeys(each.spell for each in memory.held))
+            world.forbid(f"{caster.name} has not memorised {spell.name}, and holds {holds}.")
+        require_conditions(world, caster, spell)
+        if held and fizzles(world, caster, held.book, held.page):
+            return {"outcome": "fizzled", "spell": spell.name}
+        count_for_the_church(world, caster, spell)
+        left = sum(each.spell == spell.name for each in memory.held)
+        text = f"{caster.name} casts {spell.name}, at level {caster.level}{f'; {left} more held' if left else ''}."
+        world.tell(caster, "cast", text, spell=spell.name)
+        return {"outcome": "cast", "spell": spell.name}
+
+    def drop(self, world: World, caster: Character, spell: Spell) -> None:
+        if not memory_of(world, caster).release(spell.name):
+            raise Refusal(f"{caster.name} has not memorised {spell.name}.")
+
+    def gain_level(self, world: World, character: Character, spell_level: int | None) -> str | None:
+        own = spell_list(world, character)
+        if not own or (own == CLERIC and character.level < CLERICS_FIRST_AWARD):
+            return None
+        open_levels = [level for level in slots(world, character) if unknown_faces(world, character, level)]
+        if spell_level and spell_level > highest_slot(world, character):
+            world.forbid(f"At level {character.level}, {character.name} has no slot for a level {spell_level} spell.")
+        level = spell_level or max(open_levels, default=0)
+        if not level:
+            return None
+        if not unknown_faces(world, character, level):
+            raise Refusal(f"{character.name} has nothing left to learn at spell level {level}; choose another.")
+        spell = roll_spell(world, character, level)
+        text = f"The dice give {character.name} {spell} ({ordinal(level)} level); {inscribe(world, character, spell)}."
+        world.tell(character, "learnt", text, spell=spell)
+        world.confide(
+            "level", "Its study is taken as done; with no leisure, allow a flash of insight or `undo`.", character
+        )
+        return spell
+
+    def magic(self, world: World, character: Character) -> Magic:
+        memory = memory_of(world, character)
+        names = [each.spell for each in memory.held]
+        ready = [
+            Ready(spell=name, level=level_for(world, character, spell_called(world, name)), count=names.count(name))
+            for name in dict.fromkeys(names)
+        ]
+        total, free = slots(world, character), free_slots(world, character, memory.held)
+        return Magic(
+            ready=ready,
+            prepared=names,
+            slots=[Slots(level, total[level], free[level]) for level in total],
+            notes=[_when_to_memorise(world, character, memory)] if total else [],
+        )
+
+    def notes_on(self, world: World, character: Character) -> list[str]:
+        from boline.systems.libellus.retainers import Retainer
+        from boline.systems.libellus.rooms import room_notes
+
+        retainers = world.records.all(Retainer, owner=character.id)
+        return room_notes(world, character) + [retainer.describe(world) for retainer in retainers]
+
+    def secrets(self, world: World, character: Character) -> list[str]:
+        tally = [f"{what} x{times}" for what, times in sorted(memory_of(world, character).tally.items())]
+        return [f"Castings that might interest the Church: {', '.join(tally)}."] if tally else []
+
+
+def require_conditions(world: World, caster: Character, spell: Spell) -> None:
+    """They follow the spell's list, not the caster's class."""
+    require_voice(world, caster, "cast")
+    prayer = list_for(world, caster, spell) == CLERIC
+    if prayer and "holy-symbol" not in caster.gear:
+        world.forbid(f"{spell.name} is a cleric spell, and {caster.name} has no holy symbol to hold.")
+    if not prayer and "hands-full" in caster.conditions:
+        world.forbid(f"{caster.name}'s hands are full; {spell.name} needs both, but for a staff, wand or ritual blade.")
+    most = "heavy" if prayer else "light"
+    if LOADS.index(caster.encumbrance) > LOADS.index(most):
+        world.forbid(f"{caster.name}'s encumbrance is {caster.encumbrance}, and {spell.name} allows {most} at most.")
+
+
+def count_for_the_church(world: World, caster: Character, spell: Spell) -> None:
+    on_list = list_for(world, caster, spell)
+    if spell_list(world, caster) == CLERIC and (on_list, spell.levels[on_list]) != (CLERIC, 1):
+        tally, heading = memory_of(world, caster).tally, f"{on_list} level {spell.levels[on_list]}"
+        tally[heading] = tally.get(heading, 0) + 1
+
+
+def _when_to_memorise(world: World, caster: Character, memory: Memory) -> str:
+    waits = [] if is_rested(world, caster) else ["after six hours' rest"]
+    if memory.last_began is not None and memory.last_began + DAY > world.now:
+        waits.append(f"from {world.when(memory.last_began + DAY)}")
+    return f"May memorise {', '.join(waits) or 'now'}."
+
+
+WAY = Libellus()
