@@ -1,0 +1,71 @@
+"""One wizard's rite in the campaign: who takes part, and what comes of it."""
+
+from msgspec import Struct
+
+from boline.dice.source import Roll
+from boline.systems.candle.conduit import Conduit, Prepared
+from boline.systems.candle.rite import LESSER_ASSISTANT, Rite
+from boline.world.books import Book, Page
+from boline.world.calendar import TURN
+from boline.world.characters import Character, hurt, save_targets
+from boline.world.saves import Save
+from boline.world.spells import Spell
+from boline.world.world import World
+
+
+class Ceremony(Struct, kw_only=True):
+    rite: Rite
+    caster: Character
+    conduit: Conduit
+    spell: Spell
+    assistants: list[Character]
+    """The apprentice first."""
+    source: tuple[Book, Page] | None
+    fleeting: bool
+
+    def roll(self, name: str, whose: Character | None = None) -> Roll:
+        """Everyone in the circle sees its dice."""
+        return Roll(name, (whose or self.caster).name, tuple(each.id for each in self.circle))
+
+    @property
+    def circle(self) -> list[Character]:
+        return [self.caster, *self.assistants]
+
+    def assistant_save(self, world: World, assistant: Character) -> Save:
+        lesser = assistant.level < self.caster.level
+        return Save(save_targets(world, assistant)["magic"], LESSER_ASSISTANT * lesser)
+
+    def devices_at_risk(self, world: World) -> list[str]:
+        book_too = self.rite.book and self.source and world.switch("candle.book-is-device") == "on"
+        return [*self.rite.devices, *(["book"] if book_too else [])]
+
+    @property
+    def device_save(self) -> Save:
+        return Save(self.rite.target)
+
+    def hold(self, world: World) -> str:
+        """Give the caster the spell, and say for how long."""
+        until = world.now + self.caster.level * TURN if self.fleeting else None
+        book, page = (self.source[0].id, self.source[1].id) if self.source else (None, None)
+        self.conduit.keep([*self.conduit.held, Prepared(self.spell.name, self.rite.level, until, book, page)])
+        return f" It is fleeting: good through {world.when(until)}, unless other magic is used first." if until else ""
+
+    def backlash(self, world: World) -> None:
+        harm = self.rite.harm(world.dice, self.roll("harm"))
+        hurt(world, self.caster, harm.value, f" ({harm})")
+        for assistant in self.assistants:
+            saved, working = self.assistant_save(world, assistant).roll(world.dice, self.roll("assistants", assistant))
+            if saved:
+                world.tell(assistant, "spared", f"{assistant.name} is spared ({working}).")
+            else:
+                hurt(world, assistant, harm.value, f" ({working})")
+        for device in self.devices_at_risk(world):
+            saved, working = self.device_save.roll(world.dice, self.roll("devices"))
+            fate = "survives" if saved else "is destroyed"
+            world.tell(
+                self.caster, "spared" if saved else "destroyed", f"The {device} {fate} ({working}).", device=device
+            )
+            if not saved and device == "book" and self.source:
+                world.records.remove(self.source[0])
+            elif not saved:
+                self.caster.gear = [gear for gear in self.caster.gear if gear != device]

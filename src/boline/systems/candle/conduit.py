@@ -1,0 +1,86 @@
+"""What a candle wizard holds, and what the day has already cost."""
+
+from msgspec import Struct
+
+from boline.systems.candle.rite import Device
+from boline.world.calendar import last_dawn
+from boline.world.characters import Character, slots
+from boline.world.records import Timed
+from boline.world.world import World
+
+
+class Prepared(Struct, frozen=True, omit_defaults=True):
+    spell: str
+    level: int
+    until: int | None = None
+    """A fleeting spell's last good minute. One with none fills a slot, and keeps."""
+    book: int | None = None
+    page: int | None = None
+
+
+class Kit(Struct, frozen=True, omit_defaults=True):
+    candles: int = 0
+    book: bool = False
+    devices: tuple[Device, ...] = ()
+    salt: bool = False
+    incense: bool = False
+
+
+class Day(Struct, omit_defaults=True):
+    dawn: int = 0
+    cast: list[int] = []
+    """The level of each spell cast."""
+    spent: list[int] = []
+    """The level of each one cast from a slot."""
+    locked: list[str] = []
+
+
+class Conduit(Timed, kw_only=True):
+    """Due when its first fleeting spell runs out."""
+
+    kind = "conduit"
+    perishable = True
+
+    held: list[Prepared] = []
+    day: Day | None = None
+    kit: Kit | None = None
+    stock: dict[str, int] = {}
+    """Candles and salt, counted only once the referee has set them."""
+
+    def today(self, world: World) -> Day:
+        if not self.day or self.day.dawn != last_dawn(world.now):
+            self.day = Day(last_dawn(world.now))
+        return self.day
+
+    def free_slots(self, world: World, caster: Character) -> dict[int, int]:
+        taken = self.today(world).spent + [each.level for each in self.held if each.until is None]
+        return {level: max(0, number - taken.count(level)) for level, number in slots(world, caster).items()}
+
+    def keep(self, held: list[Prepared]) -> None:
+        self.held = held
+        self.due = min((each.until + 1 for each in held if each.until is not None), default=None)
+
+    def release(self, spell: str) -> Prepared | None:
+        """Take out one copy of a spell, the one that would run out soonest."""
+        copies = [each for each in self.held if each.spell == spell]
+        if not copies:
+            return None
+        first = min(copies, key=lambda each: (each.until is None, each.until))
+        others = list(self.held)
+        others.remove(first)
+        self.keep(others)
+        return first
+
+    def lose_fleeting(self, world: World, why: str, *, before: int | None = None) -> None:
+        caster = world.character(self.owner)
+        lost = [each for each in self.held if each.until is not None and (before is None or each.until < before)]
+        self.keep([each for each in self.held if each not in lost])
+        for each in lost:
+            world.tell(caster, "spell-lost", f"{caster.name}'s fleeting {each.spell} is lost: {why}.", spell=each.spell)
+
+    def fall_due(self, world: World) -> None:
+        self.lose_fleeting(world, "its time has run out", before=world.now)
+
+
+def conduit_of(world: World, caster: Character) -> Conduit:
+    return world.records.get(Conduit, caster.id) or world.records.put(Conduit(id=caster.id, owner=caster.id))

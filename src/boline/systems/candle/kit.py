@@ -1,0 +1,77 @@
+"""A wizard's usual trappings, and the stock of them."""
+
+from typing import Annotated
+
+from msgspec import field
+
+from boline.errors import Refusal
+from boline.systems.candle.conduit import Kit, conduit_of
+from boline.systems.candle.rite import Device
+from boline.systems.candle.way import kit_words, stock_words
+from boline.world.action import Action, Result, Who, about
+from boline.world.characters import Character
+from boline.world.lookup import find_actor, find_character
+from boline.world.ways import require_way
+from boline.world.world import World
+
+
+class Trappings(Action, frozen=True, kw_only=True):
+    candles: Annotated[int, about("Candles lit: +1 each, and a minute for each beyond three.", 0, 999)] | None = None
+    book: Annotated[bool, about("Consult a learnt page in a book to hand: +4.")] = False
+    devices: Annotated[tuple[Device, ...], about("Devices used: +1 each, or +2 for a focus.")] = field(
+        default=(), name="with"
+    )
+    salt: Annotated[bool, about("Stand in a circle of salt: +2.")] = False
+    incense: Annotated[bool, about("Burn incense, at 10 coins a spell level: +1.")] = False
+
+    def trappings(self, world: World, caster: Character) -> Kit:
+        for device in self.devices:
+            if device not in caster.gear:
+                world.forbid(f"{caster.name} has no {device}; the referee can give one with `character set --gear`.")
+        return Kit(self.candles or 0, self.book, tuple(dict.fromkeys(self.devices)), self.salt, self.incense)
+
+
+class SaveKit(Trappings, frozen=True):
+    """Save a wizard's usual trappings, for `prepare --kit`."""
+
+    usage = "kit NAME"
+    example = "kit Crispin --candles 3 --book --with athame --salt"
+    players = True
+    has_odds = False
+
+    name: Who
+
+    def play(self, world: World) -> Result:
+        caster = find_actor(world, self.name)
+        require_way(world, caster, "candle")
+        kit = self.trappings(world, caster)
+        conduit_of(world, caster).kit = None if kit == Kit() else kit
+        world.tell(caster, "kit", f"{caster.name}'s usual rite uses {kit_words(kit)}.")
+        return {"kit": kit}
+
+
+class SetStock(Action, frozen=True):
+    """Start or stop counting a wizard's candles and salt."""
+
+    usage = "stock NAME"
+    example = "stock Crispin --candles 12 --salt 4"
+    has_odds = False
+
+    name: Who
+    candles: Annotated[int, about("Candles in stock.", 0, 99_999)] | None = None
+    salt: Annotated[int, about("Circles' worth of salt.", 0, 99_999)] | None = None
+    uncounted: Annotated[bool, about("Stop counting both.")] = False
+
+    def play(self, world: World) -> Result:
+        caster = find_character(world, self.name)
+        require_way(world, caster, "candle")
+        given = {
+            name: number for name, number in (("candles", self.candles), ("salt", self.salt)) if number is not None
+        }
+        if bool(given) == self.uncounted:
+            raise Refusal("`stock` takes --candles or --salt, or else --uncounted.")
+        conduit = conduit_of(world, caster)
+        conduit.stock = {} if self.uncounted else conduit.stock | given
+        has = f" has {stock_words(conduit.stock)}" if conduit.stock else "'s candles and salt are no longer counted"
+        world.tell(caster, "stock", f"{caster.name}{has}.")
+        return {"stock": conduit.stock}

@@ -1,0 +1,189 @@
+"""Preparing a spell."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from boline.errors import Refusal
+from boline.systems.candle.ceremony import Ceremony
+from boline.systems.candle.conduit import Conduit, Kit, conduit_of
+from boline.systems.candle.kit import Trappings
+from boline.systems.candle.rite import INCENSE_PER_LEVEL, Rite
+from boline.systems.candle.sky import todays_stars
+from boline.text import count, ordinal
+from boline.world.action import AidHours, Result, SpellName, Who, about
+from boline.world.books import Book, Page, learnt_page, missing_page, require_reading
+from boline.world.characters import MAGIC_USER, Character, slots, spell_list
+from boline.world.lookup import find_actor, find_character, find_characters, find_spell
+from boline.world.money import COIN, pay
+from boline.world.saves import saving_throw
+from boline.world.schedule import occupy
+from boline.world.spells import Spell, knows, level_for
+from boline.world.ways import require_voice, require_way
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    from boline.world.odds import Odds
+
+FARTHEST = 1_000_000
+
+
+class Prepare(Trappings, frozen=True, kw_only=True):
+    """Prepare a spell by rite, in a safe and lighted place, with its components to hand."""
+
+    usage = "prepare NAME SPELL..."
+    example = "prepare Crispin Web --book --with athame --candles 1 --salt"
+    players = True
+
+    name: Who
+    spell: SpellName
+    kit: Annotated[bool, about("Add the trappings saved with `kit`.")] = False
+    quiet: Annotated[bool, about("Keep quiet: -2, and 2 minutes a spell level.")] = False
+    apprentice: Annotated[str, about("The apprentice: +1.", pick="character")] = ""
+    fellows: Annotated[
+        tuple[str, ...], about("Other helpers: +2 if one is a magic-user of half the level.", pick="character")
+    ] = ()
+    holy_ground: (
+        Annotated[int, about("Feet to another faith's holy ground: -4 within 30 a level.", 0, FARTHEST)] | None
+    ) = None
+    foe: Annotated[int, about("Feet to a being of opposite alignment: -1 within 30 a level.", 0, FARTHEST)] | None = (
+        None
+    )
+    magical_foe: Annotated[int, about("Feet to a magical one: -3 within 100 a level.", 0, FARTHEST)] | None = None
+    modifier: Annotated[int, about("For omens, spirits or bystanders.", -99, 99, referee=True)] = 0
+    fleeting: Annotated[bool, about("Leave the slot free, and hold the spell only briefly.")] = False
+    aid_hours: AidHours = 0
+    interrupted: Annotated[bool, about("It is broken off: time and consumables are lost, with no roll.")] = False
+
+    def play(self, world: World) -> Result:
+        ceremony = self.ceremony(world)
+        rite, caster, spell = ceremony.rite, ceremony.caster, ceremony.spell
+        _consume(world, ceremony)
+        stars, day = todays_stars(world), ceremony.conduit.today(world)
+        occupy(world, ceremony.circle, world.now, rite.minutes)
+        minutes = count(rite.minutes, "minute")
+        result: Result = {"modifier": rite.save(stars).modifier, "minutes": rite.minutes, "fleeting": False}
+        if self.interrupted:
+            world.tell(
+                ceremony.circle, "interrupted", f"{caster.name}'s rite for {spell.name} is broken off: {minutes} lost."
+            )
+            return {"outcome": "interrupted", **result}
+        outcome, working = rite.resolve(world.dice, ceremony.roll("save"), stars)
+        if outcome == "prepared":
+            result["fleeting"], after = ceremony.fleeting, ceremony.hold(world)
+        else:
+            day.locked.append(spell.name)
+            after = " It cannot be tried again today." if ceremony.conduit.today(world) is day else ""
+        text = (
+            f"{caster.name}'s rite for {spell.name} ({rite.itemised(stars)}). {working}: {outcome}, {minutes}.{after}"
+        )
+        world.tell(ceremony.circle, outcome, text, spell=spell.name)
+        if outcome == "backlash":
+            ceremony.backlash(world)
+        return {"outcome": outcome, **result}
+
+    def odds(self, world: World) -> "Odds":
+        from boline.systems.candle.odds import ceremony_odds
+
+        if self.interrupted:
+            return super().odds(world)
+        ceremony = self.ceremony(world)
+        _consume(world, ceremony)
+        return ceremony_odds(world, ceremony)
+
+    def ceremony(self, world: World) -> Ceremony:
+        caster = find_actor(world, self.name)
+        require_way(world, caster, "candle")
+        spell, conduit = find_spell(world, self.spell), conduit_of(world, caster)
+        level, allotment, day = level_for(world, caster, spell), slots(world, caster), conduit.today(world)
+        _require_able(world, caster, spell, level, day.locked)
+        source = learnt_page(world, caster, spell.name)
+        kit = self._with_kit(world, caster, conduit, source)
+        if kit.book and source:
+            require_reading(world, caster, *source, level, self.aid_hours)
+        elif kit.book:
+            world.forbid(missing_page(caster, spell.name))
+        apprentice, fellows = self._assistants(world, caster)
+        fleeting = self.fleeting or not conduit.free_slots(world, caster).get(level)
+        rite = Rite(
+            level=level,
+            target=saving_throw(world, caster).target,
+            intelligence=caster.intelligence,
+            lowest=level == min(allotment, default=0),
+            highest=level == max(allotment, default=0),
+            allotment_cast=day.cast.count(level) >= allotment.get(level, 0),
+            safe=not fleeting and world.switch("candle.safe-allotment") == "on",
+            candles=kit.candles,
+            book=kit.book,
+            devices=kit.devices,
+            salt=kit.salt,
+            incense=kit.incense,
+            quiet=self.quiet,
+            apprentice=bool(apprentice),
+            fellows=len(fellows),
+            worthy_fellow=any(
+                spell_list(world, each) == MAGIC_USER and 2 * each.level >= caster.level for each in fellows
+            ),
+            holy_ground=self.holy_ground,
+            foe=self.foe,
+            magical_foe=self.magical_foe,
+            referee=self.modifier,
+        )
+        assistants = [*apprentice, *fellows]
+        return Ceremony(
+            rite=rite,
+            caster=caster,
+            conduit=conduit,
+            spell=spell,
+            assistants=assistants,
+            source=source,
+            fleeting=fleeting,
+        )
+
+    def _with_kit(self, world: World, caster: Character, conduit: Conduit, source: tuple[Book, Page] | None) -> Kit:
+        named = self.trappings(world, caster)
+        if not self.kit:
+            return named
+        if not (usual := conduit.kit):
+            raise Refusal(f"{caster.name} has no kit yet; save one with `kit`.")
+        # What has been lost or broken since the kit was saved is simply done without.
+        devices = (*named.devices, *(device for device in usual.devices if device in caster.gear))
+        return Kit(
+            candles=usual.candles if self.candles is None else self.candles,
+            book=named.book or (usual.book and source is not None),
+            devices=tuple(dict.fromkeys(devices)),
+            salt=named.salt or usual.salt,
+            incense=named.incense or usual.incense,
+        )
+
+    def _assistants(self, world: World, caster: Character) -> tuple[list[Character], list[Character]]:
+        apprentice = [find_character(world, self.apprentice)] if self.apprentice else []
+        fellows = find_characters(world, self.fellows)
+        for each in [*apprentice, *fellows]:
+            if each is caster or (each in apprentice and each in fellows):
+                raise Refusal(f"{each.name} can take only one part in the rite.")
+            if each.retired:
+                world.forbid(f"{each.name} has retired, and cannot assist.")
+        return apprentice, fellows
+
+
+def _require_able(world: World, caster: Character, spell: Spell, level: int, locked: list[str]) -> None:
+    if not knows(world, caster, spell):
+        world.forbid(missing_page(caster, spell.name))
+    if level > max(slots(world, caster), default=0):
+        world.forbid(f"{spell.name} needs a {ordinal(level)}-level slot, which {caster.name} lacks; see `ritual`.")
+    if spell.name in locked:
+        world.forbid(f"{caster.name} has failed at {spell.name} today, and cannot try again before dawn.")
+    require_voice(world, caster, "perform a rite")
+
+
+def _consume(world: World, ceremony: Ceremony) -> None:
+    rite, caster, stock = ceremony.rite, ceremony.caster, ceremony.conduit.stock
+    most = world.switch("candle.max-candles")
+    if most != "none" and rite.candles > int(most):
+        world.forbid(f"A rite may burn {count(int(most), 'candle')} in this campaign, not {rite.candles}.")
+    for name, used in (("candles", rite.candles), ("salt", int(rite.salt))):
+        if name in stock:
+            if used > stock[name]:
+                world.forbid(f"{caster.name}'s stock of {name} is {stock[name]}, and this takes {used}; see `stock`.")
+            stock[name] = max(0, stock[name] - used)
+    if rite.incense:
+        pay(world, caster, INCENSE_PER_LEVEL * COIN * rite.level, "incense")

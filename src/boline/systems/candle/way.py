@@ -1,0 +1,100 @@
+"""Casting what a rite has prepared."""
+
+from boline.errors import Refusal
+from boline.systems.candle.conduit import Conduit, Kit, conduit_of
+from boline.systems.candle.sky import known_stars
+from boline.text import count, listed
+from boline.world.action import Result
+from boline.world.books import Book, fizzles
+from boline.world.characters import MAGIC_USER, Character, slots, spell_list
+from boline.world.spells import Spell, level_for
+from boline.world.ways import Magic, Ready, Slots, Way, require_voice
+from boline.world.world import World
+
+
+class CandleMagic(Magic, kw_only=True):
+    locked: list[str]
+    kit: Kit | None
+    stock: dict[str, int]
+
+
+class BookAndCandle(Way):
+    name = "candle"
+    learns_by = "libellus"
+    how_to_ready = "follows Book and Candle, and readies spells with `prepare`"
+    how_to_learn = "learns by the Libellus, with `study` or `research`"
+
+    def admit(self, world: World, character: Character) -> None:
+        if spell_list(world, character) != MAGIC_USER:
+            world.forbid(f"Book and Candle is for magic-users, and {character.name} is a {character.class_name}.")
+
+    def end(self, world: World, character: Character) -> None:
+        world.records.remove(conduit_of(world, character))
+
+    def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
+        if source:
+            raise Refusal(f"{caster.name} does not cast from a book; `prepare` the spell first.")
+        conduit, level = conduit_of(world, caster), level_for(world, caster, spell)
+        held = conduit.release(spell.name)
+        if not held:
+            world.forbid(f"{caster.name} has no {spell.name} ready; `prepare` it first.")
+        require_voice(world, caster, "cast")
+        day = conduit.today(world)
+        day.cast.append(level)
+        if held and held.until is None:
+            day.spent.append(held.level)
+        fizzled = held and fizzles(world, caster, held.book, held.page)
+        if not fizzled:
+            world.tell(caster, "cast", f"{caster.name} casts {spell.name}, at level {caster.level}.", spell=spell.name)
+        self.used_other_magic(world, caster)
+        return {"outcome": "fizzled" if fizzled else "cast", "spell": spell.name}
+
+    def drop(self, world: World, caster: Character, spell: Spell) -> None:
+        if not conduit_of(world, caster).release(spell.name):
+            raise Refusal(f"{caster.name} has no {spell.name} ready.")
+
+    def used_other_magic(self, world: World, character: Character) -> None:
+        conduit_of(world, character).lose_fleeting(world, "other magic was used first")
+
+    def magic(self, world: World, character: Character) -> Magic:
+        conduit = conduit_of(world, character)
+        ready: dict[tuple[str, int | None], Ready] = {}
+        for each in sorted(conduit.held, key=lambda each: (each.until is None, each.until)):
+            note = "" if each.until is None else f"fleeting, good through {world.when(each.until)}"
+            ready.setdefault(
+                (each.spell, each.until), Ready(spell=each.spell, level=each.level, count=0, note=note)
+            ).count += 1
+        total, free = slots(world, character), conduit.free_slots(world, character)
+        return CandleMagic(
+            ready=list(ready.values()),
+            prepared=[each.spell for each in conduit.held],
+            slots=[Slots(level, total[level], free[level]) for level in total],
+            notes=_notes(world, conduit),
+            lapsing=[f"{each.spell} is {each.note}" for each in ready.values() if each.note],
+            locked=conduit.today(world).locked,
+            kit=conduit.kit,
+            stock=conduit.stock,
+        )
+
+    def briefing(self, world: World) -> list[str]:
+        stars = known_stars(world) if world.switch("candle.stars") == "on" else None
+        return [f"The stars are {stars} today."] if stars else []
+
+
+def kit_words(kit: Kit) -> str:
+    parts = [count(kit.candles, "candle") * bool(kit.candles), "the book" * kit.book, *kit.devices]
+    return listed(filter(None, [*parts, "salt" * kit.salt, "incense" * kit.incense]))
+
+
+def stock_words(stock: dict[str, int]) -> str:
+    return listed(count(number, "candle" if name == "candles" else "salt circle") for name, number in stock.items())
+
+
+def _notes(world: World, conduit: Conduit) -> list[str]:
+    locked = conduit.today(world).locked
+    notes = [f"Failed today, and locked until dawn: {listed(locked)}."] if locked else []
+    notes += [f"Kit: {kit_words(conduit.kit)}."] if conduit.kit else []
+    return notes + ([f"In stock: {stock_words(conduit.stock)}."] if conduit.stock else [])
+
+
+WAY = BookAndCandle()
