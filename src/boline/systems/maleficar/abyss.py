@@ -1,0 +1,63 @@
+"""What a Maleficar carries: the day's Cataclysm, the Bones that are owed, and the grasp of each spell."""
+
+from msgspec import Struct
+
+from boline.systems.maleficar.bands import HALVED, Band, Complication
+from boline.text import listed
+from boline.world.calendar import DAY, last_dawn
+from boline.world.characters import Character
+from boline.world.records import Timed
+from boline.world.world import World
+
+
+class Demand(Struct, frozen=True, omit_defaults=True):
+    """Its words are kept, so that replacing a table changes no spell already learnt."""
+
+    number: int
+    text: str
+    offers: str = ""
+    """The command that rolls for it, if it has dice of its own."""
+
+
+class Grasp(Struct, kw_only=True, omit_defaults=True):
+    """The lasting result of the one roll. A spell granted without a roll has the default."""
+
+    band: Band = "book"
+    variance: int | None = None
+    drain: int = 0
+    components: list[Demand] = []
+    rituals: list[Demand] = []
+    complication: Complication | None = None
+    affliction: str = ""
+
+    def cost(self, level: int) -> int:
+        return (-(-level // 2) if self.band in HALVED else level) + self.drain
+
+    def demands(self) -> list[str]:
+        """What is shown at every casting."""
+        lines = [f"Component: {each.text}" for each in self.components]
+        lines += [
+            f"Ritual: {each.text}{f' (roll it with `{each.offers}`)' if each.offers else ''}" for each in self.rituals
+        ]
+        return lines + ([self.affliction] if self.complication == "side-effect" else [])
+
+
+class Abyss(Timed, kw_only=True):
+    kind = "abyss"
+    daily = routine = True
+
+    cataclysm: int = 0
+    owed: int = 0
+    """The penalty on a Bones roll owed for failed studies."""
+    grasps: dict[str, Grasp] = {}
+
+    def fall_due(self, world: World) -> None:
+        caster, dice = world.character(self.owner), world.switch("maleficar.cataclysm")
+        throws = [world.dice.total(caster.roll("cataclysm"), dice).value for _ in range(caster.level)]
+        self.cataclysm, self.due = sum(throws), last_dawn(world.now) + DAY
+        working = f"{dice} a level: {listed(map(str, throws))}; Boline's own stand-in"
+        world.tell(caster, "cataclysm", f"{caster.name} has {self.cataclysm} Cataclysm for the day ({working}).")
+
+
+def abyss_of(world: World, caster: Character) -> Abyss:
+    return world.records.get(Abyss, caster.id) or world.records.put(Abyss(id=caster.id, owner=caster.id))

@@ -1,0 +1,130 @@
+"""Casting with Cataclysm."""
+
+from msgspec import structs
+
+from boline.systems.maleficar.abyss import Abyss, Grasp, abyss_of
+from boline.systems.maleficar.bands import FAILED, FROM_MEMORY, MEANINGS
+from boline.systems.maleficar.bones import cast_the_bones
+from boline.systems.maleficar.zones import Zone
+from boline.text import listed
+from boline.world.action import Result
+from boline.world.books import Book, learnt_page, open_at, require_reading
+from boline.world.characters import Character, spell_list
+from boline.world.spells import Spell, is_prayer, known_spells, knows, level_for
+from boline.world.ways import Magic, Ready, Way, require_voice
+from boline.world.world import World
+
+
+class Maleficar(Way):
+    name = learns_by = "maleficar"
+    how_to_ready = "is a Maleficar, who prepares nothing and needs only `cast`"
+    how_to_learn = "is a Maleficar, who gains spells with `learn` and follows none of the Libellus's crafts"
+
+    def admit(self, world: World, character: Character) -> None:
+        if not spell_list(world, character):
+            world.forbid(f"A Maleficar is a spellcaster, and {character.name} is a {character.class_name}.")
+
+    def begin(self, world: World, character: Character) -> None:
+        abyss_of(world, character).fall_due(world)
+
+    def end(self, world: World, character: Character) -> None:
+        # The grasps stay: one shot is one shot, whatever way is followed in between.
+        abyss_of(world, character).due = None
+
+    def retire(self, world: World, character: Character) -> None:
+        if abyss := world.records.get(Abyss, character.id):
+            abyss.due = None
+
+    def forget(self, world: World, character: Character, spell: Spell) -> bool:
+        return abyss_of(world, character).grasps.pop(spell.name, None) is not None
+
+    def set_cataclysm(self, world: World, character: Character, points: int) -> None:
+        abyss_of(world, character).cataclysm = points
+
+    def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
+        abyss, level = abyss_of(world, caster), level_for(world, caster, spell)
+        known = _grasp(world, caster, spell)
+        if source:
+            require_reading(world, caster, source, open_at(world, caster, source, spell.name), level, 0)
+        _require_castable(world, caster, spell, known, source)
+        grasp = known or Grasp()
+        cost = grasp.cost(level)
+        causes = {
+            "reading a spell not yet learnt": not known,
+            "short of Cataclysm": cost > abyss.cataclysm,
+            "owing for a failed study": abyss.owed,
+        }
+        penalty, abyss.owed, abyss.cataclysm = abyss.owed, 0, max(0, abyss.cataclysm - cost)
+        manner = "" if grasp.band in FROM_MEMORY else ", from the book and taking an extra round"
+        text = f"{caster.name} casts {spell.name}{manner}: {cost} Cataclysm, leaving {abyss.cataclysm}."
+        world.tell(caster, "cast", "\n  ".join([text, *grasp.demands()]), spell=spell.name)
+        outcome = "cast"
+        if any(causes.values()):
+            outcome = cast_the_bones(world, caster, listed(cause for cause, holds in causes.items() if holds), penalty)
+        return {"outcome": outcome, "cost": cost, "spell": spell.name}
+
+    def magic(self, world: World, character: Character) -> Magic:
+        abyss, ready, bookless = abyss_of(world, character), [], []
+        for spell in known_spells(world, character):
+            grasp, level = _grasp(world, character, spell) or Grasp(), level_for(world, character, spell)
+            if _lacks_book(world, character, spell, grasp):
+                bookless.append(spell.name)
+                continue
+            short = ", so Casts the Bones" if grasp.cost(level) > abyss.cataclysm else ""
+            manner = (
+                "at will" if grasp.band == "spontaneous" else "from memory" if grasp.band in FROM_MEMORY else "book"
+            )
+            note = f"{manner}; costs {grasp.cost(level)}{short}"
+            ready.append(Ready(spell=spell.name, level=level, note=note, demands=grasp.demands()))
+        failed = [name for name, grasp in abyss.grasps.items() if grasp.band in FAILED and name not in character.learnt]
+        notes = [grasp.affliction for grasp in abyss.grasps.values() if grasp.complication not in (None, "side-effect")]
+        notes += [f"Cannot be cast without the book: {listed(bookless)}."] if bookless else []
+        notes += [f"Failed, and lost for good: {listed(failed)}."] if failed else []
+        owed = [f"The next casting must Cast the Bones, at -{abyss.owed}."] if abyss.owed else []
+        return Magic(ready=ready, cataclysm=abyss.cataclysm, notes=notes + owed, lapsing=owed)
+
+    def spell_facts(self, world: World, character: Character, spell: Spell) -> tuple[Result, list[str]]:
+        grasp = _grasp(world, character, spell) or abyss_of(world, character).grasps.get(spell.name)
+        level = level_for(world, character, spell)
+        if not grasp:
+            return {**structs.asdict(Grasp()), "band": None, "cost": level}, ["The one shot at it is still to come."]
+        rolled = "" if grasp.variance is None else f" (variance {grasp.variance:+})"
+        lines = [f"Band {grasp.band}{rolled}: {MEANINGS[grasp.band]}."]
+        if grasp.band not in FAILED:
+            lines += [
+                f"Costs {grasp.cost(level)} Cataclysm.",
+                *dict.fromkeys(filter(None, [*grasp.demands(), grasp.affliction])),
+            ]
+        return {**structs.asdict(grasp), "cost": grasp.cost(level)}, lines
+
+    def briefing(self, world: World) -> list[str]:
+        zones = world.records.all(Zone)
+        return [f"{zone.describe(world)}." for zone in zones if world.refereeing or zone.owner == world.viewer]
+
+
+def _grasp(world: World, caster: Character, spell: Spell) -> Grasp | None:
+    """How a spell is held, if it is known at all."""
+    if not knows(world, caster, spell):
+        return None
+    rolled = abyss_of(world, caster).grasps.get(spell.name)
+    if rolled and rolled.band not in FAILED:
+        return rolled
+    return Grasp(band="memory" if is_prayer(world, caster, spell) else "book")
+
+
+def _lacks_book(world: World, caster: Character, spell: Spell, grasp: Grasp) -> bool:
+    return grasp.band not in FROM_MEMORY and not learnt_page(world, caster, spell.name)
+
+
+def _require_castable(world: World, caster: Character, spell: Spell, known: Grasp | None, source: Book | None) -> None:
+    if known and _lacks_book(world, caster, spell, known):
+        world.forbid(f"{caster.name} needs the book in which {spell.name} was learnt, and does not hold it.")
+    if not known and spell.name in abyss_of(world, caster).grasps:
+        world.forbid(f"{caster.name} failed to learn {spell.name}, and can no longer even read it from a copy.")
+    elif not known and not source:
+        world.forbid(f"{caster.name} has not learnt {spell.name}; read it from a copy with --from, or `learn` it.")
+    if not known or known.band != "spontaneous":
+        require_voice(world, caster, "cast")
+
+
+WAY = Maleficar()
