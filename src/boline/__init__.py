@@ -1,1 +1,41 @@
-"""Boline: three house systems of old-school magic."""
+"""Boline: three house systems of old-school magic, with a campaign keeper and exact odds.
+
+Names are imported when first used, since every command starts by importing this package.
+"""
+
+TYPE_CHECKING = False  # importing it from `typing` would cost every command
+
+if TYPE_CHECKING:
+    from boline.dice.cup import FacesWanted as FacesWanted
+    from boline.dice.source import EVERYONE as EVERYONE
+    from boline.dice.source import REFEREE as REFEREE
+    from boline.errors import Misuse as Misuse
+    from boline.errors import Refusal as Refusal
+    from boline.systems.maleficar.odds import learning_odds as learning_odds
+    from boline.table.campaign import Campaign as Campaign
+    from boline.table.reckon import reckon as reckon
+    from boline.table.reckon import reckon_odds as reckon_odds
+    from boline.table.reply import Reply as Reply
+    from boline.world.odds import Odds as Odds
+else:
+    _HOMES = {
+        "Campaign": "table.campaign",
+        "EVERYONE": "dice.source",
+        "FacesWanted": "dice.cup",
+        "Misuse": "errors",
+        "Odds": "world.odds",
+        "REFEREE": "dice.source",
+        "Refusal": "errors",
+        "Reply": "table.reply",
+        "learning_odds": "systems.maleficar.odds",
+        "reckon": "table.reckon",
+        "reckon_odds": "table.reckon",
+    }
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        if name not in _HOMES:
+            raise AttributeError(f"module 'boline' has no attribute {name!r}")
+        return getattr(import_module(f"boline.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""The table: runs an action, gives previews, and builds the view for each viewer."""

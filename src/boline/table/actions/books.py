@@ -1,0 +1,149 @@
+"""Putting books into play, and changing them."""
+
+from typing import Annotated
+
+from boline.errors import Refusal
+from boline.text import count, fold, listed
+from boline.world.action import Action, Note, Result, about
+from boline.world.books import Book, Page, roll_faults, write_waiting
+from boline.world.lookup import find_book, find_character, find_characters, find_spells
+from boline.world.spells import Spell
+from boline.world.things import Item
+from boline.world.world import World
+
+Title = Annotated[str, about("The book.", pick="book")]
+Spells = Annotated[tuple[str, ...], about("Spells to write in it.", pick="spell")]
+Faulty = Annotated[tuple[str, ...], about("Pages that are faulty, whatever the dice say.", pick="spell")]
+Owner = Annotated[str, about("Who holds it. With no one, it waits to be found.", pick="character")]
+Lock = Annotated[str, about("A cipher, a strange alphabet or a bad hand, which the referee must open.")]
+Lineage = Annotated[str, about("What its holder can learn of its history.", prose=True)]
+Otherworldly = Annotated[bool, about("A tome from another world, outside these rules.")]
+
+
+class AddBook(Action, frozen=True):
+    """Put a book into play. Each copying behind it gives each page a secret 10% chance of a fault."""
+
+    usage = "book add TITLE"
+    example = "book add Picatrix --owner Greta --spells Knock,Web --copies 1"
+    has_odds = False
+
+    title: Annotated[str, about("The new book's title.")]
+    owner: Owner = ""
+    spells: Spells = ()
+    language: Annotated[str, about("Its language. With none, everyone can read it.")] = ""
+    copies: Annotated[int, about("How many copyings lie behind it.", 0, 20)] = 0
+    faulty: Faulty = ()
+    lock: Lock = ""
+    lineage: Lineage = ""
+    otherworldly: Otherworldly = False
+    note: Note = ""
+
+    def play(self, world: World) -> Result:
+        book = self.create(world)
+        return {"title": book.name, "faulty": [page.spell for page in book.pages if page.faulty]}
+
+    def create(self, world: World) -> Book:
+        require_new_title(world, self.title)
+        owner = find_character(world, self.owner) if self.owner else None
+        book = Book(name=self.title, language=self.language, copies=self.copies, lock=self.lock, note=self.note)
+        book.lineage, book.otherworldly, book.owner = self.lineage, self.otherworldly, owner.id if owner else None
+        _write(world, world.records.add(book), find_spells(world, self.spells))
+        roll_faults(world, book)
+        for page in _pages(world, book, self.faulty):
+            page.faulty = True
+        if owner:
+            world.tell(owner, "received", f"{owner.name} now holds {book.name}.", thing=book.name)
+            write_waiting(world, owner)
+        faults = [page.spell for page in book.pages if page.faulty]
+        truth = f"faulty: {listed(faults)}" if faults else "no faults"
+        world.confide("book", f"{book.name} has {count(len(book.pages), 'spell')}; {truth}.", owner)
+        return book
+
+
+class SetBook(Action, frozen=True):
+    """Change a book, or the truth of its pages."""
+
+    usage = "book set TITLE"
+    example = "book set Picatrix --faulty Web"
+    has_odds = False
+
+    title: Title
+    spells: Spells = ()
+    tear_out: Annotated[tuple[str, ...], about("Pages to remove.", pick="spell")] = ()
+    faulty: Faulty = ()
+    sound: Annotated[tuple[str, ...], about("Pages that are sound after all.", pick="spell")] = ()
+    expose: Annotated[tuple[str, ...], about("Pages whose fault becomes known to their readers.", pick="spell")] = ()
+    language: Annotated[str, about("The language of all its pages; empty for one that everyone reads.")] | None = None
+    lock: Lock | None = None
+    lineage: Lineage | None = None
+    otherworldly: Otherworldly | None = None
+    note: Note | None = None
+
+    def play(self, world: World) -> Result:
+        book = find_book(world, self.title)
+        for name in ("language", "lock", "lineage", "otherworldly", "note"):
+            if (value := getattr(self, name)) is not None:
+                setattr(book, name, value)
+        if self.language is not None:
+            for page in book.pages:
+                page.language = self.language
+        _write(world, book, find_spells(world, self.spells))
+        for page in _pages(world, book, self.faulty):
+            page.faulty = True
+        for page in _pages(world, book, self.expose):
+            page.faulty = page.exposed = True
+        for page in _pages(world, book, self.sound):
+            page.faulty, page.exposed, page.slip = False, False, 0
+        for page in _pages(world, book, self.tear_out):
+            book.pages.remove(page)
+        pages = listed(page.spell + (" (faulty)" if page.faulty else "") for page in book.pages)
+        world.confide("book", f"{book.name} is changed. It holds {pages}.")
+        return {"title": book.name}
+
+
+class OpenBook(Action, frozen=True):
+    """Rule that readers have broken a book's cipher, or mastered its hand."""
+
+    usage = "book open TITLE"
+    example = "book open Steganographia --to Greta"
+    has_odds = False
+
+    title: Title
+    to: Annotated[tuple[str, ...], about("The readers. With none, its holder.", pick="character")] = ()
+
+    def play(self, world: World) -> Result:
+        book = find_book(world, self.title)
+        if not book.lock:
+            raise Refusal(f"{book.name} has no lock to open.")
+        if not self.to and book.owner is None:
+            raise Refusal(f"No one holds {book.name}; name its readers with --to.")
+        for reader in find_characters(world, self.to) or [world.character(book.owner)]:
+            if reader.id not in book.opened_for:
+                book.opened_for.append(reader.id)
+            world.tell(reader, "opened", f"{reader.name} can now make out {book.name}.", thing=book.name)
+            write_waiting(world, reader)
+        return {"title": book.name}
+
+
+def require_new_title(world: World, name: str, keeper: object = None) -> None:
+    """Hold the referee, who sees everything, to names that are not in use."""
+    if not fold(name):
+        raise Refusal(f'"{name}" will not do as a name; choose another.')
+    for other in [*world.records.all(Book, name=name), *world.records.all(Item, name=name)]:
+        if other is not keeper:
+            world.forbid(f"There is already something called {other.name}; choose another name.")
+
+
+def _write(world: World, book: Book, spells: list[Spell]) -> None:
+    for spell in spells:
+        if not book.page(spell.name):
+            book.pages.append(Page(id=world.records.new_id(), spell=spell.name, language=book.language))
+
+
+def _pages(world: World, book: Book, names: tuple[str, ...]) -> list[Page]:
+    pages = {}
+    for spell in find_spells(world, names):
+        if not (page := book.page(spell.name)):
+            raise Refusal(f"{book.name} has no page of {spell.name}; write one with --spells.")
+        pages[page.id] = page
+    return list(pages.values())

@@ -1,0 +1,113 @@
+"""What befalls a character: wounds, new levels and retirement."""
+
+from typing import Annotated
+
+from boline.errors import Refusal
+from boline.table.actions.sheets import require_sound_sheet
+from boline.world.action import Action, Result, SpellName, Who, about
+from boline.world.characters import hurt
+from boline.world.lookup import find_character, find_spell
+from boline.world.works import works_of
+from boline.world.world import World
+
+Points = Annotated[int, about("Hit points.", 1, 9999)]
+
+
+class LevelUp(Action, frozen=True):
+    """Raise a character one level, with the free spell that it brings."""
+
+    usage = "level-up NAME"
+    example = "level-up Greta --spell-level 2"
+
+    name: Who
+    spell_level: Annotated[int, about("The new spell's level; the highest possible if not given.", 1, 9)] | None = None
+    hp: Annotated[int, about("Hit points gained.", 0, 99)] = 0
+
+    def play(self, world: World) -> Result:
+        character = find_character(world, self.name)
+        character.level += 1
+        character.hp += self.hp
+        character.max_hp += self.hp
+        require_sound_sheet(world, character)
+        world.tell(character, "level", f"{character.name} reaches level {character.level}.", level=character.level)
+        spell = world.rules.way(world.way(character).learns_by).gain_level(world, character, self.spell_level)
+        return {"level": character.level, "spell": spell}
+
+    def outcome(self, result: Result) -> str:
+        return str(result["spell"] or "no spell")
+
+
+class Retire(Action, frozen=True):
+    """Take a character out of play, ending all works and wages. The sheet and the story stay."""
+
+    usage = "retire NAME"
+    example = "retire Jost"
+    has_odds = False
+
+    name: Who
+    back: Annotated[bool, about("Bring the character back instead.")] = False
+
+    def play(self, world: World) -> Result:
+        character = find_character(world, self.name)
+        if character.retired != self.back:
+            raise Refusal(f"{character.name} {'has already retired' if character.retired else 'has not retired'}.")
+        character.retired = not self.back
+        if self.back:
+            world.way(character).begin(world, character)
+        else:
+            for work in works_of(world, character):
+                work.abandon(world)
+            for name in world.rules.systems:
+                world.rules.way(name).retire(world, character)
+        world.tell(character, "retired", f"{character.name} {'returns to play' if self.back else 'retires'}.")
+        return {"retired": character.retired}
+
+
+class Forget(Action, frozen=True):
+    """Strike a spell from what a character has learnt. Its pages stay."""
+
+    usage = "forget NAME SPELL..."
+    example = "forget Greta Light"
+    has_odds = False
+
+    name: Who
+    spell: SpellName
+
+    def play(self, world: World) -> Result:
+        character, spell = find_character(world, self.name), find_spell(world, self.spell)
+        had_rolled = world.way(character).forget(world, character, spell)
+        if character.learnt.pop(spell.name, None) is None and not had_rolled:
+            raise Refusal(f"{character.name} has not learnt {spell.name}.")
+        world.tell(character, "forgot", f"{character.name} no longer knows {spell.name}.", spell=spell.name)
+        return {"spell": spell.name}
+
+
+class Hurt(Action, frozen=True):
+    """Take hit points away."""
+
+    usage = "hurt NAME POINTS"
+    example = "hurt Jost 4"
+
+    name: Who
+    points: Points
+
+    def play(self, world: World) -> Result:
+        character = find_character(world, self.name)
+        hurt(world, character, self.points)
+        return {"hp": character.hp}
+
+
+class Heal(Action, frozen=True):
+    """Give hit points back, up to the character's full number."""
+
+    usage = "heal NAME POINTS"
+    example = "heal Jost 3"
+
+    name: Who
+    points: Points
+
+    def play(self, world: World) -> Result:
+        character = find_character(world, self.name)
+        character.hp = min(character.max_hp, character.hp + self.points)
+        world.tell(character, "healed", f"{character.name} is healed to {character.hp} of {character.max_hp} hp.")
+        return {"hp": character.hp}

@@ -1,0 +1,122 @@
+"""The referee's word: switches, rulings, notes, and what the players are shown."""
+
+from typing import Annotated
+
+from boline.dice.cup import Cup
+from boline.errors import Refusal
+from boline.text import fold, listed, suggestion
+from boline.world.action import Action, Result, ThingName, about
+from boline.world.characters import Character
+from boline.world.fields import build
+from boline.world.inbox import Proposal, Ruling
+from boline.world.lookup import find_characters, find_thing, players
+from boline.world.world import World
+
+Audience = Annotated[tuple[str, ...], about("The characters whose players learn of it.", pick="character")]
+Everyone = Annotated[bool, about("Every player learns of it.")]
+
+
+class SetSwitch(Action, frozen=True):
+    """Set one of the campaign's switches. It applies from now on; `rules` lists them."""
+
+    usage = "set SWITCH VALUE..."
+    example = "set libellus.lay-rituals on"
+    has_odds = False
+
+    switch: Annotated[str, about("The switch.", pick="switch")]
+    value: Annotated[str, about("Its new value.")]
+
+    def play(self, world: World) -> Result:
+        switch = world.rules.switches.get(fold(self.switch))
+        if not switch:
+            hint = suggestion(self.switch, world.rules.switches) or " `rules` lists them."
+            raise Refusal(f'No switch is called "{self.switch}".{hint}')
+        value = world.settings.switches[switch.name] = switch.read(self.value)
+        world.announce("switch", f"{switch.name} is now {value}.")
+        return {"switch": switch.name, "value": value}
+
+
+class AnswerRuling(Action, frozen=True):
+    """Answer a question in the inbox. A yes carries out what was asked."""
+
+    usage = "answer NUMBER [TEXT...]"
+    example = 'answer 1 "Milk sours wherever Jost sleeps." --tell'
+    has_odds = False
+
+    number: Annotated[int, about("The question's number in the inbox.", 1, 1_000_000_000, pick="ruling")]
+    text: Annotated[str, about("The ruling, or yes or no. With none, the question is just closed.", prose=True)] = ""
+    tell: Annotated[bool, about("Tell the answer, though not the question, to the player concerned.")] = False
+
+    def play(self, world: World) -> Result:
+        waiting = {ruling.number: ruling for ruling in world.records.all(Ruling)}
+        if not (ruling := waiting.get(self.number)):
+            raise Refusal(f"No question {self.number} waits in the inbox; `inbox` lists those that do.")
+        verdict = fold(self.text).partition(" ")[0].rstrip(".:;!")
+        if ruling.proposal and verdict not in ("yes", "no"):
+            raise Refusal(f"Question {self.number} wants a yes or a no: {ruling.text}")
+        world.records.remove(ruling)
+        concerned = world.records.get(Character, ruling.owner)
+        world.confide("answered", f"{ruling.text} Ruled: {self.text or 'closed.'}", concerned)
+        if concerned and self.text and (self.tell or ruling.asked):
+            world.tell(concerned, "note", f"The referee rules for {concerned.name}: {self.text}")
+        if ruling.proposal and verdict == "yes":
+            return _carry_out(world, ruling.proposal)
+        return {"number": self.number}
+
+
+class WriteNote(Action, frozen=True):
+    """Write in the journal. It is the referee's secret unless someone is named."""
+
+    usage = "note TEXT..."
+    example = 'note "The Swedes are at the gates." --everyone'
+    has_odds = False
+
+    text: Annotated[str, about("What to write.", prose=True)]
+    to: Audience = ()
+    everyone: Everyone = False
+
+    def play(self, world: World) -> Result:
+        if self.everyone:
+            world.announce("note", self.text)
+        elif not self.to:
+            world.confide("note", self.text)
+        else:
+            # One event each, so that no one learns who else was told.
+            for character in find_characters(world, self.to):
+                world.tell(character, "note", f"To {character.name}: {self.text}")
+        return {}
+
+
+class Reveal(Action, frozen=True):
+    """Let characters see a book or an item that they do not hold."""
+
+    usage = "reveal THING..."
+    example = "reveal Picatrix --to Anselm"
+    has_odds = False
+
+    thing: ThingName
+    to: Audience = ()
+    everyone: Everyone = False
+    hide: Annotated[bool, about("Take it out of their sight again.")] = False
+
+    def play(self, world: World) -> Result:
+        thing = find_thing(world, self.thing)
+        audience = players(world) if self.everyone else find_characters(world, self.to)
+        if not audience:
+            raise Refusal(f"Say who sees {thing.name}, with --to or --everyone.")
+        for character in audience:
+            character.shown = [id for id in character.shown if id != thing.id]
+            if not self.hide:
+                character.shown.append(thing.id)
+                world.tell(character, "shown", f"{character.name} is shown {thing.name}.", thing=thing.name)
+        if self.hide:
+            world.confide("shown", f"{thing.name} is out of the sight of {listed(each.name for each in audience)}.")
+        return {"thing": thing.name}
+
+
+def _carry_out(world: World, proposal: Proposal) -> Result:
+    action = build(world.rules.command(proposal.command), proposal.fields)
+    assert isinstance(action, Action)
+    assert isinstance(world.dice, Cup)
+    world.dice.load(proposal.faces)
+    return action.play(world)

@@ -1,0 +1,193 @@
+"""Making characters, and setting the figures on their sheets."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import field
+
+from boline.errors import Refusal
+from boline.table.rules import RULES
+from boline.text import fold, listed
+from boline.world.action import Action, Note, Result, Who, about, money
+from boline.world.base import HIGHEST_SPELL_LEVEL, Traits
+from boline.world.books import grant, own_book
+from boline.world.characters import (
+    CLERIC,
+    MAGIC_USER,
+    Character,
+    Condition,
+    Encumbrance,
+    Gear,
+    class_table,
+    find_class,
+    refer_fallen,
+)
+from boline.world.fields import spoken_options
+from boline.world.lookup import find_character, find_spells
+from boline.world.money import earn, hundredths
+from boline.world.spells import roll_spell
+from boline.world.works import works_of
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    MagicName = str
+else:
+    MagicName = Literal[tuple(RULES.systems)]
+
+Score = Annotated[int, about("The ability score. A new character has 10.", 3, 25)]
+Role = Annotated[Literal["player", "npc", "hidden"], about("A player's, the referee's, or the referee's and unknown.")]
+Target = Annotated[int, about("This saving throw, in place of the class's; 0 restores that.", 0, 30)]
+SlotCounts = Annotated[tuple[int, ...], about("Slots by level, like 3,2,1; none restores the class's.", 0, 99)]
+
+_UNTOLD = ("note", "role")
+
+
+class SheetEdit(Action, frozen=True, kw_only=True):
+    """The figures on a sheet. One that is left out stays as it is."""
+
+    has_odds = False
+
+    level: Annotated[int, about("Experience level. A new character has 1.", 1, 36)] | None = None
+    intelligence: Score | None = field(default=None, name="int")
+    wisdom: Score | None = field(default=None, name="wis")
+    hp: Annotated[int, about("Hit points. A new character has the class's average.", -99, 9999)] | None = None
+    max_hp: Annotated[int, about("Hit points when whole.", 1, 9999)] | None = None
+    purse: Annotated[float, money("Coins in the purse.")] | None = None
+    magic: Annotated[MagicName, about("The way of magic. A new character follows the Libellus.")] | None = None
+    spells: Annotated[tuple[str, ...], about("Spells to write, learnt, in the spellbook.", pick="spell")] | None = None
+    gear: Annotated[tuple[Gear, ...], about("Magical gear, or none.")] | None = None
+    faith: Annotated[str, about("Religion. Only a Catholic blesses holy water.")] | None = None
+    languages: Annotated[tuple[str, ...], about("Languages read, or none.")] | None = None
+    library: Annotated[float, money("The library's value.")] | None = None
+    laboratory: Annotated[float, money("The laboratory's value.")] | None = None
+    supplies: Annotated[float, money("Supplies carried over.")] | None = None
+    encumbrance: Annotated[Encumbrance, about("How heavily laden.")] | None = None
+    conditions: Annotated[tuple[Condition, ...], about("What hinders casting, or none.")] | None = None
+    cataclysm: Annotated[int, about("A Maleficar's pool for today.", 0, 9999)] | None = None
+    magic_save: Target | None = None
+    breath_save: Target | None = None
+    slots: SlotCounts | None = None
+    role: Role | None = None
+    note: Note | None = None
+
+    def apply(self, world: World, character: Character) -> None:
+        for name in ("level", "intelligence", "wisdom", "faith", "encumbrance", "note", "max_hp", "hp", "magic"):
+            if (value := getattr(self, name)) is not None:
+                setattr(character, name, value)
+        for name in ("languages", "gear", "conditions"):
+            if (values := getattr(self, name)) is not None:
+                setattr(character, name, list(dict.fromkeys(values)))
+        if self.max_hp is None:
+            character.max_hp = max(character.max_hp, character.hp)
+        character.hp = min(character.hp, character.max_hp)
+        if self.role:
+            character.npc, character.hidden = self.role != "player", self.role == "hidden"
+        self._apply_figures(character)
+        self._apply_wealth(world, character)
+        require_sound_sheet(world, character)
+        for spell in find_spells(world, self.spells or ()):
+            grant(world, character, spell.name)
+
+    def _apply_figures(self, character: Character) -> None:
+        for against, target in (("magic", self.magic_save), ("breath", self.breath_save)):
+            if target:
+                character.saves[against] = target
+            elif target == 0:
+                character.saves.pop(against, None)
+        if self.slots is not None:
+            if len(self.slots) > HIGHEST_SPELL_LEVEL:
+                raise Refusal(f"--slots takes {HIGHEST_SPELL_LEVEL} levels at the most, not {len(self.slots)}.")
+            character.slots = list(self.slots) or None
+
+    def _apply_wealth(self, world: World, character: Character) -> None:
+        if self.library is not None:
+            character.facilities["library"] = hundredths(self.library)
+        if self.laboratory is not None:
+            character.facilities["laboratory"] = hundredths(self.laboratory)
+        if self.supplies is not None:
+            character.supplies = hundredths(self.supplies)
+        if self.purse is not None:
+            earn(world, character, hundredths(self.purse) - character.purse, "set by the referee")
+
+
+class AddCharacter(SheetEdit, frozen=True):
+    """Add a character. A magic-user who is given no spells has the starting ones rolled."""
+
+    usage = "character add NAME"
+    example = "character add Greta --class magic-user --level 3 --int 13 --spells Sleep,Light"
+
+    name: Annotated[str, about("The new character's name.")]
+    class_name: Annotated[str, about("Like magic-user, cleric or fighter.", pick="class")] = field(name="class")
+
+    def play(self, world: World) -> Result:
+        return {"name": self.create(world).name}
+
+    def create(self, world: World) -> Character:
+        require_new_name(world, self.name)
+        table = find_class(world, self.class_name)
+        traits = world.base.traits.get(table.name, Traits())
+        level, magic = self.level or 1, self.magic or next(iter(RULES.systems))
+        character = Character(name=self.name, class_name=table.name, magic=magic, free_at=world.now)
+        character.hp = character.max_hp = max(1, self.max_hp or self.hp or traits.usual_hp(level))
+        world.records.add(character)
+        way = f" ({RULES.systems[magic].title})" if table.spell_list else ""
+        world.tell(character, "joined", f"{self.name} joins the campaign: a level {level} {table.name}{way}.")
+        self.apply(world, character)
+        if table.spell_list == CLERIC and "holy-symbol" not in character.gear and self.gear != ():
+            character.gear.append("holy-symbol")
+        if table.spell_list == MAGIC_USER and self.spells is None:
+            for _ in range(traits.starting_spells):
+                grant(world, character, roll_spell(world, character, 1))
+        if book := own_book(world, character):
+            world.tell(character, "book", f"{book.name} holds {listed(page.spell for page in book.pages)}.")
+        world.way(character).begin(world, character)
+        if self.cataclysm is not None:
+            world.way(character).set_cataclysm(world, character, self.cataclysm)
+        return character
+
+
+class SetCharacter(SheetEdit, frozen=True):
+    """Change any figure on a sheet."""
+
+    usage = "character set NAME"
+    example = "character set Greta --encumbrance heavy --conditions gagged"
+
+    name: Who
+    class_name: Annotated[str, about("The class.", pick="class")] = field(default="", name="class")
+
+    def play(self, world: World) -> Result:
+        character = find_character(world, self.name)
+        if not (changed := spoken_options(self)):
+            raise Refusal(f"Say what to change, like `{self.example}`.")
+        old_way, standing = world.way(character), character.hp > 0
+        if self.class_name:
+            character.class_name = find_class(world, self.class_name).name
+        self.apply(world, character)
+        if world.way(character) is not old_way:
+            for work in works_of(world, character):
+                work.abandon(world)
+            old_way.end(world, character)
+            world.way(character).begin(world, character)
+        if self.cataclysm is not None:
+            world.way(character).set_cataclysm(world, character, self.cataclysm)
+        if told := [words for key, words in changed.items() if key not in _UNTOLD]:
+            world.tell(character, "sheet", f"{character.name}'s sheet is changed: {'; '.join(told)}.")
+        if kept := [words for key, words in changed.items() if key in _UNTOLD]:
+            world.confide("sheet", f"{character.name}: {'; '.join(kept)}", character)
+        if standing and character.hp <= 0:
+            refer_fallen(world, character)
+        return {"name": character.name}
+
+
+def require_new_name(world: World, name: str, keeper: Character | None = None) -> None:
+    if fold(name) in ("", "none"):
+        raise Refusal(f'"{name}" will not do as a name; choose another.')
+    for other in world.records.all(Character, name=name):
+        if other is not keeper:
+            raise Refusal(f"There is already a character called {other.name}; choose another name.")
+
+
+def require_sound_sheet(world: World, character: Character) -> None:
+    highest = len(class_table(world, character.class_name).levels)
+    if character.level > highest:
+        world.forbid(f"The {character.class_name} table ends at level {highest}; it has no level {character.level}.")
+    world.way(character).admit(world, character)

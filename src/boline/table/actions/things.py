@@ -1,0 +1,178 @@
+"""Items: placing them, handing things over, and using them."""
+
+from typing import Annotated
+
+from boline.errors import Refusal
+from boline.table.actions.books import Owner, require_new_title
+from boline.text import count
+from boline.world.action import Action, Note, Result, ThingName, Who, about
+from boline.world.books import write_waiting
+from boline.world.characters import Character, caster_level, spell_list
+from boline.world.lookup import find_actor, find_character, find_item, find_spell, find_thing
+from boline.world.saves import saving_throw
+from boline.world.schedule import stir
+from boline.world.things import TALISMANS, Form, Item, Thing, require_holding, touch
+from boline.world.world import World
+
+ItemName = Annotated[str, about("The item.", pick="item")]
+Charges = Annotated[int, about("Charges, doses or vials.", 0, 999)]
+MakerLevel = Annotated[int, about("Its maker's level, at which a potion or a device works.", 1, 36)]
+
+
+class AddItem(Action, frozen=True):
+    """Put a ready-made item into play."""
+
+    usage = "item add ITEM"
+    example = 'item add "Green phial" --form potion --spell Fly --level 5 --owner Greta'
+    has_odds = False
+
+    item: Annotated[str, about("The new item's name.")]
+    form: Annotated[Form, about("A parchment or a charm is a talisman; a device is a wand or the like.")] = "object"
+    spell: Annotated[str, about("The spell in it.", pick="spell")] = ""
+    charges: Charges = 1
+    level: MakerLevel = 1
+    owner: Owner = ""
+    unidentified: Annotated[bool, about("Keep its spell and charges from the players.")] = False
+    note: Note = ""
+
+    def play(self, world: World) -> Result:
+        require_new_title(world, self.item)
+        if bool(self.spell) != (self.form in (*TALISMANS, "potion", "device")):
+            raise Refusal("A parchment, charm, potion or device needs a --spell, and no other --form can hold one.")
+        item = Item(name=self.item, form=self.form, unidentified=self.unidentified, note=self.note)
+        item.spell = find_spell(world, self.spell).name if self.spell else ""
+        item.charges = [self.level] * self.charges if self.spell or self.form == "holy-water" else []
+        world.records.add(item)
+        if self.owner:
+            owner = find_character(world, self.owner)
+            item.owner = owner.id
+            world.tell(owner, "received", f"{owner.name} now holds {item.name}.", thing=item.name)
+        else:
+            world.confide("item", f"{item.name} waits to be found.")
+        return {"item": item.name}
+
+
+class SetItem(Action, frozen=True):
+    """Change an item."""
+
+    usage = "item set ITEM"
+    example = 'item set "Green phial" --identify'
+    has_odds = False
+
+    item: ItemName
+    charges: Charges | None = None
+    level: MakerLevel | None = None
+    identify: Annotated[bool, about("Let those who see it know its spell and charges.")] = False
+    note: Note | None = None
+
+    def play(self, world: World) -> Result:
+        item = find_item(world, self.item)
+        if self.charges is not None or self.level:
+            if not item.spell and item.form != "holy-water":
+                raise Refusal(f"{item.name} holds no spell, so it has no charges.")
+            level = self.level or max(item.charges, default=1)
+            item.charges = [level] * (len(item.charges) if self.charges is None else self.charges)
+        item.note = item.note if self.note is None else self.note
+        world.confide("item", f"{item.name} is changed; it has {count(len(item.charges), 'charge')}.")
+        if self.identify:
+            item.unidentified = False
+            if holder := world.records.get(Character, item.owner):
+                world.tell(holder, "identified", f"{item.name} holds {item.spell or 'no spell'}.")
+        return {"item": item.name}
+
+
+class Give(Action, frozen=True):
+    """Hand over a book or an item."""
+
+    usage = "give THING..."
+    example = "give Picatrix --to Anselm"
+    players = True
+
+    thing: ThingName
+    to: Annotated[str, about("Who gets it. With no one, it is put down or lost.", pick="character")] = ""
+    stolen: Annotated[bool, about("It is taken by theft.", referee=True)] = False
+
+    def play(self, world: World) -> Result:
+        giver = None if world.refereeing else find_actor(world, world.character(world.viewer).name)
+        thing = find_thing(world, self.thing, giver)
+        taker = find_character(world, self.to) if self.to else None
+        if giver:
+            require_holding(world, giver, thing)
+        holder = world.records.get(Character, thing.owner)
+        if not taker and (giver or not holder):
+            raise Refusal(f"Say who gets {thing.name}, with --to.")
+        if taker and taker is holder:
+            raise Refusal(f"{taker.name} already holds {thing.name}.")
+        thing.owner = taker.id if taker else None
+        self._tell(world, thing, holder, taker)
+        if taker:
+            stir(world, taker)
+            touch(world, thing, taker, "steals" if self.stolen else "handles")
+            write_waiting(world, taker)
+        return {"thing": thing.name, "to": taker.name if taker else None}
+
+    def _tell(self, world: World, thing: Thing, holder: Character | None, taker: Character | None) -> None:
+        """Neither learns who the other is, unless it is a gift between people whom the players know."""
+        if holder and taker and not (self.stolen or holder.hidden or taker.hidden):
+            text = f"{holder.name} gives {thing.name} to {taker.name}."
+            world.tell([taker, holder], "received", text, thing=thing.name)
+            return
+        if holder:
+            world.tell(holder, "parted", f"{holder.name} no longer has {thing.name}.", thing=thing.name)
+        if taker:
+            verb = "steals" if self.stolen else "now holds"
+            world.tell(taker, "received", f"{taker.name} {verb} {thing.name}.", thing=thing.name)
+
+
+class Use(Action, frozen=True):
+    """Activate a talisman or a device, drink a potion, or throw holy water."""
+
+    usage = "use NAME ITEM..."
+    example = "use Jost Ward"
+    players = True
+
+    name: Who
+    item: ItemName
+    on: Annotated[str, about("A willing ally who wears the talisman or drinks the potion.", pick="character")] = ""
+
+    def play(self, world: World) -> Result:
+        user = find_actor(world, self.name)
+        item = find_item(world, self.item, user)
+        ally = find_character(world, self.on) if self.on else user
+        _check_use(world, user, item, ally)
+        stir(world, user)
+        touch(world, item, user)
+        if item.form in TALISMANS and not _wakes(world, user, item):
+            return {"outcome": "inert", "caster_level": caster_level(world, user)}
+        maker_level = item.charges.pop(0) if item.charges else 1
+        level = caster_level(world, user) if item.form in TALISMANS else maker_level
+        item.unidentified = False
+        effect = f"{item.spell} takes effect on {ally.name}, at level {level}" if item.spell else "one vial is spent"
+        manner = " It takes a whole round, standing still." if item.form in TALISMANS else ""
+        text = f"{user.name} uses {item.name}: {effect}; {len(item.charges)} left.{manner}"
+        witnesses = [user] if ally is user or user.hidden else [user, ally]
+        world.tell(witnesses, "used", text, spell=item.spell, caster_level=level)
+        if not item.charges and item.form in ("potion", "holy-water"):
+            world.records.remove(item)
+        world.way(user).used_other_magic(world, user)
+        return {"outcome": "activated", "caster_level": level, "spell": item.spell}
+
+
+def _check_use(world: World, user: Character, item: Item, ally: Character) -> None:
+    require_holding(world, user, item)
+    if not item.charges:
+        world.forbid(f"{item.name} has no magic in it to use.")
+    if item.form in TALISMANS:
+        if hindrance := user.hindrance("gagged", "silenced"):
+            world.forbid(f"{user.name} is {hindrance}, and a talisman needs free speech.")
+        if ally is not user and not spell_list(world, user):
+            world.forbid(f"Only a spellcaster can work a talisman for another; give {item.name} to {ally.name}.")
+
+
+def _wakes(world: World, user: Character, talisman: Item) -> bool:
+    if spell_list(world, user):
+        return True
+    saved, working = saving_throw(world, user).roll(world.dice, user.roll("save"))
+    verdict = "it wakes" if saved else "nothing happens, and nothing is spent; try again next round"
+    world.tell(user, "save", f"{user.name} concentrates on {talisman.name}. {working}: {verdict}.")
+    return saved

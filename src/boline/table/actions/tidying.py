@@ -1,0 +1,105 @@
+"""Renaming and removing things."""
+
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from boline.errors import Refusal
+from boline.table.actions.books import require_new_title
+from boline.table.actions.sheets import require_new_name
+from boline.text import listed
+from boline.world.action import Action, Result, about
+from boline.world.books import Book
+from boline.world.characters import Character
+from boline.world.lookup import find_book, find_character, find_item, find_spell, spells_about
+from boline.world.records import Named
+from boline.world.spells import Spell, rulebook
+from boline.world.tables import RollTable, find_table
+from boline.world.things import Item, Thing
+from boline.world.world import World
+
+Called = Annotated[str, about("Its present name.")]
+
+_FINDERS: dict[str, Callable[[World, str], Named]] = {
+    "character": find_character,
+    "book": find_book,
+    "item": find_item,
+    "spell": find_spell,
+    "table": find_table,
+}
+
+
+class Rename(Action, frozen=True):
+    """Rename a character, a book, an item, a table or the campaign. The journal keeps the name as it was."""
+
+    usage = "rename KIND [NAME...]"
+    example = 'rename book Picatrix --to "The Aim of the Sage"'
+    has_odds = False
+
+    kind: Annotated[Literal["character", "book", "item", "table", "campaign"], about("What it is.")]
+    to: Annotated[str, about("Its new name.")]
+    name: Called = ""
+
+    def play(self, world: World) -> Result:
+        if self.kind == "campaign":
+            world.settings.title = self.to
+            world.announce("renamed", f"The campaign is now called {self.to}.")
+            return {"name": self.to}
+        record = _find_stored(world, self.kind, self.name)
+        if isinstance(record, Character):
+            require_new_name(world, self.to, record)
+        elif isinstance(record, Thing):
+            require_new_title(world, self.to, record)
+        elif any(other is not record for other in world.records.all(RollTable, name=self.to)):
+            raise Refusal(f"There is already a table called {self.to}; choose another name.")
+        old, record.name = record.name, self.to
+        _tell_keeper(world, record, "renamed", f"{old} is now called {self.to}.")
+        return {"name": self.to}
+
+
+class Remove(Action, frozen=True):
+    """Take something out of the campaign altogether. A character's books and items stay, held by no one."""
+
+    usage = "remove KIND NAME..."
+    example = "remove book Picatrix"
+    has_odds = False
+
+    kind: Annotated[Literal["character", "book", "item", "spell", "table"], about("What it is.")]
+    name: Called
+
+    def play(self, world: World) -> Result:
+        record = _find_stored(world, self.kind, self.name)
+        restored = isinstance(record, Spell) and record.name in rulebook(world.settings.base)
+        if isinstance(record, Spell) and not restored and (users := _users(world, record.name)):
+            raise Refusal(f"{record.name} is still in use, by {listed(users[:5])}; remove it there first.")
+        if isinstance(record, Character):
+            for belonging in world.records.owned_by(record.id):
+                if isinstance(belonging, Thing):
+                    belonging.owner = None
+                else:
+                    world.records.remove(belonging)
+        world.settings.replaced = {name: id for name, id in world.settings.replaced.items() if id != record.id}
+        _tell_keeper(world, record, "removed", f"{record.name} is {'as the rulebook has it' if restored else 'gone'}.")
+        world.records.remove(record)
+        return {"name": record.name}
+
+
+def _find_stored(world: World, kind: str, name: str) -> Named:
+    record = _FINDERS[kind](world, name)
+    if not record.id:
+        raise Refusal(f"{record.name} is built in, and stays as it is.")
+    return record
+
+
+def _tell_keeper(world: World, record: Named, kind: str, text: str) -> None:
+    keeper = record if isinstance(record, Character) else world.records.get(Character, record.owner)
+    if keeper:
+        world.tell(keeper, kind, text)
+    else:
+        world.confide(kind, text)
+
+
+def _users(world: World, spell: str) -> list[str]:
+    books, items = world.records.all(Book), world.records.all(Item)
+    users = [book.name for book in books if book.page(spell)] + [item.name for item in items if item.spell == spell]
+    users += [thing.name for thing in (*books, *items) if any(curse.spell == spell for curse in thing.curses)]
+    return users + [each.name for each in world.records.all(Character) if spell in spells_about(world, each)]

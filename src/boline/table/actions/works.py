@@ -1,0 +1,82 @@
+"""Stopping and restarting long works."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from boline.errors import Refusal
+from boline.text import listed
+from boline.world.action import Action, Result, Who, about, money
+from boline.world.lookup import find_actor, find_spell
+from boline.world.money import hundredths
+from boline.world.works import Work, works_of
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    from boline.world.odds import Odds
+
+
+class OnWork(Action, frozen=True):
+    players = True
+
+    name: Who
+    scholar: Annotated[bool, about("The scholar's copying, not the character's own work.")] = False
+    spell: Annotated[str, about("Which work, if there are several.", pick="spell")] = ""
+
+    def work(self, world: World) -> Work:
+        worker = find_actor(world, self.name)
+        every = works_of(world, worker)
+        if self.spell:
+            spell = find_spell(world, self.spell)
+            every = [work for work in every if spell.name in work.spells()]
+        works = [work for work in every if (work.scholar is not None) == self.scholar]
+        if not works and every and not self.scholar:
+            raise Refusal(f"{worker.name}'s only work is a scholar's; add --scholar.")
+        if not works:
+            raise Refusal(f"{worker.name} has no such long work; a short act that is broken off takes --interrupted.")
+        if len(works) > 1 and not self.spell:
+            raise Refusal(f"{worker.name} has {listed(work.title for work in works)}; say which with --spell.")
+        return works[0]
+
+
+class Interrupt(OnWork, frozen=True):
+    """Break off a long work. Library research and copying can be resumed; anything else fails."""
+
+    usage = "interrupt NAME"
+    example = "interrupt Greta"
+
+    def play(self, world: World) -> Result:
+        work = self.work(world)
+        work.interrupt(world)
+        return {"outcome": "interrupted" if world.records.get(type(work), work.id) else "failed"}
+
+    def odds(self, world: World) -> "Odds":
+        return self.work(world).odds_of_stopping(world, for_good=False) or super().odds(world)
+
+
+class Resume(OnWork, frozen=True):
+    """Take up an interrupted work again."""
+
+    usage = "resume NAME"
+    example = "resume Greta --supplies 300"
+
+    supplies: Annotated[float, money("Coins to spend on more supplies.")] = 0
+
+    def play(self, world: World) -> Result:
+        self.work(world).resume(world, hundredths(self.supplies))
+        return {"outcome": "resumed"}
+
+    def odds(self, world: World) -> "Odds":
+        return self.work(world).odds_of_resuming(world, hundredths(self.supplies)) or super().odds(world)
+
+
+class Abandon(OnWork, frozen=True):
+    """Give up a long work for good."""
+
+    usage = "abandon NAME"
+    example = "abandon Greta"
+
+    def play(self, world: World) -> Result:
+        self.work(world).abandon(world)
+        return {"outcome": "abandoned"}
+
+    def odds(self, world: World) -> "Odds":
+        return self.work(world).odds_of_stopping(world, for_good=True) or super().odds(world)

@@ -1,0 +1,90 @@
+"""The rules as Boline plays them, and its tables."""
+
+import os
+from importlib import import_module
+from typing import Annotated
+
+from boline.errors import Refusal
+from boline.table.views.briefing import SwitchView, switches
+from boline.text import fold, suggestion
+from boline.world.action import Answer, Query, about
+from boline.world.systems import System
+from boline.world.tables import RollTable, find_table, table_in_force
+from boline.world.world import World
+
+
+def rules_page(system: System) -> str:
+    """A system's rules, as Markdown."""
+    with open(os.path.join(import_module(system.package).__path__[0], "rules.md"), encoding="utf-8") as file:
+        return file.read()
+
+
+def _topics(world: World) -> dict[str, str]:
+    """Each system's page, and each section of one."""
+    topics = {}
+    for name, system in world.rules.systems.items():
+        topics[name] = page = rules_page(system)
+        for part in page.split("\n## ")[1:]:
+            heading = fold(part.partition("\n")[0])
+            topics[heading] = f"{topics.get(heading, '')}\n## {part}".lstrip()
+    return topics
+
+
+def _switch_lines(switch: SwitchView) -> list[str]:
+    usual = "" if switch.value == switch.default else f" (usually {switch.default})"
+    return [f"{switch.name} = {switch.value}{usual}", f"  {switch.help}"]
+
+
+class ShowRules(Query, frozen=True):
+    """The switches in force, or the rules on one topic."""
+
+    usage = "rules [TOPIC...]"
+    example = "rules research"
+    players = True
+
+    topic: Annotated[str, about("A system, a switch, or a subject like research.")] = ""
+
+    def answer(self, world: World) -> Answer:
+        topics, wanted = _topics(world), fold(self.topic)
+        in_force = [each for each in switches(world) if wanted in ("", each.name, *each.name.split("."))]
+        pages = [topics[wanted]] if wanted in topics else []
+        if wanted and not pages and not in_force:
+            pages = [text for name, text in topics.items() if wanted in name]
+        if wanted and not pages and not in_force:
+            hint = suggestion(self.topic, [*topics, *world.rules.switches]) or " `rules` lists the topics."
+            raise Refusal(f'There are no rules on "{self.topic}".{hint}')
+        lines = [*pages, *(line for switch in in_force for line in _switch_lines(switch))]
+        if not wanted:
+            lines += ["", f"Topics for `rules TOPIC`: {', '.join(topics)}."]
+        return Answer("\n".join(lines).strip(), {"switches": {each.name: each.value for each in in_force}})
+
+
+class Tables(Query, frozen=True):
+    """The roll tables: Boline's, and those imported."""
+
+    usage = "tables"
+    example = "tables"
+
+    def answer(self, world: World) -> Answer:
+        tables = {name: table_in_force(world, name) for name in world.rules.tables}
+        tables |= {table.name: table for table in world.records.all(RollTable) if table.name not in tables}
+        rows = [
+            {"name": name, "title": each.name, "die": each.die, "rows": len(each.rows)} for name, each in tables.items()
+        ]
+        lines = [f"{name}: {each.name}, {each.die}, {len(each.rows)} rows" for name, each in tables.items()]
+        return Answer("\n".join(lines), {"tables": rows})
+
+
+class ShowTable(Query, frozen=True):
+    """One roll table, row by row."""
+
+    usage = "table show TABLE..."
+    example = "table show bones"
+
+    table: Annotated[str, about("The table.", pick="table")]
+
+    def answer(self, world: World) -> Answer:
+        table = find_table(world, self.table)
+        width = max(len(row.span) for row in table.rows)
+        lines = [f"{table.name}, {table.die}", *(f"  {row.span:>{width}}  {row.text}" for row in table.rows)]
+        return Answer("\n".join(lines), {"name": table.name, "die": table.die, "rows": table.rows})

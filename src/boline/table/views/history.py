@@ -1,0 +1,99 @@
+"""The journal and the ledger, as a viewer was told them."""
+
+from msgspec import Struct, structs
+
+from boline.dice.source import EVERYONE
+from boline.errors import Refusal
+from boline.storage.journal import FOR_EVER, Entry, Journal
+from boline.table.reply import EventView, RollView, event_line, event_view, seen_events, seen_rolls
+from boline.world.calendar import iso_date, time_of
+from boline.world.characters import Character
+from boline.world.events import Fact
+from boline.world.world import World
+
+
+class EntryView(Struct, kw_only=True):
+    """A player's has no number and no command: either would tell of what the player was not told."""
+
+    date: str
+    long_date: str
+    time: str
+    lines: list[str]
+    events: list[EventView]
+    rolls: list[RollView]
+
+
+class EntryTruth(EntryView, kw_only=True):
+    number: int
+    command: str
+    player: str
+
+
+class LedgerRow(Struct, kw_only=True):
+    date: str
+    time: str
+    character: Fact
+    amount: Fact
+    balance: Fact
+    reason: Fact
+
+
+def log(
+    world: World,
+    journal: Journal,
+    about: Character | None = None,
+    *,
+    last: int = -1,
+    skip: int = 0,
+    since: int = 0,
+    until: int = FOR_EVER,
+) -> list[EntryView]:
+    """Oldest first. `last` and `skip` count back from the newest entry that this viewer can see."""
+    if not world.refereeing:
+        topics: tuple[str, ...] = (f"told {world.viewer}", f"told {EVERYONE}")
+    else:
+        topics = (f"told {about.id}", f"secret {about.id}") if about else ()
+    views = []
+    for number, entry in journal.read(topics, last=last, skip=skip, since=since, until=until):
+        within = structs.replace(entry, events=[event for event in entry.events if since <= event.at < until])
+        if seen_events(within.events, world.viewer) or (world.refereeing and not entry.events):
+            views.append(_entry_view(world, number, within))
+    return views[::-1]
+
+
+def _entry_view(world: World, number: int, entry: Entry) -> EntryView:
+    events, calendar = seen_events(entry.events, world.viewer), world.settings.calendar
+    at = entry.began if world.refereeing else events[-1].at
+    view = EntryView(
+        date=iso_date(at, calendar),
+        long_date=world.date(at),
+        time=time_of(at),
+        lines=[event_line(event, calendar) for event in events],
+        events=[event_view(event, calendar) for event in events],
+        rolls=seen_rolls(entry.rolls, world.viewer),
+    )
+    if not world.refereeing:
+        return view
+    return EntryTruth(**structs.asdict(view), number=number, command=entry.command, player=entry.player)
+
+
+def ledger(world: World, journal: Journal, whose: Character | None = None, *, last: int = -1) -> list[LedgerRow]:
+    """Oldest first, from the `last` entries in which money moved. A player gets only the player's own purse."""
+    if not world.refereeing:
+        if world.viewer == EVERYONE or (whose and whose.id != world.viewer):
+            raise Refusal("A ledger is for its own player, or the referee.")
+        whose = world.character(world.viewer)
+    rows = [
+        LedgerRow(
+            date=iso_date(event.at, world.settings.calendar),
+            time=time_of(event.at),
+            character=event.facts["character"],
+            amount=event.facts["amount"],
+            balance=event.facts["balance"],
+            reason=event.facts["reason"],
+        )
+        for _, entry in journal.read((f"purse {whose.id}" if whose else "purse",), last=last)
+        for event in reversed(entry.events)
+        if event.kind == "purse" and (not whose or event.about == whose.id)
+    ]
+    return rows[::-1]
