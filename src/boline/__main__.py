@@ -1,0 +1,3 @@
+from boline.cli.main import main
+
+main()

@@ -1,0 +1,44 @@
+"""One command as it was typed, and the commands that only a terminal has."""
+
+from msgspec import Struct
+
+from boline.dice.source import REFEREE
+from boline.table.campaign import Campaign, Viewer
+from boline.table.reply import Reply
+from boline.world.action import Command
+
+ERRANDS = {
+    "new": "boline.cli.files",
+    "open": "boline.cli.files",
+    "backup": "boline.cli.files",
+    "check": "boline.cli.files",
+    "run": "boline.cli.script",
+    "demo": "boline.cli.demo",
+    "completion": "boline.cli.completion",
+}
+
+
+class Call(Struct, kw_only=True):
+    command: Command
+    odds: bool = False
+    path: str = ""
+    """The campaign file, if one was named."""
+    viewer: Viewer = REFEREE
+    force: bool = False
+    faces: dict[str, list[int]] = {}
+    ask: bool = False
+    json: bool = False
+    output: str = ""
+
+    def open(self) -> Campaign:
+        from boline.cli.current import campaign_path
+
+        return Campaign(campaign_path(self.path))
+
+
+class Errand(Command, frozen=True):
+    """Works on files of this machine, and so is never offered on the web."""
+
+    def run(self, call: Call) -> Reply | None:
+        """Gives nothing if it has done its own printing."""
+        raise NotImplementedError

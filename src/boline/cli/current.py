@@ -1,0 +1,45 @@
+"""Which campaign a command is for."""
+
+import os
+
+from boline.errors import Refusal
+
+
+def named_path(given: str) -> str:
+    return given or os.environ.get("BOLINE_CAMPAIGN", "")
+
+
+def remembered_path() -> str:
+    try:
+        with open(_pointer(), "rb") as file:
+            return os.fsdecode(file.read())
+    except OSError:
+        return ""
+
+
+def campaign_path(given: str) -> str:
+    if path := named_path(given) or remembered_path():
+        return path
+    raise Refusal("There is no current campaign; start one with `boline new NAME`, or try `boline demo`.")
+
+
+def make_current(path: str) -> str:
+    """Remember a campaign for later commands, and say so."""
+    path = os.path.abspath(path)
+    try:
+        os.makedirs(os.path.dirname(_pointer()), exist_ok=True)
+        with open(_pointer(), "wb") as file:
+            file.write(os.fsencode(path))
+    except OSError as fault:
+        return f"{path} could not be made the current campaign ({fault.strerror}); name it with --campaign."
+    other = os.environ.get("BOLINE_CAMPAIGN", "")
+    overridden = (
+        f" BOLINE_CAMPAIGN still names {other}, and comes first." if other and os.path.abspath(other) != path else ""
+    )
+    return f"The current campaign is now {path}.{overridden}"
+
+
+def _pointer() -> str:
+    from platformdirs import user_state_dir
+
+    return os.path.join(user_state_dir("boline", appauthor=False), "current")

@@ -1,0 +1,65 @@
+"""The sample campaign, played through the real rules."""
+
+import os
+from typing import Annotated
+
+from msgspec import structs
+
+from boline.cli.call import Call, Errand
+from boline.cli.current import make_current, named_path
+from boline.cli.grammar import parse
+from boline.cli.output import show
+from boline.cli.perform import perform
+from boline.cli.script import play_script
+from boline.table.campaign import Campaign
+from boline.table.queries.show import Show
+from boline.table.reply import Reply
+from boline.world.action import about
+
+_NEXT = """\
+Things to try
+  boline log --last 12
+  boline show Vesna
+  boline odds prepare Crispin Web --kit
+  boline advise research Greta Fly --from "The Drowned Bell"
+  boline wait --until next
+  boline serve"""
+
+
+class Demo(Errand, frozen=True):
+    """Play a short sample campaign of 1632, and leave it ready to continue."""
+
+    usage = "demo"
+    example = "demo --serve"
+
+    serve: Annotated[bool, about("Then open it in a browser.")] = False
+
+    def run(self, call: Call) -> Reply | None:
+        path = named_path(call.path) or _spare_path()
+        build_demo(path)
+        with Campaign(path) as campaign:
+            briefing = campaign.do(Show())
+        reply = structs.replace(briefing, text=f"{briefing.text}\n\n{_NEXT}\n\n{make_current(path)}")
+        if not self.serve:
+            return reply
+        if not call.json:
+            show(reply, as_json=False)
+        return perform(structs.replace(parse(["serve", "--open"]), path=path, json=call.json))
+
+
+def build_demo(path: str) -> None:
+    with open(os.path.join(os.path.dirname(__file__), "demo.txt"), encoding="utf-8") as file:
+        script = file.read()
+    with Campaign.founding(path) as campaign:
+        campaign.begin("The Ashes of Magdeburg", "1632-03-01")
+        play_script(campaign, script, Call(command=Demo()), seed="1632")
+
+
+def _spare_path() -> str:
+    """An earlier demo may have been played on, so it is never replaced."""
+    from platformdirs import user_data_dir
+
+    folder, number = user_data_dir("boline", appauthor=False, ensure_exists=True), 1
+    while os.path.lexists(path := os.path.join(folder, f"demo-{number}.boline")):
+        number += 1
+    return path

@@ -1,0 +1,75 @@
+"""Starting, choosing, copying and checking campaign files."""
+
+import re
+from typing import Annotated
+
+from boline.cli.call import Call, Errand
+from boline.cli.current import make_current, named_path
+from boline.table.campaign import DEFAULT_DATE, Campaign
+from boline.table.reply import Reply
+from boline.text import fold
+from boline.world.action import about
+from boline.world.calendar import Calendar, weekday
+from boline.world.world import BaseName
+
+Path = Annotated[str, about("The file.", path=True)]
+
+
+class New(Errand, frozen=True):
+    """Start a campaign, in a file named after it unless --campaign says where. It never overwrites a file."""
+
+    usage = "new NAME..."
+    example = "new Magdeburg --date 1632-03-01"
+
+    name: Annotated[str, about("The campaign's title.")]
+    date: Annotated[str, about("The first day, as year-month-day.")] = DEFAULT_DATE
+    calendar: Annotated[Calendar, about("The calendar.")] = "gregorian"
+    base: Annotated[BaseName, about("The base game, for its classes, spells and coin.")] = "lotfp"
+
+    def run(self, call: Call) -> Reply:
+        stem = "-".join(re.findall(r"\w+", fold(self.name)))[:60] or "campaign"
+        path = named_path(call.path) or f"{stem}.boline"
+        with Campaign.create(path, self.name, self.date, self.calendar, self.base) as made, made.reading() as world:
+            opening = f"{self.name} opens on {weekday(world.now)} {world.date(world.now)}, in {world.base.title}."
+        return Reply(f"{opening}\n{make_current(path)}", {"path": path})
+
+
+class Open(Errand, frozen=True):
+    """Make a campaign the current one."""
+
+    usage = "open FILE"
+    example = "open magdeburg.boline"
+
+    file: Path
+
+    def run(self, call: Call) -> Reply:
+        with Campaign(self.file) as campaign, campaign.reading() as world:
+            standing = f"{world.settings.title} stands at {world.date(world.now)}."
+        return Reply(f"{standing}\n{make_current(self.file)}", {"path": self.file})
+
+
+class Backup(Errand, frozen=True):
+    """Copy the campaign to a new file. It is safe during play, and never overwrites."""
+
+    usage = "backup FILE"
+    example = "backup before-the-siege.boline"
+
+    file: Path
+
+    def run(self, call: Call) -> Reply:
+        with call.open() as campaign:
+            campaign.file.backup(self.file)
+        return Reply(f"The campaign is copied to {self.file}, secrets and all.", {"path": self.file})
+
+
+class Check(Errand, frozen=True):
+    """Look for damage in the campaign file, and say what to do about any."""
+
+    usage = "check"
+    example = "check"
+
+    def run(self, call: Call) -> Reply:
+        from boline.cli.current import campaign_path
+        from boline.table.checkup import check
+
+        return check(campaign_path(call.path))

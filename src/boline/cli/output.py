@@ -1,0 +1,65 @@
+"""Printing. Whatever a text holds, only Boline's own escape codes reach the terminal."""
+
+import os
+import sys
+
+from msgspec import json, structs
+
+from boline.cli.call import Call, Errand
+from boline.errors import Misuse, Refusal
+from boline.storage.file import new_file
+from boline.table.campaign import changes_campaign
+from boline.table.reply import Reply
+from boline.text import printable_lines
+
+BOLD, SECRET, RULING, PLAIN = "\x1b[1m", "\x1b[35m", "\x1b[33m", "\x1b[0m"
+
+
+def show(reply: Reply, *, as_json: bool) -> None:
+    if as_json:
+        _print_json({"ok": True, **structs.asdict(reply)})
+    elif reply.text:
+        text = printable_lines(reply.text.removesuffix("\n"))
+        print(_coloured(text) if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text, flush=True)
+
+
+def show_refusal(message: str, *, as_json: bool) -> None:
+    if as_json:
+        _print_json({"ok": False, "error": printable_lines(message)})
+    else:
+        print(printable_lines(message), file=sys.stderr)
+
+
+def require_savable(call: Call) -> None:
+    """A failure to write the file must not come after a change to the campaign."""
+    if not call.odds and (isinstance(call.command, Errand) or changes_campaign(type(call.command))):
+        raise Misuse(f"--output is for commands that only read, and `{call.command.command()}` is not one.")
+
+
+def save(reply: Reply, path: str) -> Reply:
+    """Write a reply's text to a new file, and give the reply to show in its place."""
+    try:
+        with new_file(path), open(path, "w", encoding="utf-8", newline="") as file:
+            file.write(reply.text if reply.text.endswith("\n") else reply.text + "\n")
+    except OSError as fault:
+        raise Refusal(f"{path} could not be written: {fault.strerror}.") from None
+    return structs.replace(reply, text=f"Written to {path}.")
+
+
+def _print_json(value: object) -> None:
+    sys.stdout.buffer.write(json.encode(value) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def _coloured(text: str) -> str:
+    lines = text.split("\n")
+
+    def style(line: str, following: str) -> str:
+        if line.lstrip().startswith("[referee]"):
+            return SECRET
+        if line.lstrip().startswith("[ruling"):
+            return RULING
+        return BOLD if line[:1].strip() and following.startswith("  ") else ""
+
+    styled = ((style(line, following), line) for line, following in zip(lines, [*lines[1:], ""], strict=True))
+    return "\n".join(f"{code}{line}{PLAIN}" if code else line for code, line in styled)

@@ -1,0 +1,80 @@
+"""Carrying out a call, and asking for real dice."""
+
+import os
+import sys
+
+from boline.cli.call import Call, Errand
+from boline.cli.grammar import read_faces
+from boline.dice.cup import FacesWanted
+from boline.dice.source import REFEREE
+from boline.errors import Refusal
+from boline.table.campaign import Campaign
+from boline.table.reply import Reply
+from boline.text import count, printable
+from boline.world.action import Reckoning
+
+
+def perform(call: Call) -> Reply | None:
+    command = call.command
+    if isinstance(command, Errand):
+        if call.odds:
+            raise Refusal(f"`{command.command()}` is not an act, so it has no odds.")
+        if call.viewer != REFEREE and not command.players:
+            raise Refusal(f"`{command.command()}` is for the referee.")
+        return command.run(call)
+    if isinstance(command, Reckoning):
+        return perform_in(None, call)
+    with call.open() as campaign:
+        return perform_in(campaign, call)
+
+
+def perform_in(campaign: Campaign | None, call: Call, seed: str | None = None) -> Reply:
+    """No transaction is open while a person is asked: the action is rolled back, and replayed with the answer."""
+    if call.odds:
+        return _odds(campaign, call)
+    seed, answers = seed or os.urandom(16).hex(), list[list[int]]()
+    while True:
+        try:
+            if isinstance(call.command, Reckoning):
+                from boline.table.reckon import reckon
+
+                return reckon(call.command, faces=call.faces, ask=call.ask, answers=answers, seed=seed)
+            assert campaign
+            return campaign.do(
+                call.command,
+                viewer=call.viewer,
+                force=call.force,
+                faces=call.faces,
+                ask=call.ask,
+                answers=answers,
+                seed=seed,
+            )
+        except FacesWanted as wanted:
+            answers.append(_ask(wanted))
+
+
+def _odds(campaign: Campaign | None, call: Call) -> Reply:
+    from boline.table.chances import odds_reply
+    from boline.table.reckon import reckon_odds
+
+    if call.faces or call.ask:
+        raise Refusal("`odds` rolls nothing, so it takes no --roll or --ask.")
+    if isinstance(call.command, Reckoning):
+        return odds_reply(reckon_odds(call.command))
+    assert campaign
+    return odds_reply(campaign.odds(call.command, viewer=call.viewer, force=call.force))
+
+
+def _ask(wanted: FacesWanted) -> list[int]:
+    while True:
+        print(f"{printable(str(wanted))} (Enter lets Boline roll): ", end="", file=sys.stderr, flush=True)
+        line = sys.stdin.readline()
+        if not line:
+            raise Refusal(f"No faces were given for the {wanted.name} roll, so nothing was done.")
+        try:
+            faces = read_faces(line) if line.strip() else []
+        except Refusal:
+            faces = [0]
+        if len(faces) in (0, wanted.count) and all(1 <= face <= wanted.sides for face in faces):
+            return faces
+        print(f"That takes {count(wanted.count, 'number')} from 1 to {wanted.sides}.", file=sys.stderr)

@@ -1,0 +1,94 @@
+"""Playing a file of commands."""
+
+import re
+import sys
+from collections.abc import Iterator
+from typing import Annotated
+
+from msgspec import structs
+
+from boline.cli.call import Call, Errand
+from boline.cli.grammar import parse
+from boline.cli.perform import perform_in
+from boline.dice.source import REFEREE
+from boline.errors import Misuse, Refusal
+from boline.table.campaign import Campaign
+from boline.table.reply import Reply
+from boline.text import printable
+from boline.world.action import about
+
+LARGEST_SCRIPT = 20 * 2**20
+PROGRESS_EVERY = 1_000
+
+# Not shlex: an apostrophe or a # inside a word is only that, and word processors curl their quotes.
+_QUOTED = r'"((?:[^"\\]|\\.)*+)"|“([^”]*)”'
+_WORD = re.compile(rf"""\s*(?:(#.*|$)|'([^']*)'(?=\s|$)|((?:{_QUOTED}|[^\s"“])++))""")
+
+
+class Run(Errand, frozen=True):
+    """Play a text file of commands, one a line, with # for comments: all of them or none."""
+
+    usage = "run FILE"
+    example = "run session.txt"
+    players = True
+
+    file: Annotated[bytes, about("The script, or - for standard input.", largest=LARGEST_SCRIPT)]
+
+    def run(self, call: Call) -> Reply:
+        from boline.exchange.reading.source import Source
+
+        if call.ask or call.faces:
+            raise Misuse("A script gives its own dice: put --roll on the line that wants them.")
+        with call.open() as campaign:
+            return play_script(campaign, Source(self.file).text, call)
+
+
+def play_script(campaign: Campaign, script: str, outer: Call, seed: str = "") -> Reply:
+    """Each line is its own entry in the journal, but all are in one transaction."""
+    lines, replies = script.split("\n"), []
+    with campaign.together():
+        for number, line in _with_progress(lines):
+            try:
+                if words := split_words(line):
+                    replies.append(perform_in(campaign, _call_for(words, outer), seed and f"{seed} {number}"))
+            except Refusal as refusal:
+                raise Refusal(f"Line {number} ({printable(line.strip()[:80])}): {refusal} Nothing was kept.") from None
+    return Reply(
+        "\n".join(reply.text for reply in replies if reply.text),
+        {"commands": len(replies), "results": [reply.result for reply in replies]},
+        [roll for reply in replies for roll in reply.rolls],
+        [event for reply in replies for event in reply.events],
+    )
+
+
+def split_words(line: str) -> list[str]:
+    def unquoted(found: re.Match[str]) -> str:
+        return found[2] if found[1] is None else re.sub(r'\\(["\\])', r"\1", found[1])
+
+    words, at = [], 0
+    while (word := _WORD.match(line, at)) and word[1] is None:
+        words.append(word[2] if word[3] is None else re.sub(_QUOTED, unquoted, word[3]))
+        at = word.end()
+    if not word:
+        raise Misuse("A quotation mark is not closed.")
+    return words[1:] if words[:1] == ["boline"] else words
+
+
+def _call_for(words: list[str], outer: Call) -> Call:
+    call = parse(words)
+    if isinstance(call.command, Errand):
+        raise Refusal(f"`{call.command.command()}` cannot stand in a script.")
+    if call.path or call.ask or call.output:
+        raise Refusal("--campaign, --ask and --output cannot stand in a script.")
+    viewer = call.viewer if outer.viewer == REFEREE else outer.viewer
+    return structs.replace(call, viewer=viewer, force=call.force or outer.force)
+
+
+def _with_progress(lines: list[str]) -> Iterator[tuple[int, str]]:
+    shown = len(lines) > PROGRESS_EVERY and sys.stderr.isatty()
+    for number, line in enumerate(lines, 1):
+        if shown and number % PROGRESS_EVERY == 0:
+            print(f"Line {number:,} of {len(lines):,}", end="\r", file=sys.stderr, flush=True)
+        yield number, line
+    if shown:
+        print("\x1b[K", end="", file=sys.stderr, flush=True)
