@@ -6,6 +6,7 @@ Names are imported when first used, since every command starts by importing this
 TYPE_CHECKING = False  # importing it from `typing` would cost every command
 
 if TYPE_CHECKING:
+    from boline import verbs as verbs
     from boline.dice.cup import FacesWanted as FacesWanted
     from boline.dice.source import EVERYONE as EVERYONE
     from boline.dice.source import REFEREE as REFEREE
@@ -31,11 +32,13 @@ else:
         "reckon": "table.reckon",
         "reckon_odds": "table.reckon",
     }
-    __all__ = list(_HOMES)
+    __all__ = [*_HOMES, "verbs"]
 
     def __getattr__(name: str) -> object:
         from importlib import import_module
 
+        if name == "verbs":
+            return import_module("boline.verbs")
         if name not in _HOMES:
             raise AttributeError(f"module 'boline' has no attribute {name!r}")
         return getattr(import_module(f"boline.{_HOMES[name]}"), name)

@@ -23,11 +23,14 @@ from boline.world.calendar import Calendar, dawn_on
 from boline.world.characters import Character
 from boline.world.fields import checked, given_fields, spoken
 from boline.world.inbox import AwaitsReferee, Proposal
-from boline.world.lookup import find_character
+from boline.world.lookup import find_character, find_own
 from boline.world.records import change_to
 from boline.world.world import BaseName, Clock, Settings, World
 
 if TYPE_CHECKING:
+    from boline.table.views.briefing import Briefing
+    from boline.table.views.history import EntryView
+    from boline.table.views.sheet import Sheet
     from boline.world.odds import Odds
 
 DEFAULT_DATE = "1632-01-01"
@@ -162,6 +165,25 @@ class Campaign:
         with self.reading(viewer, rehearsal=True, force=force) as world:
             permit(action, world.viewer, force=force, faces={}, supposing=True)
             return action.odds(world)
+
+    def briefing(self, viewer: Viewer = REFEREE) -> "Briefing":
+        """This and the next two are `show`, `show NAME` and `log`, as typed views."""
+        from boline.table.views.briefing import briefing
+
+        with self.reading(viewer) as world:
+            return briefing(world)
+
+    def sheet(self, name: str, viewer: Viewer = REFEREE) -> "Sheet":
+        from boline.table.views.sheet import sheet
+
+        with self.reading(viewer) as world:
+            return sheet(world, find_own(world, name))
+
+    def log(self, viewer: Viewer = REFEREE, *, last: int = 30) -> "list[EntryView]":
+        from boline.table.views.history import log
+
+        with self.reading(viewer) as world:
+            return log(world, self.journal, last=last)
 
     def _play(self, action: Action, world: World, cup: Cup, faces: Faces) -> Reply:
         began = world.now

@@ -1,0 +1,123 @@
+"""Every command as a typed record, for `Campaign.do`, `Campaign.odds` and `reckon`."""
+
+from boline.systems.candle.kit import SaveKit, SetStock
+from boline.systems.candle.prepare import Prepare
+from boline.systems.candle.stars import ReadStars
+from boline.systems.libellus.crafts import MakeCurse, MakePotion, MakeTalisman
+from boline.systems.libellus.facilities import Attend, Buy, Loot, Share
+from boline.systems.libellus.hiring import Dismiss, Hire
+from boline.systems.libellus.holy_water import MakeHolyWater
+from boline.systems.libellus.memorise import Memorise
+from boline.systems.libellus.research import Research
+from boline.systems.libellus.ritual import Ritual
+from boline.systems.libellus.study import Study
+from boline.systems.libellus.transcribe import Transcribe
+from boline.systems.maleficar.learn import Aid, Learn
+from boline.systems.maleficar.perils import CastBones, Cut, EndZone
+from boline.table.actions.books import AddBook, OpenBook, SetBook
+from boline.table.actions.casting import Cast, Drop
+from boline.table.actions.characters import Forget, Heal, Hurt, LevelUp, Retire
+from boline.table.actions.curses import Cross, Handle, LiftCurse, PlaceCurse, RevealCurse, SendCurse, StrikeCurse
+from boline.table.actions.generate import GenerateCaster, GenerateGrimoire
+from boline.table.actions.money import Earn, Pay
+from boline.table.actions.referee import AnswerRuling, Reveal, SetSwitch, WriteNote
+from boline.table.actions.sheets import AddCharacter, SetCharacter
+from boline.table.actions.spells import AddSpell, ProposeSpell, SetSpell
+from boline.table.actions.tables import ReplaceTable, RestoreTable, RollOnTable
+from boline.table.actions.things import AddItem, Give, SetItem, Use
+from boline.table.actions.tidying import Remove, Rename
+from boline.table.actions.time import Rest, Wait
+from boline.table.actions.works import Abandon, Interrupt, Resume
+from boline.table.queries.history import Ledger, Log, Recap
+from boline.table.queries.rules import ShowRules, ShowTable, Tables
+from boline.table.queries.shelves import Books, Items, ShowBook, ShowSpell, Spells
+from boline.table.queries.show import Inbox, Show
+from boline.table.roll import RollDice
+from boline.table.undo import Redo, Undo
+
+__all__ = [
+    "Abandon",
+    "AddBook",
+    "AddCharacter",
+    "AddItem",
+    "AddSpell",
+    "Aid",
+    "AnswerRuling",
+    "Attend",
+    "Books",
+    "Buy",
+    "Cast",
+    "CastBones",
+    "Cross",
+    "Cut",
+    "Dismiss",
+    "Drop",
+    "Earn",
+    "EndZone",
+    "Forget",
+    "GenerateCaster",
+    "GenerateGrimoire",
+    "Give",
+    "Handle",
+    "Heal",
+    "Hire",
+    "Hurt",
+    "Inbox",
+    "Interrupt",
+    "Items",
+    "Learn",
+    "Ledger",
+    "LevelUp",
+    "LiftCurse",
+    "Log",
+    "Loot",
+    "MakeCurse",
+    "MakeHolyWater",
+    "MakePotion",
+    "MakeTalisman",
+    "Memorise",
+    "OpenBook",
+    "Pay",
+    "PlaceCurse",
+    "Prepare",
+    "ProposeSpell",
+    "ReadStars",
+    "Recap",
+    "Redo",
+    "Remove",
+    "Rename",
+    "ReplaceTable",
+    "Research",
+    "Rest",
+    "RestoreTable",
+    "Resume",
+    "Retire",
+    "Reveal",
+    "RevealCurse",
+    "Ritual",
+    "RollDice",
+    "RollOnTable",
+    "SaveKit",
+    "SendCurse",
+    "SetBook",
+    "SetCharacter",
+    "SetItem",
+    "SetSpell",
+    "SetStock",
+    "SetSwitch",
+    "Share",
+    "Show",
+    "ShowBook",
+    "ShowRules",
+    "ShowSpell",
+    "ShowTable",
+    "Spells",
+    "StrikeCurse",
+    "Study",
+    "Tables",
+    "Transcribe",
+    "Undo",
+    "Use",
+    "Wait",
+    "WriteNote",
+]
