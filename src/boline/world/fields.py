@@ -186,7 +186,7 @@ def _read(field: Field, value: Any) -> Any:
     except (ValueError, TypeError):
         raise Misuse(f'{field.label} takes {_WANTED[field.type]}, not "{printable(str(value)[:60])}".') from None
     if field.least is not None and field.most is not None and not field.least <= read <= field.most:
-        raise Refusal(f"{field.label} must be from {field.least:,} to {field.most:,}, not {str(value)[:60]}.")
+        raise Refusal(f"{field.label} must be from {field.least:,} to {field.most:,}, not {str(value).strip()[:60]}.")
     if field.money and round(read, 2) != read:
         raise Refusal(f"Money is counted to a hundredth, so {value} is too fine.")
     return read

@@ -88,7 +88,7 @@ class Rules:
     def __init__(self, core: System, packages: list[str]) -> None:
         systems: list[System] = [import_module(package).SYSTEM for package in packages]
         self.systems = {system.name: system for system in systems}
-        every = [core, *systems]
+        self.every = every = [core, *systems]
         self.commands = {name: module for each in every for name, module in each.command_modules().items()}
         self.records = {kind: f"{each.package}.{module}" for each in every for kind, module in each.records.items()}
         self.work_kinds = [kind for each in every for kind in each.works]

@@ -1,0 +1,89 @@
+"""Write the pages that come from the code: the command reference, and each system's rules. Run by `make docs`."""
+
+from pathlib import Path
+
+from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE
+from boline.cli.help import ODDS, description, option_help, option_name
+from boline.commands import by_task
+from boline.table.queries.rules import rules_page
+from boline.table.rules import RULES
+from boline.text import listed
+from boline.world.fields import fields_of
+from boline.world.systems import command_in
+
+NOTICE = "<!-- Written by `make docs` from {}. Change that, not this page. -->"
+
+
+def table(headings, rows):
+    cells = [headings, ["---"] * len(headings), *([cell.replace("|", "\\|") for cell in row] for row in rows)]
+    return ["", *(f"| {' | '.join(row)} |" for row in cells)]
+
+
+def code(words):
+    return [f"`{word}`" for word in sorted(words)]
+
+
+def bounds(field):
+    return "" if field.least is None or field.money else f" From {field.least:,} to {field.most:,}."
+
+
+def command_section(name):
+    if name == "odds":
+        return ["", "### odds", "", f"`boline {ODDS[0]}`", "", f"{ODDS[1]} See [odds and advice](odds.md)."]
+    cls = command_in(EVERY_COMMAND[name], name)
+    who = "Players may use it." if cls.players else "Referee only."
+    rows = [(f"`{option_name(field)}`", option_help(field) + bounds(field)) for field in fields_of(cls)]
+    lines = ["", f"### {name}", "", f"`boline {cls.usage}`", "", f"{description(cls)} {who}"]
+    return [*lines, *(table(("Takes", "Meaning"), rows) if rows else []), "", f"    boline {cls.example}"]
+
+
+def reference():
+    groups = by_task(["odds", *EVERY_COMMAND])
+    links = [
+        (task, ", ".join(f"[{name}](#{name.replace(' ', '-')})" for name in names)) for task, names in groups.items()
+    ]
+    common = [(f"`{f'{flag} {value}'.strip()}`", meaning) for flag, (value, meaning) in EVERYWHERE.items()]
+    rolls = [
+        (system.title, listed(code(system.rolls)), listed(code(system.secret_rolls)) if system.secret_rolls else "")
+        for system in RULES.every
+    ]
+    lines = [
+        "# Commands",
+        "",
+        NOTICE.format("the commands' records"),
+        "",
+        "[The terminal](terminal.md) has the conventions.",
+    ]
+    lines += table(("Task", "Commands"), links)
+    lines += ["", "## After any command", *table(("Option", "Meaning"), common)]
+    lines += ["", "## Roll names", "", "For `--roll`. The `save` of a `study` is secret too."]
+    lines += table(("Part", "Open", "Secret"), rolls)
+    for task, names in groups.items():
+        lines += ["", f"## {task}", *(line for name in names for line in command_section(name))]
+    return lines
+
+
+def system_page(system):
+    title, _, body = rules_page(system).strip().partition("\n")
+    rows = [
+        (
+            f"`{switch.name}`",
+            f"`{switch.default}`",
+            ", ".join(code(set(switch.choices) - {switch.default})),
+            switch.help,
+        )
+        for switch in system.switches
+    ]
+    source = NOTICE.format(f"src/{system.package.replace('.', '/')}/rules.md")
+    switches = ["", "## Switches", "", "`boline set SWITCH VALUE` changes one for a campaign, from then on."]
+    return [title, "", source, body, *switches, *table(("Switch", "Default", "Or", "Meaning"), rows)]
+
+
+def pages():
+    written = {"commands.md": reference(), **{f"{name}.md": system_page(each) for name, each in RULES.systems.items()}}
+    return {Path(__file__).with_name(name): "\n".join(lines) + "\n" for name, lines in written.items()}
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")

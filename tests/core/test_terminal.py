@@ -1,0 +1,224 @@
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+
+from boline.cli.main import run
+from boline.cli.script import split_words
+
+
+@pytest.fixture
+def boline(tmp_path, monkeypatch, capsys):
+    """Type a line at a terminal in an empty folder, and get its status and what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def type_line(line, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
+        status = run(split_words(line) if isinstance(line, str) else line)
+        printed = capsys.readouterr()
+        return status, printed.out + printed.err
+
+    return type_line
+
+
+@pytest.fixture
+def begun(boline):
+    boline("new Erfurt --date 1632-03-01")
+    boline('character add Ännchen --class magic-user --level 3 --purse 50 --spells "Sleep,Light, Continual,Light"')
+    boline("character add Kaspar --class magic-user --level 3 --magic candle --spells Web")
+    return boline
+
+
+def result(boline, line):
+    status, printed = boline(f"{line} --json")
+    assert status == 0, printed
+    return json.loads(printed)["result"]
+
+
+def test_new_and_open_change_the_current_campaign_and_say_so(boline, tmp_path):
+    assert "no current campaign" in boline("show")[1]
+    assert f"current campaign is now {tmp_path / 'erfurt.boline'}" in boline("new Erfurt")[1]
+    boline("new Gotha")
+    assert result(boline, "show")["campaign"] == "Gotha"
+    assert result(boline, "show --campaign erfurt.boline")["campaign"] == "Erfurt"
+    assert result(boline, "show")["campaign"] == "Gotha"
+    assert "current campaign is now" in boline("open erfurt.boline")[1]
+    assert result(boline, "show")["campaign"] == "Erfurt"
+
+
+def test_the_option_comes_before_the_variable_and_the_variable_before_the_current_one(boline, monkeypatch):
+    for name in ("Jena", "Weimar", "Gotha"):
+        boline(f"new {name}")
+    monkeypatch.setenv("BOLINE_CAMPAIGN", "weimar.boline")
+    assert result(boline, "show")["campaign"] == "Weimar"
+    assert result(boline, "--campaign jena.boline show")["campaign"] == "Jena"
+
+
+def test_a_refused_new_leaves_no_file(boline, tmp_path):
+    status, printed = boline("new Erfurt --date 1632-02-30")
+    assert (status, "1632-02-30" in printed) == (1, True)
+    assert not list(tmp_path.glob("*.boline"))
+
+
+def test_names_match_without_case_accents_commas_or_apostrophes(begun):
+    assert result(begun, "show ANNCHEN")["known"] == ["Light", "Sleep", "Light, Continual"]
+    assert result(begun, 'memorize annchen "continual light"')["minutes"] == 120
+    assert result(begun, "cast annchen light continual")["spell"] == "Light, Continual"
+    assert result(begun, "book show ännchen’s spellbook")["title"] == "Ännchen's spellbook"
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "cause"),
+    [
+        ("cast Anchen Sleep", 1, "Did you mean Ännchen?"),
+        ("character add Ulf --class magic-user --level 0", 1, "not 0"),
+        ("character add Ulf --class magic-user --level 99", 1, "not 99"),
+        ("character add Ulf --class magic-user --level 21", 1, "level 20"),
+        ("character add Ulf --class wizzard", 1, "wizzard"),
+        ("character add annchen --class fighter", 1, "already"),
+        ("earn Kaspar -5", 1, "not -5"),
+        ("earn Kaspar nan", 1, "not nan"),
+        ("earn Kaspar 0.005", 1, "hundredth"),
+        ("roll 999999d999999", 1, "1,000"),
+        ("roll 1d6 --roll dise=1", 1, "Did you mean dice?"),
+        ("show --campaign nowhere.boline", 1, "nowhere.boline"),
+        ("odds wait 1d", 1, "no odds"),
+        ("odds run -x", 2, "-x"),
+        ("character add Ulf", 2, "--class"),
+        ("character add Ulf --class fighter --level two", 2, "whole number"),
+        ("character add Ulf --class --level 2", 2, "--class needs a value"),
+        ("character add Ulf Ironside --class fighter", 2, "quotes"),
+        ("character", 2, "add or set"),
+        ("casst Kaspar Web", 2, "Did you mean cast?"),
+        ("cast Kaspar Web --for", 2, "no option --for"),
+        ("prepare Kaspar Web --candle 3", 2, "Did you mean --candles?"),
+        ("prepare Kaspar Web --roll save", 2, "save=14"),
+        ("earn Kaspar 5 --output out.txt", 2, "only read"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_nothing(begun, tmp_path, line, status, cause):
+    before = (tmp_path / "erfurt.boline").read_bytes()
+    got, printed = begun(line)
+    assert (got, printed.count("\n")) == (status, 1)
+    assert cause in printed
+    assert json.loads(begun(f"{line} --json")[1]) == {"ok": False, "error": printed.strip()}
+    assert (tmp_path / "erfurt.boline").read_bytes() == before
+
+
+def test_numbers_as_people_type_them(begun):
+    assert result(begun, "earn Kaspar 1,500.25")["purse"] == 1500.25
+    assert result(begun, "prepare Kaspar Web --modifier -3 --roll stars=5")["modifier"] == -5
+    assert result(begun, "prepare Kaspar Web --modifier +3 --force")["modifier"] == 1
+    assert result(begun, "roll d% --roll dice=00")["total"] == 100
+
+
+def test_control_characters_print_as_text(begun):
+    name = "[red]Eve\x1b[2J\n\x9b\u202e\udcff"
+    assert begun(["character", "add", name, "--class", "fighter"])[0] == 0
+    for line in (["show"], ["show", name], ["log"], ["show", f"x{name}"], [name], ["show", f"--{name}"]):
+        printed = begun(line)[1]
+        assert r"[red]Eve\x1b[2J\n\x9b\u202e\udcff" in printed
+        assert all(part.isprintable() for part in printed.split("\n"))
+
+
+def test_json_has_the_dice_and_the_events(begun):
+    reply = json.loads(begun("prepare Kaspar Web --roll stars=6 --roll save=19 --roll harm=1 --json")[1])
+    assert [(roll["name"], roll["faces"]) for roll in reply["rolls"]] == [("stars", [6]), ("save", [19])]
+    assert [event["kind"] for event in reply["events"]] == ["stars", "prepared"]
+    assert "d20 19 - 2 = 17 against 14: prepared, 20 minutes" in reply["text"]
+    assert "Not used: harm=1" in reply["text"]
+
+
+def test_ask_prompts_for_each_roll_and_asks_again_after_a_slip(begun):
+    status, printed = begun("prepare Kaspar Web --ask", stdin="6\n21\n1\n3\n3 2\n")
+    assert status == 0
+    assert "Kaspar: save, 1d20" in printed
+    assert printed.count("That takes") == 2
+    assert "takes 5 damage" in printed
+
+
+def test_ask_with_no_answer_does_nothing(begun):
+    assert begun("prepare Kaspar Web --ask", stdin="6\n")[0] == 1
+    assert result(begun, "show")["time"] == "06:00"
+
+
+def test_a_script_is_all_or_nothing(begun, tmp_path):
+    (tmp_path / "bad.txt").write_text("earn Kaspar 10\n\ncast Kaspar Web\n")
+    status, printed = begun("run bad.txt")
+    assert (status, printed.startswith("Line 3 (cast Kaspar Web)")) == (1, True)
+    assert result(begun, "show Kaspar")["purse"] == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_script_as_an_editor_saves_it(begun, tmp_path, encoding):
+    script = "# The night’s takings\r\nboline earn Ännchen 10 --for “a wager #2”  # won at dice\r\n\r\nwait 1d\r\n"
+    (tmp_path / "night.txt").write_bytes(script.encode(encoding))
+    assert result(begun, "run night.txt")["commands"] == 2
+    assert result(begun, "ledger Ännchen")["rows"][-1]["reason"] == "a wager #2"
+
+
+def test_a_players_script_cannot_act_as_another(begun, tmp_path):
+    (tmp_path / "sly.txt").write_text("pay Ännchen 50 --to Kaspar --as Ännchen\n")
+    assert begun("run sly.txt --as Kaspar")[0] == 1
+
+
+def test_undo_and_redo_go_any_number_of_steps(begun):
+    for line in ("earn Kaspar 5", "wait 2d", "earn Kaspar 7"):
+        begun(line)
+    assert result(begun, "undo 2")["commands"] == ["earn Kaspar 7", "wait 2d"]
+    assert (result(begun, "show")["date"], result(begun, "show Kaspar")["purse"]) == ("1632-03-01", 5)
+    assert "can redo 2 actions" in begun("redo 3")[1]
+    begun("redo")
+    begun("earn Kaspar 1")
+    assert "nothing to redo" in begun("redo")[1]
+    assert [row["amount"] for row in result(begun, "ledger Kaspar")["rows"]] == [5, 1]
+
+
+def test_output_writes_a_new_file_only(begun, tmp_path):
+    assert begun("show Kaspar --output sheet.txt")[0] == 0
+    assert begun("show --output sheet.txt")[0] == 1
+    assert (tmp_path / "sheet.txt").read_text(encoding="utf-8").startswith("Kaspar, magic-user 3")
+
+
+def test_help_is_grouped_by_task_with_examples(boline):
+    assert "\nCasting\n  memorise " in boline("--help")[1]
+    assert "boline prepare Crispin Web" in boline("prepare --help")[1]
+    assert "make potion" in boline("help make")[1]
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        (["mem"], ["memorise"]),
+        (["make", "p"], ["potion"]),
+        (["cast", "ann"], ["Ännchen"]),
+        (["odds", "cast", "Kaspar", "Magic\\ Mi"], ["Magic Missile"]),
+        (["memorise", "Kaspar", "Sleep", "Sle"], ["Sleep"]),
+        (["prepare", "Kaspar", "Web", "--with", "staff,ath"], ["staff,athame"]),
+        (["prepare", "Kaspar", "Web", "--can"], ["--candles"]),
+        (["study", "Kaspar", "Web", "--as", "Kaspar", "--from", ""], ["Kaspar's spellbook"]),
+    ],
+)
+def test_completion_knows_the_campaigns_names(begun, typed, offered):
+    assert begun(["--complete", *typed])[1].splitlines() == offered
+
+
+def test_each_demo_is_a_new_campaign_with_a_caster_of_each_system(boline):
+    briefing = result(boline, "demo")
+    assert {glance["system"] for glance in briefing["glances"]} == {"libellus", "candle", "maleficar"}
+    story = boline("log --all")[1]
+    assert all(words in story for words in ("steals The Drowned Bell", "translat", "laboratory loses", "backlash"))
+    assert "fleeting Mirror Image is lost" in boline("wait --until next")[1]
+    assert "demo-2.boline" in boline("demo")[1]
+
+
+def test_an_act_imports_nothing_heavy(begun):
+    program = (
+        "import sys; from boline.cli.main import run; run(['prepare', 'Kaspar', 'Web']); "
+        "print(*sys.modules, file=sys.stderr)"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert "Kaspar's rite" in done.stdout
+    assert not {"jinja2", "starlette", "charset_normalizer", "fractions", "difflib"} & set(done.stderr.split())
