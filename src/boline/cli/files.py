@@ -68,8 +68,11 @@ class Check(Errand, frozen=True):
     usage = "check"
     example = "check"
 
+    salvage: Annotated[str, about("Copy all that can still be read to this new file.", path=True)] = ""
+
     def run(self, call: Call) -> Reply:
         from boline.cli.current import campaign_path
-        from boline.table.checkup import check
+        from boline.table.checkup import check, salvage
 
-        return check(campaign_path(call.path))
+        path = campaign_path(call.path)
+        return salvage(path, self.salvage) if self.salvage else check(path)

@@ -6,8 +6,8 @@ import sys
 from msgspec import json, structs
 
 from boline.cli.call import Call, Errand
-from boline.errors import Misuse, Refusal
-from boline.storage.file import new_file
+from boline.errors import Misuse
+from boline.storage.drafts import new_file
 from boline.table.campaign import changes_campaign
 from boline.table.reply import Reply
 from boline.text import printable_lines
@@ -38,11 +38,8 @@ def require_savable(call: Call) -> None:
 
 def save(reply: Reply, path: str) -> Reply:
     """Write a reply's text to a new file, and give the reply to show in its place."""
-    try:
-        with new_file(path), open(path, "w", encoding="utf-8", newline="") as file:
-            file.write(reply.text if reply.text.endswith("\n") else reply.text + "\n")
-    except OSError as fault:
-        raise Refusal(f"{path} could not be written: {fault.strerror}.") from None
+    with new_file(path) as draft, open(draft, "w", encoding="utf-8", newline="") as file:
+        file.write(reply.text if reply.text.endswith("\n") else reply.text + "\n")
     return structs.replace(reply, text=f"Written to {path}.")
 
 

@@ -19,9 +19,9 @@ class Access:
         row = self._db.execute("SELECT viewer FROM links WHERE token = ?", (token,)).fetchone()
         return row[0] if row else None
 
-    def issue(self, viewer: int) -> str:
+    def issue(self, viewer: int, token: str = "") -> str:
         """A new token, which revokes that viewer's old one."""
-        token = os.urandom(16).hex()
+        token = token or os.urandom(16).hex()
         self._db.execute("INSERT OR REPLACE INTO links VALUES (?, ?)", (token, viewer))
         return token
 

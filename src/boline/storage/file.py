@@ -3,17 +3,21 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 
 from boline.errors import Refusal
-from boline.storage import format
+from boline.storage import format, seals
+from boline.storage.drafts import new_file
 
 PATIENCE = 30  # seconds to wait for another writer
 
+_DAMAGED = "is damaged; run `boline check` to see what to do"
 _TROUBLES = {
     "NOTADB": "is not a Boline campaign",
-    "CORRUPT": "is damaged; run `boline check` to see what to do",
+    "CORRUPT": _DAMAGED,
     "READONLY": "cannot be written, as the file or its folder is read-only; nothing has changed",
+    "READONLY_DBMOVED": "was moved or replaced while it was open; nothing has changed, so start Boline again",
+    "READONLY_ROLLBACK": "is read-only, and holds half an action that must be taken back; make it writable",
     "CANTOPEN": "cannot be opened; check the permissions of the file and its folder",
     "FULL": "cannot grow, as the disk is full; nothing has changed, so make room and try again",
     "IOERR": "could not be read or written, as the disk is full or failing; nothing has changed",
@@ -21,56 +25,53 @@ _TROUBLES = {
 }
 
 
+class Unreadable(Refusal):
+    """SQLite cannot make sense of the file."""
+
+
 @contextmanager
 def plain_errors(path: str) -> Iterator[None]:
     try:
         yield
-    except sqlite3.DatabaseError as fault:
-        code = getattr(fault, "sqlite_errorname", "SQLITE_").split("_")[1]
-        trouble = _TROUBLES.get(code, f"cannot be used ({fault}); run `boline check` to see what to do")
-        raise Refusal(f"{path} {trouble}.") from fault
-
-
-@contextmanager
-def new_file(path: str) -> Iterator[None]:
-    """Claim a path that nothing else has, and give it up again if filling it fails."""
-    try:
-        os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
-    except FileExistsError:
-        raise Refusal(f"{path} already exists, and Boline never overwrites a file; choose another name.") from None
-    except OSError as fault:
-        raise Refusal(f"{path} cannot be created: {fault.strerror}.") from None
-    try:
-        yield
-    except BaseException:
-        with suppress(OSError):
-            os.remove(path)
+    except sqlite3.ProgrammingError:
         raise
+    except sqlite3.DatabaseError as fault:
+        code = getattr(fault, "sqlite_errorname", "").removeprefix("SQLITE_")
+        trouble = _TROUBLES.get(code) or _TROUBLES.get(code.partition("_")[0], _DAMAGED)
+        raise (Unreadable if trouble == _DAMAGED else Refusal)(f"{path} {trouble}.") from fault
+    except UnicodeDecodeError as fault:
+        # SQLite quotes a damaged schema in its complaint, which Python then cannot read.
+        raise Unreadable(f"{path} {_DAMAGED}.") from fault
 
 
 def _connect(path: str) -> sqlite3.Connection:
     # An absolute path is never mistaken for ":memory:" or a URI.
-    db = sqlite3.connect(os.path.abspath(path), timeout=PATIENCE, isolation_level=None, check_same_thread=False)
-    # The rollback journal stays: under WAL, a plain copy of the file can lack committed actions.
-    db.execute("PRAGMA synchronous = EXTRA")
-    return db
+    return sqlite3.connect(os.path.abspath(path), timeout=PATIENCE, isolation_level=None, check_same_thread=False)
 
 
 class CampaignFile:
     """One connection, for one thread at a time."""
 
-    def __init__(self, path: str, *, blank: bool = False) -> None:
-        if not os.path.isfile(path):
+    def __init__(self, path: str, *, draft: str = "") -> None:
+        """A `draft` is the blank file that will become `path`."""
+        if not os.path.isfile(draft or path):
             raise Refusal(f"There is no campaign file at {path}; `boline new NAME` starts one.")
         self.path = path
+        self._laid_out = not draft
         with plain_errors(path):
-            self.db = _connect(path)
-        try:
-            if not blank:
-                self._bring_up_to_date()
-        except BaseException:
-            self.close()
-            raise
+            self.db = _connect(draft or path)
+            try:
+                # The rollback journal stays: under WAL, a plain copy of the file can lack committed actions.
+                self.db.execute("PRAGMA synchronous = EXTRA")
+                # A long script then leaves the file alone, and others free to read it, until it commits.
+                self.db.execute("PRAGMA cache_spill = OFF")
+                if draft:
+                    self.db.execute("PRAGMA journal_mode = MEMORY")
+                elif self._version() < format.current_version():
+                    self._migrate()
+            except BaseException:
+                self.close()
+                raise
 
     def lay_out(self) -> None:
         """Give a blank file its tables, within the transaction that first fills them."""
@@ -78,6 +79,7 @@ class CampaignFile:
             self.db.execute(statement)
         self.db.execute(f"PRAGMA application_id = {format.APPLICATION_ID}")
         self.db.execute(f"PRAGMA user_version = {format.current_version()}")
+        self._laid_out = True
 
     def close(self) -> None:
         self.db.close()
@@ -91,6 +93,8 @@ class CampaignFile:
         with plain_errors(self.path):
             self.db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             try:
+                if self._laid_out:
+                    self._version()  # a newer Boline may have migrated it since it was opened
                 yield
                 self.db.execute("COMMIT")
             finally:
@@ -99,37 +103,59 @@ class CampaignFile:
 
     def data_version(self) -> int:
         """A number that changes when another connection commits."""
-        return self._pragma("data_version")
+        with plain_errors(self.path):
+            return self._pragma("data_version")
 
     def backup(self, target: str) -> None:
-        with new_file(target), plain_errors(target), closing(_connect(target)) as copy:
-            self.db.backup(copy)
+        with self.transaction(writing=False):
+            _copy(self.db, target)
 
     def faults(self) -> list[str]:
-        """What SQLite itself finds wrong with the file."""
-        with plain_errors(self.path):
-            return [line for (line,) in self.db.execute("PRAGMA integrity_check(20)") if line != "ok"]
+        """What is wrong with the file as a whole."""
+        faults = [line for (line,) in self.db.execute("PRAGMA integrity_check(5)") if line != "ok"]
+        schema = {sql for (sql,) in self.db.execute("SELECT sql FROM sqlite_master")}
+        tables = [statement for statement in format.SCHEMA if statement.startswith("CREATE")]
+        if not faults and not schema.issuperset(tables):
+            faults.append("Its tables are not laid out as Boline left them.")
+        if not faults and not seals.tallies(self.db):
+            faults.append("Something is missing or out of date, as in a copy taken while an action was being saved.")
+        return faults
 
     def _pragma(self, name: str) -> int:
-        with plain_errors(self.path):
-            return int(self.db.execute(f"PRAGMA {name}").fetchone()[0])
+        return int(self.db.execute(f"PRAGMA {name}").fetchone()[0])
 
-    def _bring_up_to_date(self) -> None:
-        version, current = self._pragma("user_version"), format.current_version()
+    def _version(self) -> int:
+        version = self._pragma("user_version")
         if self._pragma("application_id") != format.APPLICATION_ID or version < 1:
             raise Refusal(f"{self.path} is not a Boline campaign.")
-        if version > current:
+        if version > format.current_version():
             raise Refusal(f"{self.path} is in format {version}, from a newer Boline; upgrade Boline to open it.")
-        if version < current:
-            self.backup(self._spare_name(version))
-            with self.transaction(writing=True):
-                # Read again under the lock: another process may have migrated it meanwhile.
-                for migrate in format.MIGRATIONS[self._pragma("user_version") - 1 :]:
-                    migrate(self.db)
-                self.db.execute(f"PRAGMA user_version = {current}")
+        return version
+
+    def _migrate(self) -> None:
+        with self.transaction(writing=True):
+            # Read again under the lock: another process may have migrated it meanwhile.
+            version = self._version()
+            if version == format.current_version():
+                return
+            if not seals.is_whole(self.db):
+                raise Refusal(f"{self.path} is damaged, so it stays in format {version}; check it with that Boline.")
+            # SQLite copies nothing from a connection that is writing.
+            with closing(_connect(self.path)) as reader:
+                _copy(reader, self._spare_name(version))
+            for migrate in format.MIGRATIONS[version - 1 :]:
+                migrate(self.db)
+            seals.reseal(self.db)
+            self.db.execute(f"PRAGMA user_version = {format.current_version()}")
 
     def _spare_name(self, version: int) -> str:
         number = 1
         while os.path.lexists(name := f"{self.path}.format-{version}.backup-{number}"):
             number += 1
         return name
+
+
+def _copy(db: sqlite3.Connection, target: str) -> None:
+    with new_file(target) as draft, plain_errors(target), closing(_connect(draft)) as copy:
+        copy.execute("PRAGMA journal_mode = MEMORY")
+        db.backup(copy)

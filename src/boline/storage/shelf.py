@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from boline.storage.file import CampaignFile
+from boline.storage.seals import seal, set_state, state, unsealed
 from boline.world.records import Change, Stored
 
-_SELECT = "SELECT kind, id, body FROM records WHERE "
+_RETALLY = "UPDATE state SET tally = tally + ? - ifnull((SELECT seal FROM records WHERE kind = ? AND id = ?), 0)"
 
 
 class StoredRecords:
@@ -13,38 +14,46 @@ class StoredRecords:
         self._db = file.db
 
     def record(self, kind: str, id: int) -> list[Stored]:
-        return self._db.execute(_SELECT + "kind = ? AND id = ?", (kind, id)).fetchall()
+        return self._read("kind = ? AND id = ?", (kind, id))
 
     def records(self, kind: str, name: str | None, owner: int | None) -> list[Stored]:
         if name is not None:
-            return self._db.execute(_SELECT + "kind = ? AND name = ?", (kind, name)).fetchall()
+            return self._read("kind = ? AND name = ?", (kind, name))
         if owner is not None:
-            return self._db.execute(_SELECT + "kind = ? AND owner = ?", (kind, owner)).fetchall()
-        return self._db.execute(_SELECT + "kind = ?", (kind,)).fetchall()
+            return self._read("kind = ? AND owner = ?", (kind, owner))
+        return self._read("kind = ?", (kind,))
 
     def owned_by(self, owner: int) -> list[Stored]:
-        return self._db.execute(_SELECT + "owner = ?", (owner,)).fetchall()
+        return self._read("owner = ?", (owner,))
 
     def due_by(self, moment: int) -> list[Stored]:
-        return self._db.execute(_SELECT + "due <= ?", (moment,)).fetchall()
+        return self._read("due <= ?", (moment,))
 
     def everything(self) -> list[Change]:
-        rows = self._db.execute("SELECT kind, id, body, NULL, name, owner, due FROM records ORDER BY kind, id")
-        return [Change(*row) for row in rows]
+        """Every record as it is filed, damaged or not."""
+        columns = "kind, id, CAST(body AS BLOB), NULL, name, owner, due"
+        return [Change(*row) for row in self._db.execute(f"SELECT {columns} FROM records ORDER BY kind, id")]
 
     def last_id(self) -> int:
-        return int(self._db.execute("SELECT last_id FROM state").fetchone()[0])
+        return state(self._db, "last_id")
 
     def set_last_id(self, last_id: int) -> None:
-        self._db.execute("UPDATE state SET last_id = ?", (last_id,))
+        set_state(self._db, "last_id", last_id)
 
     def write(self, changes: Iterable[Change]) -> None:
         for change in changes:
+            its_seal = 0 if change.body is None else seal(change.kind, change.id, change.body)
+            self._db.execute(_RETALLY, (its_seal, change.kind, change.id))
             if change.body is None:
                 self._db.execute("DELETE FROM records WHERE kind = ? AND id = ?", (change.kind, change.id))
             else:
                 self._db.execute(
-                    """INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (kind, id) DO UPDATE SET
-                    name = excluded.name, owner = excluded.owner, due = excluded.due, body = excluded.body""",
-                    (change.kind, change.id, change.name, change.owner, change.due, change.body),
+                    """INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (kind, id) DO UPDATE SET
+                    name = excluded.name, owner = excluded.owner, due = excluded.due, body = excluded.body,
+                    seal = excluded.seal""",
+                    (change.kind, change.id, change.name, change.owner, change.due, change.body, its_seal),
                 )
+
+    def _read(self, condition: str, values: tuple[object, ...]) -> list[Stored]:
+        rows = self._db.execute(f"SELECT kind, id, body, seal FROM records WHERE {condition}", values).fetchall()
+        return [(kind, id, unsealed(kind, id, body, its_seal)) for kind, id, body, its_seal in rows]

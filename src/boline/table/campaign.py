@@ -11,7 +11,8 @@ from boline.dice.cup import Cup, Faces
 from boline.dice.source import EVERYONE, REFEREE
 from boline.errors import Misuse, Refusal
 from boline.storage.access import Access
-from boline.storage.file import CampaignFile, new_file
+from boline.storage.drafts import new_file
+from boline.storage.file import CampaignFile
 from boline.storage.journal import ABSENT, Entry, Journal
 from boline.storage.shelf import StoredRecords
 from boline.table.permission import permit
@@ -51,8 +52,8 @@ class Recollection(Command, frozen=True):
 class Campaign:
     """One campaign file, for one thread at a time. Any number may be open on the same file."""
 
-    def __init__(self, path: str | os.PathLike[str], *, blank: bool = False) -> None:
-        self.file = CampaignFile(os.fspath(path), blank=blank)
+    def __init__(self, path: str | os.PathLike[str], *, draft: str = "") -> None:
+        self.file = CampaignFile(os.fspath(path), draft=draft)
         self.shelf = StoredRecords(self.file)
         self.journal = Journal(self.file)
         self.access = Access(self.file)
@@ -61,7 +62,7 @@ class Campaign:
     @contextmanager
     def founding(cls, path: str | os.PathLike[str]) -> Iterator[Self]:
         """A new file with no records yet, to be filled in one transaction. If that fails, there is no file."""
-        with new_file(os.fspath(path)), cls(path, blank=True) as campaign, campaign.together():
+        with new_file(os.fspath(path)) as draft, cls(path, draft=draft) as campaign, campaign.together():
             campaign.file.lay_out()
             yield campaign
 
@@ -139,8 +140,8 @@ class Campaign:
             permit(command, seat, force=force, faces=faces, supposing=not writes)
             if writes and seat == EVERYONE:
                 raise Refusal("The common view can only be read.")
-            if writes and key and (earlier := self.access.reply_to(f"{seat} {key}")):
-                return json.decode(earlier, type=Reply)
+            if writes and key and (earlier := self.answered(seat, key)):
+                return earlier
             cup = Cup(faces, seed=seed, ask=ask, answers=answers, roller=seat)
             world = World(self.shelf, RULES, seat, cup, force=force, rehearsal=command.rehearses)
             if isinstance(command, Query):
@@ -156,6 +157,11 @@ class Campaign:
             if writes and key:
                 self.access.remember(f"{seat} {key}", json.encode(reply))
             return reply
+
+    def answered(self, viewer: int, key: str) -> Reply | None:
+        """The reply that this viewer has already had under this key."""
+        earlier = self.access.reply_to(f"{viewer} {key}")
+        return json.decode(earlier, type=Reply) if earlier else None
 
     def odds(self, action: Command, *, viewer: Viewer = REFEREE, force: bool = False) -> "Odds":
         """The exact odds of an act, from what the viewer knows. Nothing is rolled and nothing is kept."""
