@@ -19,6 +19,8 @@ class WorkView(Struct, kw_only=True):
     title: str
     state: Literal["running", "interrupted"]
     days_worked: int
+    spell: str = ""
+    """Names it to `interrupt`, `resume` and `abandon`."""
     supplies_left: float | None = None
     by_scholar: bool = False
     days: int | None = None

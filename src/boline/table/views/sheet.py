@@ -78,7 +78,10 @@ def role_of(character: Character) -> str:
 
 def work_views(world: World, character: Character) -> list[WorkView]:
     _require_own(world, character)
-    return [work.truth(world) if world.refereeing else work.view(world) for work in works_of(world, character)]
+    return [
+        structs.replace(work.truth(world) if world.refereeing else work.view(world), spell=work.spell)
+        for work in works_of(world, character)
+    ]
 
 
 def sheet(world: World, character: Character) -> Sheet:
