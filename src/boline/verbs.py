@@ -1,8 +1,12 @@
 """Every command as a typed record, for `Campaign.do`, `Campaign.odds` and `reckon`."""
 
+from boline.systems.candle.advice import AdvisePrepare
+from boline.systems.candle.bare import AdviseTryRite, TryRite
 from boline.systems.candle.kit import SaveKit, SetStock
 from boline.systems.candle.prepare import Prepare
 from boline.systems.candle.stars import ReadStars
+from boline.systems.libellus.advice import AdviseCurse, AdvisePotion, AdviseResearch, AdviseRitual, AdviseTalisman
+from boline.systems.libellus.bare import AdviseTryResearch, AdviseTryWork, TryResearch, TryWork
 from boline.systems.libellus.crafts import MakeCurse, MakePotion, MakeTalisman
 from boline.systems.libellus.facilities import Attend, Buy, Loot, Share
 from boline.systems.libellus.hiring import Dismiss, Hire
@@ -12,6 +16,8 @@ from boline.systems.libellus.research import Research
 from boline.systems.libellus.ritual import Ritual
 from boline.systems.libellus.study import Study
 from boline.systems.libellus.transcribe import Transcribe
+from boline.systems.maleficar.advice import AdviseLearn
+from boline.systems.maleficar.bare import AdviseTryLearn, TryLearn
 from boline.systems.maleficar.learn import Aid, Learn
 from boline.systems.maleficar.perils import CastBones, Cut, EndZone
 from boline.table.actions.books import AddBook, OpenBook, SetBook
@@ -28,6 +34,7 @@ from boline.table.actions.things import AddItem, Give, SetItem, Use
 from boline.table.actions.tidying import Remove, Rename
 from boline.table.actions.time import Rest, Wait
 from boline.table.actions.works import Abandon, Interrupt, Resume
+from boline.table.compare.command import Compare
 from boline.table.queries.history import Ledger, Log, Recap
 from boline.table.queries.rules import ShowRules, ShowTable, Tables
 from boline.table.queries.shelves import Books, Items, ShowBook, ShowSpell, Spells
@@ -41,6 +48,17 @@ __all__ = [
     "AddCharacter",
     "AddItem",
     "AddSpell",
+    "AdviseCurse",
+    "AdviseLearn",
+    "AdvisePotion",
+    "AdvisePrepare",
+    "AdviseResearch",
+    "AdviseRitual",
+    "AdviseTalisman",
+    "AdviseTryLearn",
+    "AdviseTryResearch",
+    "AdviseTryRite",
+    "AdviseTryWork",
     "Aid",
     "AnswerRuling",
     "Attend",
@@ -48,6 +66,7 @@ __all__ = [
     "Buy",
     "Cast",
     "CastBones",
+    "Compare",
     "Cross",
     "Cut",
     "Dismiss",
@@ -116,6 +135,10 @@ __all__ = [
     "Study",
     "Tables",
     "Transcribe",
+    "TryLearn",
+    "TryResearch",
+    "TryRite",
+    "TryWork",
     "Undo",
     "Use",
     "Wait",

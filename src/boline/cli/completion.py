@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from boline.cli.call import Call, Errand
 from boline.cli.current import campaign_path
-from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE, find_command, lead_with_command
+from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE, find_command, following, lead_with_command
 from boline.dice.source import REFEREE
 from boline.errors import Refusal
 from boline.table.campaign import Campaign
@@ -63,8 +63,8 @@ def _options(before: list[str], last: str) -> list[str]:
     words = [word for word in lead_with_command(before) if word != "odds"]
     if not words:
         return sorted({name.split()[0] for name in EVERY_COMMAND} | {"odds"})
-    if len(words) == 1 and words[0] not in EVERY_COMMAND:
-        return [name.split()[1] for name in EVERY_COMMAND if name.startswith(f"{words[0]} ")]
+    if " ".join(words) not in EVERY_COMMAND and (family := following(" ".join(words))):
+        return family
     cls, rest = find_command(words)
     if last.startswith("-"):
         flags = (flag for field in fields_of(cls) if field.position is None for flag in (field.flag, field.opposite))

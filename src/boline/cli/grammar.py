@@ -33,13 +33,21 @@ EVERYWHERE = {
 def find_command(words: list[str]) -> tuple[type[Command], list[str]]:
     """The command that the first words name, and the words after it."""
     first = ALIASES.get(words[0].lower(), words[0].lower())
-    for name, length in ((" ".join([first, *words[1:2]]).lower(), 2), (first, 1)):
+    openings = {length: " ".join([first, *words[1:length]]).lower() for length in (3, 2, 1)}
+    for length, name in openings.items():
         if name in EVERY_COMMAND:
             return command_in(EVERY_COMMAND[name], name), words[length:]
-    if family := [name.split()[1] for name in EVERY_COMMAND if name.startswith(f"{first} ")]:
-        raise Misuse(f"`{first}` is followed by {listed(family, 'or')}.")
+    for opening in openings.values():
+        if family := following(opening):
+            raise Misuse(f"`{opening}` is followed by {listed(family, 'or')}.")
     hint = suggestion(first, [*EVERY_COMMAND, "odds"]) or " `boline --help` lists them."
     raise Misuse(f'There is no command "{printable(words[0])}".{hint}')
+
+
+def following(opening: str) -> list[str]:
+    """The words that can come next in a command's name."""
+    rests = (name.removeprefix(f"{opening} ") for name in EVERY_COMMAND if name.startswith(f"{opening} "))
+    return list(dict.fromkeys(rest.split()[0] for rest in rests))
 
 
 def lead_with_command(words: list[str]) -> list[str]:

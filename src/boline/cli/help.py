@@ -43,7 +43,7 @@ def assist(words: list[str]) -> Reply:
     if not topic:
         return Reply(_overview(), {})
     family = [name for name in EVERY_COMMAND if name.startswith(f"{topic[0]} ")]
-    if family and topic[0] not in EVERY_COMMAND and " ".join(topic[:2]) not in family:
+    if family and topic[0] not in EVERY_COMMAND and not {" ".join(topic[:2]), " ".join(topic[:3])} & {*family}:
         return Reply("\n".join([f"boline {topic[0]} ...", *_columns([_summary(name) for name in family])]), {})
     return Reply(_page(find_command(topic)[0]), {})
 

@@ -15,6 +15,7 @@ _COMMANDS = {
     "table.queries.history": ("log", "recap", "ledger"),
     "table.undo": ("undo", "redo"),
     "table.roll": ("roll",),
+    "table.compare.command": ("compare",),
     "table.actions.time": ("wait", "rest"),
     "table.actions.referee": ("set", "answer", "note", "reveal"),
     "table.actions.tidying": ("rename", "remove"),

@@ -49,6 +49,8 @@ class System(Struct, frozen=True, kw_only=True):
     package: str
     way: str = "way"
     """The module whose `WAY` is this system's way of magic."""
+    comparison: str = ""
+    """The module whose `COMPARISON` is this system's part in `compare`, if it has one."""
     credit: str = ""
     commands: dict[str, tuple[str, ...]] = {}
     """The commands that each module defines."""

@@ -7,7 +7,14 @@ SYSTEM = System(
     title="Book and Candle",
     package=__name__,
     credit="Aeons & Augauries, 21 October 2013",
-    commands={"prepare": ("prepare",), "kit": ("kit", "stock"), "stars": ("stars",)},
+    comparison="comparison",
+    commands={
+        "advice": ("advise prepare",),
+        "bare": ("try rite", "advise try rite"),
+        "prepare": ("prepare",),
+        "kit": ("kit", "stock"),
+        "stars": ("stars",),
+    },
     records={"conduit": "conduit", "sky": "sky"},
     rolls=("stars", "harm", "assistants", "devices"),
     switches=(

@@ -21,6 +21,7 @@ SYSTEM = System(
     title="Libellus de magia veridica",
     package=__name__,
     credit="Alea Iactanda Est, 29 May 2017",
+    comparison="comparison",
     commands={
         "memorise": ("memorise",),
         "study": ("study",),
@@ -31,6 +32,14 @@ SYSTEM = System(
         "holy_water": ("make holy-water",),
         "facilities": ("buy", "loot", "share", "attend"),
         "hiring": ("hire", "dismiss"),
+        "advice": (
+            "advise research",
+            "advise ritual",
+            "advise make talisman",
+            "advise make potion",
+            "advise make curse",
+        ),
+        "bare": ("try research", "try work", "advise try research", "advise try work"),
     },
     records={"memory": "memory", "labour": "labour", "retainer": "retainers"},
     works=("labour",),

@@ -1,41 +1,29 @@
 """The odds of long works, from the same terms and rolls that play them."""
 
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from boline.dice.explore import explore
-from boline.dice.source import Dice
+from boline.dice.source import Dice, Roll
 from boline.dice.weights import Weights, certain, summed
+from boline.errors import Refusal
 from boline.systems.libellus.laboratory import BLAST, Bench, bench, blast_damage
 from boline.systems.libellus.labour import Labour, brings_curse
-from boline.systems.libellus.terms import Terms
+from boline.systems.libellus.venture import Venture, lengths, mishaps
 from boline.world.books import Page
 from boline.world.characters import Character, spell_list
-from boline.world.money import COIN, as_number
+from boline.world.figures import average
+from boline.world.money import COIN, as_number, coins, hundredths
 from boline.world.odds import Odds, in_order
-from boline.world.saves import saving_throw
+from boline.world.saves import Save, saving_throw
 from boline.world.world import World
 
 if TYPE_CHECKING:
     from boline.systems.libellus.transcribe import Commission
-    from boline.systems.libellus.undertaking import Plan
-
-
-@lru_cache(maxsize=256)
-def lengths(terms: Terms) -> Weights[int]:
-    return explore(lambda dice: terms.roll(dice)[0])
-
-
-@lru_cache(maxsize=32)
-def mishaps(terms: Bench) -> Weights[tuple[bool, int]]:
-    """Whether the laboratory explodes, and the whole coins that it loses."""
-
-    def use(dice: Dice) -> tuple[bool, int]:
-        mishap = terms.use(dice)
-        return mishap.exploded, mishap.loss // COIN
-
-    return explore(use)
+    from boline.systems.libellus.undertaking import Plan, Undertaking
 
 
 def supply_odds(days: Weights[int], daily_cost: int, stock: int) -> Odds:
@@ -44,29 +32,74 @@ def supply_odds(days: Weights[int], daily_cost: int, stock: int) -> Odds:
     return Odds(outcomes=in_order(outcomes, ("enough", "runs-out")), spreads=spreads)
 
 
-def undertaking_odds(world: World, plan: "Plan", bought: int) -> Odds:
-    worker, activity = plan.worker, plan.terms.activity
-    stock = worker.supplies + bought
-    odds = supply_odds(lengths(plan.terms), activity.daily_cost, stock)
-    odds.facts = {"daily_cost": as_number(activity.daily_cost), "stock": as_number(stock)}
-    odds.notes = [
-        *plan.quote_lines(world),
-        f"{world.coins(stock)} of supplies, at {world.coins(activity.daily_cost)} a day.",
-    ]
-    if bought > worker.purse:
-        odds.notes.append(f"The purse holds only {world.coins(worker.purse)}.")
-    if len(plan.quotes) > 1:
-        _add_both_rows(world, plan, odds, stock)
-    if plan.laboratory:
-        _add_laboratory(world, odds, worker, plan.laboratory)
-    if not spell_list(world, worker):
-        save = saving_throw(world, worker)
-        odds.risks["missed save"] = explore(lambda dice: not save.roll(dice, worker.roll("save"))[0])
-    if activity.resumes:
+def venture_odds(venture: Venture, bought: int, breath: Save, coin: str) -> Odds:
+    stock, daily_cost = venture.carried + bought, venture.daily_cost
+    odds = supply_odds(lengths(venture.terms), daily_cost, stock)
+    odds.facts = {"daily_cost": as_number(daily_cost), "stock": as_number(stock)}
+    odds.notes = [f"{coins(stock, coin)} of supplies, at {coins(daily_cost, coin)} a day."]
+    if venture.bench:
+        _add_laboratory(odds, venture.bench, breath)
+    if venture.save:
+        odds.risks["missed save"] = venture.missed_save()
+    if venture.terms.activity.resumes:
         odds.notes.append("Running out interrupts it, for a day more per spell level.")
     else:
         hazards = [odds.outcomes.map(lambda outcome: outcome == "runs-out"), *odds.risks.values()]
         _add_failure(odds, reduce(lambda one, other: one.then(lambda met: certain(True) if met else other), hazards))
+    return odds
+
+
+def add_both_ways(odds: Odds, ventures: list[Venture], coin: str) -> None:
+    """What the work can be expected to cost with the laboratory, and without."""
+    ways = {}
+    for venture in sorted(ventures, key=lambda venture: not venture.bench):
+        way, best = "with" if venture.bench else "without", venture.cheapest()
+        ways[way] = {"supplies": as_number(best.bought), "cost": average(best.cost / COIN), "days": average(best.days)}
+        odds.notes.append(
+            f"{way.capitalize()} the laboratory, success costs {round(best.cost / COIN):,} {coin} and "
+            f"{float(best.days):,.1f} days on average{', wear included' if venture.bench else ''}; "
+            f"the best buy is {coins(best.bought, coin)}."
+        )
+    odds.facts["laboratory"] = ways
+
+
+def ventures_of(world: World, plan: "Plan") -> list[Venture]:
+    """One for each row that the viewer thinks it may be."""
+    worker = plan.worker
+    return [
+        Venture(
+            terms=terms,
+            carried=worker.supplies,
+            bench=bench(world, worker, plan.laboratory) if plan.laboratory else None,
+            save=None if spell_list(world, worker) else saving_throw(world, worker),
+            once=plan.task.consumes is not None,
+        )
+        for terms in ([plan.terms] if world.refereeing else plan.quotes)
+    ]
+
+
+def other_way(world: World, work: "Undertaking", plan: "Plan") -> "Plan | None":
+    """The same work without the laboratory, or with it, if there is that choice."""
+    if plan.task.facility != "laboratory":
+        return None
+    try:
+        other = structs.replace(work, laboratory=not work.uses("laboratory")).plan(world)
+    except Refusal:
+        return None
+    return other if other.laboratory is not plan.laboratory else None
+
+
+def undertaking_odds(world: World, work: "Undertaking") -> Odds:
+    plan, bought = work.plan(world), hundredths(work.supplies)
+    worker, venture = plan.worker, ventures_of(world, plan)[0]
+    odds = venture_odds(venture, bought, saving_throw(world, worker, "breath"), world.base.coin)
+    odds.notes[:0] = plan.quote_lines(world)
+    if bought > worker.purse:
+        odds.notes.append(f"The purse holds only {world.coins(worker.purse)}.")
+    if len(plan.quotes) > 1:
+        _add_both_rows(world, plan, odds, worker.supplies + bought)
+    if (other := other_way(world, work, plan)) and venture.cheapest().success:
+        add_both_ways(odds, [venture, ventures_of(world, other)[0]], world.base.coin)
     return odds
 
 
@@ -93,7 +126,8 @@ def resuming_odds(world: World, labour: Labour, bought: int) -> Odds:
 def stopping_odds(world: World, labour: Labour, *, for_good: bool) -> Odds:
     odds = Odds(outcomes=certain("abandoned" if for_good else "interrupted" if labour.resumes else "failed"))
     if owner := world.records.get(Character, labour.laboratory):
-        _add_laboratory(world, odds, world.character(labour.owner), owner)
+        operator = world.character(labour.owner)
+        _add_laboratory(odds, bench(world, operator, owner), saving_throw(world, operator, "breath"))
     if not labour.resumes:
         _add_failure(odds, certain(True))
     return odds
@@ -126,9 +160,8 @@ def _add_both_rows(world: World, plan: "Plan", odds: Odds, stock: int) -> None:
     odds.spreads["days if faulty"] = faulty
 
 
-def _add_laboratory(world: World, odds: Odds, operator: Character, owner: Character) -> None:
-    uses, breath = mishaps(bench(world, operator, owner)), saving_throw(world, operator, "breath")
-    roll = operator.roll("breath")
+def _add_laboratory(odds: Odds, terms: Bench, breath: Save) -> None:
+    uses, roll = mishaps(terms), Roll("breath")
     burns = explore(lambda dice: blast_damage(dice, dice.total(roll, BLAST).value, breath, roll)[0])
     odds.risks["explosion"] = uses.map(lambda use: use[0])
     odds.spreads["wear"] = uses.map(lambda use: use[1])

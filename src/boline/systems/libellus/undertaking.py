@@ -136,7 +136,7 @@ class Undertaking(Action, frozen=True):
     def odds(self, world: World) -> "Odds":
         from boline.systems.libellus.odds import undertaking_odds
 
-        return undertaking_odds(world, self.plan(world), hundredths(self.supplies))
+        return undertaking_odds(world, self)
 
 
 class BenchWork(Undertaking, frozen=True, kw_only=True):

@@ -18,7 +18,13 @@ SYSTEM = System(
     title="Maleficar",
     package=__name__,
     credit="Last Gasp Grimoire, 28 July 2014",
-    commands={"learn": ("learn", "aid"), "perils": ("bones", "cut", "zone end")},
+    comparison="comparison",
+    commands={
+        "advice": ("advise learn",),
+        "bare": ("try learn", "advise try learn"),
+        "learn": ("learn", "aid"),
+        "perils": ("bones", "cut", "zone end"),
+    },
     records={"abyss": "abyss", "obsession": "obsession", "zone": "zones"},
     works=("obsession",),
     rolls=(

@@ -9,6 +9,7 @@ from boline.dice.weights import Weights, certain
 
 Spend = Literal["none", "single", "double"]
 
+WEEKS = range(1, 8)
 USUAL_WEEKS = 4
 PRICE_PER_LEVEL: dict[Spend, int] = {"none": 0, "single": 100, "double": 200}
 

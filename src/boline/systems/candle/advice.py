@@ -1,0 +1,62 @@
+"""Advice on a rite."""
+
+from msgspec import structs
+
+from boline.errors import Refusal
+from boline.systems.candle.ceremony import Ceremony
+from boline.systems.candle.choices import MOST_CANDLES, Chooser, Cupboard
+from boline.systems.candle.prepare import Prepare
+from boline.systems.candle.rite import DEVICE_BONUS, INCENSE_PER_LEVEL, Rite
+from boline.systems.candle.sky import known_stars
+from boline.text import count
+from boline.world.action import Answer, Query
+from boline.world.advice import USUAL_CONFIDENCE, Confidence
+from boline.world.fields import spoken
+from boline.world.money import COIN
+from boline.world.world import World
+
+
+class AdvisePrepare(Prepare, Query, frozen=True, kw_only=True):
+    """Find the quickest and the cheapest rite that reach a chance. Trappings that are named are kept."""
+
+    usage = "advise prepare NAME SPELL..."
+    example = "advise prepare Crispin Web --confidence 95"
+    rehearses = True
+
+    confidence: Confidence = USUAL_CONFIDENCE
+
+    def answer(self, world: World) -> Answer:
+        if self.interrupted:
+            raise Refusal("A rite that is broken off has no chance to better; leave out --interrupted.")
+        ceremony = self.ceremony(world)
+        # What is named must itself be possible, and a rehearsal of its own leaves the stock and the purse whole.
+        self.odds(world.afresh(world.dice))
+        cupboard, notes = self._cupboard(world, ceremony), []
+        if cupboard.candles < MOST_CANDLES:
+            notes.append(f"At most {count(cupboard.candles, 'candle')} can be lit.")
+        if ceremony.fleeting:
+            notes.append("The spell would be fleeting.")
+        chooser = Chooser(ceremony.rite, known_stars(world), cupboard)
+        return chooser.advise(self.confidence, world.base.coin, self._command, notes)
+
+    def _cupboard(self, world: World, ceremony: Ceremony) -> Cupboard:
+        caster, stock, most = ceremony.caster, ceremony.conduit.stock, world.switch("candle.max-candles")
+        return Cupboard(
+            candles=min(stock.get("candles", MOST_CANDLES), MOST_CANDLES if most == "none" else int(most)),
+            book=ceremony.source is not None and self._can_consult(world),
+            devices=tuple(device for device in DEVICE_BONUS if device in caster.gear),
+            salt=stock.get("salt") != 0,
+            incense=caster.purse >= INCENSE_PER_LEVEL * COIN * ceremony.rite.level,
+        )
+
+    def _can_consult(self, world: World) -> bool:
+        try:
+            structs.replace(self, book=True).ceremony(world)
+        except Refusal:
+            return False
+        return True
+
+    def _command(self, rite: Rite) -> str:
+        given = {name: getattr(self, name) for name in Prepare.__struct_fields__}
+        chosen = {name: getattr(rite, name) for name in ("book", "devices", "salt", "incense")}
+        return spoken(structs.replace(Prepare(**given | chosen), candles=rite.candles or None, kit=False))

@@ -1,0 +1,126 @@
+"""Advice on the long works. Other means are tried by changing a rehearsal and planning the same work again."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from msgspec import structs
+
+from boline.systems.libellus.counsel import Counsel, Option, option_title
+from boline.systems.libellus.crafts import MakeCurse, MakePotion, MakeTalisman
+from boline.systems.libellus.odds import other_way, ventures_of
+from boline.systems.libellus.research import Research
+from boline.systems.libellus.retainers import WAGES, Retainer
+from boline.systems.libellus.ritual import Ritual
+from boline.systems.libellus.undertaking import Plan, Undertaking
+from boline.world.action import Answer, Query, about
+from boline.world.advice import USUAL_CONFIDENCE, Confidence, suppose_free
+from boline.world.lookup import find_actor
+from boline.world.money import hundredths
+from boline.world.world import World
+
+Unnamed = Annotated[str, about("Its name, if it is one already held.", option="name")]
+
+
+class AdviseResearch(Research, Query, frozen=True, kw_only=True):
+    """Say what supplies to buy for research, and whether a better library or a scholar would pay."""
+
+    usage = "advise research NAME SPELL..."
+    example = "advise research Greta Web --confidence 90"
+    rehearses = True
+
+    confidence: Confidence = USUAL_CONFIDENCE
+
+    def answer(self, world: World) -> Answer:
+        return _advise(world, self, self.confidence)
+
+
+class AdviseRitual(Ritual, Query, frozen=True, kw_only=True):
+    """Say what supplies to buy for a ritual."""
+
+    usage = "advise ritual NAME SPELL..."
+    example = "advise ritual Greta Sleep --confidence 95"
+    rehearses = True
+
+    confidence: Confidence = USUAL_CONFIDENCE
+
+    def answer(self, world: World) -> Answer:
+        return _advise(world, self, self.confidence)
+
+
+class AdviseTalisman(MakeTalisman, Query, frozen=True, kw_only=True):
+    """Say what supplies to buy for a talisman, and by what means to make it."""
+
+    usage = "advise make talisman NAME SPELL..."
+    example = "advise make talisman Greta Shield --material charm"
+    rehearses = True
+
+    item: Unnamed = "a new talisman"
+    confidence: Confidence = USUAL_CONFIDENCE
+
+    def answer(self, world: World) -> Answer:
+        return _advise(world, self, self.confidence)
+
+
+class AdvisePotion(MakePotion, Query, frozen=True, kw_only=True):
+    """Say what supplies to buy for a potion, and whether the laboratory or an alchemist would pay."""
+
+    usage = "advise make potion NAME SPELL..."
+    example = "advise make potion Greta Invisibility"
+    rehearses = True
+
+    item: Unnamed = "a new potion"
+    confidence: Confidence = USUAL_CONFIDENCE
+
+    def answer(self, world: World) -> Answer:
+        return _advise(world, self, self.confidence)
+
+
+class AdviseCurse(MakeCurse, Query, frozen=True, kw_only=True):
+    """Say what supplies to buy for a curse, and by what means to lay it."""
+
+    usage = "advise make curse NAME SPELL..."
+    example = 'advise make curse Anselm "Bestow Curse" --on Psalter --trigger thief'
+    rehearses = True
+
+    confidence: Confidence = USUAL_CONFIDENCE
+
+    def answer(self, world: World) -> Answer:
+        return _advise(world, self, self.confidence)
+
+
+def _advise(world: World, work: Undertaking, confidence: float) -> Answer:
+    supposed = suppose_free(world, find_actor(world, work.name))
+    plan = work.plan(world)
+    notes = plan.quote_lines(world)
+    if len(plan.quotes) > 1 and world.refereeing:
+        notes.append(f"In truth it is research {plan.terms.activity.title}, and this advice is for that.")
+    counsel = Counsel(
+        ventures=ventures_of(world, plan),
+        options=list(_options(world, work, plan)),
+        confidence=confidence,
+        coin=world.base.coin,
+        bought=hundredths(work.supplies),
+        purse=plan.worker.purse,
+    )
+    return counsel.advise([*notes, *supposed])
+
+
+def _options(world: World, work: Undertaking, plan: Plan) -> Iterator[Option]:
+    worker, facility = plan.worker, plan.task.facility
+    if other := other_way(world, work, plan):
+        name = "with-laboratory" if other.laboratory else "without-laboratory"
+        yield Option(name, option_title(name), ventures_of(world, other))
+    if not facility or not work.uses(facility):
+        return
+    owned = worker.facilities.get(facility, 0)
+    for needed in sorted({each.terms.facility_needed for each in ventures_of(world, plan) if each.terms.doubled}):
+        worker.facilities[facility] = needed
+        title = option_title(facility, world.coins(needed - owned))
+        yield Option(facility, title, ventures_of(world, work.plan(world)), needed - owned)
+    worker.facilities[facility] = owned
+    for trade, wages in () if plan.helper else WAGES.items():
+        retainer = world.records.add(Retainer(owner=worker.id, trade=trade))
+        if (helped := work.plan(world)).helper:
+            ventures = [structs.replace(venture, wages=wages) for venture in ventures_of(world, helped)]
+            yield Option(trade, option_title(trade, world.coins(wages)), ventures)
+        world.records.remove(retainer)

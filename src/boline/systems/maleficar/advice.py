@@ -1,0 +1,53 @@
+"""Advice on a study."""
+
+from typing import Annotated
+
+from boline.systems.maleficar.learn import Inducted, Learn
+from boline.systems.maleficar.obsession import Obsession, aid_words
+from boline.systems.maleficar.opposed import PRICE_PER_LEVEL
+from boline.systems.maleficar.plans import Prospects
+from boline.world.action import Answer, Query, SpellName, Who, about
+from boline.world.advice import suppose_free
+from boline.world.calendar import WEEK
+from boline.world.lookup import find_actor, find_spell
+from boline.world.money import COIN
+from boline.world.spells import level_for
+from boline.world.world import World
+
+
+class AdviseLearn(Query, frozen=True):
+    """Weigh all 84 plans for a Maleficar's study, new or under way."""
+
+    usage = "advise learn NAME SPELL..."
+    example = "advise learn Vesna Fly"
+    players = True
+    rehearses = True
+
+    name: Who
+    spell: SpellName
+    inducted: Inducted = False
+    all: Annotated[bool, about("Show every plan, not only the short list.")] = False
+
+    def answer(self, world: World) -> Answer:
+        learner, spell = find_actor(world, self.name), find_spell(world, self.spell)
+        begun = next(
+            (each for each in world.records.all(Obsession, owner=learner.id) if each.spell == spell.name), None
+        )
+        if begun:
+            study, notes = begun, [f"The study is under way ({aid_words(begun.aids)}); `aid` changes the plan."]
+        else:
+            notes = [] if world.switch("maleficar.parallel-study") == "on" else suppose_free(world, learner)
+            study = Learn(self.name, self.spell).obsession(world)[0]
+        aids, level = study.aids_now(world), level_for(world, learner, spell)
+        prospects = Prospects(
+            level=learner.level,
+            spell_level=level,
+            void_ties=world.switch("maleficar.tie") == "void",
+            deciphered=aids.deciphered,
+            inducted=aids.inducted or self.inducted,
+            coin=world.base.coin,
+            purse=learner.purse,
+            paid=PRICE_PER_LEVEL[aids.spend] * COIN * level,
+            weeks_gone=(world.now - study.began) // WEEK,
+        )
+        return prospects.advise(notes + ["A deciphered copy is in hand."] * aids.deciphered, every=self.all)

@@ -1,0 +1,93 @@
+"""A study from bare numbers."""
+
+from typing import Annotated
+
+from msgspec import structs
+
+from boline.dice.chain import real_throws
+from boline.dice.source import EVERYONE, Dice, Roll
+from boline.systems.maleficar.bands import DEMANDING, MEANINGS, band_of, complication_of, demands_of, variance_of
+from boline.systems.maleficar.learn import Inducted, Money, Weeks
+from boline.systems.maleficar.obsession import aid_words
+from boline.systems.maleficar.odds import band_odds
+from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, Aids, contest
+from boline.text import count, listed
+from boline.world.action import Answer, Reckoning, Result, about, money
+from boline.world.bare import Level, SpellLevel
+from boline.world.money import hundredths
+from boline.world.odds import Odds
+
+
+class BareStudy(Reckoning, frozen=True, kw_only=True):
+    level: Level = 1
+    spell_level: SpellLevel = 1
+    deciphered: Annotated[bool, about("A deciphered copy is in hand.")] = False
+    inducted: Inducted = False
+
+
+class TryLearn(BareStudy, frozen=True, kw_only=True):
+    """Roll a Maleficar's study from bare numbers. It needs no campaign."""
+
+    usage = "try learn"
+    example = "try learn --level 3 --spell-level 2 --weeks 5 --spend single"
+
+    weeks: Weeks = USUAL_WEEKS
+    spend: Money = "none"
+
+    @property
+    def aids(self) -> Aids:
+        return Aids(self.weeks, self.spend, self.deciphered, self.inducted)
+
+    @property
+    def cost(self) -> int:
+        return PRICE_PER_LEVEL[self.spend] * self.spell_level
+
+    def reckon(self, dice: Dice) -> Answer:
+        ((mine, theirs),) = contest(real_throws(dice, lambda name: Roll(name, seen_by=(EVERYONE,))), self.aids)
+        own, opposing = mine.only(), theirs.only()
+        variance = variance_of(sum(own), sum(opposing), self.level, self.spell_level)
+        band = band_of(variance)
+        working = f"{list(own)} + {self.level} against {list(opposing)} + {self.spell_level}, variance {variance:+}"
+        lines = [f"After {aid_words(self.aids)}: {working}.", f"Band {band}: {MEANINGS[band]}."]
+        result: Result = {"outcome": band, "variance": variance, "days": self.weeks * 7, "cost": self.cost}
+        if band in DEMANDING:
+            demands = demands_of(own)
+            result |= structs.asdict(demands)
+            each = [f"{demands.drain} Cataclysm more"] if demands.drain else []
+            each += [count(result[f"{kind}s"], kind) for kind in ("component", "ritual") if result[f"{kind}s"]]
+            lines.append(f"Each casting demands {listed(each)}.")
+        if band == "complication":
+            result["complication"] = complication_of(own)
+            lines.append(f"The dice sum to {sum(own)}, so the Complication is from the {complication_of(own)} table.")
+        return Answer("\n".join(lines), result)
+
+    def odds(self) -> Odds:
+        terms = f"3d6 + {self.level} against 3d6 + {self.spell_level}, with {aid_words(self.aids)}"
+        return Odds(
+            outcomes=band_odds(self.level, self.spell_level, self.aids),
+            notes=[f"{terms}, for {count(self.cost, 'coin')}."],
+            facts={"days": self.weeks * 7, "cost": self.cost},
+        )
+
+
+class AdviseTryLearn(BareStudy, frozen=True, kw_only=True):
+    """Weigh all 84 plans for a study from bare numbers. It needs no campaign."""
+
+    usage = "advise try learn"
+    example = "advise try learn --level 3 --spell-level 2 --purse 300"
+
+    purse: Annotated[float, money("The most that can be spent.")] | None = None
+    all: Annotated[bool, about("Show every plan, not only the short list.")] = False
+
+    def reckon(self, dice: Dice) -> Answer:
+        from boline.systems.maleficar.plans import Prospects
+
+        prospects = Prospects(
+            level=self.level,
+            spell_level=self.spell_level,
+            deciphered=self.deciphered,
+            inducted=self.inducted,
+            coin="coins",
+            purse=None if self.purse is None else hundredths(self.purse),
+        )
+        return prospects.advise([], every=self.all)

@@ -1,0 +1,75 @@
+"""The Maleficar's part in a comparison."""
+
+from fractions import Fraction
+from functools import lru_cache
+from itertools import cycle
+
+from boline.dice.notation import parse
+from boline.dice.tables import row_for
+from boline.dice.totals import totals
+from boline.dice.weights import Weights, certain, summed
+from boline.systems.maleficar import SYSTEM
+from boline.systems.maleficar.abyss import Grasp
+from boline.systems.maleficar.bands import FAILED
+from boline.systems.maleficar.obsession import aid_words
+from boline.systems.maleficar.odds import band_odds
+from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, Aids
+from boline.world.bare import Caster
+from boline.world.comparison import Casting, Comparison, Gaining, Means, Supposing
+from boline.world.tables import built_in_table
+
+_AIDS: dict[Means, Aids] = {"poor": Aids(), "usual": Aids(spend="single"), "lavish": Aids(spend="double")}
+
+
+@lru_cache(maxsize=64)
+def _pool(dice: str, level: int) -> Weights[int]:
+    return summed(_pool(dice, level - 1), totals(parse(dice))) if level else certain(0)
+
+
+def _spells_cast(levels: list[int], cataclysm: int) -> list[int]:
+    cast = []
+    for level in cycle(levels):
+        cataclysm -= Grasp().cost(level)
+        if cataclysm < 0:
+            break
+        cast.append(level)
+    return cast
+
+
+def _bones() -> Weights[str]:
+    table = built_in_table(SYSTEM, "bones")
+    return totals(parse(table.die)).map(lambda total: row_for(table.rows, total).text)
+
+
+class Maleficar(Comparison):
+    def assumptions(self, supposing: Supposing) -> list[str]:
+        return [
+            f"the pool is {supposing.switches['maleficar.cataclysm']} a level. It goes on the spells that the slots "
+            "would hold, lowest first and round again, at their plain cost, until the next would overdraw it.",
+            "one spell more Casts the Bones. That table and the usual pool are Boline's own stand-ins.",
+            f"a spell is gained by {aid_words(_AIDS[supposing.means])}, which can go on during adventures. "
+            "There is one shot, and a spell that makes Demands counts as gained.",
+        ]
+
+    def casting(self, caster: Caster, spell_level: int, supposing: Supposing) -> Casting:
+        pool, bones = _pool(supposing.switches["maleficar.cataclysm"], caster.level), _bones()
+        levels = caster.spell_levels
+        cast = pool.map(lambda cataclysm: tuple(_spells_cast(levels, cataclysm)))
+        return Casting(
+            spells=cast.map(len).mean(),
+            spell_levels=cast.map(sum).mean(),
+            extra=bones.chance(lambda result: result.startswith("works")),
+            extra_backlash=bones.chance(lambda result: result == "backlash"),
+        )
+
+    def gaining(self, caster: Caster, spell_level: int, supposing: Supposing) -> Gaining:
+        aids = _AIDS[supposing.means]
+        bands = band_odds(caster.level, spell_level, aids, void_ties=supposing.switches["maleficar.tie"] == "void")
+        return Gaining(
+            days=Fraction(aids.weeks * 7),
+            cost=Fraction(PRICE_PER_LEVEL[aids.spend] * spell_level),
+            gained=bands.chance(lambda band: band not in (*FAILED, "void")),
+        )
+
+
+COMPARISON = Maleficar()
