@@ -7,3 +7,7 @@ class Refusal(Exception):
 
 class Misuse(Refusal):
     """The request itself is malformed: an unknown option, a missing word, text where a number belongs."""
+
+
+class Forbidden(Refusal):
+    """A rule says no, and the referee may overrule it."""

@@ -14,6 +14,7 @@ ERRANDS = {
     "check": "boline.cli.files",
     "run": "boline.cli.script",
     "demo": "boline.cli.demo",
+    "serve": "boline.cli.serve",
     "completion": "boline.cli.completion",
 }
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from boline.dice.cup import Cup
 from boline.dice.source import EVERYONE, REFEREE, Dice
-from boline.errors import Refusal
+from boline.errors import Forbidden, Refusal
 from boline.world import calendar, money
 from boline.world.base import ClassTable, base_game
 from boline.world.characters import Character
@@ -107,7 +107,7 @@ class World:
     def forbid(self, reason: str) -> None:
         """A rule says no. The referee may overrule it, so the caller must be able to go on."""
         if not self.force:
-            raise Refusal(reason)
+            raise Forbidden(reason)
         if not any(event.text.endswith(reason) for event in self.events):
             self.confide("overruled", f"Overruled: {reason}")
 

@@ -1,0 +1,110 @@
+"""Opening the table in a browser."""
+
+import os
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import structs
+
+from boline.cli.call import Call, Errand
+from boline.cli.current import campaign_path, named_path, remembered_path
+from boline.cli.output import show
+from boline.errors import Misuse, Refusal
+from boline.table.campaign import Campaign
+from boline.table.reply import Reply
+from boline.world.action import about
+from boline.world.fields import build
+
+if TYPE_CHECKING:
+    from boline.web.site import Site
+
+DEFAULT_PORT = 1632
+
+
+class Serve(Errand, frozen=True):
+    """Run the table in a browser: the referee's screen, and a page for each player."""
+
+    usage = "serve"
+    example = "serve --lan --open"
+
+    port: Annotated[int, about("The port; 0 takes any that is free.", 0, 65_535)] = DEFAULT_PORT
+    lan: Annotated[bool, about("Let phones on this network in, and show a QR code for each player.")] = False
+    address: Annotated[str, about("With --lan, which of this machine's addresses the links use.")] = ""
+    open: Annotated[bool, about("Open the referee's screen in a browser.")] = False
+
+    def run(self, call: Call) -> None:
+        from boline.web.server import Server, listen
+        from boline.web.site import Site
+
+        path, address = named_path(call.path) or remembered_path(), self._address()
+        with listen(self.port, lan=self.lan) as listener:
+            origin = f"http://{address}:{listener.getsockname()[1]}"
+            campaign = Campaign(path) if os.path.lexists(path) else None
+            site = Site(campaign, origin, lan=self.lan, founder=lambda fields: _found(call, fields))
+            with closing(site), suppress(KeyboardInterrupt):
+                invitation = _invitation(site, path, codes=self.lan and not call.json)
+                Server(site, lambda: self._announce(invitation, call)).run([listener])
+
+    def _address(self) -> str:
+        from boline.web.server import LOOPBACK, lan_addresses
+
+        if not self.lan:
+            if self.address:
+                raise Misuse("--address goes with --lan.")
+            return LOOPBACK
+        addresses = lan_addresses()
+        if not addresses:
+            raise Refusal("This machine is on no network, so no phone can reach it; join one, or leave out --lan.")
+        if self.address and self.address not in addresses:
+            raise Refusal(f"{self.address} is not an address of this machine, which has {', '.join(addresses)}.")
+        return self.address or addresses[0]
+
+    def _announce(self, invitation: Reply, call: Call) -> None:
+        show(invitation, as_json=call.json)
+        if self.open:
+            import threading
+            import webbrowser
+
+            # Opening some browsers does not return until they close.
+            threading.Thread(target=webbrowser.open, args=[invitation.result["referee"]], daemon=True).start()
+
+
+def _found(call: Call, fields: dict[str, Any] | None) -> Campaign:
+    from boline.cli.demo import Demo
+    from boline.cli.files import New
+
+    errand = Demo() if fields is None else build(New, fields)
+    reply = errand.run(call)
+    assert reply
+    if not call.json:
+        show(structs.replace(reply, text=reply.text.splitlines()[-1]), as_json=False)
+    return Campaign(reply.result.get("path") or campaign_path(call.path))
+
+
+def _invitation(site: "Site", path: str, *, codes: bool) -> Reply:
+    from boline.dice.source import REFEREE
+
+    referee, players, projector = site.link(REFEREE), site.player_links(), site.projector_link()
+    lines = []
+    for name, link in players.items():
+        lines += [f"{name}: {link}", *([_qr_code(link)] if codes else [])]
+    if site.founded:
+        lines += [f"Projector: {projector}", "", f"The referee's screen: {referee}"]
+    else:
+        lines.append(f"There is no campaign {f'at {path}' if path else 'yet'}. Start one here: {referee}")
+    if site.lan:
+        lines.append("A link is a key to its seat, and this network can read the traffic: use one that you trust.")
+    else:
+        lines.append("Only this machine can reach the table; --lan lets phones in.")
+    lines.append("Ctrl-C stops it.")
+    return Reply("\n".join(lines), {"referee": referee, "players": players, "projector": projector})
+
+
+def _qr_code(link: str) -> str:
+    import io
+
+    import segno
+
+    picture = io.StringIO()
+    segno.make_qr(link, error="L").terminal(picture, compact=True, border=2)
+    return picture.getvalue()

@@ -1,0 +1,99 @@
+"""The JSON API: the same commands and views, for bots and other tools."""
+
+from msgspec import json
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from boline.table.campaign import changes_campaign
+from boline.table.chances import odds_reply
+from boline.table.reckon import reckon_odds
+from boline.table.views.briefing import briefing
+from boline.web.forms import from_form
+from boline.web.openapi import description
+from boline.web.orders import Order, carry_out, command_at, json_response, read_order, replied
+from boline.web.seats import Visit, digest, seat_of
+from boline.web.site import site_of
+from boline.web.streams import stream
+from boline.world.action import Command, Reckoning
+from boline.world.fields import build
+
+_NO_TOKEN = 'This needs the header "Authorization: Bearer TOKEN", with the last part of a link that is not revoked.'
+
+
+def _visit(request: Request) -> Visit:
+    site = site_of(request)
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    seat = seat_of(site, site.viewer_of(token.strip())) if scheme.lower() == "bearer" else None
+    if not seat:
+        raise HTTPException(401, _NO_TOKEN, {"www-authenticate": "Bearer"})
+    visit = Visit(request, site, seat)
+    if not (name := visit.asked("as")):
+        return visit
+    if not visit.refereeing:
+        raise HTTPException(403, '"as" is for the referee.')
+    with site.campaign.reading():
+        borrowed = seat_of(site, site.campaign.identify(name))
+    assert borrowed
+    return Visit(request, site, borrowed, borrowed=True)
+
+
+async def _received(request: Request) -> tuple[Visit | None, Command, Order]:
+    cls = command_at(request)
+    is_open = issubclass(cls, Reckoning)
+    if not is_open:
+        command_at(request, _visit(request))
+    if request.method == "POST":
+        order = await read_order(request, cls)
+        command = build(cls, order.fields)
+    else:
+        query = request.query_params
+        order, command = Order(), from_form(cls, {key: query.getlist(key) for key in query if key != "as"})
+    # The link is checked again, as it may have been revoked while the order was on its way.
+    return None if is_open else _visit(request), command, order
+
+
+async def do(request: Request) -> Response:
+    visit, command, order = await _received(request)
+    if request.method != "POST" and changes_campaign(type(command)):
+        raise HTTPException(405, f"`{command.command()}` changes the campaign, so it takes a POST.", {"allow": "POST"})
+    return replied(carry_out(request, visit, command, order))
+
+
+async def odds(request: Request) -> Response:
+    visit, command, order = await _received(request)
+    if isinstance(command, Reckoning):
+        return replied(odds_reply(reckon_odds(command)))
+    assert visit
+    return replied(odds_reply(visit.campaign.odds(command, viewer=visit.viewer, force=order.force)))
+
+
+def _state(visit: Visit) -> dict[str, object]:
+    with visit.campaign.reading(visit.viewer) as world:
+        return {"ok": True, "version": visit.version(), "briefing": briefing(world)}
+
+
+async def state(request: Request) -> Response:
+    return json_response(_state(_visit(request)))
+
+
+async def states(request: Request) -> Response:
+    def event(visit: Visit) -> tuple[str, str]:
+        body = json.encode(_state(visit))
+        return digest(body), f"event: state\ndata: {body.decode()}\n\n"
+
+    return stream(request, _visit, event)
+
+
+async def openapi(request: Request) -> Response:
+    return json_response(description())
+
+
+ROUTES: list[BaseRoute] = [
+    Route("/openapi.json", openapi),
+    Route("/state", state),
+    Route("/stream", states),
+    Route("/commands/{command:path}", do, methods=["GET", "POST"]),
+    Route("/odds/{command:path}", odds, methods=["GET", "POST"]),
+]

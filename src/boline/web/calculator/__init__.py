@@ -1,0 +1,5 @@
+"""The calculator's pages."""
+
+from starlette.routing import BaseRoute
+
+ROUTES: list[BaseRoute] = []

@@ -1,0 +1,60 @@
+"""How a refusal reaches whoever asked: as JSON for an order, and otherwise as a page."""
+
+from msgspec import to_builtins
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from boline.dice.cup import FacesWanted
+from boline.errors import Forbidden, Misuse, Refusal
+from boline.web.guards import wants_json
+from boline.web.openapi import Failure, Wanted
+from boline.web.orders import Stale, json_response
+from boline.web.rendering import render
+from boline.web.seats import OTHER_SEAT, seats_held
+
+_HEADINGS = {401: "A link is needed", 403: "Not for this seat", 404: "No such page"}
+
+
+def _failed(request: Request, status: int, failure: Failure) -> Response:
+    if wants_json(request.scope):
+        return json_response(to_builtins(failure), status)
+    try:
+        seats = seats_held(request)
+    except Refusal:
+        seats = []
+    # A character who is renamed has a new address.
+    lone_player = len(seats) == 1 and seats[0].name
+    if lone_player and failure.error == OTHER_SEAT and request.url.path.startswith("/player/"):
+        return RedirectResponse(f"{seats[0].base}/", 303)
+    heading = _HEADINGS.get(status, "That cannot be done")
+    return HTMLResponse(render("error.html", heading=heading, reason=failure.error, seats=seats), status)
+
+
+async def on_http_exception(request: Request, fault: Exception) -> Response:
+    assert isinstance(fault, HTTPException)
+    reason = "There is nothing at this address." if fault.detail == "Not Found" else fault.detail
+    response = _failed(request, fault.status_code, Failure(False, reason))
+    response.headers.update(fault.headers or {})
+    return response
+
+
+async def on_refusal(request: Request, refusal: Exception) -> Response:
+    status = 400 if isinstance(refusal, Misuse) else 409 if isinstance(refusal, Stale) else 422
+    overrulable = isinstance(refusal, Forbidden) and getattr(request.state, "refereeing", False)
+    return _failed(request, status, Failure(False, str(refusal), overrulable, isinstance(refusal, Stale)))
+
+
+async def on_faces_wanted(request: Request, roll: Exception) -> Response:
+    assert isinstance(roll, FacesWanted)
+    wanted = Wanted(roll.name, roll.whose, roll.count, roll.sides)
+    return _failed(request, 428, Failure(False, f"Real dice are wanted: {roll}.", wanted=wanted))
+
+
+async def on_fault(request: Request, fault: Exception) -> Response:
+    """The details go to the terminal alone, since they could hold a secret."""
+    reason = "Boline met a fault of its own. The journal shows what was kept, and the terminal has the details."
+    return _failed(request, 500, Failure(False, reason))
+
+
+HANDLERS = {HTTPException: on_http_exception, Refusal: on_refusal, FacesWanted: on_faces_wanted, Exception: on_fault}

@@ -1,0 +1,106 @@
+"""A command's form, from its record; and a form's entries, back into the command."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, TypeVar
+
+from msgspec import Struct
+from starlette.datastructures import QueryParams
+
+from boline.table.views.names import names_for
+from boline.text import fold
+from boline.world.action import Command
+from boline.world.fields import Field, build, fields_of
+from boline.world.world import World
+
+C = TypeVar("C", bound=Command)
+Widget = Literal["text", "number", "prose", "file", "select", "chips", "check"]
+
+MOST_CHIPS = 16
+_LABELS = {"int": "Intelligence", "wis": "Wisdom", "hp": "Hit points", "max_hp": "Full hit points"}
+_NOUNS = {"character": "a", "book": "a", "item": "an", "spell": "a", "curse": "a", "table": "a", "zone": "a"}
+_CLOSED_PICKS = ("character", "book", "item", "class", "table", "built-in-table", "switch")
+"""Those whose value must be one of the names. Any other may be new, or have too many names for a menu."""
+
+
+class Control(Struct, kw_only=True):
+    field: Field
+    label: str
+    widget: Widget
+    options: list[str]
+    value: Any
+
+
+def title_of(command: str) -> str:
+    """ "book add" is "Add a book"."""
+    noun, _, verb = command.partition(" ")
+    if noun in _NOUNS and verb:
+        command = f"{'change' if verb == 'set' else verb} {_NOUNS[noun]} {noun}"
+    return command.replace("-", " ").capitalize()
+
+
+def help_of(cls: type[Command]) -> str:
+    return " ".join((cls.__doc__ or "").split())
+
+
+def addresses(names: Iterable[str]) -> list[str]:
+    """How to name each of these things, oldest first, where some share a name."""
+    every = list(names)
+    total, so_far = Counter(map(fold, every)), Counter[str]()
+    named = []
+    for name in every:
+        so_far[fold(name)] += 1
+        named.append(name if total[fold(name)] == 1 else f"{name}#{so_far[fold(name)]}")
+    return named
+
+
+def controls(cls: type[Command], world: World | None = None, values: Mapping[str, Any] = {}) -> dict[str, Control]:
+    """A control for each field that the viewer may give, with the required ones first."""
+    offered = [field for field in fields_of(cls) if not field.referee or not world or world.refereeing]
+    offered.sort(key=lambda field: (field.position is None, field.position, not field.required))
+    picks = {pick: addresses(names_for(world, pick)) if world else [] for pick in {field.pick for field in offered}}
+    return {
+        field.key: _control(field, list(field.choices) or picks[field.pick], values.get(field.key, field.default))
+        for field in offered
+        if field.key != "filename"
+    }
+
+
+def _control(field: Field, options: list[str], value: Any) -> Control:
+    label = _LABELS.get(field.key, field.key.replace("_", " ").capitalize())
+    if field.key == "name" and field.pick == "character":
+        label = "Who"
+    if field.type is bool and value is None:
+        return Control(field=field, label=label, widget="select", options=["true", "false"], value=None)
+    return Control(field=field, label=label, widget=_widget(field, options), options=options, value=value)
+
+
+def _widget(field: Field, options: list[str]) -> Widget:
+    closed = bool(options) and (bool(field.choices) or field.pick in _CLOSED_PICKS)
+    if field.many:
+        return "chips" if closed and len(options) <= MOST_CHIPS else "text"
+    if closed:
+        return "select"
+    by_type: dict[type, Widget] = {bool: "check", bytes: "file", int: "number", float: "number"}
+    return by_type.get(field.type, "prose" if field.prose else "text")
+
+
+def from_form(cls: type[C], entries: Mapping[str, Any]) -> C:
+    """A form gives each name a list. A field that takes one value gets the last, as a ticked box follows its "no"."""
+    fields = {field.key: field for field in fields_of(cls)}
+    given = {}
+    for key, values in entries.items():
+        field = fields.get(key)
+        value = values[-1] if field and not field.many and values and isinstance(values, list) else values
+        given[key] = None if field and value == "" and (field.type is not str or field.choices) else value
+    return build(cls, given)
+
+
+def query_entries(cls: type[Command], query: QueryParams) -> dict[str, list[str]]:
+    """The command's fields that an address fills in."""
+    entries = {field.key: list(filter(None, query.getlist(field.key))) for field in fields_of(cls)}
+    return {key: values for key, values in entries.items() if values}
+
+
+def from_query(cls: type[C], query: QueryParams) -> C:
+    return from_form(cls, query_entries(cls, query))

@@ -1,0 +1,84 @@
+"""What all of a player's pages have: the sheet, the date, and the tabs that suit the character."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from boline.commands import COMMANDS, command_named
+from boline.table.views.briefing import today
+from boline.table.views.sheet import Sheet, sheet
+from boline.table.views.things import BookView, book_view
+from boline.text import ordinal
+from boline.web.rendering import render
+from boline.web.seats import Visit, digest
+from boline.world.books import Book
+from boline.world.lookup import players, seen_things
+from boline.world.world import World
+
+_READYING = {"libellus": {"/memorise": "Memorise"}, "candle": {"/rite": "Rite"}, "maleficar": {}}
+"""The systems that these pages are laid out for. Any other's commands get plain forms."""
+
+
+def own_sheet(world: World) -> Sheet:
+    return sheet(world, world.character(world.viewer))
+
+
+def draw(template: str, visit: Visit, world: World, mine: Sheet, /, **context: object) -> str:
+    learning, own_commands = _learning(world, mine), _own_commands(world, mine)
+    tabs = {"/": "Cast" if mine.caster else "Tonight"}
+    if mine.caster:
+        tabs |= _READYING.get(mine.system, {})
+    if learning or own_commands or mine.works:
+        tabs["/works"] = "Study" if learning == "maleficar" else "Works"
+    tabs |= {"/books": "Books", "/goods": "Goods", "/story": "Story"}
+    return render(
+        f"player/{template}.html",
+        visit,
+        sheet=mine,
+        today=today(world),
+        tabs=tabs,
+        learning=learning,
+        own_commands=own_commands,
+        commands=player_commands(),
+        mark=mark,
+        **context,
+    )
+
+
+def _learning(world: World, mine: Sheet) -> str:
+    """The system by which the character can learn spells, if it is one that has pages here."""
+    learns_by = world.rules.way(mine.system).learns_by
+    may_learn = mine.caster or world.switch("libellus.lay-rituals") == "on"
+    return learns_by if may_learn and learns_by in _READYING else ""
+
+
+def _own_commands(world: World, mine: Sheet) -> list[str]:
+    if mine.system in _READYING:
+        return []
+    return [name for name in world.rules.systems[mine.system].command_modules() if name in player_commands()]
+
+
+@cache
+def player_commands() -> list[str]:
+    return [name for name in COMMANDS if command_named(name).players]
+
+
+def mark(*parts: object) -> str:
+    """An id by which a live update knows an element again, so that focus stays on the same thing."""
+    return digest(repr(parts).encode())[:8]
+
+
+def others(world: World, mine: Sheet) -> list[str]:
+    return [each.name for each in players(world) if each.name != mine.name]
+
+
+def books_seen(world: World) -> list[BookView]:
+    return [book_view(world, book) for book in seen_things(world, Book)]
+
+
+def by_level(levels: Mapping[str, int], among: Iterable[int] | None = None) -> dict[str, list[str]]:
+    """Spells under a heading for each level, or for each of those given."""
+    groups = {
+        f"{ordinal(level)} level": [name for name in levels if levels[name] == level]
+        for level in (sorted(set(levels.values())) if among is None else among)
+    }
+    return {heading: names for heading, names in groups.items() if names}

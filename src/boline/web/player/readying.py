@@ -1,0 +1,78 @@
+"""Making spells ready: the slots of the Libellus, and the rite of Book and Candle."""
+
+from dataclasses import dataclass
+
+from starlette.exceptions import HTTPException
+
+from boline.commands import command_named
+from boline.systems.candle.conduit import Kit
+from boline.systems.candle.way import CandleMagic
+from boline.table.views.sheet import Sheet
+from boline.web.player.asking import Given, filled_in, quote
+from boline.web.player.frame import by_level, draw, others, own_sheet
+from boline.web.seats import Visit
+from boline.world.fields import fields_of
+from boline.world.world import World
+
+
+@dataclass(frozen=True)
+class Rank:
+    """The slots of one level."""
+
+    level: int
+    held: list[str]
+    free: range
+    fitting: dict[str, list[str]]
+
+
+def memorise(visit: Visit, world: World) -> str:
+    mine, afresh = own_sheet(world), bool(visit.asked("afresh"))
+    if mine.system != "libellus":
+        raise HTTPException(404, f"{mine.name} does not memorise spells.")
+    ranks = []
+    for slots in mine.magic.slots:
+        held = [] if afresh else _held_in(mine, slots.level)
+        fitting = by_level(mine.levels, range(slots.level, 0, -1))
+        ranks.append(Rank(slots.level, held, range(len(held) + 1, slots.total + 1), fitting))
+    return draw("memorise", visit, world, mine, ranks=ranks, afresh=afresh)
+
+
+def _held_in(mine: Sheet, level: int) -> list[str]:
+    """The sheet does not say which slot a spell is in, so they are named only if each is in one of its own level."""
+    filled = [slots.level for slots in mine.magic.slots for _ in range(slots.total - slots.free)]
+    spells = [(ready.level, ready.spell) for ready in mine.magic.ready for _ in range(ready.count)]
+    if sorted(filled) != sorted(its_level for its_level, _ in spells):
+        return ["Filled"] * filled.count(level)
+    return [spell for its_level, spell in spells if its_level == level]
+
+
+def rite(visit: Visit, world: World) -> str:
+    mine = own_sheet(world)
+    if not isinstance(mine.magic, CandleMagic):
+        raise HTTPException(404, f"{mine.name} does not follow Book and Candle.")
+    kit = mine.magic.kit or Kit()
+    every_device = next(field.choices for field in fields_of(command_named("prepare")) if field.key == "with")
+    given = {
+        "name": mine.name,
+        # The first spell stays the first, so that a live update cannot change what is about to be prepared.
+        "spell": next(iter(mine.known), ""),
+        "candles": kit.candles,
+        "book": kit.book,
+        "with": [device for device in kit.devices if device in mine.gear],
+        "salt": kit.salt,
+        "incense": kit.incense,
+    }
+    devices = [device for device in every_device if device in mine.gear]
+    context = _rite_context(visit, world, given)
+    return draw("rite", visit, world, mine, given=given, devices=devices, others=others(world, mine), **context)
+
+
+def rite_quote(visit: Visit, world: World) -> str:
+    context = _rite_context(visit, world, filled_in(visit, "prepare"))
+    return draw("rite_quote", visit, world, own_sheet(world), **context)
+
+
+def _rite_context(visit: Visit, world: World, given: Given) -> dict[str, object]:
+    kit = {field.key: given[field.key] for field in fields_of(command_named("kit")) if field.key in given}
+    stars_unread = world.switch("candle.stars") == "on" and not world.rules.way("candle").briefing(world)
+    return {"quote": quote(visit, "prepare", given), "kit": kit, "stars_unread": stars_unread}

@@ -1,0 +1,70 @@
+"""The pages that mostly tell: what is ready, and the character's books, goods and story."""
+
+from boline.commands import by_task, command_named
+from boline.table.views.briefing import briefing
+from boline.table.views.history import ledger, log
+from boline.table.views.sheet import card
+from boline.table.views.things import item_view, spell_view
+from boline.text import ordinal
+from boline.web.player.frame import books_seen, by_level, draw, own_sheet, player_commands
+from boline.web.seats import Visit
+from boline.world.characters import spell_list
+from boline.world.lookup import find_spell, seen_spells, seen_things
+from boline.world.things import Item
+from boline.world.world import World
+
+LATELY = 4
+ENTRIES_A_LEAF = 40
+LEDGER_ENTRIES = 20
+
+
+def cast(visit: Visit, world: World) -> str:
+    entries = log(world, visit.campaign.journal, last=LATELY)
+    return draw("cast", visit, world, own_sheet(world), briefing=briefing(world), entries=entries)
+
+
+def books(visit: Visit, world: World) -> str:
+    mine = own_sheet(world)
+    known = by_level(mine.levels)
+    return draw("books", visit, world, mine, books=books_seen(world), known=known, catalogue=catalogue(world))
+
+
+def catalogue(world: World, but: list[str] | None = None) -> dict[str, list[str]]:
+    """The spells that the player has heard of, by list and level, with the character's own list first."""
+    own = spell_list(world, world.character(world.viewer))
+    shelves: dict[tuple[bool, str, int], list[str]] = {}
+    for spell in map(spell_view, seen_spells(world)):
+        if spell.name not in (but or ()):
+            on_list = own if own in spell.levels else min(spell.levels)
+            shelves.setdefault((on_list != own, on_list, spell.levels[on_list]), []).append(spell.name)
+    return {
+        f"{on_list}, {ordinal(level)} level": sorted(names) for (_, on_list, level), names in sorted(shelves.items())
+    }
+
+
+def spell(visit: Visit, world: World) -> str:
+    asked = card(world, world.character(world.viewer), find_spell(world, visit.asked("spell")))
+    return draw("spell", visit, world, own_sheet(world), card=asked)
+
+
+def goods(visit: Visit, world: World) -> str:
+    items = [item_view(world, item) for item in seen_things(world, Item)]
+    rows = ledger(world, visit.campaign.journal, last=LEDGER_ENTRIES)
+    return draw("goods", visit, world, own_sheet(world), items=items, ledger=rows)
+
+
+def story(visit: Visit, world: World) -> str:
+    back = visit.asked("back")[:9]
+    leaf = int(back) if back.isdecimal() else 0
+    entries = log(world, visit.campaign.journal, last=ENTRIES_A_LEAF + 1, skip=leaf * ENTRIES_A_LEAF)
+    has_earlier = len(entries) > ENTRIES_A_LEAF
+    shown = entries[-ENTRIES_A_LEAF:]
+    return draw("story", visit, world, own_sheet(world), entries=shown, leaf=leaf, has_earlier=has_earlier)
+
+
+def more(visit: Visit, world: World) -> str:
+    tasks = {
+        task: {name: command_named(name).__doc__ for name in names}
+        for task, names in by_task(player_commands()).items()
+    }
+    return draw("more", visit, world, own_sheet(world), tasks=tasks)

@@ -1,0 +1,28 @@
+"""A screen for the whole table, holding only what every player knows."""
+
+from starlette.routing import BaseRoute
+
+from boline.table.views.briefing import briefing
+from boline.table.views.history import log
+from boline.table.views.things import book_view
+from boline.web.pages import page
+from boline.web.rendering import render
+from boline.web.seats import Visit
+from boline.world.books import Book
+from boline.world.lookup import seen_things
+from boline.world.world import World
+
+RECENT = 6
+
+
+def projector(visit: Visit, world: World) -> str:
+    return render(
+        "projector.html",
+        visit,
+        night=briefing(world),
+        entries=log(world, visit.campaign.journal, last=RECENT)[::-1],
+        books=[book_view(world, book) for book in seen_things(world, Book)],
+    )
+
+
+ROUTES: list[BaseRoute] = [page("/", projector)]

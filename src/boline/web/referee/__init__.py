@@ -1,0 +1,23 @@
+"""The referee's pages."""
+
+from starlette.routing import BaseRoute, Route
+
+from boline.web.pages import page
+from boline.web.referee import files, links, records, screen, start
+
+ROUTES: list[BaseRoute] = [
+    page("/", screen.screen),
+    page("/party", screen.party),
+    page("/character", screen.character),
+    page("/books", records.books),
+    page("/journal", records.journal),
+    page("/ledger", records.purses),
+    page("/switches", records.house_rules),
+    page("/commands", records.commands),
+    page("/files", files.files),
+    page("/links", links.links),
+    page("/set-up", start.set_up),
+    Route("/download/{command:path}", files.download),
+    Route("/links/revoke", links.revoke, methods=["POST"]),
+    Route("/start", start.start, methods=["GET", "POST"]),
+]

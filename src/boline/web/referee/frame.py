@@ -1,0 +1,22 @@
+"""What stands round every one of the referee's pages."""
+
+from boline.table.views.briefing import inbox, today
+from boline.web.rendering import render
+from boline.web.seats import Visit
+from boline.world.world import World
+
+
+def framed(template: str, visit: Visit, world: World, /, **context: object) -> str:
+    journal = visit.campaign.journal
+    head = journal.head
+    return render(
+        f"referee/{template}.html",
+        visit,
+        here=template,
+        today=today(world),
+        waiting=len(inbox(world)),
+        version=visit.version(),
+        undoable=journal.entry(head)[0].command if head else "",
+        redoable=journal.entry(head + 1)[0].command if head < journal.last else "",
+        **context,
+    )

@@ -1,0 +1,86 @@
+"""Pages to look things up in: the books, the journal, the ledger, the switches and the commands."""
+
+from boline.table.views.briefing import switches
+from boline.table.views.history import ledger, log
+from boline.table.views.names import names_for
+from boline.table.views.things import book_view, item_view
+from boline.text import fold
+from boline.web.acts import offered_commands
+from boline.web.forms import addresses
+from boline.web.referee.frame import framed
+from boline.web.seats import Visit
+from boline.world.books import Book
+from boline.world.characters import Character
+from boline.world.lookup import find_character, seen_things
+from boline.world.things import Item
+from boline.world.world import World
+
+MOST_THINGS = 24
+ENTRIES = 25
+LEDGER_ENTRIES = 50
+
+
+def books(visit: Visit, world: World) -> str:
+    """The newest first, and no more than a screen can use: a search finds the rest."""
+    wanted = fold(visit.asked("find"))
+    every_book, every_item = seen_things(world, Book), seen_things(world, Item)
+    things = [*every_book, *every_item]
+    named = dict(zip((thing.id for thing in things), addresses(thing.name for thing in things), strict=True))
+    found_books = [book for book in every_book if _mentions(wanted, book.name, *(page.spell for page in book.pages))]
+    found_items = [item for item in every_item if _mentions(wanted, item.name, item.spell)]
+    return framed(
+        "books",
+        visit,
+        world,
+        books=[(named[book.id], book_view(world, book)) for book in found_books[::-1][:MOST_THINGS]],
+        items=[(named[item.id], item_view(world, item)) for item in found_items[::-1][:MOST_THINGS]],
+        more_books=len(found_books[MOST_THINGS:]),
+        more_items=len(found_items[MOST_THINGS:]),
+    )
+
+
+def _mentions(wanted: str, *names: str) -> bool:
+    return not wanted or any(wanted in fold(name) for name in names)
+
+
+def _whose(visit: Visit, world: World) -> Character | None:
+    return find_character(world, visit.asked("name")) if visit.asked("name") else None
+
+
+def _number(visit: Visit, key: str) -> int:
+    text = visit.asked(key)
+    return int(text) if text.isdecimal() and len(text) < 9 else 0
+
+
+def journal(visit: Visit, world: World) -> str:
+    skip = _number(visit, "skip")
+    entries = log(world, visit.campaign.journal, _whose(visit, world), last=ENTRIES + 1, skip=skip)[::-1]
+    return framed(
+        "journal",
+        visit,
+        world,
+        names=names_for(world, "character"),
+        entries=entries[:ENTRIES],
+        head=visit.campaign.journal.head,
+        newer=max(0, skip - ENTRIES) if skip else None,
+        older=skip + ENTRIES if len(entries) > ENTRIES else None,
+    )
+
+
+def purses(visit: Visit, world: World) -> str:
+    last = _number(visit, "last") or LEDGER_ENTRIES
+    rows = ledger(world, visit.campaign.journal, _whose(visit, world), last=last)[::-1]
+    longer = last * 4 if len(rows) >= last else None
+    return framed("ledger", visit, world, names=names_for(world, "character"), rows=rows, longer=longer)
+
+
+def house_rules(visit: Visit, world: World) -> str:
+    in_force = {switch.name: switch for switch in switches(world)}
+    by_system = {
+        system.title: [in_force[switch.name] for switch in system.switches] for system in world.rules.systems.values()
+    }
+    return framed("switches", visit, world, by_system=by_system)
+
+
+def commands(visit: Visit, world: World) -> str:
+    return framed("commands", visit, world, tasks=offered_commands(visit))

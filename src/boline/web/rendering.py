@@ -1,0 +1,46 @@
+"""Templates, and the few words and figures that they all need."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from boline.table.chances import percent
+from boline.table.rules import RULES
+from boline.table.views import words
+from boline.text import count, listed, ordinal, tallied
+from boline.web.forms import title_of
+from boline.web.seats import Visit, digest, player_base
+
+_BLANK_VERSION = 'data-version=""'
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("boline.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.filters |= {
+    "amount": words.amount,
+    "counted": count,
+    "listed": listed,
+    "ordinal": ordinal,
+    "percent": percent,
+    "sentence": sentence,
+    "tallied": tallied,
+}
+TEMPLATES.globals |= {"player_base": player_base, "systems": RULES.systems, "title_of": title_of, "words": words}
+
+
+def render(template: str, visit: Visit | None = None, /, **context: object) -> str:
+    return TEMPLATES.get_template(template).render(visit=visit, **context)
+
+
+def stamped(page: str) -> tuple[str, str]:
+    """A page with its version written in, and that version: a digest of all that its reader can see on it."""
+    version = digest(page.encode())
+    return page.replace(_BLANK_VERSION, f'data-version="{version}" data-live', 1), version

@@ -1,0 +1,156 @@
+"""Who is asking. A link is exchanged for a cookie of its own, so one browser can hold several seats at the table."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from msgspec import json
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from boline.dice.source import EVERYONE, REFEREE
+from boline.table.campaign import Campaign
+from boline.table.views.history import log
+from boline.text import fold
+from boline.web.site import Site, site_of
+from boline.world.characters import Character
+from boline.world.world import World
+
+COOKIE = "boline-"
+COOKIE_LIFE = 400 * 24 * 3600  # the longest that browsers allow
+NO_LINK = "This page needs a link to the table. Ask the referee for yours: an earlier one may have been revoked."
+OTHER_SEAT = "Your link does not open that page."
+
+
+@dataclass(frozen=True)
+class Seat:
+    viewer: int
+    name: str
+    """The character's, or nothing for the referee and the projector."""
+    base: str
+
+
+REFEREE_SEAT = Seat(REFEREE, "", "/referee")
+PROJECTOR_SEAT = Seat(EVERYONE, "", "/projector")
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One request, from one seat."""
+
+    request: Request
+    site: Site
+    seat: Seat
+    borrowed: bool = False
+    """The referee is looking through another's eyes."""
+
+    @property
+    def viewer(self) -> int:
+        return self.seat.viewer
+
+    @property
+    def name(self) -> str:
+        return self.seat.name
+
+    @property
+    def refereeing(self) -> bool:
+        return self.viewer == REFEREE
+
+    @property
+    def campaign(self) -> Campaign:
+        return self.site.campaign
+
+    def asked(self, key: str, default: str = "") -> str:
+        return self.request.query_params.get(key, default)
+
+    def url(self, path: str = "/", /, **query: object) -> str:
+        given = {key: value for key, value in query.items() if value not in (None, "")}
+        return f"{self.seat.base}{path}{'?' if given else ''}{urlencode(given, doseq=True)}"
+
+    def command_url(self, verb: str, command: str, /, **query: object) -> str:
+        """Where to `do` a command, or get its `form` or its `odds`."""
+        return self.url(f"/{verb}/{command.replace(' ', '/')}", **query)
+
+    def version(self) -> str:
+        """A digest of the last thing that this viewer was told, which no secret moves."""
+        with self.campaign.reading(self.viewer) as world:
+            return digest(json.encode(log(world, self.campaign.journal, last=1)))
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def player_base(name: str) -> str:
+    """A different, plain path for each name."""
+    spelt = re.sub(r"[^a-z0-9 ]", lambda found: f"_{ord(found[0]):x}_", fold(name))
+    return f"/player/{spelt.replace(' ', '-')}"
+
+
+def seat_of(site: Site, viewer: int | None) -> Seat | None:
+    """None for a character who is no longer in the campaign."""
+    if viewer is None or viewer in (REFEREE, EVERYONE):
+        return {REFEREE: REFEREE_SEAT, EVERYONE: PROJECTOR_SEAT, None: None}[viewer]
+    with site.campaign.reading() as world:
+        character = world.records.get(Character, viewer)
+    return Seat(viewer, character.name, player_base(character.name)) if character else None
+
+
+def seats_held(request: Request) -> list[Seat]:
+    """The referee's comes first, and the projector's last."""
+    site = site_of(request)
+    tokens = [token for name, token in request.cookies.items() if name.startswith(COOKIE)]
+    seats = filter(None, (seat_of(site, site.viewer_of(token)) for token in tokens))
+    return sorted(seats, key=lambda seat: (seat.viewer == EVERYONE, seat.viewer))
+
+
+def visit_to(request: Request) -> Visit:
+    """The seat that the address names, if this browser may sit in it."""
+    site, held = site_of(request), seats_held(request)
+    if not held:
+        raise HTTPException(401, NO_LINK)
+    base = request.scope["root_path"]
+    for seat in held:
+        if seat.base == base:
+            return Visit(request, site, seat)
+    if REFEREE_SEAT not in held:
+        raise HTTPException(403, OTHER_SEAT)
+    with site.campaign.reading() as world:
+        return Visit(request, site, _seat_at(world, base), borrowed=True)
+
+
+def _seat_at(world: World, base: str) -> Seat:
+    if base == PROJECTOR_SEAT.base:
+        return PROJECTOR_SEAT
+    for character in world.records.all(Character):
+        if player_base(character.name) == base:
+            return Seat(character.id, character.name, base)
+    raise HTTPException(404, "No character has that page.")
+
+
+def keep_token(response: Response, token: str) -> None:
+    # Lax, because a strict cookie is withheld when a link is followed from a chat.
+    name = COOKIE + digest(token.encode())[:8]
+    response.set_cookie(name, token, max_age=COOKIE_LIFE, httponly=True, samesite="lax")
+
+
+async def join(request: Request) -> Response:
+    site, token = site_of(request), request.path_params["token"]
+    seat = seat_of(site, site.viewer_of(token))
+    # Even a dead link leaves the address bar.
+    response = RedirectResponse(f"{seat.base}/" if seat else "/no-link", 303)
+    if seat:
+        keep_token(response, token)
+    return response
+
+
+async def no_link(request: Request) -> Response:
+    raise HTTPException(401, NO_LINK)
+
+
+async def home(request: Request) -> Response:
+    if held := seats_held(request):
+        return RedirectResponse(f"{held[0].base}/", 303)
+    raise HTTPException(401, NO_LINK)

@@ -1,0 +1,62 @@
+"""Listening, on this machine alone or on its network."""
+
+import errno
+import ipaddress
+import socket
+from collections.abc import Callable
+
+import ifaddr
+import uvicorn
+
+from boline.errors import Refusal
+from boline.web.app import make_app
+from boline.web.site import Site
+
+LOOPBACK = "127.0.0.1"
+MOST_CONNECTIONS = 500
+
+
+def listen(port: int, *, lan: bool) -> socket.socket:
+    try:
+        listener = socket.create_server(("0.0.0.0" if lan else LOOPBACK, port))
+    except OSError as fault:
+        if fault.errno == errno.EADDRINUSE:
+            raise Refusal(f"Port {port} is in use, perhaps by another Boline; choose another with --port.") from None
+        raise Refusal(f"Boline cannot listen on port {port} ({fault.strerror}); choose another with --port.") from None
+    # Connections inherit this. Without it, a small answer waits 40 ms for the acknowledgement of its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def lan_addresses() -> list[str]:
+    """This machine's addresses, with the likeliest to be on a home network first."""
+    own = (ipaddress.ip_address(ip.ip) for each in ifaddr.get_adapters() for ip in each.ips if isinstance(ip.ip, str))
+    usable = [str(address) for address in own if not (address.is_loopback or address.is_link_local)]
+    return sorted(usable, key=lambda address: (not address.startswith("192.168."), not address.startswith("10.")))
+
+
+class Server(uvicorn.Server):
+    def __init__(self, site: Site, ready: Callable[[], None]) -> None:
+        config = uvicorn.Config(
+            make_app(site),
+            # A link holds its token, so no request is logged.
+            access_log=False,
+            log_level="error",
+            proxy_headers=False,
+            server_header=False,
+            date_header=False,
+            ws="none",
+            limit_concurrency=MOST_CONNECTIONS,
+            timeout_graceful_shutdown=2,
+        )
+        super().__init__(config)
+        self._site = site
+        self._ready = ready
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._site.changes.close()
+        await super().shutdown(sockets)

@@ -1,0 +1,96 @@
+"""The running table: its campaign, its address, and the links that lead to it."""
+
+import hmac
+import os
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from boline.dice.source import EVERYONE, REFEREE
+from boline.table.campaign import Campaign
+from boline.web.changes import Changes
+from boline.world.lookup import players
+
+Founder = Callable[[dict[str, Any] | None], Campaign]
+"""Starts a campaign from the fields of `new`, or with none the sample. The founder chooses where its file goes."""
+
+
+class Site:
+    def __init__(self, campaign: Campaign | None, origin: str, *, lan: bool = False, founder: Founder | None = None):
+        self.origin = origin
+        self.lan = lan
+        self.founder = founder
+        self.changes = Changes(lambda: self._campaign.file.data_version() if self._campaign else 0)
+        self._campaign = campaign
+        self._first_token = secrets.token_hex(16)
+        """The referee's, until there is a campaign to keep it."""
+        self._secret = os.urandom(32)
+
+    @property
+    def founded(self) -> bool:
+        return self._campaign is not None
+
+    @property
+    def campaign(self) -> Campaign:
+        if not self._campaign:
+            raise HTTPException(409, "There is no campaign yet. The referee's link offers to start one.")
+        return self._campaign
+
+    def adopt(self, campaign: Campaign) -> None:
+        with campaign.together():
+            campaign.access.issue(REFEREE, self._first_token)
+        self._campaign = campaign
+
+    def close(self) -> None:
+        if self._campaign:
+            self._campaign.close()
+
+    def viewer_of(self, token: str) -> int | None:
+        if not (token.isascii() and token.isalnum()):
+            return None
+        if not self._campaign:
+            return REFEREE if hmac.compare_digest(token, self._first_token) else None
+        with self._campaign.file.transaction(writing=False):
+            return self._campaign.access.viewer_of(token)
+
+    def link(self, viewer: int) -> str:
+        return f"{self.origin}/join/{self._token(viewer)}"
+
+    def player_links(self) -> dict[str, str]:
+        if not self._campaign:
+            return {}
+        with self._campaign.reading() as world:
+            party = players(world)
+        return {character.name: self.link(character.id) for character in party}
+
+    def projector_link(self) -> str | None:
+        return self.link(EVERYONE) if self._campaign else None
+
+    def revoke(self, viewer: int) -> str:
+        """End a viewer's link, and give the token of the one that replaces it."""
+        with self.campaign.together():
+            token = self.campaign.access.issue(viewer)
+        self.changes.announce()
+        return token
+
+    def seed(self, order: str) -> str:
+        """The same dice for each replay of one order, which whoever chose its key cannot foresee."""
+        return hmac.new(self._secret, order.encode(), "sha256").hexdigest()
+
+    def _token(self, viewer: int) -> str:
+        if not self._campaign:
+            return self._first_token
+        with self._campaign.file.transaction(writing=False):
+            token = self._campaign.access.links().get(viewer)
+        if token:
+            return token
+        with self._campaign.together():
+            return self._campaign.access.links().get(viewer) or self._campaign.access.issue(viewer)
+
+
+def site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site

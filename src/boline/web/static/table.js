@@ -1,0 +1,18 @@
+import "./dialog.js";
+import "./forms.js";
+import "./preview.js";
+
+document.addEventListener("click", ({ target }) => {
+  const field = document.getElementById(target.closest("[data-copy]")?.dataset.copy);
+  if (!field) return;
+  field.select();
+  // The newer clipboard interface is withheld from plain http, which is what a home network has.
+  if (document.execCommand("copy")) target.textContent = "Copied";
+});
+
+// A browser suggests whole values only, so in a comma-separated list each suggestion is put after what is there.
+document.addEventListener("input", ({ target }) => {
+  if (!target.matches("[data-many]") || !target.list) return;
+  const before = target.value.match(/^(.*,\s*)?/)[0];
+  for (const option of target.list.options) option.value = before + (option.dataset.name ??= option.value);
+});

@@ -1,0 +1,49 @@
+"""A purchase of supplies, laid over the chart of how long a work may take."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from fractions import Fraction
+
+from boline.web.charts import Histogram, axis_for, histogram
+from boline.world.money import COIN, as_number, hundredths
+from boline.world.odds import Odds
+
+_TWO_ROWS = {"days": "If the copy is sound", "days if faulty": "If it is faulty"}
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    chart: Histogram
+    enough: Fraction
+
+
+@dataclass(frozen=True)
+class Supply:
+    rows: list[Row]
+    days: int
+    """How long the supplies last."""
+    prices: list[float]
+    """What must be bought to see out each column of the charts."""
+    stop: int
+    """The last column that is paid for."""
+
+
+def supply(odds: Odds | None, in_hand: float, bought: float) -> Supply | None:
+    """None for a work that uses no supplies."""
+    if not odds or "cost" not in odds.spreads or not any(odds.spreads["cost"].weights):
+        return None
+    titles = _TWO_ROWS if "days if faulty" in odds.spreads else {"days": "It may take"}
+    lengths = {title: odds.spreads[name] for name, title in titles.items()}
+    daily_cost = max(odds.spreads["cost"].weights) * COIN // max(odds.spreads["days"].weights)
+    days, axis = hundredths(in_hand + bought) // daily_cost, axis_for(*lengths.values())
+    ends = [axis.stops_in(column)[-1] for column in range(axis.columns)]
+    return Supply(
+        rows=[
+            Row(title, histogram(spread, axis, days), spread.chance(lambda length: length <= days))
+            for title, spread in lengths.items()
+        ],
+        days=days,
+        prices=[as_number(max(0, end * daily_cost - hundredths(in_hand))) for end in ends],
+        stop=max(0, bisect_right(ends, days) - 1),
+    )

@@ -1,0 +1,85 @@
+import os
+import shutil
+
+import pytest
+from web.harness import LAPTOP, PHONE, Table
+
+from boline.cli.demo import build_demo
+from boline.table.campaign import Campaign
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture
+def serve():
+    tables = []
+
+    def start(game, **options):
+        tables.append(Table(game, **options))
+        return tables[-1]
+
+    yield start
+    for table in tables:
+        table.close()
+
+
+@pytest.fixture(scope="session")
+def sample_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sample") / "sample.boline"
+    build_demo(str(path))
+    return path
+
+
+@pytest.fixture
+def sample(new_game, sample_file):
+    """The demo's campaign, as a game."""
+    game = new_game()
+    game.campaign.close()
+    shutil.copy(sample_file, game.path)
+    game.campaign = Campaign(game.path)
+    return game
+
+
+@pytest.fixture
+def table(serve, game):
+    """A small party, served."""
+    game(
+        "character add Greta --class magic-user --level 3 --purse 500 --spells Sleep,Light,Shield",
+        "character add Jost --class fighter --level 2 --hp 14 --purse 20",
+        "memorise Greta Sleep Sleep Light",
+    )
+    return serve(game)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    chromium = os.environ.get("BOLINE_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        missing = pytest.fail if os.environ.get("CI") else pytest.skip
+        missing("Chromium is not on PATH; install it, or name a browser in BOLINE_CHROMIUM.")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=15_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser, serve):
+    """Opens an address on a device of its own. A script's error, or a breach of the page's policy, fails the test."""
+    contexts, faults = [], []
+
+    def open_page(address, phone=False, **options):
+        contexts.append(browser.new_context(viewport=PHONE if phone else LAPTOP, has_touch=phone, **options))
+        contexts[-1].on("weberror", lambda fault: faults.append(str(fault.error)))
+        contexts[-1].on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+        page = contexts[-1].new_page()
+        page.goto(address)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults

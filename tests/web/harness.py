@@ -1,0 +1,115 @@
+"""A real server on loopback, and the ways in which tests talk to it."""
+
+import json
+import os
+import threading
+from pathlib import Path
+
+import httpx
+
+from boline.dice.source import EVERYONE, REFEREE
+from boline.table.campaign import Campaign
+from boline.web.server import Server, listen
+from boline.web.site import Site
+
+PHONE = {"width": 360, "height": 740}
+LAPTOP = {"width": 1280, "height": 800}
+DOUBLE_TAP = 480  # milliseconds, within which a second tap on one spot is ignored
+
+
+class Table:
+    """`game` is the terminal: it plays on the same file, through a connection of its own."""
+
+    def __init__(self, game, lan=False, founder=None):
+        self.game = game
+        self._listener = listen(0, lan=False)
+        self.origin = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        self._clients = []
+        self._start(lan, founder)
+
+    def _start(self, lan=False, founder=None):
+        campaign = self.game and Campaign(self.game.path)
+        if campaign:
+            campaign.file.db.execute("PRAGMA synchronous = OFF")
+        self.site = Site(campaign, self.origin, lan=lan, founder=founder)
+        ready = threading.Event()
+        self._server = Server(self.site, ready.set)
+        self._thread = threading.Thread(target=self._server.run, args=[[self._listener]], daemon=True)
+        self._thread.start()
+        assert ready.wait(20)
+
+    def stop(self):
+        self._server.should_exit = True
+        self._thread.join(20)
+        self.site.close()
+
+    def start_again(self):
+        self._listener = listen(httpx.URL(self.origin).port, lan=False)
+        self._start()
+
+    def close(self):
+        for client in self._clients:
+            client.close()
+        self.stop()
+
+    def link(self, who="referee"):
+        """ "referee", "projector" or a character's name."""
+        if not self.game:
+            return self.site.link(REFEREE)
+        viewer = {"referee": REFEREE, "projector": EVERYONE}.get(who, who)
+        return Site(self.game.campaign, self.origin).link(self.game.campaign.identify(viewer))
+
+    def stranger(self, **options):
+        self._clients.append(httpx.Client(base_url=self.origin, trust_env=False, verify=False, timeout=20, **options))
+        return self._clients[-1]
+
+    def client(self, who="referee"):
+        """One that has opened a link, as a browser would."""
+        client = self.stranger()
+        assert client.get(self.link(who)).status_code == 303
+        return client
+
+    def bot(self, who="referee"):
+        return self.stranger(headers={"authorization": f"Bearer {self.link(who).rpartition('/')[2]}"})
+
+
+def events(response):
+    """Each event of a stream, as its name and its data."""
+    name = None
+    for line in response.iter_lines():
+        if line.startswith("event: "):
+            name = line.removeprefix("event: ")
+        elif line.startswith("data:"):
+            yield name, json.loads(line.removeprefix("data:") or "null")
+
+
+def tap(page, name, within=None):
+    """Press a button or a link that looks like one, and wait until the page could take another tap."""
+    scope = within or page
+    scope.get_by_role("button", name=name, exact=True).or_(scope.get_by_role("link", name=name, exact=True)).click()
+    page.wait_for_timeout(DOUBLE_TAP)
+
+
+def notice(page):
+    return page.locator("#notice-text")
+
+
+def serious_findings(page):
+    from axe_playwright_python.sync_playwright import Axe
+
+    violations = Axe().run(page).response["violations"]
+    return [
+        (each["id"], each["nodes"][0]["html"], each["nodes"][0]["failureSummary"])
+        for each in violations
+        if each["impact"] in ("serious", "critical")
+    ]
+
+
+def scrolls_sideways(page):
+    return page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")
+
+
+def photograph(page, name):
+    """Keep a picture of the page, if BOLINE_SCREENSHOTS names a folder."""
+    if folder := os.environ.get("BOLINE_SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
