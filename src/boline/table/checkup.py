@@ -27,7 +27,7 @@ def check(path: str) -> Reply:
     """Read all of a campaign, and refuse it if any part is damaged."""
     try:
         with Campaign(path) as campaign, campaign.file.transaction(writing=False):
-            if faults := list(islice(_faults(campaign), MOST_FAULTS)):
+            if faults := list(islice(faults_in(campaign), MOST_FAULTS)):
                 raise Refusal("\n".join([f"{path} is damaged:", *(f"  {each}" for each in faults), _RESTORE, _SALVAGE]))
             records, entries = len(campaign.shelf.everything()), campaign.journal.head
     except Unreadable as unreadable:
@@ -36,7 +36,7 @@ def check(path: str) -> Reply:
     return Reply(text, {"records": records, "entries": entries})
 
 
-def _faults(campaign: Campaign) -> Iterator[str]:
+def faults_in(campaign: Campaign) -> Iterator[str]:
     yield from campaign.file.faults()
     for stored in campaign.shelf.everything():
         try:
@@ -97,7 +97,7 @@ def salvage(path: str, target: str) -> Reply:
         new.shelf.set_last_id(max((record.id for record in records), default=0) + 1_000_000)
         for entry, bodies in entries:
             new.journal.append(entry, bodies)
-        if any(_faults(new)):
+        if any(faults_in(new)):
             raise Refusal(f"Too little of {path} is left to play on.\n{_RESTORE}\n{_RECOVER}")
     kept = f"{count(len(records), 'record')} and the last {count(len(entries), 'journal entry', 'journal entries')}"
     lines = [f"{target} holds {kept}.", *(f"  {doubt}" for doubt in doubts), "Look over the sheets before playing on."]
