@@ -15,6 +15,12 @@ R = TypeVar("R")
 Pool = tuple[int, ...]
 Throw = Callable[[str, int], Weights[Pool]]
 """Throws some d6 under a roll's name, and gives them sorted."""
+Stage = Callable[[Pool], Weights[Pool]]
+
+
+@cache
+def joined(one: Pool, other: Pool) -> Pool:
+    return tuple(sorted(one + other))
 
 
 def every_throw(name: str, count: int) -> Weights[Pool]:
@@ -25,7 +31,7 @@ def every_throw(name: str, count: int) -> Weights[Pool]:
 def _sorted_pools(count: int) -> Weights[Pool]:
     if not count:
         return certain(())
-    return _sorted_pools(count - 1).then(lambda pool: fair_die(6).map(lambda face: tuple(sorted((*pool, face)))))
+    return _sorted_pools(count - 1).beside(fair_die(6).map(lambda face: (face,)), joined)
 
 
 def real_throws(dice: Dice, roll: Callable[[str], Roll]) -> Throw:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from math import lcm
+from operator import add
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 if TYPE_CHECKING:
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T", bound=Hashable)
 U = TypeVar("U", bound=Hashable)
+V = TypeVar("V", bound=Hashable)
 
 
 class Weights(Generic[T]):
@@ -38,6 +40,16 @@ class Weights(Generic[T]):
             for outcome, share in branch.weights.items():
                 merged[outcome] = so_far(outcome, 0) + scale * share
         return Weights(merged, self.total * common)
+
+    def beside(self, other: "Weights[U]", join: Callable[[T, U], V]) -> "Weights[V]":
+        """This roll and an independent one, read together."""
+        merged: dict[V, int] = {}
+        so_far, others = merged.get, other.weights.items()
+        for mine, weight in self.weights.items():
+            for theirs, share in others:
+                both = join(mine, theirs)
+                merged[both] = so_far(both, 0) + weight * share
+        return Weights(merged, self.total * other.total)
 
     def split(self, key: Callable[[T], U]) -> "dict[U, Weights[T]]":
         """The outcomes sorted into parts. Each part keeps the whole's total, so the parts' chances add up to one."""
@@ -77,10 +89,4 @@ def fair_die(sides: int) -> Weights[int]:
 
 def summed(first: Weights[int], second: Weights[int]) -> Weights[int]:
     """The total of two independent rolls."""
-    merged: dict[int, int] = {}
-    so_far = merged.get
-    seconds = second.weights.items()
-    for one, weight in first.weights.items():
-        for other, share in seconds:
-            merged[one + other] = so_far(one + other, 0) + weight * share
-    return Weights(merged, first.total * second.total)
+    return first.beside(second, add)

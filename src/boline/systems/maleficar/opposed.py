@@ -1,10 +1,13 @@
 """The opposed roll and its four aids, written once as steps over sorted pools. Nothing here needs a campaign."""
 
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import partial, reduce
 from typing import Literal
 
 from msgspec import Struct
 
-from boline.dice.chain import Pool, Throw, step
+from boline.dice.chain import Pool, Stage, Throw, joined, step
 from boline.dice.weights import Weights, certain
 
 Spend = Literal["none", "single", "double"]
@@ -21,19 +24,27 @@ class Aids(Struct, frozen=True, omit_defaults=True):
     inducted: bool = False
 
 
-def contest(throw: Throw, aids: Aids) -> list[tuple[Weights[Pool], Weights[Pool]]]:
-    """The learner's final dice and the opposing ones.
+Side = tuple[Weights[Pool], tuple[Stage, ...]]
+"""Some dice, and the stages that they have still to go through."""
 
-    The two sides touch only through the opposing roll's lowest die, so they are worked apart for each value of it.
-    """
+
+def contest(throw: Throw, aids: Aids) -> list[tuple[Weights[Pool], Weights[Pool]]]:
+    """The learner's final dice and the opposing ones."""
+    return [(_ended(*own), _ended(*opposing)) for own, opposing in sides(throw, aids)]
+
+
+def _ended(dice: Weights[Pool], stages: tuple[Stage, ...]) -> Weights[Pool]:
+    return reduce(Weights.then, stages, dice)
+
+
+def sides(throw: Throw, aids: Aids) -> list[tuple[Side, Side]]:
+    """The two sides touch only when money reads the lowest opposing die, so they are set apart for each value of it."""
     own, opposing = throw("own", 3), throw("opposing", 3)
-    own = _studied(throw, own, aids.weeks)
+    own, weakening = _studied(throw, own, aids.weeks), _weakening(throw, aids.deciphered, aids.inducted)
     if aids.spend == "none":
-        return [(own, _weakened(throw, opposing, aids.deciphered, aids.inducted))]
-    return [
-        (_funded(throw, own, lowest, aids.spend), _weakened(throw, part, aids.deciphered, aids.inducted))
-        for lowest, part in _by_lowest(throw, opposing).items()
-    ]
+        return [((own, ()), (opposing, weakening))]
+    parts = _by_lowest(throw, opposing).items()
+    return [((own, _funding(throw, lowest, aids.spend)), (part, weakening)) for lowest, part in parts]
 
 
 @step
@@ -47,49 +58,49 @@ def _studied(throw: Throw, own: Weights[Pool], weeks: int) -> Weights[Pool]:
     if weeks == USUAL_WEEKS:
         return own
     if weeks < USUAL_WEEKS:
-        return _studied(throw, own, weeks + 1).then(lambda pool: _rerolled(throw, "study", pool[-1:], pool[:-1], False))
-    return _studied(throw, own, weeks - 1).then(lambda pool: _rerolled(throw, "study", pool[:1], pool[1:], True))
+        return _studied(throw, own, weeks + 1).then(lambda pool: _rerolled(throw, "study", pool[-1:], pool[:-1], min))
+    return _studied(throw, own, weeks - 1).then(lambda pool: _rerolled(throw, "study", pool[:1], pool[1:], max))
 
 
 @step
-def _funded(throw: Throw, own: Weights[Pool], lowest: int, spend: Spend) -> Weights[Pool]:
+def _funding(throw: Throw, lowest: int, spend: Spend) -> tuple[Stage, ...]:
     """Money re-rolls each die below the opposing lowest. Twice the money also adds a die to any doubles."""
-    if spend == "double":
-        return _funded(throw, own, lowest, "single").then(lambda pool: _with_extra(throw, pool))
-    return own.then(lambda pool: _bought_up(throw, pool, lowest))
+
+    def buy_up(pool: Pool) -> Weights[Pool]:
+        below = bisect_left(pool, lowest)
+        return _rerolled(throw, "money", pool[:below], pool[below:], max)
+
+    return (buy_up, _extra_die(throw)) if spend == "double" else (buy_up,)
 
 
 @step
-def _bought_up(throw: Throw, pool: Pool, lowest: int) -> Weights[Pool]:
-    below = sum(face < lowest for face in pool)
-    return _rerolled(throw, "money", pool[:below], pool[below:], True)
+def _extra_die(throw: Throw) -> Stage:
+    def add_to_doubles(pool: Pool) -> Weights[Pool]:
+        return throw("extra", 1).map(partial(joined, pool)) if len(set(pool)) < len(pool) else certain(pool)
+
+    return add_to_doubles
 
 
 @step
-def _with_extra(throw: Throw, pool: Pool) -> Weights[Pool]:
-    if len(set(pool)) == len(pool):
-        return certain(pool)
-    return throw("extra", 1).map(lambda extra: tuple(sorted(pool + extra)))
-
-
-@step
-def _weakened(throw: Throw, opposing: Weights[Pool], deciphered: bool, inducted: bool) -> Weights[Pool]:
+def _weakening(throw: Throw, deciphered: bool, inducted: bool) -> tuple[Stage, ...]:
     """A deciphered copy removes the highest die. Induction re-rolls those that remain, for the lower."""
-    if inducted:
-        remaining = _weakened(throw, opposing, deciphered, False)
-        return remaining.then(lambda pool: _rerolled(throw, "induction", pool, (), False))
-    return opposing.map(lambda pool: pool[:-1]) if deciphered else opposing
+
+    def remove_highest(pool: Pool) -> Weights[Pool]:
+        return certain(pool[:-1])
+
+    def induct(pool: Pool) -> Weights[Pool]:
+        return _rerolled(throw, "induction", pool, (), min)
+
+    return (remove_highest,) * deciphered + (induct,) * inducted
 
 
 @step
-def _rerolled(throw: Throw, name: str, dice: Pool, kept: Pool, higher: bool) -> Weights[Pool]:
-    """Re-roll `dice` one by one, lowest first, keeping the higher or the lower face of each, and add them to `kept`."""
+def _rerolled(throw: Throw, name: str, dice: Pool, kept: Pool, choose: Callable[[Pool, Pool], Pool]) -> Weights[Pool]:
+    """Re-roll `dice` one by one, lowest first, choosing between each one's old and new face, and add them to `kept`."""
     if not dice:
         return certain(kept)
-    faces = _better_face(throw, name, dice[0], higher)
-    return faces.then(lambda face: _rerolled(throw, name, dice[1:], tuple(sorted((*kept, face))), higher))
-
-
-@step
-def _better_face(throw: Throw, name: str, face: int, higher: bool) -> Weights[int]:
-    return throw(name, 1).map(lambda new: max(face, *new) if higher else min(face, *new))
+    if kept:
+        return _rerolled(throw, name, dice, (), choose).map(partial(joined, kept))
+    if len(dice) == 1:
+        return throw(name, 1).map(lambda new: choose(dice, new))
+    return _rerolled(throw, name, dice[:-1], (), choose).beside(_rerolled(throw, name, dice[-1:], (), choose), joined)
