@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, count
-from math import gcd
+from math import floor, gcd, log10
 
 from boline.dice.weights import Weights
 
@@ -132,3 +132,38 @@ def strip(chances: Mapping[str, Fraction]) -> list[Segment]:
         Segment(name, chance, float(100 * left), float(100 * chance))
         for (name, chance), left in zip(chances.items(), lefts, strict=False)
     ]
+
+
+@dataclass(frozen=True)
+class Graph:
+    lines: dict[str, list[tuple[float, float]]]
+    """Each series' points, from the left and from the top."""
+    across: list[Tick]
+    up: list[Tick]
+
+
+def graph(series: Mapping[str, Mapping[int, float]], *, chances: bool = False) -> Graph:
+    """Several series against one run of whole numbers, on a scale that starts at nothing."""
+    places = sorted({place for points in series.values() for place in points})
+    first, width = places[0], places[-1] - places[0] or 1
+    top = _round_above(max(figure for points in series.values() for figure in points.values()))
+    top = min(top, 1) if chances else top
+    return Graph(
+        lines={
+            name: [(100 * (place - first) / width, 100 - 100 * figure / top) for place, figure in points.items()]
+            for name, points in series.items()
+        },
+        across=[Tick(str(place), 100 * (place - first) / width) for place in places[:: -(-len(places) // MOST_TICKS)]],
+        up=[
+            Tick(f"{100 * top * share:g}%" if chances else f"{top * share:,g}", 100 - 100 * share)
+            for share in (0, 0.5, 1)
+        ],
+    )
+
+
+def _round_above(figure: float) -> float:
+    """A round number that halves neatly."""
+    if figure <= 0:
+        return 1
+    decade: float = 10 ** floor(log10(figure))
+    return next(decade * each for each in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10) if decade * each >= figure)

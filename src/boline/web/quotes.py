@@ -1,12 +1,21 @@
 """An act's odds, or the reason that it has none, ready to be charted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from starlette.datastructures import QueryParams
+
+from boline.commands import command_named
 from boline.errors import Refusal
+from boline.systems.maleficar.bands import FAILED, MEANINGS
 from boline.web.charts import Histogram, Segment, histogram, strip
+from boline.web.forms import query_entries
+from boline.world.action import Command
+from boline.world.fields import Field, build, fields_of
 from boline.world.odds import Odds
+
+Given = Mapping[str, object]
 
 
 @dataclass(frozen=True)
@@ -30,8 +39,38 @@ class Quote:
         return {name: histogram(spread) for name, spread in self.odds.spreads.items()} if self.odds else {}
 
 
-def quoted(reckon: Callable[[], Odds]) -> Quote:
+def quote(command: str, given: Given, reckon: Callable[[Command], Odds]) -> Quote:
     try:
-        return Quote(reckon())
+        return Quote(reckon(build(command_named(command), given)))
     except Refusal as refusal:
         return Quote(None, str(refusal))
+
+
+def fields(command: str) -> dict[str, Field]:
+    return {field.key: field for field in fields_of(command_named(command))}
+
+
+def filled_in(command: str, query: QueryParams) -> dict[str, object]:
+    """The command's fields that an address gives, not yet checked."""
+    entries = query_entries(command_named(command), query)
+    return {key: values if fields(command)[key].many else values[-1] for key, values in entries.items()}
+
+
+@dataclass(frozen=True)
+class Study:
+    """A Maleficar's study, at each length that it might have."""
+
+    plans: dict[int, Quote]
+    chosen: Quote
+    meanings = MEANINGS
+
+    def learnt(self, plan: Quote) -> Fraction:
+        return 1 - plan.chance(*FAILED, "void")
+
+
+def study(given: Given, quoter: Callable[[Given], Quote]) -> Study:
+    weeks = fields("learn")["weeks"]
+    lengths = range(int(weeks.least or 0), int(weeks.most or 0) + 1)
+    plans = {length: quoter({**given, "weeks": length}) for length in lengths}
+    chosen = [plan for length, plan in plans.items() if str(length) == str(given.get("weeks", weeks.default))]
+    return Study(plans, chosen[0] if chosen else quoter(given))

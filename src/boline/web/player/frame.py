@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
+from typing import TypeVar
 
 from boline.commands import COMMANDS, command_named
 from boline.table.views.briefing import today
 from boline.table.views.sheet import Sheet, sheet
-from boline.table.views.things import BookView, book_view
+from boline.table.views.things import BookView, ItemView, book_view, item_view
 from boline.text import ordinal
+from boline.web.forms import addresses
 from boline.web.rendering import render
 from boline.web.seats import Visit, digest
 from boline.world.books import Book
 from boline.world.lookup import players, seen_things
+from boline.world.things import Item, Thing
 from boline.world.world import World
+
+T = TypeVar("T", bound=Thing)
 
 _READYING = {"libellus": {"/memorise": "Memorise"}, "candle": {"/rite": "Rite"}, "maleficar": {}}
 """The systems that these pages are laid out for. Any other's commands get plain forms."""
@@ -71,8 +76,25 @@ def others(world: World, mine: Sheet) -> list[str]:
     return [each.name for each in players(world) if each.name != mine.name]
 
 
-def books_seen(world: World) -> list[BookView]:
-    return [book_view(world, book) for book in seen_things(world, Book)]
+def books_seen(world: World) -> dict[str, BookView]:
+    """Each by the name that a command would know it by, which tells namesakes apart."""
+    books = _oldest_first(world, Book)
+    return {name: book_view(world, book) for name, book in zip(_names(books), books, strict=True)}
+
+
+def items_seen(world: World) -> list[tuple[ItemView, str, str]]:
+    """Each with its name among items, and its name among books and items together."""
+    books, items = _oldest_first(world, Book), _oldest_first(world, Item)
+    views = (item_view(world, item) for item in items)
+    return list(zip(views, _names(items), _names([*books, *items])[len(books) :], strict=True))
+
+
+def _oldest_first(world: World, kind: type[T]) -> list[T]:
+    return sorted(seen_things(world, kind), key=lambda thing: thing.id)
+
+
+def _names(things: Iterable[Thing]) -> list[str]:
+    return addresses(thing.name for thing in things)
 
 
 def by_level(levels: Mapping[str, int], among: Iterable[int] | None = None) -> dict[str, list[str]]:

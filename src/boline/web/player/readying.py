@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
 
-from boline.commands import command_named
 from boline.systems.candle.conduit import Kit
 from boline.systems.candle.way import CandleMagic
 from boline.table.views.sheet import Sheet
-from boline.web.player.asking import Given, filled_in, quote
+from boline.web.player.asking import filled_in, quote
 from boline.web.player.frame import by_level, draw, others, own_sheet
+from boline.web.quotes import Given, fields
 from boline.web.seats import Visit
-from boline.world.fields import fields_of
 from boline.world.world import World
 
 
@@ -51,7 +50,6 @@ def rite(visit: Visit, world: World) -> str:
     if not isinstance(mine.magic, CandleMagic):
         raise HTTPException(404, f"{mine.name} does not follow Book and Candle.")
     kit = mine.magic.kit or Kit()
-    every_device = next(field.choices for field in fields_of(command_named("prepare")) if field.key == "with")
     given = {
         "name": mine.name,
         # The first spell stays the first, so that a live update cannot change what is about to be prepared.
@@ -62,7 +60,7 @@ def rite(visit: Visit, world: World) -> str:
         "salt": kit.salt,
         "incense": kit.incense,
     }
-    devices = [device for device in every_device if device in mine.gear]
+    devices = [device for device in fields("prepare")["with"].choices if device in mine.gear]
     context = _rite_context(visit, world, given)
     return draw("rite", visit, world, mine, given=given, devices=devices, others=others(world, mine), **context)
 
@@ -73,6 +71,6 @@ def rite_quote(visit: Visit, world: World) -> str:
 
 
 def _rite_context(visit: Visit, world: World, given: Given) -> dict[str, object]:
-    kit = {field.key: given[field.key] for field in fields_of(command_named("kit")) if field.key in given}
+    kit = {key: given[key] for key in fields("kit") if key in given}
     stars_unread = world.switch("candle.stars") == "on" and not world.rules.way("candle").briefing(world)
     return {"quote": quote(visit, "prepare", given), "kit": kit, "stars_unread": stars_unread}

@@ -1,16 +1,15 @@
 """The pages that mostly tell: what is ready, and the character's books, goods and story."""
 
-from boline.commands import by_task, command_named
 from boline.table.views.briefing import briefing
 from boline.table.views.history import ledger, log
 from boline.table.views.sheet import card
-from boline.table.views.things import item_view, spell_view
+from boline.table.views.things import spell_view
 from boline.text import ordinal
-from boline.web.player.frame import books_seen, by_level, draw, own_sheet, player_commands
+from boline.web.acts import offered_commands
+from boline.web.player.frame import books_seen, by_level, draw, items_seen, own_sheet
 from boline.web.seats import Visit
 from boline.world.characters import spell_list
-from boline.world.lookup import find_spell, seen_spells, seen_things
-from boline.world.things import Item
+from boline.world.lookup import find_spell, seen_spells
 from boline.world.world import World
 
 LATELY = 4
@@ -20,7 +19,8 @@ LEDGER_ENTRIES = 20
 
 def cast(visit: Visit, world: World) -> str:
     entries = log(world, visit.campaign.journal, last=LATELY)
-    return draw("cast", visit, world, own_sheet(world), briefing=briefing(world), entries=entries)
+    usable = {name: item for item, name, _ in items_seen(world) if item.held and item.charges != 0}
+    return draw("cast", visit, world, own_sheet(world), briefing=briefing(world), entries=entries, usable=usable)
 
 
 def books(visit: Visit, world: World) -> str:
@@ -48,9 +48,8 @@ def spell(visit: Visit, world: World) -> str:
 
 
 def goods(visit: Visit, world: World) -> str:
-    items = [item_view(world, item) for item in seen_things(world, Item)]
     rows = ledger(world, visit.campaign.journal, last=LEDGER_ENTRIES)
-    return draw("goods", visit, world, own_sheet(world), items=items, ledger=rows)
+    return draw("goods", visit, world, own_sheet(world), items=items_seen(world), ledger=rows)
 
 
 def story(visit: Visit, world: World) -> str:
@@ -63,8 +62,4 @@ def story(visit: Visit, world: World) -> str:
 
 
 def more(visit: Visit, world: World) -> str:
-    tasks = {
-        task: {name: command_named(name).__doc__ for name in names}
-        for task, names in by_task(player_commands()).items()
-    }
-    return draw("more", visit, world, own_sheet(world), tasks=tasks)
+    return draw("more", visit, world, own_sheet(world), tasks=offered_commands(visit))

@@ -5,23 +5,25 @@ from typing import cast
 
 from boline.commands import command_named
 from boline.errors import Refusal
-from boline.systems.maleficar.bands import FAILED, MEANINGS
 from boline.table.views.sheet import Sheet
 from boline.table.views.things import BookView
-from boline.web.player.asking import Given, filled_in, quote
+from boline.web.player.asking import filled_in, quote
 from boline.web.player.frame import books_seen, by_level, draw, others, own_sheet
 from boline.web.player.sheets import catalogue
+from boline.web.quotes import Given, fields, study
 from boline.web.seats import Visit
 from boline.web.supplies import supply
-from boline.world.fields import Field, build, fields_of
+from boline.world.fields import Field, build
 from boline.world.world import World
 
-_LEARNT = [band for band in MEANINGS if band not in (*FAILED, "void")]
+_SETTLED = ("name", "spell", "from")
 
 
 def works(visit: Visit, world: World) -> str:
     mine = own_sheet(world)
-    pages = [(book, page) for book in books_seen(world) for page in book.pages if page.spell not in mine.known]
+    pages = [
+        (name, page) for name, book in books_seen(world).items() for page in book.pages if page.spell not in mine.known
+    ]
     known, unknown = by_level(mine.levels), catalogue(world, but=mine.known)
     return draw("works", visit, world, mine, unmastered=pages, known=known, unknown=unknown)
 
@@ -37,8 +39,8 @@ class Undertaking:
 
     def form(self, visit: Visit, world: World) -> str:
         mine = own_sheet(world)
-        settled = {key: value for key, value in filled_in(visit, self.command).items() if key in self.settled}
-        book = next((each for each in books_seen(world) if each.title == settled.get("from")), None)
+        settled = {key: value for key, value in filled_in(visit, self.command).items() if key in _SETTLED}
+        book = books_seen(world).get(visit.asked("from"))
         given = self.suggestion(visit, mine, book, {"spell": ""} | settled)
         return draw(
             self.template,
@@ -61,11 +63,9 @@ class Undertaking:
         mine = own_sheet(world)
         return draw(self.quoting, visit, world, mine, **self.figures(visit, mine, filled_in(visit, self.command)))
 
-    settled = ("name", "spell", "from")
-
     @property
     def fields(self) -> dict[str, Field]:
-        return {field.key: field for field in fields_of(command_named(self.command))}
+        return fields(self.command)
 
     def suggestion(self, visit: Visit, mine: Sheet, book: BookView | None, settled: Given) -> Given:
         """What the form holds when it opens."""
@@ -146,16 +146,9 @@ class Obsession(Undertaking):
         return given | {"spend": next(allowed, self._spends[0])}
 
     def figures(self, visit: Visit, mine: Sheet, given: Given) -> dict[str, object]:
-        weeks = self.fields["weeks"]
-        lengths = range(int(weeks.least or 0), int(weeks.most or 0) + 1)
-        plans = {length: quote(visit, self.command, {**given, "weeks": length}) for length in lengths}
-        chosen = [plan for length, plan in plans.items() if str(length) == str(given.get("weeks"))]
         return {
-            "plans": plans,
+            "study": study(given, lambda plan: quote(visit, self.command, plan)),
             "spends": {each: quote(visit, self.command, {**given, "spend": each}) for each in self._spends},
-            "quote": chosen[0] if chosen else quote(visit, self.command, given),
-            "meanings": MEANINGS,
-            "learnt": _LEARNT,
         }
 
     @property

@@ -1,0 +1,73 @@
+"""Odds and rolls from bare numbers."""
+
+from dataclasses import dataclass, field
+from typing import cast
+
+from starlette.requests import Request
+
+from boline.commands import command_named
+from boline.table.reckon import reckon_odds
+from boline.web.charts import histogram
+from boline.web.forms import controls
+from boline.web.quotes import Given, Quote, filled_in, quote, study
+from boline.web.rendering import render
+from boline.web.supplies import supply
+from boline.world.action import Reckoning
+
+
+@dataclass(frozen=True)
+class Reckoner:
+    """A form for one command, beside the odds of what it now holds."""
+
+    path: str
+    command: str
+    template: str
+    opening: Given = field(default_factory=dict)
+
+    @property
+    def quoted_at(self) -> str:
+        return f"{self.path.rstrip('/')}/quote"
+
+    def page(self, request: Request) -> str:
+        offered = controls(command_named(self.command), values=self.opening)
+        figures = self.figures(self.opening)
+        return render(f"calculator/{self.template}.html", here=self.path, reckoner=self, controls=offered, **figures)
+
+    def preview(self, request: Request) -> str:
+        given = filled_in(self.command, request.query_params)
+        return render(f"calculator/{self.template}_quote.html", **self.figures(given))
+
+    def figures(self, given: Given) -> dict[str, object]:
+        return {"quote": self.quote(given)}
+
+    def quote(self, given: Given) -> Quote:
+        return quote(self.command, given, lambda command: reckon_odds(cast("Reckoning", command)))
+
+
+class Work(Reckoner):
+    def figures(self, given: Given) -> dict[str, object]:
+        quoted = self.quote(given)
+        stock = cast("float", quoted.odds.facts["stock"]) if quoted.odds else 0
+        return {"quote": quoted, "supply": supply(quoted.odds, 0, stock)}
+
+
+class Study(Reckoner):
+    def figures(self, given: Given) -> dict[str, object]:
+        return {"study": study(given, self.quote)}
+
+
+class Dice(Reckoner):
+    def figures(self, given: Given) -> dict[str, object]:
+        quoted = self.quote(given)
+        return {"quote": quoted, "totals": quoted.odds and histogram(quoted.odds.outcomes.map(int))}
+
+
+_CASTER = {"level": 3, "spell_level": 2}
+
+RECKONERS = (
+    Reckoner("/calculator/", "try rite", "rite", {**_CASTER, "book": True}),
+    Work("/calculator/research", "try research", "work", {**_CASTER, "supplies": 720}),
+    Work("/calculator/crafts", "try work", "work", {**_CASTER, "activity": "potion", "supplies": 500}),
+    Study("/calculator/study", "try learn", "study", _CASTER),
+    Dice("/calculator/dice", "roll", "dice", {"dice": "3d6"}),
+)
