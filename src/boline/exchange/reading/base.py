@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from boline.errors import Refusal
-from boline.exchange.reading import cells
+from boline.exchange.reading import cells, limits
 from boline.exchange.reading.entries import Columns, Entry, read_each, sheet_entries, skip
 from boline.exchange.reading.notes import quoted, refuse_any
 from boline.exchange.reading.source import Source
@@ -51,6 +51,7 @@ def read_base(source: Source, columns: Sequence[str] = (), class_name: str | Non
     read_each(_with_classes(source, entries, class_name), lambda entry: _add(classes, entry, source))
     if not classes:
         raise Refusal("The file has no rows of saves or slots. `export base` gives a sheet to fill in.")
+    limits.hold_to(limits.CLASSES, len(classes), "classes")
     refuse_any([problem for each in classes.values() for problem in _gaps(each)])
     return list(classes.values())
 

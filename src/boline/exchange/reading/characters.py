@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from boline.errors import Refusal
 from boline.exchange.reading import cells, foundry, limits
@@ -62,6 +62,7 @@ class ReadCharacter(Struct, kw_only=True):
     spells: list[ReadSpell] = []
     saves: dict[str, int] = {}
     is_monster: bool = False
+    casts: bool = False
 
 
 def read_characters(source: Source, columns: Sequence[str] = ()) -> list[ReadCharacter]:
@@ -191,6 +192,7 @@ def _actor(actor: object) -> ReadCharacter:
     }
     [character] = read_each([Entry(f"The actor {quoted(name)}", fields)], lambda entry: [_character(entry)])
     character.is_monster = kind == "monster"
+    character.casts = foundry.field(actor, "spells", "enabled") == "yes"
     character.saves = _saves(actor)
     _add_items(character, foundry.items(actor))
     return character
@@ -212,12 +214,14 @@ def _add_items(character: ReadCharacter, items: list[object]) -> None:
     for item in items:
         kind, name = foundry.dig(item, "type"), foundry.name_of(item)
         if kind == "spell":
-            spells.append(foundry_entry(item))
+            # "cast" counts the castings left, and goes below nothing for a spell cast unprepared.
+            held = min(max(cells.whole(foundry.field(item, "cast")) or 0, 0), 99)
+            spells += [structs.replace(spell, held=held) for spell in read_each([foundry_entry(item)], spells_in)]
         elif found := COIN_ITEM.fullmatch(name.lower()):
             # Counted as coins and not by their price in gold, because base games differ on how much silver that is.
             coin = cells.COINS.get(found["coin"], found["coin"])
             sums.append(_sum(coin, foundry.field(item, "quantity") or "0"))
         elif name and kind != "ability":
             character.equipment.append(name)
-    character.spells = read_each(spells, spells_in)
+    character.spells = spells
     character.purse = _added(sums)

@@ -53,7 +53,7 @@ class Columns:
         places: dict[str, int] = {}
         for (_, field), column in sorted(known):
             places.setdefault(field, column)
-        return places
+        return dict(sorted(places.items(), key=lambda place: place[1]))
 
     def _rank(self, heading: str) -> tuple[int, str] | None:
         return self.ranks.get(keyword(heading)) or self.ranks.get(keyword(heading.partition("(")[0]))

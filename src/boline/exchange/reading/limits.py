@@ -2,14 +2,15 @@
 
 from boline.errors import Refusal
 
-MEGABYTE = 1_000_000
+MEGABYTE = 2**20
 FILE_BYTES = 20 * MEGABYTE
-UNPACKED_BYTES = 60 * MEGABYTE
+UNPACKED_BYTES = 60_000_000
 ROWS = 50_000
 COLUMNS = 200
 CELLS = 1_000_000
 CELL_CHARACTERS = 50_000
 CHARACTERS = 500
+CLASSES = 200
 
 
 def hold_to(limit: int, found: int, things: str) -> None:

@@ -69,6 +69,10 @@ class ReadSpell(Struct, frozen=True):
     duration: str = ""
     description: str = ""
     place: str = ""
+    is_aside: bool = False
+    """A reverse that is named in its spell's entry, and has none of its own."""
+    held: int = 0
+    """Castings left today, on a character's sheet."""
 
 
 def read_spells(source: Source, columns: Sequence[str] = ()) -> list[ReadSpell]:
@@ -119,9 +123,10 @@ def _describes_spell(value: object) -> bool:
 
 def foundry_entry(item: object) -> Entry:
     name = foundry.name_of(item)
+    level = foundry.field(item, "lvl") or foundry.field(item, "level")
     fields = {
         "name": name,
-        "level": foundry.field(item, "lvl") or foundry.field(item, "level"),
+        "level": "" if level == "0" else level,
         "list": foundry.field(item, "class"),
         "range": foundry.field(item, "range"),
         "duration": foundry.field(item, "duration"),
@@ -176,7 +181,7 @@ def spells_in(entry: Entry) -> list[ReadSpell]:
     spell = ReadSpell(name, levels, cells.one_line(entry["reverse-of"]), reach, duration, description, entry.place)
     if not reverse_name:
         return [spell]
-    return [spell, ReadSpell(reverse_name, levels, name, reach, duration, reverse_effect, entry.place)]
+    return [spell, ReadSpell(reverse_name, levels, name, reach, duration, reverse_effect, entry.place, is_aside=True)]
 
 
 def _reverse(text: str) -> tuple[str, str]:

@@ -1,0 +1,138 @@
+"""The import commands. The readers load only when one is played."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import field
+
+from boline.exchange.imports.report import Report
+from boline.exchange.reading.limits import FILE_BYTES
+from boline.table.actions.sheets import MagicName
+from boline.world.action import Action, Result, about
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    from boline.exchange.reading.source import Source
+
+Columns = Annotated[tuple[str, ...], about("What a column holds, as FIELD=HEADING, where its heading does not say.")]
+
+
+class Import(Action, frozen=True, kw_only=True):
+    has_odds = False
+
+    file: Annotated[bytes, about("The file, or - for standard input.", largest=FILE_BYTES)]
+    filename: Annotated[str, about("What to call the file in the journal.")] = ""
+    preview: Annotated[bool, about("Say what would change, and change nothing.")] = False
+    sheet: Annotated[str, about("Which sheet of a workbook, or all.")] | None = None
+    encoding: Annotated[str, about("The text's encoding, like cp1251, if it is not Unicode or Western.")] | None = None
+
+    def previews(self) -> bool:
+        return self.preview
+
+    def play(self, world: World) -> Result:
+        from boline.exchange.reading.source import Source
+
+        source = Source(self.file, self.filename, sheet=self.sheet, encoding=self.encoding)
+        report = Report(source.notes)
+        result = self.bring_in(world, source, report)
+        world.confide("import", report.words(preview=self.preview))
+        return result | report.result(preview=self.preview)
+
+    def bring_in(self, world: World, source: "Source", report: Report) -> Result:
+        raise NotImplementedError
+
+
+class ImportSpells(Import, frozen=True, kw_only=True):
+    """Bring in spells from CSV, TSV, xlsx, ods, Markdown or JSON. A known spell takes the file's notes and levels."""
+
+    usage = "import spells FILE"
+    example = "import spells hedge-magic.csv --open"
+
+    column: Columns = ()
+    on_list: Annotated[str, about("The list for spells that name none.")] | None = field(default=None, name="list")
+    level: Annotated[int, about("The level for spells that have none in the file or the rulebook.", 1, 9)] | None = None
+    open: Annotated[bool, about("Treat them as rulebook spells. Otherwise a new one is a secret until met.")] = False
+
+    def bring_in(self, world: World, source: "Source", report: Report) -> Result:
+        from boline.exchange.imports.spells import SpellImport
+        from boline.exchange.reading.spells import read_spells
+
+        spells = read_spells(source, self.column)
+        return SpellImport(world, report, self.on_list, self.level).bring_in(spells, opened=self.open)
+
+
+class ImportTable(Import, frozen=True, kw_only=True):
+    """Bring in a roll table: pasted text, Markdown, a spreadsheet or a Foundry RollTable."""
+
+    usage = "import table FILE"
+    example = "import table madness.txt --name Madness --replace insanity"
+
+    name: Annotated[str, about("What to call it; else its own title, or the file's name.")] | None = None
+    die: Annotated[str, about("What is rolled on it, like d100 or 2d6.")] | None = None
+    column: Annotated[str, about("Which roll column, by its heading or its place.")] | None = None
+    lines: Annotated[str, about("Read only these lines or rows, like 12-31.")] | None = None
+    replace: Annotated[str, about("One of Boline's tables, for it to stand in for.", pick="built-in-table")] | None = (
+        None
+    )
+
+    def bring_in(self, world: World, source: "Source", report: Report) -> Result:
+        from boline.exchange.imports.tables import keep_table, usual_die
+        from boline.exchange.reading.tables import read_table
+
+        usual = usual_die(world, self.replace or self.name)
+        table = read_table(source, die=self.die, column=self.column, lines=self.lines, usual_die=usual)
+        return keep_table(world, report, table, self.name, self.filename, self.replace)
+
+
+class CharacterImport(Import, frozen=True, kw_only=True):
+    column: Columns = ()
+    magic: Annotated[MagicName, about("The way of magic for casters whom the file gives none.")] | None = None
+
+
+class ImportCharacter(CharacterImport, frozen=True, kw_only=True):
+    """Bring in a character from Foundry (OSE or LotFP) or randomcharacter. One of the same name is updated."""
+
+    usage = "import character FILE"
+    example = "import character hilde.json --name Hilde"
+
+    name: Annotated[str, about("The character's name, in place of the file's.")] | None = None
+    class_name: Annotated[str, about("The class, in place of the file's.", pick="class")] | None = field(
+        default=None, name="class"
+    )
+
+    def bring_in(self, world: World, source: "Source", report: Report) -> Result:
+        from boline.exchange.imports.characters import keep_characters, the_one
+        from boline.exchange.reading.characters import read_characters
+
+        character = the_one(world, read_characters(source, self.column), self.name, self.class_name)
+        return {"name": keep_characters(world, report, [character], self.magic)[0]}
+
+
+class ImportParty(CharacterImport, frozen=True, kw_only=True):
+    """Bring in a party from a spreadsheet, one character to a row. Those of the same names are updated."""
+
+    usage = "import party FILE"
+    example = "import party company.xlsx --preview"
+
+    def bring_in(self, world: World, source: "Source", report: Report) -> Result:
+        from boline.exchange.imports.characters import keep_characters
+        from boline.exchange.reading.characters import read_characters
+
+        names = keep_characters(world, report, read_characters(source, self.column), self.magic)
+        return {"read": len(names), "names": names}
+
+
+class ImportBase(Import, frozen=True, kw_only=True):
+    """Bring in saves and slots by class and level from a spreadsheet. `export base` gives one to fill in."""
+
+    usage = "import base FILE"
+    example = "import base classes.csv"
+
+    column: Columns = ()
+    class_name: Annotated[str, about("The class, if the sheet names none.")] | None = field(default=None, name="class")
+
+    def bring_in(self, world: World, source: "Source", report: Report) -> Result:
+        from boline.exchange.imports.classes import keep_classes
+        from boline.exchange.reading.base import read_base
+
+        names = keep_classes(world, report, read_base(source, self.column, self.class_name))
+        return {"read": len(names), "classes": names}

@@ -1,0 +1,209 @@
+"""Characters that were read, added or brought up to date by the same actions that a referee would type."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from msgspec import structs
+
+from boline.errors import Refusal
+from boline.exchange.imports.classes import known_class, stand_in_class
+from boline.exchange.imports.report import Report, require_name
+from boline.exchange.imports.spells import SpellImport
+from boline.exchange.reading.cells import Coins
+from boline.exchange.reading.characters import ReadCharacter
+from boline.exchange.reading.notes import refuse_any, some
+from boline.exchange.reading.spells import ReadSpell
+from boline.systems.libellus.memory import Held, free_slots, memory_of
+from boline.table.actions.sheets import AddCharacter, SetCharacter
+from boline.text import count, fold, listed, tallied
+from boline.world.base import ClassTable
+from boline.world.books import learnt_page
+from boline.world.characters import MAGIC_USER, Character, class_table, find_class
+from boline.world.fields import build
+from boline.world.money import as_number
+from boline.world.spells import Spell, level_for
+from boline.world.world import World
+
+# What each coin is worth in a base game's standard one. A gold piece is 50 silver in LotFP, and 10 in B/X.
+RATES = {
+    "sp": {"pp": "250", "gp": "50", "ep": "25", "sp": "1", "cp": "0.1"},
+    "gp": {"pp": "5", "gp": "1", "ep": "0.5", "sp": "0.1", "cp": "0.01"},
+}
+GEAR = {
+    "athame": r"\bathame\b",
+    "boline": r"\bboline\b",
+    "staff": r"\b(?:quarter)?staff\b",
+    "focus": r"\bfocus\b",
+    "holy-symbol": r"\bholy.symbol\b|\bcrucifix\b|\bcross$",
+}
+WAYS = {"bookandcandle": "candle", "bookcandle": "candle"}
+
+
+def the_one(world: World, found: list[ReadCharacter], name: str | None, class_name: str | None) -> ReadCharacter:
+    """The file's only character, or the one of several that `name` picks."""
+    if len(found) > 1:
+        named = [each for each in found if name and fold(each.name) == fold(name)]
+        if not named:
+            raise Refusal(f"The file holds {len(found)} characters. Pick one with --name, or use `import party`.")
+        found, name = named, None
+    character = found[0]
+    character.name = name or character.name
+    if not character.name:
+        raise Refusal("The file gives the character no name. Give one with --name.")
+    if class_name:
+        character.class_name = find_class(world, class_name).name
+    return character
+
+
+def keep_characters(world: World, report: Report, party: list[ReadCharacter], magic: str | None) -> list[str]:
+    report.read = count(len(party), "character")
+    spells = SpellImport(world, report)
+    places: dict[str, str] = {}
+    names, problems = [], []
+    for read in party:
+        try:
+            require_name(read.name)
+            if fold(read.name) in places:
+                raise Refusal(f"{read.name} is in the file twice; see also {places[fold(read.name)].lower()}.")
+            places[fold(read.name)] = read.place
+            names.append(_keep(world, report, read, spells, magic).name)
+        except Refusal as refusal:
+            problems.append(f"{read.place}: {refusal}")
+    refuse_any(problems)
+    spells.note_guesses("Use `spell set`", "Use `spell set`")
+    return names
+
+
+def _keep(world: World, report: Report, read: ReadCharacter, spells: SpellImport, magic: str | None) -> Character:
+    old = next(iter(world.records.all(Character, name=read.name)), None)
+    wanted = [spell for spell in [*read.spells, *_rejoined(read, spells)] if spells.is_spell(spell)]
+    table = _class(world, report, read, old, casts=read.casts or bool(wanted))
+    spells.on_list = table.spell_list or MAGIC_USER
+    carried = [spells.carried(spell) for spell in wanted]
+    names = tuple(dict.fromkeys(spell.name for spell in carried))
+    figures = _figures(world, report, read, table, old)
+    figures["magic"] = WAYS.get(read.magic, read.magic) or (magic if table.spell_list else None)
+    if old:
+        _update(world, report, old, figures, names)
+        return old
+    role = "npc" if read.is_monster else None
+    # A spell's name may hold commas, so the names are put in after `build` has split its lists.
+    adding = build(AddCharacter, {"name": read.name, "role": role, **figures})
+    character = structs.replace(adding, spells=names).create(world)
+    report.added.append(character.name)
+    held = [spell for each, spell in zip(wanted, carried, strict=True) for _ in range(each.held)]
+    _hold(world, report, character, held)
+    if table.spell_list == MAGIC_USER and not names:
+        report.assumed.append(f"{character.name} has no spells in the file. `character set --spells` gives some.")
+    return character
+
+
+def _rejoined(read: ReadCharacter, spells: SpellImport) -> list[ReadSpell]:
+    """The spells of a comma-separated list, in which "Light, Continual" has come apart."""
+    parts, found = list(read.spell_names), []
+    while parts:
+        joined = spells.find(", ".join(parts[:2])) if len(parts) > 1 else None
+        taken = 2 if joined and ("," in joined.name or not spells.find(parts[1])) else 1
+        found.append(ReadSpell(", ".join(parts[:taken]), place=read.place))
+        del parts[:taken]
+    return found
+
+
+def _class(world: World, report: Report, read: ReadCharacter, old: Character | None, *, casts: bool) -> ClassTable:
+    name = read.class_name
+    if not name and old:
+        return class_table(world, old.class_name)
+    if not name and read.is_monster:
+        name = MAGIC_USER if casts else "fighter"
+        report.assumed.append(
+            f"{read.name} is a monster, taken as a {name} of the referee's. Give --class for another."
+        )
+    if not name:
+        raise Refusal(f"{read.name} has no class. Fill it in, or use `import character` with --class.")
+    return known_class(world, name) or stand_in_class(world, report, name, casts=casts)
+
+
+def _figures(
+    world: World, report: Report, read: ReadCharacter, table: ClassTable, old: Character | None
+) -> dict[str, Any]:
+    """What the file says, as the options of `character add`."""
+    gear = [kind for kind, words in GEAR.items() if any(re.search(words, fold(thing)) for thing in read.equipment)]
+    if other := [thing for thing in read.equipment if not re.search("|".join(GEAR.values()), fold(thing))]:
+        report.skipped.append(f"{read.name}'s ordinary equipment, which Boline does not track: {some(other)}.")
+    if not old and None in (read.intelligence, read.wisdom):
+        report.assumed.append(f"{read.name} has 10 in INT or WIS where the file gives no score.")
+    figures: dict[str, Any] = {
+        "class": table.name,
+        "level": read.level,
+        "int": read.intelligence,
+        "wis": read.wisdom,
+        "hp": read.hp,
+        "max_hp": read.max_hp,
+        "purse": _worth(world, read.purse),
+        "library": _worth(world, read.library),
+        "laboratory": _worth(world, read.laboratory),
+        "faith": read.faith or None,
+        "languages": read.languages or None,
+        "gear": list(dict.fromkeys([*(old.gear if old else []), *gear])) or None,
+    }
+    usual = table.levels[min(read.level or 1, len(table.levels)) - 1].saves
+    for against in ("magic", "breath"):
+        target = read.saves.get(against)
+        if target:
+            figures[f"{against}_save"] = 0 if target == usual[against] else target
+        if target and target != usual[against]:
+            report.assumed.append(
+                f"{read.name} keeps the file's {against} save of {target}, not the class's {usual[against]}, "
+                f"until `character set --{against}-save 0`."
+            )
+    return figures
+
+
+def _worth(world: World, coins: Coins | None) -> float | None:
+    if coins is None:
+        return None
+    rates = RATES[world.base.coin]
+    values = [amount * Decimal(rates.get(coin, "1")) for coin, amount in coins.items()]
+    return round(float(sum(values, Decimal(0))), 2)
+
+
+def _update(world: World, report: Report, old: Character, figures: dict[str, Any], spells: tuple[str, ...]) -> None:
+    present = {
+        "class": old.class_name,
+        "int": old.intelligence,
+        "wis": old.wisdom,
+        "purse": as_number(old.purse),
+        **{key: getattr(old, key) for key in ("level", "hp", "max_hp", "faith", "languages", "gear", "magic")},
+        **{room: as_number(old.facilities.get(room, 0)) for room in ("library", "laboratory")},
+        **{f"{against}_save": old.saves.get(against, 0) for against in ("magic", "breath")},
+    }
+    changes = {key: value for key, value in figures.items() if value is not None and value != present[key]}
+    new_spells = tuple(name for name in spells if name not in old.learnt)
+    if not changes and not new_spells:
+        report.unchanged.append(old.name)
+        return
+    structs.replace(build(SetCharacter, {"name": old.name, **changes}), spells=new_spells or None).play(world)
+    words = [key.replace("_", " ") + _was(present[key]) for key in changes]
+    report.changed.append(f"{old.name}: {listed([*words, *(f'learns {name}' for name in new_spells)])}.")
+
+
+def _was(value: object) -> str:
+    return f" (was {value})" if value and not isinstance(value, list) else ""
+
+
+def _hold(world: World, report: Report, character: Character, spells: list[Spell]) -> None:
+    """A new character arrives with the castings that the sheet had left, where the way of magic has memorising."""
+    left = []
+    for spell in spells:
+        source = learnt_page(world, character, spell.name)
+        if character.magic != "libellus" or not source:
+            left.append(spell.name)
+            continue
+        held, level = memory_of(world, character).held, level_for(world, character, spell)
+        if fitting := [slot for slot, free in free_slots(world, character, held).items() if free and slot >= level]:
+            held.append(Held(spell.name, min(fitting), source[0].id, source[1].id))
+        else:
+            left.append(spell.name)
+    if left:
+        report.skipped.append(f"{character.name} knows, but does not arrive holding, {some(tallied(left))}.")

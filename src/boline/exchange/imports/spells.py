@@ -1,0 +1,204 @@
+"""Spells that were read, merged into the catalogue."""
+
+from collections import defaultdict
+
+from msgspec import structs
+
+from boline.errors import Refusal
+from boline.exchange.imports.report import Report, require_name
+from boline.exchange.reading.cells import class_name
+from boline.exchange.reading.notes import quoted, refuse_any, some
+from boline.exchange.reading.spells import ANY_LIST, ReadSpell
+from boline.text import count, fold, listed
+from boline.world.action import Result
+from boline.world.characters import MAGIC_USER, class_names, class_table
+from boline.world.spells import Spell, catalogue, editable, rulebook, spellings
+from boline.world.world import World
+
+NOTES = ("range", "duration", "description")
+NOT_SPELLS = {
+    "read magic": "there is no Read Magic in these rules",
+    "one clerical spell a day": "it is a placeholder, not a spell",
+}
+
+
+def _keys(name: str) -> list[str]:
+    return spellings(name.replace("&", " and "))
+
+
+class SpellImport:
+    """The catalogue is indexed once, so that the work grows in step with the file."""
+
+    def __init__(self, world: World, report: Report, on_list: str | None = None, level: int | None = None) -> None:
+        self.world, self.report = world, report
+        self.on_list, self.level = class_name(on_list or ""), level
+        self.index = {key: spell for spell in catalogue(world) for key in _keys(spell.name)}
+        self.casts_from = {name: class_table(world, name).spell_list for name in class_names(world)}
+        self.before: dict[str, Spell | None] = {}
+        """Each spell that the file names, as it was."""
+        self.stated: dict[tuple[str, str], int] = {}
+        self.noted: set[tuple[str, str]] = set()
+        self.without_list: list[str] = []
+        self.without_level: list[str] = []
+
+    def find(self, name: str) -> Spell | None:
+        return next((self.index[key] for key in _keys(name) if key in self.index), None)
+
+    def bring_in(self, spells: list[ReadSpell], *, opened: bool) -> Result:
+        problems = []
+        # A reverse takes its levels from its spell, so that has to be settled first.
+        for read in sorted(spells, key=lambda read: bool(read.reverse_of)):
+            try:
+                if self.is_spell(read) and (spell := self._merge(read)) and opened:
+                    spell.open = True
+            except Refusal as refusal:
+                problems.append(f"{read.place}: {refusal}")
+        refuse_any(problems)
+        self._move_reverses()
+        self._keep_changes()
+        reverses = sum(read.is_aside for read in spells)
+        entries = len(spells) - reverses
+        self.report.read = count(entries, "spell") + (f" and {count(reverses, 'reverse')}" if reverses else "")
+        if any(not self.index[_keys(name)[0]].open for name in self.report.added):
+            self.report.assumed.append("New spells are secrets until met. To let anyone research them, give --open.")
+        self.note_guesses("Give --list", "Give --level")
+        return {"read": entries, "reverses": reverses}
+
+    def carried(self, read: ReadSpell) -> Spell:
+        """A spell on a character's sheet. It fills blanks in the catalogue's, but one sheet changes no one's levels."""
+        known = self.find(read.name)
+        if not known:
+            spell = self.world.records.add(self._merge(read))
+            self.report.added.append(f"the spell {spell.name}")
+            return spell
+        blanks = [note for note in NOTES if getattr(read, note) and not getattr(known, note)]
+        if blanks:
+            known = self._indexed(editable(self.world, known))
+            self.report.changed.append(f"{known.name}: {listed(blanks)}.")
+        for note in blanks:
+            setattr(known, note, getattr(read, note))
+        return known
+
+    def is_spell(self, read: ReadSpell) -> bool:
+        reason = NOT_SPELLS.get(fold(read.name))
+        if reason:
+            self.report.skipped.append(f"{read.place}, {quoted(read.name)}: {reason}.")
+        return not reason
+
+    def note_guesses(self, to_list: str, to_level: str) -> None:
+        """Say what was supposed, and how to put each right."""
+        if self.without_list:
+            self.report.assumed.append(f"Put on the magic-user list: {some(self.without_list)}. {to_list} for another.")
+        if self.without_level:
+            self.report.assumed.append(
+                f"Kept at level 1, having none: {some(self.without_level)}. {to_level} to set it."
+            )
+        strangers = sorted({on_list for _, on_list in self.stated} - set(self.casts_from.values()))
+        if strangers:
+            lists = some([quoted(name) for name in strangers])
+            self.report.assumed.append(
+                f"Kept, though no class here casts from it: {lists}. `import base` adds classes."
+            )
+
+    def _indexed(self, spell: Spell) -> Spell:
+        self.index |= dict.fromkeys(_keys(spell.name), spell)
+        return spell
+
+    def _working_copy(self, name: str) -> Spell:
+        """Spells are changed as copies, so that one which ends as it began is never stored."""
+        known = self.find(name)
+        if known and known.name in self.before:
+            return known
+        spell = structs.replace(known, levels=dict(known.levels)) if known else Spell(name=name, levels={})
+        self.before[spell.name] = known
+        return self._indexed(spell)
+
+    def _merge(self, read: ReadSpell) -> Spell:
+        require_name(read.name)
+        spell = self._working_copy(read.name)
+        original = self.find(read.reverse_of) if read.reverse_of else None
+        if read.reverse_of and original is not spell:
+            spell.reverse_of = original.name if original else read.reverse_of
+        if original and original is not spell and (read.is_aside or not read.levels):
+            spell.levels |= original.levels
+        else:
+            self._set_levels(spell, read)
+        for note in NOTES:
+            self._set_note(spell, read, note)
+        return spell
+
+    def _set_note(self, spell: Spell, read: ReadSpell, note: str) -> None:
+        text = getattr(read, note)
+        if text and (spell.name, note) not in self.noted:
+            self.noted.add((spell.name, note))
+            setattr(spell, note, text)
+        elif text and note == "description" and text not in spell.description:
+            # A spell on two lists is one spell here, and neither of its descriptions is to be lost.
+            spell.description += f"\n\n{text}"
+        elif text and text not in getattr(spell, note) and not read.is_aside:
+            self.report.skipped.append(f"{read.place}: a second {note} for {spell.name}, {quoted(text)}.")
+
+    def _set_levels(self, spell: Spell, read: ReadSpell) -> None:
+        printed = spell.name in rulebook(self.world.settings.base)
+        for named, given in (read.levels or {ANY_LIST: None}).items():
+            level = given or (None if printed else self.level)
+            on_list = named or (self.on_list if level or not printed else "") or self._usual_list(spell, level)
+            on_list = self.casts_from.get(on_list) or on_list  # An elf's spell is a magic-user's.
+            require_name(on_list)
+            if not level and not spell.levels:
+                self.without_level.append(spell.name)
+            if level and self.stated.setdefault((spell.name, on_list), level) != level:
+                earlier = self.stated[spell.name, on_list]
+                raise Refusal(f"{spell.name} is level {level} here and level {earlier} above, on the {on_list} list.")
+            spell.levels[on_list] = level or spell.levels.get(on_list) or min(spell.levels.values(), default=1)
+
+    def _usual_list(self, spell: Spell, level: int | None) -> str:
+        """The list meant by a row that names none."""
+        if not spell.levels:
+            self.without_list.append(spell.name)
+            return MAGIC_USER
+        fitting = [name for name, its in spell.levels.items() if level in (its, None) or len(spell.levels) == 1]
+        if not fitting:
+            raise Refusal(
+                f"{spell.name} is on the {listed(spell.levels)} lists; say which has it at {level}, with --list."
+            )
+        return fitting[0]
+
+    def _move_reverses(self) -> None:
+        """A reverse that the file leaves out still changes level with its spell."""
+        reverses = defaultdict(list)
+        for spell in catalogue(self.world):
+            if spell.name not in self.before:
+                reverses[spell.reverse_of].append(spell.name)
+        for name, old in list(self.before.items()):
+            levels = self._working_copy(name).levels
+            if old and old.levels != levels:
+                for reverse in reverses[name]:
+                    self._working_copy(reverse).levels |= levels
+
+    def _keep_changes(self) -> None:
+        for name, old in self.before.items():
+            spell = self._working_copy(name)
+            if not old:
+                self.report.added.append(self.world.records.add(spell).name)
+            elif spell == old:
+                self.report.unchanged.append(name)
+            else:
+                self.report.changed.append(f"{name}: {listed(_differences(old, spell))}.")
+                spell.id = editable(self.world, old).id
+                spell.leave = list(old.leave)
+                self.world.records.put(spell)
+        # A change of level matters more than a new description, and only the first few changes are shown.
+        self.report.changed.sort(key=lambda change: " level " not in change)
+
+
+def _differences(old: Spell, new: Spell) -> list[str]:
+    words = [
+        f"{on_list} level {level}" + (f" (was {old.levels[on_list]})" if on_list in old.levels else "")
+        for on_list, level in new.levels.items()
+        if old.levels.get(on_list) != level
+    ]
+    words += [note for note in NOTES if getattr(old, note) != getattr(new, note)]
+    if old.reverse_of != new.reverse_of:
+        words.append(f"reverse of {new.reverse_of}")
+    return [*words, "no longer a secret"] if old.open != new.open else words

@@ -1,0 +1,228 @@
+"""The import commands, played against a campaign."""
+
+import json
+
+import pytest
+
+from boline.world.characters import class_table
+from boline.world.spells import catalogued
+
+SPELLS = "Name,Class,Level,Range,Description,Reverse\nMoth Light,MU,2nd,30',A pale glow,Moth Dark: A gloom\n"
+TABLE = "Ills\n1-3 A cough\n4-6 A limp\n"
+PARTY = 'Name,Class,Level,HP,Purse,Spells\nOdo,MU,3,5/8,"2 gp, 5 sp","Sleep, Light, Continual"\nUna,Cleric,1,6,10,\n'
+CLASSES = "class,level,magic,breath,paralyze,poison,device,s1,s2\nWitch,1,11,12,13,14,15,2,0\nWitch,2,9,9,9,9,9,2,1\n"
+ACTOR = {
+    "name": "Odo",
+    "type": "character",
+    "system": {
+        "hp": {"value": 4, "max": 7},
+        "details": {"class": "Magic-User", "level": 3},
+        "scores": {"int": {"value": 16}},
+        "saves": {"spell": {"value": "12"}, "breath": {"value": 16}},
+    },
+    "items": [
+        {"name": "MU1.12 Sleep", "type": "spell", "system": {"lvl": 4, "cast": 3, "range": "240'"}},
+        {"name": "Web", "type": "spell", "system": {"lvl": 2, "cast": -1}},
+        {"name": "Moth", "type": "spell", "system": {"lvl": 3, "cast": 1, "class": "Magic-User"}},
+        {"name": "[00.10] Silver (sp)", "type": "item", "system": {"quantity": {"value": 340}, "cost": 0.1}},
+        {"name": "Oak staff", "type": "weapon", "system": {"cost": 2}},
+    ],
+}
+EACH_KIND = pytest.mark.parametrize(
+    ("kind", "content"),
+    [("spells", SPELLS), ("table", TABLE), ("character", ACTOR), ("party", PARTY), ("base", CLASSES)],
+    ids=["spells", "table", "character", "party", "base"],
+)
+
+
+@pytest.fixture
+def line(tmp_path):
+    def importing(kind, content, options=""):
+        path = tmp_path / "brought.txt"
+        path.write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
+        return f'import {kind} "{path}" {options}'
+
+    return importing
+
+
+def spell(game, name):
+    with game.campaign.reading() as world:
+        return catalogued(world, name)
+
+
+def table_of(game, name):
+    with game.campaign.reading() as world:
+        return class_table(world, name)
+
+
+@EACH_KIND
+def test_an_import_can_be_previewed_repeated_and_undone(game, line, kind, content):
+    empty = game.state()
+    foreseen = game.result(line(kind, content, "--preview"))
+    assert (game.state(), game.campaign.log()) == (empty, [])
+    first = game.result(line(kind, content))
+    assert first["added"]
+    assert first == foreseen | {"preview": False}
+    once = game.state()
+    again = game.result(line(kind, content))
+    assert (again["added"], again["changed"], game.state()) == ([], [], once)
+    game("undo", "undo")
+    assert game.state() == empty
+
+
+@EACH_KIND
+def test_players_neither_import_nor_hear_of_it(game, line, kind, content):
+    game("character add Greta --class fighter")
+    assert "referee" in game.refused(line(kind, content, "--as Greta"))
+    before = game("log --as Greta").text
+    game(line(kind, content))
+    assert game("log --as Greta").text == before
+
+
+def test_a_new_spell_and_its_reverse_are_secret_until_opened(game, line):
+    game("character add Greta --class magic-user --spells Sleep")
+    assert game.result(line("spells", SPELLS))["read"] == 1
+    reverse = spell(game, "Moth Dark")
+    assert (reverse.levels, reverse.reverse_of, reverse.description) == ({"magic-user": 2}, "Moth Light", "A gloom")
+    assert "No spell" in game.refused('spell show "Moth Light" --as Greta')
+    game(line("spells", SPELLS, "--open"))
+    assert "A pale glow" in game('spell show "Moth Light" --as Greta').text
+
+
+def test_known_spells_are_matched_by_name_and_keep_their_levels(game, line):
+    text = "Spell,Effect\nContinual Light,a\nPurify Food & Drink,b\nRead Magic,c\n"
+    result = game.result(line("spells", text, "--level 5 --list druid"))
+    assert (result["added"], len(result["skipped"])) == ([], 1)
+    assert (spell(game, "Light, Continual").description, spell(game, "Continual Light").levels) == (
+        "a",
+        {"magic-user": 2},
+    )
+    assert spell(game, "Purify Food and Drink").levels == {"cleric": 1}
+
+
+def test_an_unknown_spell_or_list_is_kept_and_reported(game, line):
+    text = "Name,Class,Level\nAsh,,\nElm,Druid,3\nOak,Elf,2\n"
+    reply = game(line("spells", text))
+    assert [spell(game, name).levels for name in ("Ash", "Elm", "Oak")] == [
+        {"magic-user": 1},
+        {"druid": 3},
+        {"magic-user": 2},
+    ]
+    assert all(words in reply.text for words in ("having none: Ash", "--level", '"druid"'))
+    game(line("spells", text, "--level 4"))
+    assert spell(game, "Ash").levels == {"magic-user": 4}
+
+
+def test_a_reverse_changes_level_with_its_spell_in_this_campaign_only(new_game, line):
+    game = new_game()
+    assert "level 4 (was 3)" in game(line("spells", "Name,Level\nHaste,4")).text
+    assert (spell(game, "Slow").levels, spell(new_game(), "Slow").levels) == ({"magic-user": 4}, {"magic-user": 3})
+
+
+def test_one_spell_on_two_lists_keeps_both_descriptions(game, line):
+    game(line("spells", "Name,List,Level,Text\nAsh,MU,1,Grey\nash,Cleric,2,Holy"))
+    assert (spell(game, "Ash").levels, spell(game, "Ash").description) == (
+        {"magic-user": 1, "cleric": 2},
+        "Grey\n\nHoly",
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "message"),
+    [
+        ("spells", "Name,Level\nAsh,1\nElm,1\nAsh,2", "Line 4: Ash is level 2 here and level 1 above"),
+        ("spells", "Name,Level\nAsh,1\nDispel Magic,5", "--list"),
+        ("spells", "Name\n" + "x" * 201, "too long for a name"),
+        ("party", "Name,Class,INT\nOdo,MU,12\nUna,MU,40", "Line 3: --int must be from 3 to 25, not 40"),
+        ("party", "Name,Class\nOdo,MU\nODO,Cleric", "twice"),
+        ("party", "Name,Class,Magic\nOdo,Fighter,candle", "for magic-users"),
+        ("party", "Name,Level\nOdo,1", "no class"),
+        ("character", PARTY, "--name"),
+        ("character", {"attributes": [["INT", 9]], "class": "Elf"}, "--name"),
+        ("base", "class,level,s1\nmagic-user,1,4\nwitch,1,1", "no saves"),
+    ],
+)
+def test_one_fault_keeps_everything_out(game, line, kind, content, message):
+    assert message in game.refused(line(kind, content))
+
+
+def test_a_table_is_rolled_on_and_updated_only_by_name(game, line):
+    assert game.result(line("table", TABLE)).items() >= {"name": "Ills", "die": "d6", "rows": 2}.items()
+    mended = TABLE.replace("limp", "wart")
+    assert "--name" in game.refused(line("table", mended))
+    game(line("table", mended, "--name ills"))
+    assert game.result("table roll Ills --roll table=5")["text"] == "A wart"
+
+
+def test_a_table_can_replace_one_of_bolines_and_lends_its_die(game, line):
+    result = game.result(line("table", "9 or less Woe\n10+ Weal", "--name Fate --replace bones"))
+    assert (result["die"], game.result("table roll bones --roll table=1,1,1")["text"]) == ("3d6", "Woe")
+    game("table restore bones")
+    assert game.result("table roll bones --roll table=1,1,1")["text"] == "backlash"
+
+
+def test_a_d66_takes_two_real_dice(game, line):
+    rows = "\n".join(f"{tens}{units} row {tens}{units}" for tens in range(1, 7) for units in range(1, 7))
+    game(line("table", rows, "--name Omens"))
+    assert game.result("table roll Omens --roll table=2,5")["text"] == "row 25"
+
+
+@pytest.mark.parametrize(("base", "purse"), [("lotfp", 340), ("bx", 34)])
+def test_coins_are_counted_in_the_base_games_own(new_game, line, base, purse):
+    game = new_game(base=base)
+    game(line("character", ACTOR))
+    assert game.sheet("Odo")["purse"] == purse
+
+
+def test_a_foundry_character(game, line):
+    reply = game(line("character", ACTOR))
+    sheet = game.sheet("Odo")
+    assert (sheet["level"], sheet["hp"], sheet["gear"], sheet["known"]) == (3, 4, ["staff"], ["Sleep", "Web", "Moth"])
+    assert sheet["prepared"] == ["Sleep"] * 3
+    assert all(words in reply.text for words in ("does not arrive holding, Moth", "magic save of 12"))
+    assert "breath" not in reply.text
+    assert (spell(game, "Sleep").levels, spell(game, "Sleep").range) == ({"magic-user": 1}, "240'")
+    assert game.result("cast Odo Sleep")["outcome"] == "cast"
+
+
+def test_a_monster_is_the_referees(game, line):
+    hag = {"name": "Hag", "type": "monster", "system": {"hp": {"hd": "2d8", "max": 9}, "spells": {"enabled": True}}}
+    assert "level 2 magic-user" in game(line("character", hag)).text
+    with game.campaign.reading() as world:
+        assert [each.npc for each in world.records.of_kind("character")] == [True]
+
+
+def test_a_party_comes_in_and_is_brought_up_to_date(game, line):
+    game(line("party", PARTY, "--magic libellus"))
+    odo = game.sheet("Odo")
+    assert (odo["hp"], odo["purse"], odo["known"]) == (5, 105, ["Sleep", "Light, Continual"])
+    assert game.sheet("Una")["gear"] == ["holy-symbol"]
+    result = game.result(line("party", PARTY.replace("MU,3", "MU,4").replace("Sleep", "Web")))
+    assert (result["changed"], result["unchanged"]) == (["Odo: level (was 3) and learns Web."], ["Una"])
+    assert "Sleep" in game.sheet("Odo")["known"]
+
+
+def test_one_character_is_picked_from_a_party_by_name(game, line):
+    assert game.result(line("character", PARTY, "--name una"))["added"] == ["Una"]
+
+
+def test_an_unknown_class_is_kept_and_put_to_the_referee(new_game, line):
+    game = new_game(base="bx")
+    assert "ruling" in game.kinds(line("party", "Name,Class,Spells\nUna,Cleric,Balm\nTom,Thief,"))
+    assert (table_of(game, "cleric").spell_list, table_of(game, "thief").spell_list) == ("cleric", "")
+    assert spell(game, "Balm").levels == {"cleric": 1}
+
+
+def test_an_imported_class_is_played(game, line):
+    game(line("base", CLASSES), "character add Ada --class witch --level 2 --spells Sleep,Web")
+    assert game.result("memorise Ada Sleep Sleep Web")["minutes"] == 120
+    assert table_of(game, "witch").levels[0].saves["breath"] == 12
+    assert "ends at level 1" in game.refused(line("base", "\n".join(CLASSES.split("\n")[:2])))
+
+
+def test_slots_alone_leave_the_rest_of_a_class(game, line):
+    before = table_of(game, "magic-user")
+    game(line("base", "Level,1st\n1,5", "--class MU"))
+    after = table_of(game, "magic-user")
+    assert (after.levels[0].slots[0], after.levels[0].saves) == (5, before.levels[0].saves)
+    assert (after.levels[1:], after.spell_list) == (before.levels[1:], "magic-user")
