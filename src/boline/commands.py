@@ -6,6 +6,18 @@ from boline.world.systems import command_in
 
 COMMANDS = {
     **RULES.commands,
+    **dict.fromkeys(
+        ("import spells", "import table", "import character", "import party", "import base"),
+        "boline.exchange.imports.actions",
+    ),
+    **dict.fromkeys(("export chronicle", "export sheet"), "boline.exchange.exports.writings"),
+    **dict.fromkeys(
+        ("export ledger", "export spells", "export base", "export table"), "boline.exchange.exports.spreadsheets"
+    ),
+    "export campaign": "boline.exchange.exports.campaign",
+    **dict.fromkeys(
+        ("print grimoire", "print cards", "print handout", "print screen"), "boline.exchange.printing.commands"
+    ),
 }
 """The module that defines each command."""
 
@@ -19,7 +31,7 @@ _TASKS = {
         *("interrupt", "resume", "abandon", "attend"),
     ),
     "Odds and advice": ("odds", "advise", "compare", "try"),
-    "Characters": ("character", "level-up", "hurt", "heal", "forget", "retire"),
+    "Characters": ("character", "level-up", "hurt", "heal", "forget", "grasp", "owe", "retire"),
     "Money and means": ("earn", "pay", "ledger", "buy", "loot", "share", "hire", "dismiss"),
     "Books, items and spells": ("books", "book", "items", "item", "spells", "spell", "give", "reveal"),
     "The referee's preparation": ("generate", "curse", "handle", "cross", "rename", "remove"),

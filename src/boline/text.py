@@ -20,6 +20,11 @@ def fold(name: str) -> str:
     return " ".join(name.split())
 
 
+def slug(name: str) -> str:
+    """A name as part of a file's name."""
+    return "-".join(re.findall(r"\w+", fold(name)))[:60]
+
+
 def printable(text: str) -> str:
     """One line of text with its control characters spelt out, so that it cannot steer a terminal."""
     if text.isprintable():

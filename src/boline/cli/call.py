@@ -12,6 +12,7 @@ ERRANDS = {
     "open": "boline.cli.files",
     "backup": "boline.cli.files",
     "check": "boline.cli.files",
+    "import campaign": "boline.cli.restore",
     "run": "boline.cli.script",
     "demo": "boline.cli.demo",
     "serve": "boline.cli.serve",

@@ -1,18 +1,21 @@
 """Starting, choosing, copying and checking campaign files."""
 
-import re
 from typing import Annotated
 
 from boline.cli.call import Call, Errand
 from boline.cli.current import make_current, named_path
 from boline.table.campaign import DEFAULT_DATE, Campaign
 from boline.table.reply import Reply
-from boline.text import fold
+from boline.text import slug
 from boline.world.action import about
 from boline.world.calendar import Calendar, weekday
 from boline.world.world import BaseName
 
 Path = Annotated[str, about("The file.", path=True)]
+
+
+def file_for(title: str) -> str:
+    return f"{slug(title) or 'campaign'}.boline"
 
 
 class New(Errand, frozen=True):
@@ -27,8 +30,7 @@ class New(Errand, frozen=True):
     base: Annotated[BaseName, about("The base game, for its classes, spells and coin.")] = "lotfp"
 
     def run(self, call: Call) -> Reply:
-        stem = "-".join(re.findall(r"\w+", fold(self.name)))[:60] or "campaign"
-        path = named_path(call.path) or f"{stem}.boline"
+        path = named_path(call.path) or file_for(self.name)
         with Campaign.create(path, self.name, self.date, self.calendar, self.base) as made, made.reading() as world:
             opening = f"{self.name} opens on {weekday(world.now)} {world.date(world.now)}, in {world.base.title}."
         return Reply(f"{opening}\n{make_current(path)}", {"path": path})

@@ -61,6 +61,16 @@ def log(
     return views[::-1]
 
 
+def party_events(world: World, journal: Journal, since: int = 0, until: int = FOR_EVER) -> list[EventView]:
+    """All that any player was told, oldest first. It pools the players' knowledge, so only the referee may ask."""
+    if not world.refereeing:
+        raise Refusal("What the other players were told is for the referee.")
+    party = {EVERYONE, *(each.id for each in world.records.all(Character) if not (each.npc or each.hidden))}
+    events = (event for _, entry in journal.read(since=since, until=until) for event in reversed(entry.events))
+    told = [event for event in events if since <= event.at < until and party.intersection(event.audience)]
+    return [event_view(event, world.settings.calendar) for event in reversed(told)]
+
+
 def _entry_view(world: World, number: int, entry: Entry) -> EntryView:
     events, calendar = seen_events(entry.events, world.viewer), world.settings.calendar
     at = entry.began if world.refereeing else events[-1].at

@@ -1,0 +1,25 @@
+"""A file as a command's answer, and whom it is for."""
+
+from boline.dice.source import EVERYONE
+from boline.text import slug
+from boline.world.action import Answer
+from boline.world.world import World
+
+SECRETS = "Referee's copy: holds secrets"
+
+MEDIA_TYPES = {"md": "text/markdown", "csv": "text/csv", "json": "application/json", "html": "text/html"}
+
+
+def download(text: str, title: str, extension: str, *, secrets: bool) -> Answer:
+    """The name is plain ASCII, so that it is safe in any header and on any disk."""
+    stem = slug(title.replace("'s ", " ")).encode("ascii", "ignore").decode().strip("-") or "boline"
+    filename = f"{stem}{'-secrets' if secrets else ''}.{extension}"
+    return Answer(text, {"filename": filename, "media_type": MEDIA_TYPES[extension], "secrets": secrets})
+
+
+def whose_copy(world: World) -> str:
+    if world.refereeing:
+        return SECRETS
+    if world.viewer == EVERYONE:
+        return "As every player knows it"
+    return f"As {world.character(world.viewer).name} knows it"

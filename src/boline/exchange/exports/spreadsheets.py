@@ -1,0 +1,116 @@
+"""The ledger, the spells, the base game and the roll tables, as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+from boline.exchange.exports.download import SECRETS, download
+from boline.table.campaign import Campaign, Recollection
+from boline.table.views.briefing import today
+from boline.table.views.history import ledger
+from boline.table.views.things import SpellView, spell_view
+from boline.world.action import Answer, Query, about
+from boline.world.base import HIGHEST_SPELL_LEVEL, SAVES
+from boline.world.characters import class_names, class_table
+from boline.world.events import Fact
+from boline.world.lookup import find_own, seen_spells
+from boline.world.tables import find_table
+from boline.world.world import World
+
+# Text that already starts with apostrophes gets one more, so that the guard can always be taken off again.
+_FORMULA = re.compile(r"'*[=+\-@]")
+
+
+def guarded(cell: Fact) -> Fact:
+    """Text that a spreadsheet would take for a formula, behind the apostrophe that marks it as text."""
+    if not isinstance(cell, str):
+        return cell
+    return f"'{cell.strip()}" if _FORMULA.match(cell.strip()) else cell.strip()
+
+
+def spreadsheet(title: str, headings: list[str], rows: Iterable[Sequence[Fact]], *, secrets: bool) -> Answer:
+    """The notice of secrets is a last heading, as a line above the header would trip other programs."""
+    headings = [*headings, SECRETS] if secrets else headings
+    file = io.StringIO()
+    csv.writer(file, lineterminator="\n").writerow(map(guarded, headings))
+    # Some spreadsheets also split on semicolons, and so would find a formula in the middle of unquoted text.
+    writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([*map(guarded, row), *[""] * (len(headings) - len(row))] for row in rows)
+    text = file.getvalue()
+    # Without the mark, Excel reads UTF-8 as the local code page.
+    return download(text if text.isascii() else f"\ufeff{text}", title, "csv", secrets=secrets)
+
+
+class ExportLedger(Recollection, frozen=True):
+    """Every coin that has moved, as CSV."""
+
+    usage = "export ledger [NAME...]"
+    example = "export ledger Greta"
+    players = True
+
+    name: Annotated[str, about("Only this character's.", pick="character")] = ""
+
+    def recall(self, world: World, campaign: Campaign) -> Answer:
+        whose, now = find_own(world, self.name) if self.name else None, today(world)
+        rows = (
+            (row.date, row.time, row.character, row.amount, row.balance, now.coin, row.reason)
+            for row in ledger(world, campaign.journal, whose)
+        )
+        headings = ["Date", "Time", "Character", "Amount", "Purse", "Coin", "For"]
+        return spreadsheet(f"{whose.name if whose else now.campaign} ledger", headings, rows, secrets=world.refereeing)
+
+
+class ExportSpells(Query, frozen=True):
+    """The catalogue of spells, as CSV that `import spells` reads back."""
+
+    usage = "export spells"
+    example = "export spells"
+    players = True
+
+    def answer(self, world: World) -> Answer:
+        rows = (_spell_row(spell_view(spell), world.refereeing) for spell in seen_spells(world))
+        headings = ["Name", "List", "Level", "Reverse of", "Range", "Duration", "Description"]
+        return spreadsheet(f"{today(world).campaign} spells", headings, rows, secrets=world.refereeing)
+
+
+def _spell_row(spell: SpellView, refereeing: bool) -> list[Fact]:
+    first, *others = spell.levels.values()
+    # Two bare numbers, like "3, 2", could be taken for a date or a decimal.
+    level = ", ".join(f"{name} {level}" for name, level in spell.levels.items()) if others else first
+    row: list[Fact] = [spell.name, ", ".join(spell.levels), level]
+    row += [spell.reverse_of, spell.range, spell.duration, spell.description]
+    return [*row, "secret"] if refereeing and not spell.rulebook else row
+
+
+class ExportBase(Query, frozen=True):
+    """Saves and slots by class and level, as CSV: the template for `import base`."""
+
+    usage = "export base"
+    example = "export base"
+
+    def answer(self, world: World) -> Answer:
+        rows: list[list[Fact]] = []
+        for name in class_names(world):
+            table = class_table(world, name)
+            for number, level in enumerate(table.levels, 1):
+                slots = [*level.slots, *[0] * (HIGHEST_SPELL_LEVEL - len(level.slots))]
+                rows.append([name, table.spell_list, number, *(level.saves[save] for save in SAVES), *slots])
+        headings = ["class", "list", "level", *SAVES, *(f"s{level + 1}" for level in range(HIGHEST_SPELL_LEVEL))]
+        return spreadsheet(f"{today(world).base} classes", headings, rows, secrets=False)
+
+
+class ExportTable(Query, frozen=True):
+    """One roll table, as CSV that `import table` reads back."""
+
+    usage = "export table TABLE..."
+    example = "export table insanity"
+
+    table: Annotated[str, about("The table.", pick="table")]
+
+    def answer(self, world: World) -> Answer:
+        table = find_table(world, self.table)
+        # A spreadsheet turns 1-5 into a date, and leaves "1 to 5" alone.
+        rows = ((row.low if row.low == row.high else row.span, row.text) for row in table.rows)
+        return spreadsheet(table.name.partition(" (")[0], [table.die, "Result"], rows, secrets=True)

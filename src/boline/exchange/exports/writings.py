@@ -1,0 +1,121 @@
+"""The chronicle and the sheets, as Markdown."""
+
+from itertools import groupby
+from typing import Annotated
+
+from msgspec import field
+
+from boline.dice.source import EVERYONE
+from boline.errors import Refusal
+from boline.exchange.exports.download import download, whose_copy
+from boline.exchange.exports.markdown import bullet, document, escaped, outline, table
+from boline.storage.journal import FOR_EVER
+from boline.table.campaign import Campaign, Recollection
+from boline.table.reply import EventView
+from boline.table.views.briefing import today
+from boline.table.views.history import log, party_events
+from boline.table.views.sheet import Sheet, sheet
+from boline.table.views.words import sheet_lines
+from boline.world import calendar
+from boline.world.action import Answer, about
+from boline.world.characters import Character
+from boline.world.lookup import find_own, players
+from boline.world.world import World
+
+ROUTINE = ("time", "cataclysm")
+
+Party = Annotated[bool, about("Only what the players know between them, as for a blog.", referee=True)]
+BETWEEN_THEM = "As the players know it between them"
+
+
+class ExportChronicle(Recollection, frozen=True):
+    """The campaign's story, day by day, as Markdown."""
+
+    usage = "export chronicle"
+    example = "export chronicle --party"
+    players = True
+
+    since: Annotated[str, about("The first date.")] = field(default="", name="from")
+    until: Annotated[str, about("The last date.")] = field(default="", name="to")
+    party: Party = False
+
+    def recall(self, world: World, campaign: Campaign) -> Answer:
+        since = _midnight(world, self.since) if self.since else 0
+        until = _midnight(world, self.until) + calendar.DAY if self.until else FOR_EVER
+        if until <= since:
+            raise Refusal(f"--to {self.until} comes before --from {self.since}.")
+        if self.party:
+            events = party_events(world, campaign.journal, since, until)
+        else:
+            entries = log(world, campaign.journal, since=since, until=until)
+            events = [event for entry in entries for event in entry.events]
+        lines = _chronicle_lines([event for event in events if event.kind not in ROUTINE])
+        title = today(world).campaign
+        text = document(title, BETWEEN_THEM if self.party else whose_copy(world), lines or ["Nothing to tell."])
+        return download(text, f"{title} chronicle", "md", secrets=world.refereeing and not self.party)
+
+
+def _midnight(world: World, date: str) -> int:
+    return calendar.dawn_on(date, world.settings.calendar) - calendar.DAWN
+
+
+def _chronicle_lines(events: list[EventView]) -> list[str]:
+    lines, last_month = [], ""
+    for date, of_the_day in groupby(events, lambda event: event.date):
+        year, month_number, day = map(int, date.split("-"))
+        month = f"{calendar.MONTHS[month_number - 1]} {year}"
+        if month != last_month:
+            lines += ["", f"## {month}"]
+            last_month = month
+        lines += ["", f"### {day} {month}", ""]
+        lines += [bullet(each.text, f"*{each.time}* {'**Secret:** ' if each.secret else ''}") for each in of_the_day]
+    return lines
+
+
+class ExportSheet(Recollection, frozen=True):
+    """A character's sheet, or the whole party's, as Markdown."""
+
+    usage = "export sheet [NAME...]"
+    example = "export sheet Greta"
+    players = True
+
+    name: Annotated[str, about("The character. With no one, the party, or a player's own.", pick="character")] = ""
+    party: Party = False
+
+    def recall(self, world: World, campaign: Campaign) -> Answer:
+        sheets = []
+        for character in self._characters(world):
+            with campaign.reading(character.id if self.party else world.viewer) as known:
+                sheets.append(sheet(known, known.character(character.id)))
+        now, alone = today(world), len(sheets) == 1
+        lines = [escaped(f"{now.campaign}: {now.weekday} {now.long_date}, {now.time}.")]
+        for view in sheets:
+            lines += _sheet_lines(view, alone)
+        title = sheets[0].name if alone else now.campaign
+        text = document(title, BETWEEN_THEM if self.party else whose_copy(world), lines)
+        return download(text, f"{title} sheet{'' if alone else 's'}", "md", secrets=world.refereeing and not self.party)
+
+    def _characters(self, world: World) -> list[Character]:
+        if self.name:
+            character = find_own(world, self.name)
+            if self.party and (character.npc or character.hidden):
+                raise Refusal(f"No player knows {character.name}'s sheet; leave out --party for the referee's copy.")
+            return [character]
+        if world.viewer == EVERYONE:
+            raise Refusal("A sheet is for its own player, or the referee.")
+        party = players(world) if world.refereeing else [world.character(world.viewer)]
+        if not party:
+            raise Refusal("There is no party yet; name a character, or start one with `character add`.")
+        return party
+
+
+def _sheet_lines(view: Sheet, alone: bool) -> list[str]:
+    standing, *sections = sheet_lines(view)
+    figures = {"Level": view.level, "hp": f"{view.hp}/{view.max_hp}", "INT": view.intelligence, "WIS": view.wisdom}
+    figures |= {f"Save: {save}": target for save, target in view.saves.items()}
+    return [
+        *([] if alone else ["", f"## {escaped(view.name)}"]),
+        *("", f"{escaped(standing)}.", ""),
+        *table(figures),
+        *outline(sections, "##" if alone else "###"),
+    ]

@@ -1,0 +1,134 @@
+"""What can be printed. Paper is made to be handed over, so it holds no secret unless the referee asks for them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from typing import Annotated
+
+from boline.dice.source import EVERYONE
+from boline.errors import Refusal
+from boline.exchange.exports.download import SECRETS, download, whose_copy
+from boline.exchange.printing.cards import PER_SHEET, faces
+from boline.exchange.printing.leaves import Leaf, Line, card_leaf, leaf, page_marks
+from boline.exchange.printing.press import Paper, pressed
+from boline.exchange.printing.seal import seal
+from boline.table.campaign import Campaign, Recollection
+from boline.table.views.briefing import switches, today
+from boline.table.views.sheet import card, sheet
+from boline.table.views.things import book_view, spell_view
+from boline.table.views.words import item_lines
+from boline.world.action import Answer, Query, Who, about
+from boline.world.characters import Character
+from boline.world.lookup import find_book, find_own, find_spells
+from boline.world.spells import Spell, known_spells, spell_called
+from boline.world.world import World
+
+OnPaper = Annotated[Paper, about("The size of the printer's paper.")]
+Secrets = Annotated[bool, about("The referee's own copy, with its secrets.", referee=True)]
+
+
+@contextmanager
+def _as_own_player(world: World, campaign: Campaign, name: str, secrets: bool) -> Iterator[tuple[World, Character]]:
+    id = find_own(world, name).id
+    with campaign.reading(world.viewer if secrets else id) as known:
+        yield known, known.character(id)
+
+
+def _leaves(world: World, character: Character, spells: list[Spell]) -> list[Leaf]:
+    return [card_leaf(card(world, character, spell)) for spell in spells]
+
+
+def _printed(world: World, template: str, title: str, paper: Paper, **matter: object) -> Answer:
+    notice = SECRETS if world.refereeing else ""
+    text = pressed(template, title=title, paper=paper, today=today(world), notice=notice, **matter)
+    return download(text, title, "html", secrets=world.refereeing)
+
+
+class PrintGrimoire(Recollection, frozen=True):
+    """A character's spells as an A5 booklet, holding only what that player knows."""
+
+    usage = "print grimoire NAME..."
+    example = "print grimoire Greta --paper letter"
+    players = True
+
+    name: Who
+    paper: OnPaper = "a4"
+    secrets: Secrets = False
+
+    def recall(self, world: World, campaign: Campaign) -> Answer:
+        with _as_own_player(world, campaign, self.name, self.secrets) as (known, character):
+            view, leaves = sheet(known, character), _leaves(known, character, known_spells(known, character))
+            if not leaves and not view.books:
+                raise Refusal(f"{view.name} knows no spells and holds no book, so there is no grimoire to print.")
+            return _printed(
+                known,
+                "grimoire",
+                f"{view.name} grimoire",
+                self.paper,
+                sheet=view,
+                way=known.rules.systems[view.system].title,
+                levels={level: list(some) for level, some in groupby(leaves, lambda each: each.level)},
+                items=[item_lines(item) for item in view.holdings],
+                marks=page_marks,
+                seal=seal(view.name),
+                copy=whose_copy(known),
+            )
+
+
+class PrintCards(Recollection, frozen=True):
+    """A card for each spell that a character knows, with that character's own cost and Demands."""
+
+    usage = "print cards NAME..."
+    example = "print cards Vesna"
+    players = True
+
+    name: Who
+    spells: Annotated[tuple[str, ...], about("Only these. Name one twice for two cards.", pick="spell")] = ()
+    paper: OnPaper = "a4"
+
+    def recall(self, world: World, campaign: Campaign) -> Answer:
+        with _as_own_player(world, campaign, self.name, secrets=False) as (known, character):
+            spells = find_spells(known, self.spells) or known_spells(known, character)
+            if not spells:
+                raise Refusal(f"{character.name} knows no spells; name some with --spells to print their cards.")
+            deck = [face for each in _leaves(known, character, spells) for face in faces(each)]
+            sheets = [deck[start : start + PER_SHEET] for start in range(0, len(deck), PER_SHEET)]
+            return _printed(known, "cards", f"{character.name} cards", self.paper, sheets=sheets, owner=character.name)
+
+
+class PrintHandout(Recollection, frozen=True):
+    """A book as the players may see it, found yet or not: no hidden fault or curse, and no pages while it is locked."""
+
+    usage = "print handout BOOK..."
+    example = 'print handout "The Drowned Bell"'
+    players = True
+
+    book: Annotated[str, about("The book.", pick="book")]
+    paper: OnPaper = "a4"
+    secrets: Secrets = False
+
+    def recall(self, world: World, campaign: Campaign) -> Answer:
+        book = find_book(world, self.book)
+        with campaign.reading(EVERYONE if world.refereeing and not self.secrets else world.viewer) as known:
+            view, leaves = book_view(known, book), []
+            for page in view.pages:
+                # Whether some reader has yet to study a page is no part of the book.
+                marks = [mark for mark in page_marks(page, view.language) if mark != "not yet studied"]
+                own = [Line(f"{'; '.join(marks)}.", "This page")] if marks else []
+                leaves.append(leaf(spell_view(spell_called(known, page.spell)), page.level, own))
+            return _printed(known, "handout", view.title, self.paper, book=view, leaves=leaves, seal=seal(view.title))
+
+
+class PrintScreen(Query, frozen=True):
+    """The referee's screen: the three systems on one page, under the switches in force."""
+
+    usage = "print screen"
+    example = "print screen"
+
+    paper: OnPaper = "a4"
+
+    def answer(self, world: World) -> Answer:
+        from boline.exchange.printing.panels import panels
+
+        title = f"{today(world).campaign} screen"
+        return _printed(world, "screen", title, self.paper, panels=panels(world), switches=switches(world))

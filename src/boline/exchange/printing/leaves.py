@@ -1,0 +1,62 @@
+"""One spell as it is printed, from the views of it."""
+
+import re
+
+from msgspec import Struct
+
+from boline.table.views.sheet import Card
+from boline.table.views.things import PageTruth, PageView, SpellView
+from boline.text import listed
+
+_LABELLED = re.compile(r"([A-Z][^:.]{2,40}): (.+)", re.DOTALL)
+_COMMAND_HINT = re.compile(r" \(roll it with `\w+`\)")
+_STANDINGS = {"unstudied": "not yet studied", "eludes": "studied in vain", "faulty": "known to be faulty"}
+
+
+class Line(Struct, frozen=True):
+    text: str
+    label: str = ""
+
+
+class Leaf(Struct, kw_only=True):
+    name: str
+    level: int
+    lists: str
+    terms: list[Line]
+    """Its range and duration, and what it reverses."""
+    own: list[Line] = []
+    """What holds for this caster alone, such as Demands."""
+    paragraphs: list[str]
+
+
+def leaf(spell: SpellView, level: int, own: list[Line]) -> Leaf:
+    terms = {"Range": spell.range, "Duration": spell.duration, "Reverse of": spell.reverse_of}
+    return Leaf(
+        name=spell.name,
+        level=level,
+        lists=listed(f"{name} {level}" for name, level in spell.levels.items()),
+        terms=[Line(text, label) for label, text in terms.items() if text],
+        own=own,
+        paragraphs=[line.strip() for line in spell.description.split("\n") if line.strip()],
+    )
+
+
+def card_leaf(card: Card) -> Leaf:
+    return leaf(card.spell, card.level, [_line(_COMMAND_HINT.sub("", text)) for text in card.lines])
+
+
+def _line(text: str) -> Line:
+    labelled = _LABELLED.fullmatch(text)
+    return Line(labelled[2], labelled[1]) if labelled else Line(text)
+
+
+def page_marks(page: PageView, book_language: str) -> list[str]:
+    """What there is to say of a page, besides its spell."""
+    secretly_faulty = isinstance(page, PageTruth) and page.faulty and page.standing != "faulty"
+    marks = [
+        _STANDINGS.get(page.standing, ""),
+        f"in {page.language or 'a common tongue'}" if page.language != book_language else "",
+        "a scholar's copy, unproven" if page.unproven else "",
+        "secretly faulty" if secretly_faulty else "",
+    ]
+    return list(filter(None, marks))

@@ -1,0 +1,187 @@
+"""Holding records from outside to what Boline's own actions would have made. A fault is a ValueError."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import Any, Self, TypeVar, cast
+
+from msgspec import Raw, Struct, convert, json
+
+from boline.dice.notation import parse
+from boline.errors import Refusal
+from boline.storage.journal import Entry
+from boline.table.rules import RULES
+from boline.text import fold, printable, printable_lines
+from boline.world.base import HIGHEST_SPELL_LEVEL, SAVES, ClassTable, built_in_classes
+from boline.world.books import Book
+from boline.world.characters import Character
+from boline.world.records import Key, Named, Record
+from boline.world.spells import Spell, rulebook
+from boline.world.tables import RollTable
+from boline.world.things import Item, Thing
+from boline.world.works import Work
+from boline.world.world import Clock, Settings
+
+S = TypeVar("S", bound=Struct)
+R = TypeVar("R", bound=Record)
+
+LARGEST_NUMBER = 10**15 - 1
+HIGHEST_LEVEL = 99
+
+_ONE_LINE = ("name", "title")
+_NEEDS_A_CLOSER_LOOK = re.compile(r'\\[^"\\]|\d{16}')
+_OWNERLESS = ("settings", "clock", "sky", "character", "class", "spell", "table", "ruling", "book", "item")
+_SINGLE = ("settings", "clock", "sky")
+_OF_EVERY_PURSE_EVENT: dict[str, Any] = {"character": str, "amount": int | float, "balance": int | float, "reason": str}
+
+
+def require(holds: object, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
+
+
+def read(raw: Raw, shape: type[S]) -> S:
+    """A record or an entry, with its text made printable. Most are just as Boline wrote them, and so are quick."""
+    value = json.decode(raw, type=shape)
+    written = json.encode(value)
+    text = written.decode()
+    if written == bytes(raw) and text.isprintable() and not _NEEDS_A_CLOSER_LOOK.search(text):
+        return value
+    given = json.decode(raw)
+    _refuse_strays(given, value)
+    return convert(_tidied(given), shape, str_keys=True)
+
+
+def _refuse_strays(given: Any, value: object) -> None:
+    """A misspelt key would be passed over, and its value lost."""
+    if isinstance(value, Struct):
+        attributes = dict(zip(value.__struct_encode_fields__, value.__struct_fields__, strict=True))
+        for key in given:
+            if key != value.__struct_config__.tag_field:
+                require(key in attributes, f'"{key}" is not a key that Boline knows here')
+                _refuse_strays(given[key], getattr(value, attributes[key]))
+    elif isinstance(value, dict):
+        _refuse_strays(list(given.values()), list(value.values()))
+    elif isinstance(value, list | tuple):
+        for part_given, part in zip(given, value, strict=True):
+            _refuse_strays(part_given, part)
+
+
+def _tidied(given: object, key: str = "") -> object:
+    if isinstance(given, str):
+        return printable(given) if key in _ONE_LINE else printable_lines(given)
+    if isinstance(given, list):
+        return [_tidied(part, key) for part in given]
+    if isinstance(given, dict):
+        return {printable(name): _tidied(part, name) for name, part in given.items()}
+    if isinstance(given, int | float):
+        require(abs(given) <= LARGEST_NUMBER, f'the number under "{key}" is too large')
+    return given
+
+
+def vet_entry(entry: Entry) -> None:
+    for event in entry.events:
+        require(entry.began <= event.at <= entry.ended, "one of its events lies outside its time")
+        require(event.kind != "ruling" or "number" in event.facts, "a ruling has no number")
+        if event.kind == "purse":
+            for fact, kind in _OF_EVERY_PURSE_EVENT.items():
+                require(isinstance(event.facts.get(fact), kind), f"a purse event has no sound {fact}")
+
+
+class State:
+    """Every record of a campaign at one point in its journal."""
+
+    def __init__(self, last_id: int) -> None:
+        self.records: dict[Key, Record] = {}
+        self._last_id = last_id
+        self._names = Counter[tuple[str, str]]()
+
+    def copy(self) -> Self:
+        twin = type(self)(self._last_id)
+        twin.records, twin._names = self.records.copy(), self._names.copy()
+        return twin
+
+    def one(self, cls: type[R]) -> R:
+        require((cls.kind, 0) in self.records, f"there is no {cls.kind} record")
+        return cast("R", self.records[cls.kind, 0])
+
+    def swap(self, kind: str, id: int, record: Record | None) -> None:
+        if isinstance(old := self.records.pop((kind, id), None), Named):
+            self._names[kind, fold(old.name)] -= 1
+        if isinstance(record, Named):
+            self._names[kind, fold(record.name)] += 1
+        if record:
+            self.records[kind, id] = record
+
+    def vet(self, record: Record) -> None:
+        """Ids of what may since have gone, like a curse's maker or a page once read, are left alone."""
+        if record.kind in _SINGLE:
+            require(record.id == 0, "there can be only one, with the id 0")
+        else:
+            self._vet_id(record.id)
+        if record.owner is not None or record.kind not in _OWNERLESS:
+            require((Character.kind, record.owner) in self.records, f"its owner, {record.owner}, is not a character")
+        if isinstance(record, Named):
+            require(record.name.strip(), "it has no name")
+            namesakes = self._names[record.kind, fold(record.name)]
+            require(namesakes == 1 or isinstance(record, Thing), f'another is also called "{record.name}"')
+        rulebook_spells = rulebook(self.one(Settings).base)
+        for spell in _spells_named_by(record):
+            known = spell in rulebook_spells or self._names[Spell.kind, fold(spell)]
+            require(known, f'no spell is called "{spell}"')
+        try:
+            self._vet_figures(record)
+        except Refusal as refusal:
+            raise ValueError(str(refusal)) from None
+
+    def _vet_id(self, id: int) -> None:
+        require(0 < id <= self._last_id, f"the id {id} is not from 1 to last_id, {self._last_id}")
+
+    def _vet_figures(self, record: Record) -> None:
+        match record:
+            case Settings():
+                for name, value in record.switches.items():
+                    require(name in RULES.switches, f'no switch is called "{name}"')
+                    require(RULES.switches[name].read(value) == value, f'{name} is not written as "{value}"')
+                for name, id in record.replaced.items():
+                    there = name in RULES.tables and (RollTable.kind, id) in self.records
+                    require(there, f'"{name}" cannot be replaced by table {id}')
+            case Clock():
+                require(0 <= record.settled <= record.now, "the clock is set before its last wait, or before 0")
+            case Character():
+                self._vet_character(record)
+            case Book():
+                for page in record.pages:
+                    self._vet_id(page.id)
+            case Spell():
+                levels = set(record.levels.values())
+                require(levels and levels <= set(range(1, HIGHEST_SPELL_LEVEL + 1)), "its levels are not from 1 to 9")
+            case ClassTable():
+                whole = all(set(level.saves) == set(SAVES) for level in record.levels)
+                require(record.levels and whole, f"it needs levels, each with the saves {', '.join(SAVES)}")
+            case RollTable():
+                parse(record.die)
+                require(record.rows and all(row.low <= row.high for row in record.rows), "a row is missing or empty")
+                require(all(a.high < b.low for a, b in pairwise(record.rows)), "its rows are out of order")
+
+    def _vet_character(self, character: Character) -> None:
+        built_in = character.class_name in built_in_classes(self.one(Settings).base)
+        stored = self._names[ClassTable.kind, fold(character.class_name)]
+        require(built_in or stored, f'no class is called "{character.class_name}"')
+        require(character.magic in RULES.systems, f'no way of magic is called "{character.magic}"')
+        require(1 <= character.level <= HIGHEST_LEVEL, f"the level is not from 1 to {HIGHEST_LEVEL}")
+        require(min(character.intelligence, character.wisdom) >= 3, "an ability score is below 3")
+        require(min(character.purse, character.supplies, *character.facilities.values()) >= 0, "a sum is below 0")
+
+
+def _spells_named_by(record: Record) -> list[str]:
+    match record:
+        case Character():
+            return [*record.learnt, *record.unwritten]
+        case Book():
+            return [each.spell for each in record.pages] + [curse.spell for curse in record.curses]
+        case Item():
+            return [*filter(None, [record.spell]), *(curse.spell for curse in record.curses)]
+        case Work():
+            return record.spells()
+    return []
