@@ -161,6 +161,17 @@ def test_a_table_can_replace_one_of_bolines_and_lends_its_die(game, line):
     assert game.result("table roll bones --roll table=1,1,1")["text"] == "backlash"
 
 
+@pytest.mark.parametrize("what", ["spells", "base", "table Ills"])
+def test_what_is_exported_imports_unchanged(game, line, what):
+    game(line("spells", SPELLS.replace("A pale", "''=A pale")))
+    game(line("base", CLASSES))
+    game(line("table", TABLE))
+    kind, _, name = what.partition(" ")
+    result = game.result(line(kind, game(f"export {what}").text, f"--name {name}" if name else ""))
+    assert result["unchanged"]
+    assert (result["added"], result["changed"]) == ([], [])
+
+
 def test_a_d66_takes_two_real_dice(game, line):
     rows = "\n".join(f"{tens}{units} row {tens}{units}" for tens in range(1, 7) for units in range(1, 7))
     game(line("table", rows, "--name Omens"))

@@ -62,6 +62,7 @@ def test_the_ways_of_writing_one_table(content):
         ("d6 Result\n-3--1 a\n0-2 b\n3-8 c", "d6", [(-3, -1), (0, 2), (3, 8)]),
         ("3d6\n7 or less a\n8-13 b\n14+ c", "3d6", [(3, 7), (8, 13), (14, 18)]),
         ("2d6,x\n<2,a\n2-12,b\n≥13,c", "2d6", [(1, 1), (2, 12), (13, 13)]),
+        ("4d6kh3,x\n3 to 9,a\n10 to 18,b", "4d6kh3", [(3, 9), (10, 18)]),
         ("1-5 a\n6+ b", "d6", [(1, 5), (6, 6)]),
         (
             "d66\n" + "\n".join(f"{n}1-{n}6 x" for n in range(1, 7)),

@@ -131,8 +131,9 @@ def _figures(
     gear = [kind for kind, words in GEAR.items() if any(re.search(words, fold(thing)) for thing in read.equipment)]
     if other := [thing for thing in read.equipment if not re.search("|".join(GEAR.values()), fold(thing))]:
         report.skipped.append(f"{read.name}'s ordinary equipment, which Boline does not track: {some(other)}.")
-    if not old and None in (read.intelligence, read.wisdom):
-        report.assumed.append(f"{read.name} has 10 in INT or WIS where the file gives no score.")
+    defaults = {"INT 10": read.intelligence, "WIS 10": read.wisdom, "the class's average hit points": read.hp}
+    if not old and (supplied := [default for default, given in defaults.items() if given is None]):
+        report.assumed.append(f"{read.name} has {listed(supplied)}, as the file does not say.")
     figures: dict[str, Any] = {
         "class": table.name,
         "level": read.level,

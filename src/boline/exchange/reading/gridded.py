@@ -1,5 +1,8 @@
 """A roll table in rows and columns: a spreadsheet's, or Markdown's."""
 
+from contextlib import suppress
+
+from boline.dice.notation import parse
 from boline.errors import Refusal
 from boline.exchange.reading import limits
 from boline.exchange.reading.cells import keyword, one_line
@@ -37,21 +40,30 @@ def gridded_draft(sheet: Sheet, notes: Notes, chosen: str | None) -> Draft:
     for roll, end in zip(rolls, [*rolls[1:], width], strict=True):
         columns = [column for column in range(roll if len(rolls) > 1 else 0, end) if column not in candidates]
         lines += _lines(sheet, header, body, roll, columns)
-        if len(joined := [quoted(header.cell(column)) for column in columns if header.cell(column)]) > 1:
+        filled = [column for column in columns if any(row.cell(column) for row in body)]
+        if len(joined := [quoted(header.cell(column)) for column in filled if header.cell(column)]) > 1:
             notes.assumed.append(f"Each result is made of the columns {some(joined)}.")
     used = {line.number for line in lines}
     for row in above + [row for row in body if row.number not in used]:
         notes.skipped.append(f"{sheet.unit.capitalize()} {row.number}, {quoted(' '.join(row.filled))}: not a row.")
     if any(date_span(row.cell(roll)) for row in body for roll in rolls):
         notes.assumed.append("The spreadsheet had turned some ranges into dates. They were read as ranges.")
-    die = DIE.search(header.cell(rolls[0]))
     return Draft(
         lines=lines,
         unit=sheet.unit,
         title=above[0].filled[0] if above else "",
-        die=die[0] if die else "",
+        die=_die_in(header.cell(rolls[0])),
         above=" ".join(cell for row in [*above[-2:], header] for cell in row.filled),
     )
+
+
+def _die_in(heading: str) -> str:
+    """The heading itself if it is dice notation, else the die that it mentions."""
+    with suppress(Refusal):
+        if parse(heading).handfuls:
+            return heading
+    mentioned = DIE.search(heading)
+    return mentioned[0] if mentioned else ""
 
 
 def _first_row(rows: list[Row]) -> int:
@@ -70,7 +82,7 @@ def _heads_columns(row: Row) -> bool:
 
 
 def _names_roll(heading: str) -> bool:
-    return keyword(heading) in ROLL_HEADINGS or bool(DIE.search(heading))
+    return keyword(heading) in ROLL_HEADINGS or bool(_die_in(heading))
 
 
 def _join_low_and_high(header: Row, body: list[Row]) -> tuple[Row, list[Row]]:

@@ -18,7 +18,7 @@ SEPARATORS = "\t,;|"
 EVERY_SHEET = "all"
 RULE = re.compile(r"[-:|+ ]*--[-:|+ ]*")
 # An export puts an apostrophe before these, so that a spreadsheet will not take the text for a formula.
-GUARDED = re.compile(r"^'(?=[=+\-@])")
+GUARDED = re.compile(r"^'(?='*[=+\-@])")
 
 
 class Row(Struct, frozen=True):
