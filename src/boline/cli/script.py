@@ -10,7 +10,6 @@ from msgspec import structs
 from boline.cli.call import Call, Errand
 from boline.cli.grammar import parse
 from boline.cli.perform import perform_in
-from boline.dice.source import REFEREE
 from boline.errors import Misuse, Refusal
 from boline.table.campaign import Campaign
 from boline.table.reply import Reply
@@ -30,7 +29,7 @@ class Run(Errand, frozen=True):
 
     usage = "run FILE"
     example = "run session.txt"
-    players = True
+    # Not for players: a script that fails on purpose would take back a secret roll, and tell how it fell.
 
     file: Annotated[bytes, about("The script, or - for standard input.", largest=LARGEST_SCRIPT)]
 
@@ -80,8 +79,7 @@ def _call_for(words: list[str], outer: Call) -> Call:
         raise Refusal(f"`{call.command.command()}` cannot stand in a script.")
     if call.path or call.ask or call.output:
         raise Refusal("--campaign, --ask and --output cannot stand in a script.")
-    viewer = call.viewer if outer.viewer == REFEREE else outer.viewer
-    return structs.replace(call, viewer=viewer, force=call.force or outer.force)
+    return structs.replace(call, force=call.force or outer.force)
 
 
 def _with_progress(lines: list[str]) -> Iterator[tuple[int, str]]:

@@ -88,6 +88,8 @@ def occupy(world: "World", characters: list[Character], start: int, minutes: int
         return
     if world.viewer != REFEREE:
         for record in world.records.timed(end):
-            if record.perishable and record.due and record.due <= end and record.owner != world.viewer:
+            runs_out = record.perishable and record.due and record.due <= end and record.owner != world.viewer
+            # To wait on a stranger's spell would tell the player of it.
+            if runs_out and not world.character(record.owner).npc:
                 raise AwaitsReferee("would outlast someone's fleeting spell")
     advance(world, end)

@@ -77,6 +77,11 @@ class Item(Thing, kw_only=True):
     """The maker's level for each charge or dose, oldest first."""
     unidentified: bool = False
 
+    def forget_secrets(self) -> None:
+        self.curses = []
+        if self.unidentified:
+            self.spell, self.charges = "", [1]
+
 
 def aim_curse(world: "World", spell: str, trigger: Trigger, victim: str, level: int, maker: int | None) -> Curse:
     """A victim is named in free text, so that naming one cannot tell a player whether such a person exists."""
