@@ -1,11 +1,19 @@
 """Every command as a typed record, for `Campaign.do`, `Campaign.odds` and `reckon`."""
 
+from boline.exchange.imports.actions import ImportBase, ImportCharacter, ImportParty, ImportSpells, ImportTable
 from boline.systems.candle.advice import AdvisePrepare
 from boline.systems.candle.bare import AdviseTryRite, TryRite
 from boline.systems.candle.kit import SaveKit, SetStock
 from boline.systems.candle.prepare import Prepare
 from boline.systems.candle.stars import ReadStars
-from boline.systems.libellus.advice import AdviseCurse, AdvisePotion, AdviseResearch, AdviseRitual, AdviseTalisman
+from boline.systems.libellus.advice import (
+    AdviseCurse,
+    AdvisePotion,
+    AdviseResearch,
+    AdviseResume,
+    AdviseRitual,
+    AdviseTalisman,
+)
 from boline.systems.libellus.bare import AdviseTryResearch, AdviseTryWork, TryResearch, TryWork
 from boline.systems.libellus.crafts import MakeCurse, MakePotion, MakeTalisman
 from boline.systems.libellus.facilities import Attend, Buy, Loot, Share
@@ -18,6 +26,7 @@ from boline.systems.libellus.study import Study
 from boline.systems.libellus.transcribe import Transcribe
 from boline.systems.maleficar.advice import AdviseLearn
 from boline.systems.maleficar.bare import AdviseTryLearn, TryLearn
+from boline.systems.maleficar.decrees import Owe, SetGrasp
 from boline.systems.maleficar.learn import Aid, Learn
 from boline.systems.maleficar.perils import CastBones, Cut, EndZone
 from boline.table.actions.books import AddBook, OpenBook, SetBook
@@ -53,6 +62,7 @@ __all__ = [
     "AdvisePotion",
     "AdvisePrepare",
     "AdviseResearch",
+    "AdviseResume",
     "AdviseRitual",
     "AdviseTalisman",
     "AdviseTryLearn",
@@ -81,6 +91,11 @@ __all__ = [
     "Heal",
     "Hire",
     "Hurt",
+    "ImportBase",
+    "ImportCharacter",
+    "ImportParty",
+    "ImportSpells",
+    "ImportTable",
     "Inbox",
     "Interrupt",
     "Items",
@@ -96,6 +111,7 @@ __all__ = [
     "MakeTalisman",
     "Memorise",
     "OpenBook",
+    "Owe",
     "Pay",
     "PlaceCurse",
     "Prepare",
@@ -120,6 +136,7 @@ __all__ = [
     "SendCurse",
     "SetBook",
     "SetCharacter",
+    "SetGrasp",
     "SetItem",
     "SetSpell",
     "SetStock",

@@ -16,6 +16,7 @@ from boline.world.odds import Odds
 
 MOST_ROWS = 24
 LONGEST_FRACTION = 24
+LONGEST_LABEL = 40
 _HEIGHTS = " ▁▂▃▄▅▆▇█"
 
 
@@ -24,9 +25,13 @@ def odds_reply(odds: Odds) -> Reply:
     risks = {name: risk.chance(bool) for name, risk in odds.risks.items()}
     lines = [*odds.notes]
     if len(outcomes) == 1 and not (risks or odds.spreads):
-        lines.append(f"It can go only one way: {next(iter(outcomes))}.")
+        (outcome,) = outcomes
+        lines.append("It can be done, and nothing is left to chance." if outcome == "done" else f"Certain: {outcome}.")
     else:
-        lines += ["Outcomes", *_chance_lines(_fewer(odds.outcomes), scaled=len(outcomes) > 9)]
+        lines += [
+            "Outcomes",
+            *_chance_lines(_fewer(odds.outcomes), scaled=len(outcomes) > 9 and len(set(outcomes.values())) > 1),
+        ]
     if risks:
         lines += ["Risks", *_chance_lines(risks)]
     if odds.spreads:
@@ -54,7 +59,11 @@ def _chance_lines(chances: dict[str, Fraction], *, scaled: bool = False) -> list
     full = max(chances.values()) if scaled else 1
     exact = all(len(str(chance)) <= LONGEST_FRACTION for chance in chances.values())
     rows = [[name, bar(each / full), percent(each), str(each) * exact] for name, each in chances.items()]
-    return columns(rows, "<<><") + ["  The exact fractions are long; --json has them."] * (not exact)
+    if max(map(len, chances)) > LONGEST_LABEL:
+        lines = columns([[*figures, name] for name, *figures in rows], "<><<")
+    else:
+        lines = columns(rows, "<<><")
+    return lines + ["  The exact fractions are long; --json has them."] * (not exact)
 
 
 def _fewer(outcomes: Weights[str]) -> dict[str, Fraction]:

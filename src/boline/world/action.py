@@ -69,10 +69,9 @@ class Action(Command, frozen=True):
 
     def odds(self, world: "World") -> "Odds":
         """Rehearse the whole act for each way that its dice can fall. An act with many dice does better than this."""
-        from boline.dice.explore import explore
-        from boline.world.odds import Odds
+        from boline.world.odds import rehearsed
 
-        return Odds(outcomes=explore(lambda dice: self.outcome(self.play(world.afresh(dice)))))
+        return rehearsed(self, world)
 
     def previews(self) -> bool:
         """Whether to say what would happen, and keep none of it."""

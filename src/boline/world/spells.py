@@ -99,22 +99,25 @@ def editable(world: "World", spell: Spell) -> Spell:
 
 def level_list(world: "World", on_list: str, level: int) -> list[str]:
     """One level of one list, normal forms only, in the order in which it is rolled on."""
+    return [spell.name for spell in _level_spells(world, on_list, level)]
+
+
+def _level_spells(world: "World", on_list: str, level: int) -> list[Spell]:
     printed = rulebook_list(world.settings.base, on_list, level)
-    names = [
-        spell.name
+    spells = {
+        spell.name: spell
         for spell in catalogue(world)
-        if spell.open and not spell.reverse_of and spell.levels.get(on_list) == level
-    ]
-    return [name for name in printed if name in names] + [name for name in names if name not in printed]
+        if spell.levels.get(on_list) == level and spell.open and not spell.reverse_of
+    }
+    return [spells[name] for name in dict.fromkeys([*printed, *spells]) if name in spells]
 
 
 def unknown_faces(world: "World", character: Character, level: int) -> dict[int, str]:
     """The spells of one level of a character's own list that are still to be had, by their number on it."""
-    names = level_list(world, spell_list(world, character), level)
     return {
-        number: name
-        for number, name in enumerate(names, 1)
-        if name not in character.unwritten and not knows(world, character, spell_called(world, name))
+        number: spell.name
+        for number, spell in enumerate(_level_spells(world, spell_list(world, character), level), 1)
+        if spell.name not in character.unwritten and not knows(world, character, spell)
     }
 
 

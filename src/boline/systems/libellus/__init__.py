@@ -34,6 +34,7 @@ SYSTEM = System(
         "hiring": ("hire", "dismiss"),
         "advice": (
             "advise research",
+            "advise resume",
             "advise ritual",
             "advise make talisman",
             "advise make potion",

@@ -5,14 +5,17 @@ from typing import Annotated
 
 from msgspec import structs
 
+from boline.errors import Refusal
 from boline.systems.libellus.counsel import Counsel, Option, option_title
 from boline.systems.libellus.crafts import MakeCurse, MakePotion, MakeTalisman
-from boline.systems.libellus.odds import other_way, ventures_of
+from boline.systems.libellus.labour import Labour
+from boline.systems.libellus.odds import other_way, resumed_ventures, ventures_of
 from boline.systems.libellus.research import Research
 from boline.systems.libellus.retainers import WAGES, Retainer
 from boline.systems.libellus.ritual import Ritual
 from boline.systems.libellus.undertaking import Plan, Undertaking
-from boline.world.action import Answer, Query, about
+from boline.text import count
+from boline.world.action import Answer, Query, Who, about
 from boline.world.advice import USUAL_CONFIDENCE, Confidence, suppose_free
 from boline.world.lookup import find_actor
 from boline.world.money import hundredths
@@ -86,6 +89,29 @@ class AdviseCurse(MakeCurse, Query, frozen=True, kw_only=True):
 
     def answer(self, world: World) -> Answer:
         return _advise(world, self, self.confidence)
+
+
+class AdviseResume(Query, frozen=True):
+    """Say what more supplies to buy for research that has been interrupted."""
+
+    usage = "advise resume NAME"
+    example = "advise resume Crispin"
+    players = True
+    rehearses = True
+
+    name: Who
+    confidence: Confidence = USUAL_CONFIDENCE
+
+    def answer(self, world: World) -> Answer:
+        worker = find_actor(world, self.name)
+        stopped = [each for each in world.records.all(Labour, owner=worker.id) if each.daily_cost and not each.due]
+        if not stopped:
+            raise Refusal(f"{worker.name} has no interrupted research; `advise research` plans a new one.")
+        ventures = resumed_ventures(world, stopped[0])
+        counsel = Counsel(
+            ventures=ventures, options=[], confidence=self.confidence, coin=world.base.coin, purse=worker.purse
+        )
+        return counsel.advise([f"The {stopped[0].title} stopped after {count(stopped[0].worked, 'day')}."])
 
 
 def _advise(world: World, work: Undertaking, confidence: float) -> Answer:

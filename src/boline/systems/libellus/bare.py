@@ -14,7 +14,7 @@ from boline.systems.libellus.labour import CURSE_CHANCE, brings_curse, carried_o
 from boline.systems.libellus.odds import add_both_ways, venture_odds
 from boline.systems.libellus.retainers import WAGES, Trade
 from boline.systems.libellus.terms import Terms, activities
-from boline.systems.libellus.venture import Venture, lengths
+from boline.systems.libellus.venture import Venture
 from boline.text import count
 from boline.world.action import Answer, Reckoning, Result, about, money
 from boline.world.advice import USUAL_CONFIDENCE, Confidence
@@ -113,7 +113,7 @@ class BareWork(Reckoning, frozen=True, kw_only=True):
 
     def odds(self) -> Odds | None:
         venture, coin = self.venture(), self.caster.base.coin
-        most = max(lengths(venture.terms).weights) * venture.daily_cost
+        most = max(venture.days.weights) * venture.daily_cost
         bought = most if self.supplies is None else hundredths(self.supplies)
         odds = venture_odds(venture, bought, self.caster.save("breath"), coin)
         odds.notes[:0] = [*self._supposed(venture), f"{venture.terms.quote()}."]

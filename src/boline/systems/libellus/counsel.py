@@ -63,7 +63,7 @@ class Counsel(Struct, frozen=True, kw_only=True):
     def _caveats(self, supplies: int) -> list[str]:
         first, notes = self.ventures[0], []
         if first.carried:
-            notes.append(f"That is on top of {self._coins(first.carried)} carried over, which counts in the cost.")
+            notes.append(f"That is on top of {self._coins(first.carried)} in hand, which counts in the cost.")
         if self.purse is not None and supplies > self.purse:
             enough = min(venture.outlook(self.purse).enough for venture in self.ventures)
             notes.append(f"The purse holds only {self._coins(self.purse)}, enough {percent(enough)} of the time.")
@@ -78,12 +78,13 @@ class Counsel(Struct, frozen=True, kw_only=True):
 
     def _section(self, venture: Venture, picks: dict[str, Outlook], options: list[Result]) -> list[str]:
         labels = {"least": f"for {self.confidence:g}%", "cheapest": "best buy", "asked": "as asked"}
-        table = [["", "buy", "enough", "", "cost", "days"]]
+        table = [["", "buy", "enough", "", "cost", "days", ""]]
         for name, each in picks.items():
             totals = [self._coins(each.cost), f"{float(each.days):,.1f}"] if each.success else ["-", "-"]
-            table.append([labels[name], self._coins(each.bought), percent(each.enough), bar(each.enough, 16), *totals])
+            terms = [labels[name], self._coins(each.bought), percent(each.enough), bar(each.enough, 16)]
+            table.append([*terms, *totals, "beyond the purse" * (self.purse is not None and each.bought > self.purse)])
         title = f"If it is research {venture.terms.activity.title}" if len(self.ventures) > 1 else "Purchases"
-        lines = [title, *columns(table, "<>><>>")]
+        lines = [title, *columns(table, "<>><>><")]
         if top_ups := picks["cheapest"].top_ups:
             amounts = ", then ".join(map(self._coins, top_ups[:3]))
             lines.append(f"  If the best buy runs out, resume with {amounts}{', and so on' * (len(top_ups) > 3)}.")

@@ -12,10 +12,11 @@ from boline.dice.weights import Weights, certain, summed
 from boline.errors import Refusal
 from boline.systems.libellus.laboratory import BLAST, Bench, bench, blast_damage
 from boline.systems.libellus.labour import Labour, brings_curse
+from boline.systems.libellus.products import Casting
 from boline.systems.libellus.venture import Venture, lengths, mishaps
-from boline.world.books import Page
+from boline.world.books import Book, Page
 from boline.world.characters import Character, spell_list
-from boline.world.figures import average
+from boline.world.figures import average, percent
 from boline.world.money import COIN, as_number, coins, hundredths
 from boline.world.odds import Odds, in_order
 from boline.world.saves import Save, saving_throw
@@ -24,6 +25,8 @@ from boline.world.world import World
 if TYPE_CHECKING:
     from boline.systems.libellus.transcribe import Commission
     from boline.systems.libellus.undertaking import Plan, Undertaking
+
+MOST_PAGES = 60
 
 
 def supply_odds(days: Weights[int], daily_cost: int, stock: int) -> Odds:
@@ -34,9 +37,13 @@ def supply_odds(days: Weights[int], daily_cost: int, stock: int) -> Odds:
 
 def venture_odds(venture: Venture, bought: int, breath: Save, coin: str) -> Odds:
     stock, daily_cost = venture.carried + bought, venture.daily_cost
-    odds = supply_odds(lengths(venture.terms), daily_cost, stock)
+    odds = supply_odds(venture.days, daily_cost, stock)
     odds.facts = {"daily_cost": as_number(daily_cost), "stock": as_number(stock)}
     odds.notes = [f"{coins(stock, coin)} of supplies, at {coins(daily_cost, coin)} a day."]
+    if stock < daily_cost:
+        odds.notes.append("That is too little to begin; give --supplies, and `advise` says how much.")
+    if venture.slip:
+        odds.risks["fizzle"] = venture.fizzle()
     if venture.bench:
         _add_laboratory(odds, venture.bench, breath)
     if venture.save:
@@ -65,13 +72,16 @@ def add_both_ways(odds: Odds, ventures: list[Venture], coin: str) -> None:
 
 def ventures_of(world: World, plan: "Plan") -> list[Venture]:
     """One for each row that the viewer thinks it may be."""
-    worker = plan.worker
+    worker, product = plan.worker, plan.task.product
+    book = world.records.get(Book, product.book) if isinstance(product, Casting) else None
+    page = book.page(plan.spell.name) if book else None
     return [
         Venture(
             terms=terms,
             carried=worker.supplies,
             bench=bench(world, worker, plan.laboratory) if plan.laboratory else None,
             save=None if spell_list(world, worker) else saving_throw(world, worker),
+            slip=page.slip if page else 0,
             once=plan.task.consumes is not None,
         )
         for terms in ([plan.terms] if world.refereeing else plan.quotes)
@@ -91,35 +101,45 @@ def other_way(world: World, work: "Undertaking", plan: "Plan") -> "Plan | None":
 
 def undertaking_odds(world: World, work: "Undertaking") -> Odds:
     plan, bought = work.plan(world), hundredths(work.supplies)
-    worker, venture = plan.worker, ventures_of(world, plan)[0]
+    worker, (venture, *others) = plan.worker, ventures_of(world, plan)
     odds = venture_odds(venture, bought, saving_throw(world, worker, "breath"), world.base.coin)
     odds.notes[:0] = plan.quote_lines(world)
     if bought > worker.purse:
         odds.notes.append(f"The purse holds only {world.coins(worker.purse)}.")
-    if len(plan.quotes) > 1:
-        _add_both_rows(world, plan, odds, worker.supplies + bought)
+    if others:
+        _add_faulty_row(odds, others[0], bought)
+    elif len(plan.quotes) > 1:
+        odds.notes.append(f"In truth it is research {plan.terms.activity.title}.")
     if (other := other_way(world, work, plan)) and venture.cheapest().success:
         add_both_ways(odds, [venture, ventures_of(world, other)[0]], world.base.coin)
     return odds
 
 
-def resuming_odds(world: World, labour: Labour, bought: int) -> Odds:
-    """A player knows only that the work is longer than the days already spent on it."""
-    notes = []
+def resumed_ventures(world: World, labour: Labour) -> list[Venture]:
+    """One for each row that it may still be. A player knows only that it is longer than the days already spent."""
+    carried = labour.supplies + world.character(labour.owner).supplies
     if labour.length:
-        left = certain(labour.length - labour.worked)
-    elif not labour.daily_cost:
-        return Odds(outcomes=certain("enough"), notes=["Copying needs no supplies."])
-    else:
-        spent = labour.worked - (labour.added - labour.level)
-        possible = [(terms, lengths(terms).split(lambda days: days > spent).get(True)) for terms in labour.quotes]
-        terms, longer = next((terms, longer) for terms, longer in possible if longer)
-        left = Weights(longer.weights, sum(longer.weights.values())).map(
-            lambda days: days + labour.added - labour.worked
-        )
-        notes = [f"This supposes research {terms.activity.title}."] if len(labour.quotes) > 1 else []
-    odds = supply_odds(left, labour.daily_cost, labour.supplies + world.character(labour.owner).supplies + bought)
-    odds.notes = notes
+        return [Venture(terms=labour.quotes[0], carried=carried, left=certain(labour.length - labour.worked))]
+    ventures, spent = [], labour.worked - (labour.added - labour.level)
+    for terms in labour.quotes:
+        longer = {days: weight for days, weight in lengths(terms).weights.items() if days > spent}
+        if longer:
+            left = Weights(longer, sum(longer.values())).map(lambda days: days + labour.added - labour.worked)
+            ventures.append(Venture(terms=terms, carried=carried, left=left))
+    return ventures
+
+
+def resuming_odds(world: World, labour: Labour, bought: int) -> Odds:
+    if not labour.daily_cost:
+        odds = Odds(outcomes=certain("enough"), notes=["Copying needs no supplies."])
+        odds.spreads = {"days": certain(labour.length - labour.worked)} if labour.length else {}
+        return odds
+    venture, *others = resumed_ventures(world, labour)
+    odds = supply_odds(venture.days, labour.daily_cost, venture.carried + bought)
+    if others:
+        _add_faulty_row(odds, others[0], bought)
+    elif len(labour.quotes) > 1 and not labour.length:
+        odds.notes.append(f"By the days already spent, it is research {venture.terms.activity.title}.")
     return odds
 
 
@@ -134,6 +154,8 @@ def stopping_odds(world: World, labour: Labour, *, for_good: bool) -> Odds:
 
 
 def copying_odds(world: World, job: "Commission", copy: Callable[[Dice, Page], Page]) -> Odds:
+    if len(job.pages) > MOST_PAGES:
+        raise Refusal(f"That is too large to work out exactly; the limit is {MOST_PAGES} pages, so name fewer spells.")
     hours = reduce(summed, (lengths(terms) for _, terms in job.pages))
     day = int(world.switch("libellus.working-day"))
     odds = Odds(outcomes=certain("enough"), spreads={"hours": hours, "days": hours.map(lambda total: -(-total // day))})
@@ -150,14 +172,13 @@ def copying_odds(world: World, job: "Commission", copy: Callable[[Dice, Page], P
     return odds
 
 
-def _add_both_rows(world: World, plan: "Plan", odds: Odds, stock: int) -> None:
-    if world.refereeing:
-        odds.notes.append(f"In truth it is research {plan.terms.activity.title}.")
-        return
-    faulty = lengths(plan.quotes[1])
-    enough = faulty.chance(lambda days: days * plan.terms.activity.daily_cost <= stock)
-    odds.notes.append(f"These are the odds if the copy is sound; if it is faulty, the chance of enough is {enough}.")
-    odds.spreads["days if faulty"] = faulty
+def _add_faulty_row(odds: Odds, faulty: Venture, bought: int) -> None:
+    enough = faulty.outlook(bought).enough
+    odds.notes.append(
+        f"These are the odds if the copy is sound. If it is faulty, that is enough {percent(enough)} of the time."
+    )
+    odds.spreads["days if faulty"] = faulty.days
+    odds.facts["enough_if_faulty"] = enough
 
 
 def _add_laboratory(odds: Odds, terms: Bench, breath: Save) -> None:

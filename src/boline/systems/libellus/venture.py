@@ -70,6 +70,10 @@ class Venture(Struct, frozen=True, kw_only=True):
     bench: Bench | None = None
     save: Save | None = None
     """What one who is no spellcaster must make at the end."""
+    slip: int = 0
+    """The percentage chance of a scholar's error in a page that is yet to be proved."""
+    left: Weights[int] | None = None
+    """The days still to go, for a work that has been interrupted."""
     wages: int = 0
     """By the month, for a retainer who is hired for this work alone."""
     once: bool = False
@@ -78,6 +82,13 @@ class Venture(Struct, frozen=True, kw_only=True):
     @property
     def daily_cost(self) -> int:
         return self.terms.activity.daily_cost
+
+    @property
+    def days(self) -> Weights[int]:
+        return self.left or lengths(self.terms)
+
+    def fizzle(self) -> Weights[bool]:
+        return explore(lambda dice: dice.within(Roll("error"), self.slip)[0]) if self.slip else certain(False)
 
     def explosion(self) -> Weights[bool]:
         return mishaps(self.bench).map(lambda use: use[0]) if self.bench else certain(False)
@@ -91,7 +102,7 @@ class Venture(Struct, frozen=True, kw_only=True):
 
     def purchases(self) -> list[int]:
         """Those worth making: anything between two of them only adds to the leftovers."""
-        return sorted({max(0, days * self.daily_cost - self.carried) for days in lengths(self.terms).weights})
+        return sorted({max(0, days * self.daily_cost - self.carried) for days in self.days.weights})
 
     def least(self, wanted: Fraction) -> Outlook:
         return next(outlook for outlook in outlooks(self) if outlook.enough >= wanted)
@@ -103,7 +114,7 @@ class Venture(Struct, frozen=True, kw_only=True):
         return min(hopeful, key=lambda outlook: (outlook.cost, outlook.days))
 
     def outlook(self, bought: int) -> Outlook:
-        spread, stock = lengths(self.terms), self.carried + bought
+        spread, stock = self.days, self.carried + bought
         resumes, (spared, saved, wear) = self.terms.activity.resumes, _hazards(self)
         top_ups = self._top_ups(stock) if resumes else []
         paid = days = kept_when_done = kept_when_short = 0
@@ -134,7 +145,7 @@ class Venture(Struct, frozen=True, kw_only=True):
         )
 
     def _top_ups(self, stock: int) -> list[int]:
-        ends, aims = sorted(lengths(self.terms).weights), _aims(self.terms)
+        ends, aims = sorted(self.days.weights), _aims(self.days, self.daily_cost, self.terms.level)
         (reached, in_hand), top_ups = divmod(stock, self.daily_cost), []
         while reached < ends[-1]:
             aim = aims[bisect_right(ends, reached)]
@@ -150,22 +161,22 @@ def outlooks(venture: Venture) -> list[Outlook]:
 
 @lru_cache(maxsize=64)
 def _hazards(venture: Venture) -> tuple[Fraction, Fraction, Fraction]:
-    """The chance of no explosion, the chance of no missed save, and the wear on average."""
-    return 1 - venture.explosion().chance(bool), 1 - venture.missed_save().chance(bool), venture.wear().mean() * COIN
+    """The chance of no explosion or fizzle, the chance of no missed save, and the wear on average."""
+    spared = (1 - venture.explosion().chance(bool)) * (1 - venture.fizzle().chance(bool))
+    return spared, 1 - venture.missed_save().chance(bool), venture.wear().mean() * COIN
 
 
 @lru_cache(maxsize=64)
-def _aims(terms: Terms) -> list[int]:
+def _aims(days: Weights[int], daily: int, set_back: int) -> list[int]:
     """The length to buy for after an interruption, when each of the possible lengths is the shortest still open.
 
     It is worked back from the longest. Costs are weighted by the chance of meeting them, to stay whole numbers.
     """
-    weights, daily = lengths(terms).weights, terms.activity.daily_cost
-    ends, aims = sorted(weights), []
+    weights, aims = days.weights, []
     still_open, best = 0, 0
     onward: dict[int, int] = {}  # for each aim: what follows if it falls short, less the leftovers if it does not
-    for end in reversed(ends):
-        onward[end] = best + still_open * (terms.level - end) * daily * len(PERCENTS)
+    for end in sorted(weights, reverse=True):
+        onward[end] = best + still_open * (set_back - end) * daily * len(PERCENTS)
         still_open += weights[end]
         for aim in onward:
             onward[aim] -= weights[end] * _kept((aim - end) * daily)
