@@ -90,6 +90,7 @@ class Records:
         self._forgetful = forgetful
         self._before: dict[Key, bytes] = {}
         self._kinds: dict[str, dict[int, Record]] = {}
+        self._named: dict[tuple[str, str], dict[int, Record]] = {}
         self._timed: dict[Key, Timed] = {}
         self._asked: set[tuple[str, str | None, int | None]] = set()
 
@@ -109,11 +110,10 @@ class Records:
         if (kind, name, owner) not in self._asked and (kind, None, None) not in self._asked:
             self._asked.add((kind, name, owner))
             self._load(self._shelf.records(kind, name, owner))
-        found: Iterable[Record] = self._kinds.get(kind, {}).values()
+        loaded = self._kinds.get(kind, {}) if name is None else self._named.get((kind, name), {})
+        found: Iterable[Record] = loaded.values()
         if owner is not None:
             found = [record for record in found if record.owner == owner]
-        if name is not None:
-            found = [record for record in found if isinstance(record, Named) and fold(record.name) == name]
         return sorted(found, key=lambda record: record.id)
 
     def owned_by(self, owner: int) -> list[Record]:
@@ -137,6 +137,8 @@ class Records:
     def put(self, record: R) -> R:
         """Keep a record under the id that it already has."""
         self._kinds.setdefault(record.kind, {})[record.id] = record
+        if isinstance(record, Named):
+            self._named.setdefault((record.kind, fold(record.name)), {})[record.id] = record
         if isinstance(record, Timed):
             self._timed[record.kind, record.id] = record
         return record
@@ -144,6 +146,13 @@ class Records:
     def remove(self, record: Record) -> None:
         del self._kinds[record.kind][record.id]
         self._timed.pop((record.kind, record.id), None)
+        if isinstance(record, Named):
+            del self._named[record.kind, fold(record.name)][record.id]
+
+    def rename(self, record: Named, name: str) -> None:
+        self.remove(record)
+        record.name = name
+        self.put(record)
 
     def changes(self) -> list[Change]:
         gone = [Change(*key, None, body) for key, body in self._before.items() if key[1] not in self._kinds[key[0]]]
