@@ -30,7 +30,7 @@ def odds_reply(odds: Odds) -> Reply:
     else:
         lines += [
             "Outcomes",
-            *_chance_lines(_fewer(odds.outcomes), scaled=len(outcomes) > 9 and len(set(outcomes.values())) > 1),
+            *_chance_lines(fewer(odds.outcomes), scaled=len(outcomes) > 9 and len(set(outcomes.values())) > 1),
         ]
     if risks:
         lines += ["Risks", *_chance_lines(risks)]
@@ -66,7 +66,7 @@ def _chance_lines(chances: dict[str, Fraction], *, scaled: bool = False) -> list
     return lines + ["  The exact fractions are long; --json has them."] * (not exact)
 
 
-def _fewer(outcomes: Weights[str]) -> dict[str, Fraction]:
+def fewer(outcomes: Weights[str]) -> dict[str, Fraction]:
     """A screenful: numbers are gathered into ranges, and of anything else the least likely are put together."""
     if len(outcomes.weights) <= MOST_ROWS:
         return outcomes.chances()
