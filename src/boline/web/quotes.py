@@ -8,7 +8,7 @@ from starlette.datastructures import QueryParams
 
 from boline.commands import command_named
 from boline.errors import Refusal
-from boline.systems.maleficar.bands import FAILED, MEANINGS
+from boline.systems.maleficar.bands import FROM_MEMORY, MEANINGS
 from boline.web.charts import Histogram, Segment, histogram, strip
 from boline.web.forms import query_entries
 from boline.world.action import Command
@@ -32,7 +32,8 @@ class Quote:
 
     @property
     def risks(self) -> dict[str, Fraction]:
-        return {name: risk.chance(bool) for name, risk in self.odds.risks.items()} if self.odds else {}
+        risks = self.odds.risks if self.odds else {}
+        return {name: chance for name, risk in risks.items() if (chance := risk.chance(bool))}
 
     @property
     def charts(self) -> dict[str, Histogram]:
@@ -43,7 +44,7 @@ def quote(command: str, given: Given, reckon: Callable[[Command], Odds]) -> Quot
     try:
         return Quote(reckon(build(command_named(command), given)))
     except Refusal as refusal:
-        return Quote(None, str(refusal))
+        return Quote(None, str(refusal).replace("`", ""))
 
 
 def fields(command: str) -> dict[str, Field]:
@@ -64,8 +65,8 @@ class Study:
     chosen: Quote
     meanings = MEANINGS
 
-    def learnt(self, plan: Quote) -> Fraction:
-        return 1 - plan.chance(*FAILED, "void")
+    def clean(self, plan: Quote) -> Fraction:
+        return plan.chance(*FROM_MEMORY, "book")
 
 
 def study(given: Given, quoter: Callable[[Given], Quote]) -> Study:

@@ -4,7 +4,9 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from fractions import Fraction
 
+from boline.dice.weights import Weights
 from boline.web.charts import Histogram, axis_for, histogram
+from boline.world.advice import USUAL_CONFIDENCE
 from boline.world.money import COIN, as_number, hundredths
 from boline.world.odds import Odds
 
@@ -27,6 +29,8 @@ class Supply:
     """What must be bought to see out each column of the charts."""
     stop: int
     """The last column that is paid for."""
+    suggested: float
+    """The least purchase that is enough, on every row, as often as advice usually asks."""
 
 
 def supply(odds: Odds | None, in_hand: float, bought: float) -> Supply | None:
@@ -38,12 +42,16 @@ def supply(odds: Odds | None, in_hand: float, bought: float) -> Supply | None:
     daily_cost = max(odds.spreads["cost"].weights) * COIN // max(odds.spreads["days"].weights)
     days, axis = hundredths(in_hand + bought) // daily_cost, axis_for(*lengths.values())
     ends = [axis.stops_in(column)[-1] for column in range(axis.columns)]
+    prices = {end: as_number(max(0, end * daily_cost - hundredths(in_hand))) for end in ends}
+    safe = next(end for end in ends if all(100 * _enough(each, end) >= USUAL_CONFIDENCE for each in lengths.values()))
     return Supply(
-        rows=[
-            Row(title, histogram(spread, axis, days), spread.chance(lambda length: length <= days))
-            for title, spread in lengths.items()
-        ],
+        rows=[Row(title, histogram(spread, axis, days), _enough(spread, days)) for title, spread in lengths.items()],
         days=days,
-        prices=[as_number(max(0, end * daily_cost - hundredths(in_hand))) for end in ends],
+        prices=list(prices.values()),
+        suggested=prices[safe],
         stop=max(0, bisect_right(ends, days) - 1),
     )
+
+
+def _enough(lengths: Weights[int], days: int) -> Fraction:
+    return lengths.chance(lambda length: length <= days)

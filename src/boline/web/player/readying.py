@@ -52,7 +52,6 @@ def rite(visit: Visit, world: World) -> str:
     kit = mine.magic.kit or Kit()
     given = {
         "name": mine.name,
-        # The first spell stays the first, so that a live update cannot change what is about to be prepared.
         "spell": next(iter(mine.known), ""),
         "candles": kit.candles,
         "book": kit.book,

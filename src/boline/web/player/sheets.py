@@ -1,6 +1,5 @@
 """The pages that mostly tell: what is ready, and the character's books, goods and story."""
 
-from boline.table.views.briefing import briefing
 from boline.table.views.history import ledger, log
 from boline.table.views.sheet import card
 from boline.table.views.things import spell_view
@@ -12,7 +11,7 @@ from boline.world.characters import spell_list
 from boline.world.lookup import find_spell, seen_spells
 from boline.world.world import World
 
-LATELY = 4
+LATELY = 3
 ENTRIES_A_LEAF = 40
 LEDGER_ENTRIES = 20
 
@@ -20,7 +19,9 @@ LEDGER_ENTRIES = 20
 def cast(visit: Visit, world: World) -> str:
     entries = log(world, visit.campaign.journal, last=LATELY)
     usable = {name: item for item, name, _ in items_seen(world) if item.held and item.charges != 0}
-    return draw("cast", visit, world, own_sheet(world), briefing=briefing(world), entries=entries, usable=usable)
+    mine = own_sheet(world)
+    omens = world.rules.way(mine.system).briefing(world)
+    return draw("cast", visit, world, mine, omens=omens, entries=entries, usable=usable)
 
 
 def books(visit: Visit, world: World) -> str:

@@ -21,9 +21,8 @@ _SETTLED = ("name", "spell", "from")
 
 def works(visit: Visit, world: World) -> str:
     mine = own_sheet(world)
-    pages = [
-        (name, page) for name, book in books_seen(world).items() for page in book.pages if page.spell not in mine.known
-    ]
+    pages = [(name, page) for name, book in books_seen(world).items() for page in book.pages]
+    pages = [(name, page) for name, page in pages if page.readable and page.spell not in mine.known]
     known, unknown = by_level(mine.levels), catalogue(world, but=mine.known)
     return draw("works", visit, world, mine, unmastered=pages, known=known, unknown=unknown)
 
@@ -103,14 +102,14 @@ class Labour(Undertaking):
     quoting = "labour_quote"
 
     def suggestion(self, visit: Visit, mine: Sheet, book: BookView | None, settled: Given) -> Given:
-        """Supplies for the longest that it can take, so far as the purse allows."""
+        """Supplies that are very likely to be enough, so far as the purse allows."""
         given = dict(settled)
         if self.named:
             given["item"] = self.named.format(given["spell"])
         if "trigger" in self.fields:
             given |= {"on": next(iter(_things(mine)), ""), "trigger": self.fields["trigger"].choices[0]}
         needs = supply(quote(visit, self.command, given).odds, self._in_hand(mine, given), 0)
-        return given | {"supplies": min(needs.prices[-1], mine.purse) if needs else ""}
+        return given | {"supplies": min(needs.suggested, mine.purse) if needs else ""}
 
     def figures(self, visit: Visit, mine: Sheet, given: Given) -> dict[str, object]:
         given = {key: value for key, value in given.items() if value != ""}
