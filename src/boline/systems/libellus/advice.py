@@ -1,7 +1,7 @@
 """Advice on the long works. Other means are tried by changing a rehearsal and planning the same work again."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, cast
 
 from msgspec import structs
 
@@ -24,71 +24,61 @@ from boline.world.world import World
 Unnamed = Annotated[str, about("Its name, if it is one already held.", option="name")]
 
 
-class AdviseResearch(Research, Query, frozen=True, kw_only=True):
+class Advice(Query, frozen=True):
+    """Mixed into an undertaking. Only one base of a record may have fields, so each one declares its `confidence`."""
+
+    rehearses = True
+
+    def answer(self, world: World) -> Answer:
+        work = cast("AdviseRitual", self)
+        return _advise(world, work, work.confidence)
+
+
+class AdviseResearch(Research, Advice, frozen=True, kw_only=True):
     """Say what supplies to buy for research, and whether a better library or a scholar would pay."""
 
     usage = "advise research NAME SPELL..."
     example = "advise research Greta Web --confidence 90"
-    rehearses = True
 
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def answer(self, world: World) -> Answer:
-        return _advise(world, self, self.confidence)
 
-
-class AdviseRitual(Ritual, Query, frozen=True, kw_only=True):
+class AdviseRitual(Ritual, Advice, frozen=True, kw_only=True):
     """Say what supplies to buy for a ritual."""
 
     usage = "advise ritual NAME SPELL..."
     example = "advise ritual Greta Sleep --confidence 95"
-    rehearses = True
 
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def answer(self, world: World) -> Answer:
-        return _advise(world, self, self.confidence)
 
-
-class AdviseTalisman(MakeTalisman, Query, frozen=True, kw_only=True):
+class AdviseTalisman(MakeTalisman, Advice, frozen=True, kw_only=True):
     """Say what supplies to buy for a talisman, and by what means to make it."""
 
     usage = "advise make talisman NAME SPELL..."
     example = "advise make talisman Greta Shield --material charm"
-    rehearses = True
 
     item: Unnamed = "a new talisman"
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def answer(self, world: World) -> Answer:
-        return _advise(world, self, self.confidence)
 
-
-class AdvisePotion(MakePotion, Query, frozen=True, kw_only=True):
+class AdvisePotion(MakePotion, Advice, frozen=True, kw_only=True):
     """Say what supplies to buy for a potion, and whether the laboratory or an alchemist would pay."""
 
     usage = "advise make potion NAME SPELL..."
     example = "advise make potion Greta Invisibility"
-    rehearses = True
 
     item: Unnamed = "a new potion"
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def answer(self, world: World) -> Answer:
-        return _advise(world, self, self.confidence)
 
-
-class AdviseCurse(MakeCurse, Query, frozen=True, kw_only=True):
+class AdviseCurse(MakeCurse, Advice, frozen=True, kw_only=True):
     """Say what supplies to buy for a curse, and by what means to lay it."""
 
     usage = "advise make curse NAME SPELL..."
     example = 'advise make curse Anselm "Bestow Curse" --on Psalter --trigger thief'
-    rehearses = True
 
     confidence: Confidence = USUAL_CONFIDENCE
-
-    def answer(self, world: World) -> Answer:
-        return _advise(world, self, self.confidence)
 
 
 class AdviseResume(Query, frozen=True):

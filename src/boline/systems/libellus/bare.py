@@ -87,6 +87,8 @@ class BareWork(Reckoning, frozen=True, kw_only=True):
 
     def reckon(self, dice: Dice) -> Answer:
         venture, coin = self.venture(), self.caster.base.coin
+        if self.supplies is not None and hundredths(self.supplies) < venture.daily_cost:
+            raise Refusal(f"The work uses {coins(venture.daily_cost, coin)} a day; raise --supplies, or leave it out.")
         length, working = venture.terms.roll(dice, seen_by=_OPEN)
         cost = length * venture.daily_cost
         stock = cost if self.supplies is None else hundredths(self.supplies)

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from msgspec import structs
 
-from boline.dice.chain import real_throws
 from boline.dice.source import EVERYONE, Dice, Roll
 from boline.systems.maleficar.bands import DEMANDING, MEANINGS, band_of, complication_of, demands_of, variance_of
 from boline.systems.maleficar.learn import Inducted, Money, Weeks
 from boline.systems.maleficar.obsession import aid_words
 from boline.systems.maleficar.odds import band_odds
-from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, Aids, contest
+from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, Aids
+from boline.systems.maleficar.working import roll_contest
 from boline.text import count, listed
 from boline.world.action import Answer, Reckoning, Result, about, money
 from boline.world.bare import Level, SpellLevel
@@ -43,12 +43,12 @@ class TryLearn(BareStudy, frozen=True, kw_only=True):
         return PRICE_PER_LEVEL[self.spend] * self.spell_level
 
     def reckon(self, dice: Dice) -> Answer:
-        ((mine, theirs),) = contest(real_throws(dice, lambda name: Roll(name, seen_by=(EVERYONE,))), self.aids)
-        own, opposing = mine.only(), theirs.only()
-        variance = variance_of(sum(own), sum(opposing), self.level, self.spell_level)
+        rolled = roll_contest(dice, lambda name: Roll(name, seen_by=(EVERYONE,)), self.aids)
+        own = rolled.own
+        variance = variance_of(sum(own), sum(rolled.opposing), self.level, self.spell_level)
         band = band_of(variance)
-        working = f"{list(own)} + {self.level} against {list(opposing)} + {self.spell_level}, variance {variance:+}"
-        lines = [f"After {aid_words(self.aids)}: {working}.", f"Band {band}: {MEANINGS[band]}."]
+        working = f"{sum(own)} + level {self.level} against {sum(rolled.opposing)} + spell level {self.spell_level}"
+        lines = [*rolled.lines, f"{working}, variance {variance:+} ({band}): {MEANINGS[band]}."]
         result: Result = {"outcome": band, "variance": variance, "days": self.weeks * 7, "cost": self.cost}
         if band in DEMANDING:
             demands = demands_of(own)

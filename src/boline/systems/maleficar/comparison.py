@@ -6,8 +6,9 @@ from itertools import cycle
 
 from boline.dice.notation import parse
 from boline.dice.tables import row_for
-from boline.dice.totals import totals
+from boline.dice.totals import MOST_TOTALS, totals
 from boline.dice.weights import Weights, certain, summed
+from boline.errors import Refusal
 from boline.systems.maleficar import SYSTEM
 from boline.systems.maleficar.abyss import Grasp
 from boline.systems.maleficar.bands import FAILED
@@ -23,13 +24,17 @@ _AIDS: dict[Means, Aids] = {"poor": Aids(), "usual": Aids(spend="single"), "lavi
 
 @lru_cache(maxsize=64)
 def _pool(dice: str, level: int) -> Weights[int]:
+    if level * (parse(dice).most - parse(dice).least) >= MOST_TOTALS:
+        raise Refusal(
+            f"{dice} for {level} levels is too large to work out exactly; the limit is {MOST_TOTALS:,} totals."
+        )
     return summed(_pool(dice, level - 1), totals(parse(dice))) if level else certain(0)
 
 
 def _spells_cast(levels: list[int], cataclysm: int) -> list[int]:
     cast = []
-    for level in cycle(levels):
-        cataclysm -= Grasp().cost(level)
+    for level, cost in cycle((level, Grasp().cost(level)) for level in levels):
+        cataclysm -= cost
         if cataclysm < 0:
             break
         cast.append(level)
@@ -68,7 +73,7 @@ class Maleficar(Comparison):
         return Gaining(
             days=Fraction(aids.weeks * 7),
             cost=Fraction(PRICE_PER_LEVEL[aids.spend] * spell_level),
-            gained=bands.chance(lambda band: band not in (*FAILED, "void")),
+            gained=bands.chance(lambda band: band not in FAILED),
         )
 
 
