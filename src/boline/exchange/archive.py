@@ -13,7 +13,7 @@ from boline.exchange import vetting
 from boline.exchange.exports.download import SECRETS
 from boline.storage.format import current_version
 from boline.storage.journal import ABSENT, Bodies, Entry
-from boline.storage.seals import damage
+from boline.storage.seals import Damaged
 from boline.table.campaign import Campaign
 from boline.table.checkup import faults_in
 from boline.table.rules import RULES
@@ -68,7 +68,7 @@ def archive_text(campaign: Campaign, *, journal: bool = True) -> str:
     """One record or entry a line, so that two archives can be compared. Call it inside a transaction."""
     # An import seals whatever it is given, so damage that got into an archive would never be found.
     if faults := campaign.file.faults():
-        raise damage(faults[0].rstrip("."))
+        raise Damaged(faults[0].rstrip("."))
     keys = ((each.kind, each.id) for each in campaign.shelf.everything())
     records = (Filed(kind, id, Raw(body)) for key in keys for kind, id, body in campaign.shelf.record(*key))
     numbers = range(1, max(campaign.journal.head, campaign.journal.last) + 1) if journal else ()
@@ -144,6 +144,7 @@ def _present(archive: Archive) -> vetting.State:
     for filed in archive.records:
         with _blaming(f"The {printable(filed.kind[:40])} record {filed.id}"):
             vetting.require((filed.kind, filed.id) not in state.records, "it is there twice")
+            vetting.require(filed.record != ABSENT, "it is null")
             state.swap(filed.kind, filed.id, _record(filed))
     state.one(Settings)
     state.one(Clock)

@@ -11,10 +11,8 @@ from boline.storage.drafts import new_file
 
 PATIENCE = 30  # seconds to wait for another writer
 
-_DAMAGED = "is damaged; run `boline check` to see what to do"
 _TROUBLES = {
     "NOTADB": "is not a Boline campaign",
-    "CORRUPT": _DAMAGED,
     "READONLY": "cannot be written, as the file or its folder is read-only; nothing has changed",
     "READONLY_DBMOVED": "was moved or replaced while it was open; nothing has changed, so start Boline again",
     "READONLY_ROLLBACK": "is read-only, and holds half an action that must be taken back; make it writable",
@@ -25,10 +23,6 @@ _TROUBLES = {
 }
 
 
-class Unreadable(Refusal):
-    """SQLite cannot make sense of the file."""
-
-
 @contextmanager
 def plain_errors(path: str) -> Iterator[None]:
     try:
@@ -37,11 +31,11 @@ def plain_errors(path: str) -> Iterator[None]:
         raise
     except sqlite3.DatabaseError as fault:
         code = getattr(fault, "sqlite_errorname", "").removeprefix("SQLITE_")
-        trouble = _TROUBLES.get(code) or _TROUBLES.get(code.partition("_")[0], _DAMAGED)
-        raise (Unreadable if trouble == _DAMAGED else Refusal)(f"{path} {trouble}.") from fault
+        trouble = _TROUBLES.get(code) or _TROUBLES.get(code.partition("_")[0])
+        raise (Refusal(f"{path} {trouble}.") if trouble else seals.Damaged(str(fault)[:200])) from fault
     except UnicodeDecodeError as fault:
         # SQLite quotes a damaged schema in its complaint, which Python then cannot read.
-        raise Unreadable(f"{path} {_DAMAGED}.") from fault
+        raise seals.Damaged("its layout cannot be read") from fault
 
 
 def _connect(path: str) -> sqlite3.Connection:

@@ -14,8 +14,10 @@ _SEALED = """SELECT kind, id, body, seal FROM records UNION ALL SELECT 'entry', 
     UNION ALL SELECT 'undo', id, changes, changes_seal FROM entries"""
 
 
-def damage(what: str) -> Refusal:
-    return Refusal(f"The campaign file is damaged ({what}); run `boline check` to see what to do.")
+class Damaged(Refusal):
+    def __init__(self, finding: str) -> None:
+        super().__init__(f"The campaign file is damaged ({finding}); run `boline check` to see what to do.")
+        self.finding = finding
 
 
 def seal(kind: str, id: int, body: bytes) -> int:
@@ -24,14 +26,14 @@ def seal(kind: str, id: int, body: bytes) -> int:
 
 def unsealed(kind: str, id: int, body: object, its_seal: object) -> bytes:
     if not isinstance(body, bytes) or seal(kind, id, body) != its_seal:
-        raise damage(f"{kind} {id} is not as it was written")
+        raise Damaged(f"{kind} {id} is not as it was written")
     return body
 
 
 def state(db: sqlite3.Connection, column: str) -> int:
     (number,) = db.execute(f"SELECT {column} FROM state").fetchone() or (None,)
     if not isinstance(number, int):
-        raise damage("it has lost count of its entries")
+        raise Damaged("it has lost count of its entries")
     return number
 
 
@@ -48,7 +50,7 @@ def is_whole(db: sqlite3.Connection) -> bool:
         for row in db.execute(_SEALED):
             unsealed(*row)
         return tallies(db)
-    except Refusal:
+    except Damaged:
         return False
 
 

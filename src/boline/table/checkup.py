@@ -5,8 +5,9 @@ from contextlib import suppress
 from itertools import islice
 
 from boline.errors import Refusal
-from boline.storage.file import Unreadable, plain_errors
+from boline.storage.file import plain_errors
 from boline.storage.journal import ABSENT, Bodies, Entry
+from boline.storage.seals import Damaged
 from boline.table.campaign import Campaign
 from boline.table.reply import Reply
 from boline.table.rules import RULES
@@ -30,8 +31,8 @@ def check(path: str) -> Reply:
             if faults := list(islice(faults_in(campaign), MOST_FAULTS)):
                 raise Refusal("\n".join([f"{path} is damaged:", *(f"  {each}" for each in faults), _RESTORE, _SALVAGE]))
             records, entries = len(campaign.shelf.everything()), campaign.journal.head
-    except Unreadable as unreadable:
-        raise Refusal(f"{path} is damaged: {unreadable.__cause__}.\n{_RESTORE}\n{_SALVAGE}") from None
+    except Damaged as damage:
+        raise Refusal(f"{path} is damaged: {damage.finding}.\n{_RESTORE}\n{_SALVAGE}") from None
     text = f"{path} is sound: {count(records, 'record')} and {count(entries, 'journal entry', 'journal entries')}."
     return Reply(text, {"records": records, "entries": entries})
 
@@ -89,7 +90,7 @@ def salvage(path: str, target: str) -> Reply:
         with Campaign(path) as old, old.file.transaction(writing=False):
             entries = _unbroken_past(old)
             records, doubts = _readable_records(old, entries)
-    except Unreadable:
+    except Damaged:
         raise Refusal(f"{path} is too badly damaged to salvage.\n{_RESTORE}\n{_RECOVER}") from None
     with Campaign.founding(target) as new:
         new.shelf.write(map(change_to, records))
