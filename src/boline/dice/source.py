@@ -25,8 +25,14 @@ class Total(Struct, frozen=True):
     faces: tuple[int, ...] = ()
 
     def __str__(self) -> str:
-        plain = self.faces in ((), (self.value,))
-        return f"{self.notation}{'' if plain else f' {list(self.faces)}'} {self.value}"
+        """As it is said at the table: "d6 5", "2d3 1+2 = 3" or "4d6kh3 (1, 2, 3, 4) = 9"."""
+        faces = [str(face) for face in self.faces]
+        if not faces:
+            return str(self.value)
+        if self.faces == (self.value,):
+            return f"{self.notation[1:] if self.notation.startswith('1d') else self.notation} {self.value}"
+        shown = "+".join(faces) if sum(self.faces) == self.value else f"({', '.join(faces)})"
+        return f"{self.notation} {shown} = {self.value}"
 
 
 def is_seen(viewer: int, audience: Collection[int]) -> bool:

@@ -97,7 +97,7 @@ def inscribe(world: "World", character: Character, spell: str) -> str:
     book = own_book(world, character)
     if not book:
         character.unwritten.append(spell)
-        return "it waits for a book to be written in"
+        return "kept in mind until there is a book for it"
     old = book.page(spell)
     page = Page(id=world.records.new_id(), spell=spell)
     if old and not old.exposed:
@@ -106,13 +106,19 @@ def inscribe(world: "World", character: Character, spell: str) -> str:
     book.write(page)
     if not has_learnt(character, page):
         learn_page(character, page)
-    return f"it is written in {book.name}"
+    return f"written in {book.name}"
+
+
+def provide_book(world: "World", character: Character) -> Book:
+    """A character's own book, made now if there is none."""
+    new = Book(name=f"{character.name}'s spellbook", owner=character.id, author=character.id)
+    return own_book(world, character) or world.records.add(new)
 
 
 def grant(world: "World", character: Character, spell: str) -> None:
-    """Write a spell, learnt, in a character's book, making a book if there is none."""
-    if not own_book(world, character):
-        world.records.add(Book(name=f"{character.name}'s spellbook", owner=character.id, author=character.id))
+    """Write a spell, learnt, in a character's book."""
+    provide_book(world, character)
+    write_waiting(world, character)
     if not learnt_page(world, character, spell):
         inscribe(world, character, spell)
 
@@ -120,7 +126,7 @@ def grant(world: "World", character: Character, spell: str) -> None:
 def write_waiting(world: "World", character: Character) -> None:
     while character.unwritten and own_book(world, character):
         spell = character.unwritten.pop(0)
-        world.tell(character, "learnt", f"{character.name} sets down {spell}: {inscribe(world, character, spell)}.")
+        world.tell(character, "learnt", f"{character.name}'s {spell} is now {inscribe(world, character, spell)}.")
 
 
 def require_open(world: "World", reader: Character, book: Book) -> None:
@@ -141,15 +147,19 @@ def open_at(world: "World", reader: Character, book: Book, spell: str) -> Page:
     return page
 
 
-def require_reading(world: "World", reader: Character, book: Book, page: Page, level: int, aid_hours: float) -> None:
-    if reader.speaks(page.language) or aid_hours >= level:
+def require_reading(
+    world: "World", reader: Character, book: Book, page: Page, level: int = 0, aid_hours: float = 0
+) -> None:
+    """With no level given, no magical aid will serve."""
+    if reader.speaks(page.language) or 0 < level <= aid_hours:
         return
     if aid_hours:
         world.forbid(f"A reading aid must last {count(level, 'hour')} for {page.spell}, not {aid_hours:g}.")
     else:
+        by_magic = f", or use magic that lasts {count(level, 'hour')} (--aid-hours)" if level else ""
         world.forbid(
             f"{page.spell} in {book.name} is in {page.language}, which {reader.name} cannot read; "
-            f"have a scholar translate it, or use magic that lasts {count(level, 'hour')} (--aid-hours)."
+            f"have a scholar translate it{by_magic}."
         )
 
 

@@ -40,8 +40,8 @@ class Character(Named, kw_only=True):
     encumbrance: Encumbrance = "none"
     conditions: list[Condition] = []
     facilities: dict[Facility, int] = {}
-    borrows: dict[Facility, int] = {}
-    """Whose library or laboratory is open to this character."""
+    borrows: dict[Facility, list[int]] = {}
+    """Whose libraries and laboratories are open to this character."""
     saves: dict[str, int] = {}
     slots: list[int] | None = None
     """Saves and slots set by the referee, in place of the class's."""

@@ -110,9 +110,9 @@ def require_way(world: "World", character: Character, name: str) -> None:
 def require_learning(world: "World", character: Character, name: str) -> None:
     way = world.way(character)
     if way.learns_by != name:
-        raise Refusal(f"{character.name} {way.how_to_learn}.")
+        world.forbid(f"{character.name} {way.how_to_learn}.")
 
 
 def require_voice(world: "World", character: Character, deed: str) -> None:
     if hindrance := character.hindrance("bound", "gagged", "silenced"):
-        world.forbid(f"{character.name} is {hindrance}, and cannot {deed} until the referee lifts that.")
+        world.forbid(f"{character.name} is {hindrance}, and cannot {deed}; see `character set --conditions`.")

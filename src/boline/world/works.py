@@ -35,6 +35,8 @@ class Work(Timed, kw_only=True):
     spell: str
     scholar: int | None = None
     """The retainer who does it, leaving the owner free."""
+    needs: list[int] = []
+    """The books and items that it is done from, into or upon."""
 
     @property
     def title(self) -> str:
@@ -48,10 +50,10 @@ class Work(Timed, kw_only=True):
         return self.view(world)
 
     def interrupt(self, world: "World") -> None:
-        raise Refusal(f"Nothing interrupts {self.title}; `abandon` gives it up.")
+        raise Refusal(f"Nothing interrupts the {self.title}; `abandon` gives it up.")
 
     def resume(self, world: "World", supplies: int) -> None:
-        raise Refusal(f"There is nothing to resume: {self.title} is running.")
+        raise Refusal(f"There is nothing to resume: the {self.title} is running.")
 
     def abandon(self, world: "World") -> None:
         raise NotImplementedError
@@ -81,4 +83,4 @@ def require_free(world: "World", character: Character, beside: type[Work] | None
     for work in own_works(world, character):
         if not (beside and isinstance(work, beside)):
             way_out = "wait for it to end" if work.due else "`resume` it"
-            world.forbid(f"{character.name} is busy with {work.title}; {way_out}, or `abandon` it.")
+            world.forbid(f"{character.name} is busy with the {work.title}; {way_out}, or `abandon` it.")

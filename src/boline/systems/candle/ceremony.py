@@ -62,9 +62,8 @@ class Ceremony(Struct, kw_only=True):
         for device in self.devices_at_risk(world):
             saved, working = self.device_save.roll(world.dice, self.roll("devices"))
             fate = "survives" if saved else "is destroyed"
-            world.tell(
-                self.caster, "spared" if saved else "destroyed", f"The {device} {fate} ({working}).", device=device
-            )
+            text = f"{self.caster.name}'s {device} {fate} ({working})."
+            world.tell(self.caster, "spared" if saved else "destroyed", text, device=device)
             if not saved and device == "book" and self.source:
                 world.records.remove(self.source[0])
             elif not saved:

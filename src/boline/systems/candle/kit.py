@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import field
 
-from boline.errors import Refusal
+from boline.errors import Misuse
 from boline.systems.candle.conduit import Kit, conduit_of
 from boline.systems.candle.rite import Device
 from boline.systems.candle.way import kit_words, stock_words
@@ -69,7 +69,7 @@ class SetStock(Action, frozen=True):
             name: number for name, number in (("candles", self.candles), ("salt", self.salt)) if number is not None
         }
         if bool(given) == self.uncounted:
-            raise Refusal("`stock` takes --candles or --salt, or else --uncounted.")
+            raise Misuse("`stock` takes --candles or --salt, or else --uncounted.")
         conduit = conduit_of(world, caster)
         conduit.stock = {} if self.uncounted else conduit.stock | given
         has = f" has {stock_words(conduit.stock)}" if conduit.stock else "'s candles and salt are no longer counted"

@@ -7,16 +7,18 @@ from boline.systems.candle.ceremony import Ceremony
 from boline.systems.candle.conduit import Conduit, Kit, conduit_of
 from boline.systems.candle.kit import Trappings
 from boline.systems.candle.rite import INCENSE_PER_LEVEL, Rite
-from boline.systems.candle.sky import todays_stars
+from boline.systems.candle.sky import known_stars, todays_stars
 from boline.text import count, ordinal
 from boline.world.action import AidHours, Result, SpellName, Who, about
 from boline.world.books import Book, Page, learnt_page, missing_page, require_reading
 from boline.world.characters import MAGIC_USER, Character, slots, spell_list
+from boline.world.inbox import AwaitsReferee
 from boline.world.lookup import find_actor, find_character, find_characters, find_spell
 from boline.world.money import COIN, pay
 from boline.world.saves import saving_throw
 from boline.world.schedule import occupy
 from boline.world.spells import Spell, knows, level_for
+from boline.world.things import touch
 from boline.world.ways import require_voice, require_way
 from boline.world.world import World
 
@@ -57,14 +59,15 @@ class Prepare(Trappings, frozen=True, kw_only=True):
         ceremony = self.ceremony(world)
         rite, caster, spell = ceremony.rite, ceremony.caster, ceremony.spell
         _consume(world, ceremony)
-        stars, day = todays_stars(world), ceremony.conduit.today(world)
+        if rite.book and ceremony.source:
+            touch(world, ceremony.source[0], caster)
+        stars = (known_stars(world) or "neutral") if self.interrupted else todays_stars(world)
+        day = ceremony.conduit.today(world)
         occupy(world, ceremony.circle, world.now, rite.minutes)
-        minutes = count(rite.minutes, "minute")
+        subject, minutes = f"{caster.name}'s rite for {spell.name}", count(rite.minutes, "minute")
         result: Result = {"modifier": rite.save(stars).modifier, "minutes": rite.minutes, "fleeting": False}
         if self.interrupted:
-            world.tell(
-                ceremony.circle, "interrupted", f"{caster.name}'s rite for {spell.name} is broken off: {minutes} lost."
-            )
+            world.tell(ceremony.circle, "interrupted", f"{subject} is broken off: {minutes} lost.")
             return {"outcome": "interrupted", **result}
         outcome, working = rite.resolve(world.dice, ceremony.roll("save"), stars)
         if outcome == "prepared":
@@ -72,9 +75,7 @@ class Prepare(Trappings, frozen=True, kw_only=True):
         else:
             day.locked.append(spell.name)
             after = " It cannot be tried again today." if ceremony.conduit.today(world) is day else ""
-        text = (
-            f"{caster.name}'s rite for {spell.name} ({rite.itemised(stars)}). {working}: {outcome}, {minutes}.{after}"
-        )
+        text = f"{subject} ({rite.itemised(stars)}). {working}: {outcome}, {minutes}.{after}"
         world.tell(ceremony.circle, outcome, text, spell=spell.name)
         if outcome == "backlash":
             ceremony.backlash(world)
@@ -159,10 +160,19 @@ class Prepare(Trappings, frozen=True, kw_only=True):
         fellows = find_characters(world, self.fellows)
         for each in [*apprentice, *fellows]:
             if each is caster or (each in apprentice and each in fellows):
-                raise Refusal(f"{each.name} can take only one part in the rite.")
+                raise Refusal(f"{each.name} can take only one part in the rite; name each person once.")
+            if each.npc and not world.refereeing:
+                _suppose_willing(world, each, caster)
             if each.retired:
-                world.forbid(f"{each.name} has retired, and cannot assist.")
+                world.forbid(f"{each.name} has retired, and cannot assist; see `retire --back`.")
         return apprentice, fellows
+
+
+def _suppose_willing(world: World, helper: Character, caster: Character) -> None:
+    """The sheet of one of the referee's characters is a secret, so a player's odds suppose the caster's equal."""
+    if not world.rehearsal:
+        raise AwaitsReferee(f"needs {helper.name} to assist")
+    helper.class_name, helper.level, helper.retired = caster.class_name, caster.level, False
 
 
 def _require_able(world: World, caster: Character, spell: Spell, level: int, locked: list[str]) -> None:
@@ -179,7 +189,7 @@ def _consume(world: World, ceremony: Ceremony) -> None:
     rite, caster, stock = ceremony.rite, ceremony.caster, ceremony.conduit.stock
     most = world.switch("candle.max-candles")
     if most != "none" and rite.candles > int(most):
-        world.forbid(f"A rite may burn {count(int(most), 'candle')} in this campaign, not {rite.candles}.")
+        world.forbid(f"A rite may burn {count(int(most), 'candle')} here, not {rite.candles}; see candle.max-candles.")
     for name, used in (("candles", rite.candles), ("salt", int(rite.salt))):
         if name in stock:
             if used > stock[name]:

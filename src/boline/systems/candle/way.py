@@ -26,10 +26,13 @@ class BookAndCandle(Way):
 
     def admit(self, world: World, character: Character) -> None:
         if spell_list(world, character) != MAGIC_USER:
-            world.forbid(f"Book and Candle is for magic-users, and {character.name} is a {character.class_name}.")
+            world.forbid(
+                f"Book and Candle is for magic-users, and {character.name} is a {character.class_name}; "
+                "choose --magic libellus."
+            )
 
     def end(self, world: World, character: Character) -> None:
-        world.records.remove(conduit_of(world, character))
+        conduit_of(world, character).keep([])
 
     def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
         if source:
@@ -51,7 +54,7 @@ class BookAndCandle(Way):
 
     def drop(self, world: World, caster: Character, spell: Spell) -> None:
         if not conduit_of(world, caster).release(spell.name):
-            raise Refusal(f"{caster.name} has no {spell.name} ready.")
+            raise Refusal(f"{caster.name} has no {spell.name} ready, so there is nothing to drop.")
 
     def used_other_magic(self, world: World, character: Character) -> None:
         conduit_of(world, character).lose_fleeting(world, "other magic was used first")

@@ -35,7 +35,7 @@ class MakeTalisman(BenchWork, frozen=True, kw_only=True):
         form = held.form if held else self.material or "parchment"
         product = Charge(name=self.item, form=form, item=held.id if held else None)
         what = f"enchanting of {self.item} with {spell.name}"
-        return Task(what=what, product=product, rows=("talisman",), facility=_room_for(form))
+        return Task(what=what, product=product, rows=("talisman",), facility=_room_for(form), needs=held)
 
 
 class MakePotion(BenchWork, frozen=True, kw_only=True):
@@ -49,9 +49,7 @@ class MakePotion(BenchWork, frozen=True, kw_only=True):
     def task(self, world: World, worker: Character, spell: Spell) -> Task:
         _require_knowledge(world, worker, spell)
         if (level := level_for(world, worker, spell)) > highest_slot(world, worker):
-            world.forbid(
-                f"To brew {spell.name}, {worker.name} must be able to prepare it, in a {ordinal(level)}-level slot."
-            )
+            world.forbid(f"{worker.name} cannot brew {spell.name} before having a {ordinal(level)}-level slot for it.")
         held = _vessel(world, worker, self.item, spell, ("potion",))
         product = Charge(name=self.item, form="potion", item=held.id if held else None)
         return Task(
@@ -75,19 +73,26 @@ class MakeCurse(BenchWork, frozen=True, kw_only=True):
     def task(self, world: World, worker: Character, spell: Spell) -> Task:
         _require_knowledge(world, worker, spell)
         if spell.name != world.base.curse and world.switch("libellus.curse-spells") != "any":
-            world.forbid(f"A curse holds {world.base.curse}, not {spell.name}, unless libellus.curse-spells is any.")
+            world.forbid(f"A curse holds {world.base.curse}, not {spell.name}; see `set libellus.curse-spells any`.")
         curse = aim_curse(world, spell.name, self.trigger, self.victim, worker.level, worker.id)
         new_form = self.material or _USUAL_BEARER.get(self.trigger)
+        thing = None
         if new_form and not _held_called(world, worker, self.on):
             product = Malediction(curse=curse, name=self.on, form=new_form)
         else:
-            thing = find_thing(world, self.on, worker)
-            require_holding(world, worker, thing)
+            thing = self._bearer(world, worker)
             form = thing.form if isinstance(thing, Item) else "parchment"
             product = Malediction(curse=curse, name=thing.name, form=form, thing=thing.id)
-        return Task(
-            what=f"cursing of {product.name}", product=product, rows=("talisman",), facility=_room_for(product.form)
-        )
+        what = f"cursing of {product.name}"
+        return Task(what=what, product=product, rows=("talisman",), facility=_room_for(product.form), needs=thing)
+
+    def _bearer(self, world: World, worker: Character) -> Thing:
+        try:
+            thing = find_thing(world, self.on, worker)
+        except Refusal as miss:
+            raise Refusal(f"{miss} To curse something new, give its --material.") from None
+        require_holding(world, worker, thing)
+        return thing
 
 
 def _room_for(form: Form) -> Facility:

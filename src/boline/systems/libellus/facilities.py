@@ -48,7 +48,7 @@ class Loot(Action, frozen=True):
         looter = find_character(world, self.name)
         percent = world.dice.die(looter.roll("loot"), 100)
         gain = hundredths(self.value) * percent // 100
-        working = f"d100 {percent}% of {world.coins(hundredths(self.value))} is new, {world.coins(gain)}"
+        working = f"d100 {percent}, so {world.coins(gain)} of the {world.coins(hundredths(self.value))} is of use"
         return _enlarge(world, looter, self.facility, gain, working)
 
     def outcome(self, result: Result) -> str:
@@ -71,11 +71,9 @@ class Share(Action, frozen=True):
         owner = find_actor(world, self.name)
         for guest in find_characters(world, self.guests):
             if guest is owner:
-                raise Refusal(f"The {self.facility} is already {owner.name}'s own.")
-            if not self.stop:
-                guest.borrows[self.facility] = owner.id
-            elif guest.borrows.get(self.facility) == owner.id:
-                del guest.borrows[self.facility]
+                raise Refusal(f"The {self.facility} is already {owner.name}'s own; name only others in --with.")
+            others = [id for id in guest.borrows.get(self.facility, ()) if id != owner.id]
+            guest.borrows[self.facility] = others if self.stop else [*others, owner.id]
             whose = "another's" if owner.hidden else f"{owner.name}'s"
             text = f"{guest.name} may {'no longer' if self.stop else 'now'} use {whose} {self.facility}."
             world.tell([guest] if guest.hidden else [guest, owner], "shared", text)
@@ -96,7 +94,7 @@ class Attend(Action, frozen=True):
         worker = find_character(world, self.name)
         labours = [each for each in world.records.all(Labour, owner=worker.id) if each.laboratory]
         if not labours:
-            raise Refusal(f"{worker.name} is not at work in a laboratory.")
+            raise Refusal(f"{worker.name} is not at work in a laboratory; begin the work first, with --present.")
         present = [each for each in find_characters(world, self.present) if each is not worker]
         labours[0].present = [each.id for each in present]
         others = listed(each.name for each in present) if present else "no one else"

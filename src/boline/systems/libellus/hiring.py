@@ -43,6 +43,6 @@ class Dismiss(Action, frozen=True):
         employer = find_actor(world, self.name)
         hired = [each for each in world.records.all(Retainer, owner=employer.id) if each.trade == self.trade]
         if not hired:
-            raise Refusal(f"{employer.name} employs no {self.trade}.")
+            raise Refusal(f"{employer.name} employs no {self.trade}; `show {employer.name}` lists the retainers.")
         (free_retainer(world, employer, self.trade) or hired[-1]).leave(world, "is let go")
         return {"trade": self.trade}

@@ -2,16 +2,17 @@
 
 from typing import Annotated
 
-from boline.systems.libellus.memory import memory_of
 from boline.systems.libellus.way import require_conditions
 from boline.text import count, fold
 from boline.world.action import Action, Result, Who, about
 from boline.world.calendar import HOUR, weekday
+from boline.world.characters import Character
 from boline.world.lookup import find_actor, find_spell
 from boline.world.money import COIN, pay
 from boline.world.schedule import free_from, occupy
+from boline.world.spells import Spell
 from boline.world.things import Item
-from boline.world.ways import require_way
+from boline.world.ways import require_learning
 from boline.world.world import World
 
 MINUTES = 2 * HOUR
@@ -19,7 +20,7 @@ PRICE = 5 * COIN
 
 
 class MakeHolyWater(Action, frozen=True):
-    """Bless one vial: a Catholic, on a Sunday, in a church or its sacristy, with Bless memorised."""
+    """Bless one vial: a Catholic, on a Sunday, in a church or its sacristy, with Bless ready."""
 
     usage = "make holy-water NAME"
     example = "make holy-water Anselm"
@@ -30,29 +31,56 @@ class MakeHolyWater(Action, frozen=True):
 
     def play(self, world: World) -> Result:
         priest = find_actor(world, self.name)
-        require_way(world, priest, "libellus")
-        start, bless, memory = free_from(world, priest), find_spell(world, "Bless"), memory_of(world, priest)
-        if "catholic" not in fold(priest.faith).split():
-            faith = f"is {priest.faith}" if priest.faith else "is not set; see `character set --faith`"
-            world.forbid(f"Only a Catholic blesses holy water, and {priest.name}'s faith {faith}.")
-        if weekday(start) != "Sunday":
-            start = max(start, world.now)
-        if weekday(start) != "Sunday":
-            world.forbid(f"Holy water is blessed on a Sunday, and this is {weekday(start)}.")
-        if not any(each.spell == bless.name for each in memory.held):
-            world.forbid(f"{priest.name} must have Bless memorised, to cast over the vial.")
+        require_learning(world, priest, "libellus")
+        _require_catholic(world, priest)
+        start, bless = _start_on_sunday(world, priest), find_spell(world, "Bless")
+        was_ready = _is_ready(world, priest, bless)
+        if not was_ready:
+            world.forbid(f"{priest.name} has no Bless ready to cast over the vial; memorise or prepare one first.")
         require_conditions(world, priest, bless)
         pay(world, priest, PRICE, "the rite of holy water")
         occupy(world, [priest], start, MINUTES)
         if self.interrupted:
             world.tell(priest, "interrupted", f"{priest.name}'s blessing is broken off, and fails.")
             return {"outcome": "interrupted", "minutes": MINUTES}
-        memory.release(bless.name)
-        held = (item for item in world.records.all(Item, owner=priest.id) if not item.unidentified)
-        vials = next((item for item in held if item.form == "holy-water"), None)
-        vials = vials or world.records.add(Item(name="Holy water", owner=priest.id, form="holy-water"))
-        vials.charges.append(priest.level)
-        has = count(len(vials.charges), "vial")
-        text = f"{priest.name} spends 2 hours and a Bless in church, and has {has} of holy water."
+        if was_ready and not _casts(world, priest, bless):
+            world.tell(priest, "failed", f"{priest.name}'s blessing fails, for want of its Bless.")
+            return {"outcome": "failed", "minutes": MINUTES}
+        vials = count(_fill_vial(world, priest), "vial")
+        text = f"After 2 hours in church, {priest.name} has {vials} of holy water."
         world.tell(priest, "made", f"{text} What stays in the font is holy only there.")
         return {"outcome": "blessed", "minutes": MINUTES}
+
+
+def _require_catholic(world: World, priest: Character) -> None:
+    if "catholic" not in fold(priest.faith).split():
+        faith = f"{priest.name}'s faith is {priest.faith or 'not set'}"
+        world.forbid(f"Only a Catholic blesses holy water, and {faith}; see `character set --faith`.")
+
+
+def _start_on_sunday(world: World, priest: Character) -> int:
+    """One who has been free since Saturday begins now."""
+    start = free_from(world, priest)
+    if weekday(start) != "Sunday":
+        start = world.now
+    if weekday(start) != "Sunday":
+        world.forbid(f"Holy water is blessed on a Sunday, and this is {weekday(start)}; `wait` until then.")
+    return start
+
+
+def _is_ready(world: World, priest: Character, bless: Spell) -> bool:
+    return bless.name in world.way(priest).magic(world, priest).prepared
+
+
+def _casts(world: World, priest: Character, bless: Spell) -> bool:
+    """By the end of the rite a fleeting Bless may have lapsed, and one from a scholar's copy may fizzle."""
+    return _is_ready(world, priest, bless) and world.way(priest).cast(world, priest, bless, None)["outcome"] == "cast"
+
+
+def _fill_vial(world: World, priest: Character) -> int:
+    """Add one vial, and say how many there are."""
+    held = (item for item in world.records.all(Item, owner=priest.id) if not item.unidentified)
+    vials = next((item for item in held if item.form == "holy-water"), None)
+    vials = vials or world.records.add(Item(name="Holy water", owner=priest.id, form="holy-water"))
+    vials.charges.append(priest.level)
+    return len(vials.charges)

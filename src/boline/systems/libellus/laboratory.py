@@ -32,7 +32,7 @@ class Bench(Struct, frozen=True):
 
         face = dice.die(Roll("laboratory", whose, seen_by), 20, by=fate)
         wear = dice.total(Roll("wear", whose, seen_by), WEAR[fate(face)])
-        working = f"{self.save.working(face)}, {fate(face)}; {wear} x {self.wear_per_point // COIN}"
+        working = f"{self.save.working(face)}: {fate(face)}. Wear {wear}, x {self.wear_per_point // COIN}"
         return Mishap(face == 1, min(self.value, wear.value * self.wear_per_point), working)
 
 
@@ -55,17 +55,14 @@ def use_laboratory(
     owner.facilities["laboratory"] = terms.value - mishap.loss
     loss = f"loses {world.coins(mishap.loss)}, and is worth {world.coins(terms.value - mishap.loss)}"
     kind = "explosion" if mishap.exploded else "wear"
-    world.tell(operator, kind, f"{operator.name}'s laboratory save: {mishap.working}. The laboratory {loss}.")
+    world.tell(operator, kind, f"{operator.name}'s laboratory save, {mishap.working}: the laboratory {loss}.")
     if owner is not operator:
         world.tell(owner, "wear", f"{owner.name}'s laboratory, in a guest's hands, {loss}.")
     if mishap.exploded:
         blast = world.dice.total(operator.roll("blast"), BLAST).value
         _scorch(world, operator, blast)
         if alchemist:
-            save = Save(built_in_classes("lotfp")["commoner"].levels[0].saves["breath"], 0, world.base.naturals)
-            damage, working = blast_damage(world.dice, blast, save, Roll("breath", "alchemist", (operator.id,)))
-            world.tell(operator, "hurt", f"The alchemist takes {damage} damage ({working}).")
-            world.refer(f"{operator.name}'s alchemist takes {damage} damage. Dead, gone, or back at work?", operator)
+            _scorch_alchemist(world, operator, blast)
         for character in others:
             _scorch(world, character, blast)
     return mishap.exploded
@@ -75,3 +72,12 @@ def _scorch(world: World, character: Character, blast: int) -> None:
     save = saving_throw(world, character, "breath")
     damage, working = blast_damage(world.dice, blast, save, character.roll("breath"))
     hurt(world, character, damage, f" from the blast (d10 {blast}; {working})")
+
+
+def _scorch_alchemist(world: World, employer: Character, blast: int) -> None:
+    """An alchemist has no sheet, so saves as a commoner and is left to the referee."""
+    save = Save(built_in_classes("lotfp")["commoner"].levels[0].saves["breath"], 0, world.base.naturals)
+    damage, working = blast_damage(world.dice, blast, save, Roll("breath", "alchemist", (employer.id,)))
+    world.tell(employer, "hurt", f"The alchemist takes {damage} damage from the blast (d10 {blast}; {working}).")
+    if damage:
+        world.refer(f"{employer.name}'s alchemist takes {damage} damage. Dead, gone, or back at work?", employer)

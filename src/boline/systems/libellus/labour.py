@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from boline.dice.source import Dice, Roll
 from boline.errors import Refusal
 from boline.systems.libellus.laboratory import use_laboratory
-from boline.systems.libellus.products import Casting, Charge, Copies, Discovery, Malediction
-from boline.systems.libellus.retainers import Retainer, free_retainer
+from boline.systems.libellus.products import Casting, Charge, Copies, Discovery, Malediction, holds
+from boline.systems.libellus.retainers import Retainer, engage_scholar
 from boline.systems.libellus.terms import Terms
 from boline.text import count
 from boline.world.calendar import DAY
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from boline.world.odds import Odds
 
 CURSE_CHANCE = 10
+GIVEN_UP = "it is given up"
 
 AnyProduct = Discovery | Casting | Charge | Malediction | Copies
 
@@ -56,7 +57,7 @@ class Labour(Work, kw_only=True):
 
     @property
     def title(self) -> str:
-        return self.what
+        return f"{self.what}, by a scholar" if self.scholar else self.what
 
     @property
     def level(self) -> int:
@@ -73,16 +74,22 @@ class Labour(Work, kw_only=True):
     def spells(self) -> list[str]:
         return [leaf.page.spell for leaf in self.product.leaves] if isinstance(self.product, Copies) else [self.spell]
 
+    def subject(self, world: World) -> str:
+        """The work, to begin a sentence."""
+        name = world.character(self.owner).name
+        return f"The {self.what} by {name}'s scholar" if self.scholar else f"{name}'s {self.what}"
+
     def forget_secrets(self) -> None:
         if not self.shown:
             self.length = 0
             self.due = self.due and self.since
 
     def run(self, world: World) -> None:
-        """Go on from now, until it is done or the next day cannot be paid for."""
+        """Go on until it is done, or the next day cannot be paid for."""
+        if not self.due:
+            self.since = world.now
         days = self.length - self.worked
-        self.since = world.now
-        self.due = world.now + DAY * (min(days, self.supplies // self.daily_cost) if self.daily_cost else days)
+        self.due = self.since + DAY * (min(days, self.supplies // self.daily_cost) if self.daily_cost else days)
 
     def fall_due(self, world: World) -> None:
         self._halt(world)
@@ -93,35 +100,33 @@ class Labour(Work, kw_only=True):
 
     def interrupt(self, world: World) -> None:
         if not self.due:
-            raise Refusal(f"{world.character(self.owner).name}'s {self.what} is already interrupted.")
+            raise Refusal(f"{self.subject(world)} is already interrupted; `resume` it, or `abandon` it.")
         self._halt(world)
-        self._break_off(world, "the scholar stops" if self.scholar else "it is broken off")
+        self._break_off(world, "it is broken off")
 
     def resume(self, world: World, supplies: int) -> None:
         worker = world.character(self.owner)
         if self.due:
-            raise Refusal(f"{worker.name}'s {self.what} is running, and supplies cannot be topped up until it stops.")
-        if self.scholar:
-            scholar = free_retainer(world, worker, "scholar")
-            if not scholar:
-                raise Refusal(f"{worker.name} has no free scholar to take it up; `hire` one.")
-            self.scholar = scholar.id
+            world.forbid(f"{self.subject(world)} is running; supplies can be topped up only once it is interrupted.")
+        elif self.scholar:
+            self.scholar = engage_scholar(world, worker).id
+        if not all(holds(world, worker, id) for id in self.needs):
+            world.forbid(f"{self.subject(world)} needs a book that is no longer to hand; get it back, or `abandon`.")
         self.supplies += stock_up(world, worker, supplies, self.daily_cost, self.supplies)
         self.run(world)
-        world.tell(worker, "resumed", f"{worker.name}'s {self.what} goes on. {self.stock_words(world)}".strip())
+        world.tell(worker, "resumed", f"{self.subject(world)} goes on. {self.stock_words(world)}".strip())
         self.confide_end(world, worker, f"{count(self.length - self.worked, 'day')} to go")
 
     def abandon(self, world: World) -> None:
         self._halt(world)
-        self._end(world, "it is given up")
+        self._end(world, GIVEN_UP)
 
     def view(self, world: World) -> WorkView:
-        days = self._days_since(world)
         view = WorkView(
-            title=self.what,
+            title=self.title,
             state="running" if self.due else "interrupted",
-            days_worked=self.worked + days,
-            supplies_left=as_number(self.supplies - days * self.daily_cost) if self.daily_cost else None,
+            days_worked=self.worked + self._days_since(world),
+            supplies_left=as_number(self._supplies_left(world)) if self.daily_cost else None,
             by_scholar=self.scholar is not None,
         )
         return self._with_length(world, view) if self.shown else view
@@ -142,12 +147,13 @@ class Labour(Work, kw_only=True):
     def stock_words(self, world: World) -> str:
         if not self.daily_cost:
             return ""
-        days = count(self.supplies // self.daily_cost, "day")
-        return f"Supplies of {world.coins(self.supplies)} last {days} at {world.coins(self.daily_cost)} a day."
+        left = self._supplies_left(world)
+        days = count(left // self.daily_cost, "day")
+        return f"Supplies of {world.coins(left)} last {days} at {world.coins(self.daily_cost)} a day."
 
     def confide_end(self, world: World, worker: Character, working: str) -> None:
         view = self.truth(world)
-        text = f"{working}; {f'it ends on {view.ends}' if view.ends else view.note}."
+        text = f"{working}, ending on {view.ends}." if view.ends else f"{working}, but {view.note}."
         if self.shown:
             world.tell(worker, "length", text)
         else:
@@ -164,10 +170,12 @@ class Labour(Work, kw_only=True):
     def _days_since(self, world: World) -> int:
         return (world.now - self.since) // DAY if self.due else 0
 
+    def _supplies_left(self, world: World) -> int:
+        return self.supplies - self._days_since(world) * self.daily_cost
+
     def _halt(self, world: World) -> None:
-        days = self._days_since(world)
-        self.worked += days
-        self.supplies -= days * self.daily_cost
+        self.worked += self._days_since(world)
+        self.supplies = self._supplies_left(world)
         self.due = None
 
     def _break_off(self, world: World, cause: str) -> None:
@@ -177,8 +185,9 @@ class Labour(Work, kw_only=True):
         worker, added = world.character(self.owner), self.product.set_back(self)
         self.added += added
         self.length += added
-        text = f"{worker.name}'s {self.what} stops after {count(self.worked, 'day')}: {cause}."
-        world.tell(worker, "interrupted", f"{text} It can be resumed, at a day more for each spell level.")
+        self.helper = None  # the help is already counted, so the helper is free for other work
+        text = f"{self.subject(world)} stops after {count(self.worked, 'day')}: {cause}."
+        world.tell(worker, "interrupted", f"{text} `resume` takes it up, with a day added for each spell level.")
 
     def _end(self, world: World, failure: str) -> None:
         worker = world.character(self.owner)
@@ -186,19 +195,22 @@ class Labour(Work, kw_only=True):
         if self._wear_laboratory(world, worker):
             failure = failure or "the laboratory has exploded"
         failure = failure or self.product.trial(world, worker, self)
-        after = f"{worker.name}'s {self.what} {'fails' if failure else 'is finished'} after {count(self.worked, 'day')}"
         if failure:
-            saved = self.product.salvage(world, worker, self)
-            world.tell(worker, "failed", f"{after}: {failure}{f'; {saved}' if saved else ''}.", spell=self.spell)
-            if not self.resumes:
-                self._roll_curse(world, worker)
+            self._fail(world, worker, failure)
         else:
-            told = len(world.events)
-            world.tell(worker, "finished", f"{after}: {self.product.deliver(world, worker, self)}.", spell=self.spell)
-            # What the delivery set off is told after the news itself.
-            world.events.insert(told, world.events.pop())
+            text = f"{self.subject(world)} is finished after {count(self.worked, 'day')}"
+            world.tell(worker, "finished", f"{text}: {self.product.deliver(world, worker, self)}.", spell=self.spell)
+            self.product.follow_up(world, worker, self)
         if self.supplies:
             self._carry_over(world, worker)
+
+    def _fail(self, world: World, worker: Character, cause: str) -> None:
+        days = count(self.worked, "day")
+        fate = f"is given up after {days}" if cause == GIVEN_UP else f"fails after {days}: {cause}"
+        saved = self.product.salvage(world, worker, self)
+        world.tell(worker, "failed", f"{self.subject(world)} {fate}{f'; {saved}' if saved else ''}.", spell=self.spell)
+        if not self.resumes:
+            self._roll_curse(world, worker)
 
     def _wear_laboratory(self, world: World, worker: Character) -> bool:
         owner = world.records.get(Character, self.laboratory)
@@ -209,7 +221,7 @@ class Labour(Work, kw_only=True):
 
     def _roll_curse(self, world: World, worker: Character) -> None:
         cursed, face = brings_curse(world.dice, worker.name)
-        working = f"d100 {face} against {CURSE_CHANCE}%"
+        working = f"Curse roll, d100 {face} against {CURSE_CHANCE}%"
         if cursed:
             world.confide("curse", f"{working}: the failure brings a curse.", worker, spell=self.spell)
             world.refer(f"{worker.name}'s failed {self.what} brings a curse of your devising. What is it?", worker)
@@ -220,9 +232,8 @@ class Labour(Work, kw_only=True):
         percent = world.dice.die(worker.roll("surplus"), 100)
         kept = carried_over(self.supplies, percent)
         worker.supplies += kept
-        text = (
-            f"Of {world.coins(self.supplies)} in supplies left, d100 {percent}% will serve again: {world.coins(kept)}."
-        )
+        left = f"{worker.name} has {world.coins(self.supplies)} of supplies left"
+        text = f"{left}; d100 {percent}, so {world.coins(kept)} carries over to the next work."
         world.tell(worker, "surplus", text, left=as_number(self.supplies), kept=as_number(kept))
 
 
@@ -234,10 +245,11 @@ def stock_up(world: World, worker: Character, bought: int, daily_cost: int, in_h
         return 0
     stock = worker.supplies + bought
     if in_hand + stock < daily_cost:
-        raise Refusal(
+        world.forbid(
             f"The work uses {world.coins(daily_cost)} of supplies a day, and {worker.name} would have "
             f"{world.coins(in_hand + stock)}; buy more with --supplies (`advise` says how much)."
         )
     pay(world, worker, bought, "supplies")
     worker.supplies = 0
-    return stock
+    # An overruled shortfall is made up, so that the work can begin.
+    return max(stock, daily_cost - in_hand)

@@ -8,12 +8,13 @@ from boline.errors import Misuse, Refusal
 from boline.systems.libellus.memory import Held, free_slots, memory_of
 from boline.text import count, listed, ordinal, tallied
 from boline.world.action import Action, AidHours, Result, about
-from boline.world.books import learnt_page, missing_page, require_reading
+from boline.world.books import Book, learnt_page, missing_page, require_reading
 from boline.world.calendar import DAY, HOUR
-from boline.world.characters import Character, slots
+from boline.world.characters import Character, highest_slot, slots
 from boline.world.lookup import find_actor, find_spells, players
 from boline.world.schedule import free_from, is_rested, occupy
 from boline.world.spells import Spell, catalogued, is_prayer, level_for
+from boline.world.things import touch
 from boline.world.ways import require_way
 from boline.world.world import World
 
@@ -96,17 +97,21 @@ class Memorise(Action, frozen=True):
             world.forbid(missing_page(caster, spell.name))
         fitting = [slot for slot, free in free_slots(world, caster, held).items() if free and slot >= level]
         if not fitting:
-            way_out = (
-                "; --replace lets go of what is held" if memory_of(world, caster).held and not self.replace else ""
-            )
-            world.forbid(
-                f"{caster.name} has no free slot of {ordinal(level)} level or higher for {spell.name}{way_out}."
-            )
+            wanted = f"slot of {ordinal(level)} level or higher for {spell.name}"
+            if level > highest_slot(world, caster):
+                world.forbid(f"{caster.name} has no {wanted}; it can be cast only as a `ritual`.")
+            elif memory_of(world, caster).held and not self.replace:
+                world.forbid(f"{caster.name} has no free {wanted}; --replace lets go of what is held.")
+            else:
+                world.forbid(f"{caster.name} has no free {wanted}; name fewer spells.")
         slot = min(fitting, default=level)
         return Held(spell.name, slot, source[0].id, source[1].id) if source else Held(spell.name, slot)
 
     def _sit(self, world: World, sitting: Sitting) -> None:
         caster, hours = sitting.caster, count(sitting.minutes // HOUR, "hour")
+        for each in sitting.new:
+            if book := world.records.get(Book, each.book):
+                touch(world, book, caster)
         occupy(world, [caster], sitting.start, sitting.minutes)
         if self.interrupted:
             world.tell(caster, "interrupted", f"{caster.name}'s memorising is broken off: {hours} lost.")
@@ -116,20 +121,17 @@ class Memorise(Action, frozen=True):
         memory.usual = [each.spell for each in memory.held]
         memory.last_began, caster.rested = sitting.start, False
         spells = listed(tallied(each.spell for each in sitting.new))
-        slot = ordinal(sitting.minutes // HOUR)
-        text = (
-            f"{caster.name} memorises {spells}: {hours} for a {slot}-level slot, done at {world.when(caster.free_at)}."
-        )
-        world.tell(caster, "memorised", text, minutes=sitting.minutes)
+        time = f"{hours} for a {ordinal(sitting.minutes // HOUR)}-level slot, done at {world.when(caster.free_at)}"
+        world.tell(caster, "memorised", f"{caster.name} memorises {spells}: {time}.", minutes=sitting.minutes)
 
 
 def _missing(world: World, caster: Character, usual: list[str], held: list[Held]) -> list[Spell]:
     if not usual:
-        raise Refusal(f"{caster.name} has not memorised before, so there is no same; name the spells.")
+        raise Refusal(f"{caster.name} has not memorised before, so --same means nothing yet; name the spells.")
     missing = [spell for name in usual if (spell := catalogued(world, name))]
     for each in held:
         if (spell := catalogued(world, each.spell)) in missing:
             missing.remove(spell)
     if not missing:
-        raise Refusal(f"{caster.name} still holds all the same spells.")
+        raise Refusal(f"{caster.name} still holds all the same spells, and has nothing to fill up.")
     return missing

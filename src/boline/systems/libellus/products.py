@@ -6,16 +6,26 @@ from msgspec import Struct
 
 from boline.systems.libellus.way import count_for_the_church
 from boline.text import count, listed
-from boline.world.books import Book, Page, fizzles, inscribe, learn_page
+from boline.world.books import Book, Page, fizzles, has_learnt, inscribe, learn_page
 from boline.world.characters import Character, caster_level, spell_list
 from boline.world.lookup import thing_by_id
 from boline.world.saves import saving_throw
 from boline.world.spells import spell_called
-from boline.world.things import Curse, Form, Item
+from boline.world.things import Curse, Form, Item, Thing
 from boline.world.world import World
 
 if TYPE_CHECKING:
     from boline.systems.libellus.labour import Labour
+
+
+def held_ids(worker: Character, *things: Thing | None) -> list[int]:
+    """What a work will need. A thing that the referee has let it begin without is not among them."""
+    return [thing.id for thing in things if thing and thing.owner == worker.id]
+
+
+def holds(world: World, worker: Character, thing_id: int) -> bool:
+    thing = thing_by_id(world, thing_id)
+    return thing is not None and thing.owner == worker.id
 
 
 class Product(Struct, kw_only=True, omit_defaults=True, tag_field="makes", tag=str.lower):
@@ -26,6 +36,9 @@ class Product(Struct, kw_only=True, omit_defaults=True, tag_field="makes", tag=s
     def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
         """Bring it into being, and say so."""
         raise NotImplementedError
+
+    def follow_up(self, world: World, worker: Character, labour: "Labour") -> None:
+        """What comes of it, once the news has been told."""
 
     def salvage(self, world: World, worker: Character, labour: "Labour") -> str:
         """Keep what can be kept of a work that is given up, and say so."""
@@ -48,7 +61,8 @@ class Casting(Product, kw_only=True):
     def trial(self, world: World, worker: Character, labour: "Labour") -> str:
         if not spell_list(world, worker):
             saved, working = saving_throw(world, worker).roll(world.dice, worker.roll("save"))
-            world.tell(worker, "save", f"{worker.name}, no spellcaster, must save: {working}.")
+            verdict = "saved" if saved else "failed"
+            world.tell(worker, "save", f"{worker.name}, no spellcaster, must save against magic. {working}: {verdict}.")
             if not saved:
                 labour.supplies = 0
                 world.refer(
@@ -58,11 +72,13 @@ class Casting(Product, kw_only=True):
         return "the page is faulty" if fizzles(world, worker, self.book, self.page) else ""
 
     def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
+        return f"{labour.spell} takes effect, at level {caster_level(world, worker)}"
+
+    def follow_up(self, world: World, worker: Character, labour: "Labour") -> None:
         level = caster_level(world, worker)
         count_for_the_church(world, worker, spell_called(world, labour.spell))
         world.way(worker).used_other_magic(world, worker)
         world.refer(f"{worker.name}'s ritual of {labour.spell} takes effect, at level {level}. What follows?", worker)
-        return f"{labour.spell} takes effect, at level {level}"
 
 
 class Charge(Product, kw_only=True):
@@ -74,7 +90,7 @@ class Charge(Product, kw_only=True):
 
     def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
         item = world.records.get(Item, self.item)
-        if not item or item.owner != worker.id:
+        if not item or item.owner != worker.id or (item.charges and item.spell != labour.spell):
             item = world.records.add(Item(name=self.name, owner=worker.id, form=self.form))
         item.spell = labour.spell
         item.charges.append(worker.level)
@@ -89,8 +105,8 @@ class Malediction(Product, kw_only=True):
     thing: int | None = None
 
     def trial(self, world: World, worker: Character, labour: "Labour") -> str:
-        thing = thing_by_id(world, self.thing)
-        return f"{self.name} is no longer to hand" if self.thing and not (thing and thing.owner == worker.id) else ""
+        gone = not all(holds(world, worker, id) for id in labour.needs)
+        return f"{self.name} is no longer to hand" if gone else ""
 
     def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
         thing = thing_by_id(world, self.thing) or world.records.add(
@@ -107,6 +123,16 @@ class Leaf(Struct, kw_only=True, omit_defaults=True):
     hours: int
     """When it will be done, in hours of copying from the start."""
     learnt: bool = False
+
+    def bind(self, book: Book, worker: Character) -> str:
+        """Put it in the book, and say how that leaves it."""
+        old = book.page(self.page.spell)
+        if old and has_learnt(worker, old):
+            return "not needed, being already learnt from that book"
+        book.write(self.page)
+        if self.learnt:
+            learn_page(worker, self.page)
+        return "copied, and ready for use" if self.learnt else "copied, but not yet learnt"
 
 
 class Copies(Product, kw_only=True):
@@ -126,12 +152,12 @@ class Copies(Product, kw_only=True):
         done = [leaf for leaf in self.leaves if leaf.hours <= labour.worked * self.working_day]
         if not book or not done:
             return ""
+        fates: dict[str, list[str]] = {}
         for leaf in done:
-            book.write(leaf.page)
-            if leaf.learnt:
-                learn_page(worker, leaf.page)
-        spells = (leaf.page.spell + ("" if leaf.learnt else " (still to be studied)") for leaf in done)
-        return f"copied are {listed(spells)}" if len(done) > 1 else f"copied is {listed(spells)}"
+            fates.setdefault(leaf.bind(book, worker), []).append(leaf.page.spell)
+        return "; ".join(
+            f"{listed(spells)} {'is' if len(spells) == 1 else 'are'} {fate}" for fate, spells in fates.items()
+        )
 
     salvage = deliver
 

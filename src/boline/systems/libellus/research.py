@@ -47,6 +47,7 @@ class Research(BenchWork, frozen=True, kw_only=True):
             rows=rows,
             true_row=rows.index("faulty-copy" if page.faulty else "good-copy"),
             facility="library",
+            needs=book,
         )
 
 
@@ -54,7 +55,7 @@ def _require_standing(world: World, worker: Character, spell: Spell) -> None:
     require_caster(world, worker, "research")
     held = learnt_page(world, worker, spell.name)
     if is_prayer(world, worker, spell) or (held and worker.speaks(held[1].language) and not held[1].slip):
-        world.forbid(f"{worker.name} already has {spell.name}.")
+        world.forbid(f"{worker.name} already has {spell.name}, so research would add nothing.")
     level = level_for(world, worker, spell)
     if spell_list(world, worker) not in spell.levels and level > highest_slot(world, worker):
         world.forbid(
@@ -68,9 +69,9 @@ def _require_standing(world: World, worker: Character, spell: Spell) -> None:
 def _from_item(world: World, worker: Character, spell: Spell, item: Item) -> Task:
     require_holding(world, worker, item)
     if item.unidentified:
-        raise Refusal(f"No one knows what {item.name} holds; the referee must first identify it, with `item set`.")
+        world.forbid(f"No one knows what {item.name} holds; the referee must first identify it, with `item set`.")
     if item.spell != spell.name or not item.charges:
-        raise Refusal(f"{item.name} holds no charge of {spell.name}.")
+        raise Refusal(f"{item.name} holds no charge of {spell.name}; leave out --from to work from scratch.")
     touch(world, item, worker)
     facility: Facility = "library" if item.form == "parchment" else "laboratory"
     what = f"research into {spell.name} from {item.name}"

@@ -15,6 +15,8 @@ Trade = Literal["scholar", "alchemist"]
 
 MONTH = 30 * DAY
 WAGES: dict[Trade, int] = {"scholar": 100 * COIN, "alchemist": 250 * COIN}
+LENT = -1
+"""The id of a scholar whom the referee lends for one task, by overruling the want of one."""
 
 
 class Retainer(Timed, kw_only=True):
@@ -49,10 +51,17 @@ class Retainer(Timed, kw_only=True):
 
     def describe(self, world: World) -> str:
         task = self.task(world)
-        doing = f"busy with {task.title}" if task else "free"
+        doing = f"busy with the {task.what}" if task else "free"
         return f"{self.trade.title()}: {doing}; {world.coins(WAGES[self.trade])} due on {world.date(self.due or 0)}"
 
 
 def free_retainer(world: World, employer: Character, trade: Trade) -> Retainer | None:
     hired = world.records.all(Retainer, owner=employer.id)
     return next((each for each in hired if each.trade == trade and not each.task(world)), None)
+
+
+def engage_scholar(world: World, employer: Character) -> Retainer:
+    scholar = free_retainer(world, employer, "scholar")
+    if not scholar:
+        world.forbid(f"{employer.name} has no scholar who is free; `hire` one.")
+    return scholar or Retainer(id=LENT, trade="scholar")

@@ -25,10 +25,12 @@ class Ritual(Undertaking, frozen=True):
             world.forbid(
                 f"{spell.name} does not suit a ritual; the referee can rule otherwise with `spell set --ritual`."
             )
-        casting = Casting()
-        if not is_prayer(world, worker, spell):
-            if source := learnt_page(world, worker, spell.name):
-                casting = Casting(book=source[0].id, page=source[1].id)
-            else:
-                world.forbid(missing_page(worker, spell.name))
-        return Task(what=f"ritual of {spell.name}", product=casting, rows=("ritual",))
+        task = Task(what=f"ritual of {spell.name}", product=Casting(), rows=("ritual",))
+        if is_prayer(world, worker, spell):
+            return task
+        if source := learnt_page(world, worker, spell.name):
+            book, page = source
+            task.product, task.needs = Casting(book=book.id, page=page.id), book
+        else:
+            world.forbid(missing_page(worker, spell.name))
+        return task

@@ -7,9 +7,13 @@ from boline.world.world import World
 VALUE_PER_100_SQUARE_FEET: dict[Facility, int] = {"library": 500 * COIN, "laboratory": 1000 * COIN}
 
 
+def lenders(world: World, character: Character, facility: Facility) -> list[Character]:
+    return [each for id in character.borrows.get(facility, ()) if (each := world.records.get(Character, id))]
+
+
 def best_room(world: World, character: Character, facility: Facility) -> tuple[Character, int]:
     """The owner and the value of the best that is open to a character."""
-    owners = filter(None, [character, world.records.get(Character, character.borrows.get(facility))])
+    owners = [character, *lenders(world, character, facility)]
     owner = max(owners, key=lambda owner: owner.facilities.get(facility, 0))
     return owner, owner.facilities.get(facility, 0)
 
@@ -25,7 +29,7 @@ def room_notes(world: World, character: Character) -> list[str]:
     for facility in VALUE_PER_100_SQUARE_FEET:
         if character.facilities.get(facility):
             notes.append(f"{facility.title()}: {room_words(world, character, facility)}")
-        if lender := world.records.get(Character, character.borrows.get(facility)):
+        for lender in lenders(world, character, facility):
             whose = "another's" if lender.hidden and not world.refereeing else f"{lender.name}'s"
             notes.append(f"May use {whose} {facility}, worth {world.coins(lender.facilities.get(facility, 0))}")
     return notes

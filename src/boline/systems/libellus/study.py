@@ -65,13 +65,11 @@ class Study(Action, frozen=True):
         outcome, working = lesson.resolve(world.dice)
         if outcome == "learnt":
             learn_page(student, page)
-        else:
+        elif page.id not in student.tried:
             student.tried.append(page.id)
-        verdict = "learnt" if outcome == "learnt" else "it eludes, and only research will master this page"
-        text = (
-            f"{student.name} studies {page.spell} in {lesson.book.name} for {count(lesson.level, 'hour')}: {verdict}."
-        )
-        world.tell(student, outcome, text, spell=page.spell)
+        verdict = "learnt" if outcome == "learnt" else "the spell eludes, and only research will master this page"
+        text = f"{student.name} studies {page.spell} in {lesson.book.name} for {count(lesson.level, 'hour')}"
+        world.tell(student, outcome, f"{text}: {verdict}.", spell=page.spell)
         world.confide("save", working, student)
         return {"outcome": outcome, "minutes": minutes}
 
@@ -96,7 +94,7 @@ class Study(Action, frozen=True):
         page, level = open_at(world, student, book, spell.name), level_for(world, student, spell)
         require_reading(world, student, book, page, level, self.aid_hours)
         if has_learnt(student, page):
-            raise Refusal(f"{student.name} has already learnt {spell.name} from {book.name}.")
+            raise Refusal(f"{student.name} has already learnt {spell.name} from {book.name}, and need not study it.")
         if page.id in student.tried or page.exposed:
             why = "is known to be faulty" if page.exposed else f"has already eluded {student.name}"
             world.forbid(f"{spell.name} in {book.name} {why}; only `research` can master it now.")

@@ -36,6 +36,8 @@ class Terms(Struct, frozen=True, kw_only=True, omit_defaults=True):
     activity: Activity
     level: int
     modifier: int = 0
+    ability: str = ""
+    """The ability that gives the modifier, for the working."""
     facility: int = 0
     """The value of the library or laboratory in which it is done."""
     translating: bool = False
@@ -55,16 +57,19 @@ class Terms(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return "hour" if self.activity.name == "transcription" else "day"
 
     def length(self, rolled: int, helped: int = 0) -> int:
-        unaided = max(1, rolled - self.modifier) * self.level * (2 if self.doubled else 1)
-        return max(self.level, unaided - helped * (7 if self.help.endswith("weeks") else 1))
+        return max(self.level, self._unaided(rolled) - helped * self._days_per_help)
 
     def roll(self, dice: Dice, whose: str = "", seen_by: tuple[int, ...] = ()) -> tuple[int, str]:
         """The length, and its working."""
         time = dice.total(Roll("time", whose, seen_by), self.activity.dice)
         help = dice.total(Roll("help", whose, seen_by), self.help.split()[0]) if self.help else None
         length = self.length(time.value, help.value if help else 0)
-        formula = self._formula(str(time), f"{help} {self.help.split()[1]}" if help else "")
-        return length, f"{formula} = {count(length, self.unit)}"
+        rolls = f"Time {time}, help {help}" if help else f"Time {time}"
+        floor = ", counting as 1" if time.value - self.modifier < 1 else ""
+        days_off = help.value * self._days_per_help if help else 0
+        formula = self._formula(str(time.value), count(days_off, "day") if help else "", floor)
+        least = ", the least allowed" if self._unaided(time.value) - days_off < length else ""
+        return length, f"{rolls}; {formula} = {count(length, self.unit)}{least}"
 
     def quote(self) -> str:
         """What can be said before the dice are thrown."""
@@ -73,6 +78,14 @@ class Terms(Struct, frozen=True, kw_only=True, omit_defaults=True):
         span = count(most, self.unit) if least == most else f"{least} to {count(most, self.unit)}"
         return f"{self._formula(time.text, self.help)} = {span}"
 
-    def _formula(self, time: str, help: str) -> str:
-        rolled = f"({time}{signed(-self.modifier)})" if self.modifier else time
-        return f"{rolled} x level {self.level}{' x 2' if self.doubled else ''}{f' - help {help}' if help else ''}"
+    @property
+    def _days_per_help(self) -> int:
+        return 7 if self.help.endswith("weeks") else 1
+
+    def _unaided(self, rolled: int) -> int:
+        return max(1, rolled - self.modifier) * self.level * (2 if self.doubled else 1)
+
+    def _formula(self, time: str, help: str, floor: str = "") -> str:
+        reason = f" for {self.ability}" if self.ability else ""
+        rolled = f"({time}{signed(-self.modifier)}{reason}{floor})" if self.modifier else time
+        return f"{rolled} x level {self.level}{' x 2' if self.doubled else ''}{f' - {help} of help' if help else ''}"

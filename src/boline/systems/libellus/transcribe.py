@@ -7,18 +7,29 @@ from msgspec import Struct, field
 from boline.dice.source import Dice
 from boline.errors import Misuse, Refusal
 from boline.systems.libellus.labour import Labour
-from boline.systems.libellus.products import Copies, Leaf
-from boline.systems.libellus.retainers import Retainer, free_retainer
+from boline.systems.libellus.products import Copies, Leaf, held_ids
+from boline.systems.libellus.retainers import Retainer, engage_scholar
 from boline.systems.libellus.study import SourceBook
 from boline.systems.libellus.terms import Terms, activities
 from boline.text import count
 from boline.world.action import Action, AidHours, Result, Who, about
-from boline.world.books import FAULT_CHANCE, Book, Page, has_learnt, open_at, own_book, require_open, require_reading
+from boline.world.books import (
+    FAULT_CHANCE,
+    Book,
+    Page,
+    has_learnt,
+    open_at,
+    own_book,
+    provide_book,
+    require_open,
+    require_reading,
+)
 from boline.world.characters import Character
 from boline.world.lookup import find_actor, find_book, find_spells
 from boline.world.money import COIN, pay
 from boline.world.schedule import stir
 from boline.world.spells import ability_for, level_for, spell_called
+from boline.world.things import touch
 from boline.world.works import require_free
 from boline.world.world import World
 
@@ -64,6 +75,7 @@ class Transcribe(Action, frozen=True, kw_only=True):
         pay(world, worker, job.fee, "ink and paper")
         if not job.scholar:
             stir(world, worker)
+            touch(world, job.target, worker)
         hours = 0
         for page, terms in job.pages:
             length, working = terms.roll(world.dice, worker.name)
@@ -71,15 +83,15 @@ class Transcribe(Action, frozen=True, kw_only=True):
             copy = self._copy(world.dice, worker, page)
             copy.id = world.records.new_id()
             leaves.append(Leaf(page=copy, level=terms.level, hours=hours, learnt=self._is_mastered(worker, page)))
-            workings.append(f"{page.spell}: {working}{', and the copy is faulty' if copy.faulty else ''}")
+            workings.append(f"{page.spell}. {working}.{' The copy will be faulty.' if copy.faulty else ''}")
         copies = Copies(book=job.target.id, leaves=leaves, working_day=int(world.switch("libellus.working-day")))
         spells = leaves[0].page.spell if len(leaves) == 1 else count(len(leaves), "spell")
-        doing = "scholar's translation" if self.translate else "scholar's copying" if self.scholar else "copying"
         labour = Labour(
             owner=worker.id,
             spell=leaves[0].page.spell,
             scholar=job.scholar.id if job.scholar else None,
-            what=f"{doing} of {spells} from {job.source.name}",
+            needs=held_ids(worker, job.source, job.target),
+            what=f"{'translation' if self.translate else 'copying'} of {spells} from {job.source.name}",
             product=copies,
             quotes=[job.pages[0][1]],
             length=copies.days,
@@ -87,10 +99,12 @@ class Transcribe(Action, frozen=True, kw_only=True):
             since=world.now,
         )
         world.records.add(labour).run(world)
-        quotes = "; ".join(f"{page.spell} {terms.quote()}" for page, terms in job.pages)
-        text = f"{worker.name}'s {labour.what} into {job.target.name} begins, at {copies.working_day} hours a day"
-        world.tell(worker, "began", f"{text}: {quotes}.")
-        world.confide("length", "; ".join(workings) + ".", worker)
+        pace = f"{count(copies.working_day, 'hour')} a day"
+        lines = [f"{labour.subject(world)} begins, into {job.target.name}, at {pace}."]
+        lines += [f"{page.spell}: {terms.quote()}." for page, terms in job.pages]
+        world.tell(worker, "began", "\n  ".join(lines))
+        for working in workings:
+            world.confide("length", working, worker)
         labour.confide_end(world, worker, f"{count(hours, 'hour')} in all")
         world.secret_results["hours"] = hours
         return {"spells": labour.spells()} | ({"hours": hours} if labour.shown else {})
@@ -105,15 +119,14 @@ class Transcribe(Action, frozen=True, kw_only=True):
         if self.all == bool(self.spells):
             raise Misuse("`transcribe` takes the spells to copy, or else --all.")
         if self.translate and not self.scholar:
-            raise Refusal("Translating is a scholar's work; add --scholar.")
+            world.forbid("Translating is a scholar's work; add --scholar.")
         worker = find_actor(world, self.name)
-        source, target = find_book(world, self.source, worker), self._target(world, worker)
+        source = find_book(world, self.source, worker)
+        require_open(world, worker, source)
+        target = self._target(world, worker)
         if source is target:
             raise Refusal(f"{source.name} cannot be copied into itself; name another book with --into.")
-        require_open(world, worker, source)
-        scholar = free_retainer(world, worker, "scholar") if self.scholar else None
-        if self.scholar and not scholar:
-            raise Refusal(f"{worker.name} has no scholar who is free; `hire` one.")
+        scholar = engage_scholar(world, worker) if self.scholar else None
         if not scholar:
             require_free(world, worker)
         pages = [open_at(world, worker, source, spell) for spell in self._wanted(world, worker, source, target)]
@@ -124,7 +137,8 @@ class Transcribe(Action, frozen=True, kw_only=True):
     def _target(self, world: World, worker: Character) -> Book:
         target = find_book(world, self.into, worker) if self.into else own_book(world, worker)
         if not target:
-            raise Refusal(f"{worker.name} has no book to copy into; the referee can give one with `book add`.")
+            world.forbid(f"{worker.name} has no book to copy into; the referee can give one with `book add`.")
+            target = provide_book(world, worker)
         require_open(world, worker, target)
         return target
 
@@ -148,8 +162,9 @@ class Transcribe(Action, frozen=True, kw_only=True):
         level = level_for(world, worker, spell)
         if not self.scholar:
             require_reading(world, worker, source, page, level, self.aid_hours)
-        modifier = 0 if self.scholar else ability_for(world, worker, spell)[1]
-        return Terms(activity=activities()["transcription"], level=level, modifier=modifier, translating=self.translate)
+        ability, modifier = ("", 0) if self.scholar else ability_for(world, worker, spell)
+        activity = activities()["transcription"]
+        return Terms(activity=activity, level=level, modifier=modifier, ability=ability, translating=self.translate)
 
     def _is_mastered(self, worker: Character, page: Page) -> bool:
         """One's own copy of a page that one has learnt is sound, and already learnt."""

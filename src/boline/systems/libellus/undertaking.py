@@ -1,21 +1,23 @@
 """Setting out on a work that uses supplies. Research, rituals and crafts differ only in their plans."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct
 
 from boline.systems.libellus.labour import AnyProduct, Labour, stock_up
-from boline.systems.libellus.products import Discovery
+from boline.systems.libellus.products import Discovery, held_ids
 from boline.systems.libellus.retainers import Retainer, Trade, free_retainer
 from boline.systems.libellus.rooms import best_room
 from boline.systems.libellus.terms import Terms, activities
+from boline.text import count
 from boline.world.action import Action, Result, SpellName, Who, about, money
 from boline.world.characters import Character, Facility, spell_list
 from boline.world.lookup import find_actor, find_characters, find_spell
 from boline.world.money import hundredths
 from boline.world.schedule import stir
 from boline.world.spells import Spell, ability_for, level_for
-from boline.world.things import Item
+from boline.world.things import Item, Thing, touch
 from boline.world.ways import require_learning
 from boline.world.works import require_free
 from boline.world.world import World
@@ -33,6 +35,8 @@ class Task(Struct, kw_only=True):
     """The rows of the table that it may turn out to be, as far as the player knows."""
     true_row: int = 0
     facility: Facility | None = None
+    needs: Thing | None = None
+    """A book that it is done from, or the thing that it is done upon."""
     consumes: Item | None = None
 
 
@@ -54,8 +58,8 @@ class Plan(Struct, kw_only=True):
         lines = []
         for terms in self.quotes:
             lack = f", doubled for want of a {self.task.facility} worth {world.coins(terms.facility_needed)}"
-            row = f"{terms.activity.title.capitalize()}: " if len(self.quotes) > 1 else ""
-            lines.append(f"{row}{terms.quote()}{lack if terms.doubled else ''}.")
+            row = terms.activity.title.capitalize() if len(self.quotes) > 1 else "Time"
+            lines.append(f"{row}: {terms.quote()}{lack if terms.doubled else ''}.")
         return lines
 
 
@@ -75,20 +79,21 @@ class Undertaking(Action, frozen=True):
         spell = find_spell(world, self.spell)
         task = self.task(world, worker, spell)
         require_free(world, worker)
-        owner, value = (
-            best_room(world, worker, task.facility) if self.uses(task.facility) and task.facility else (None, 0)
-        )
+        owner, value = None, 0
+        if task.facility and self.uses(task.facility):
+            owner, value = best_room(world, worker, task.facility)
         helper = _helper(world, worker, task) if value else None
-        level, modifier = level_for(world, worker, spell), ability_for(world, worker, spell)[1]
+        level, (ability, modifier) = level_for(world, worker, spell), ability_for(world, worker, spell)
         help = world.switch(f"libellus.{helper.trade}-help") if helper else ""
-        quotes = [
-            Terms(activity=activities()[row], level=level, modifier=modifier, facility=value, help=help)
-            for row in task.rows
-        ]
+        terms = partial(Terms, level=level, modifier=modifier, ability=ability, facility=value, help=help)
+        quotes = [terms(activity=activities()[row]) for row in task.rows]
         # Only the first row is held against the switch: refusing for a faulty copy's would betray the fault.
         if quotes[0].doubled and world.switch("libellus.facility") == "required":
             needed = world.coins(quotes[0].facility_needed)
-            world.forbid(f"This needs a {task.facility} worth {needed}, and {worker.name} has {world.coins(value)}.")
+            world.forbid(
+                f"This needs a {task.facility} worth {needed}, and {worker.name} would be using {world.coins(value)} "
+                "of one; `buy` more, or have a better one opened with `share`."
+            )
         laboratory = owner if value and task.facility == "laboratory" else None
         return Plan(task=task, worker=worker, spell=spell, quotes=quotes, laboratory=laboratory, helper=helper)
 
@@ -104,6 +109,8 @@ class Undertaking(Action, frozen=True):
         present = [each.id for each in self.others_present(world) if each is not worker]
         stock = stock_up(world, worker, hundredths(self.supplies), plan.terms.activity.daily_cost)
         stir(world, worker)
+        if task.needs:
+            touch(world, task.needs, worker)
         if task.consumes:
             task.consumes.charges = []
             if task.consumes.form == "potion":
@@ -112,6 +119,7 @@ class Undertaking(Action, frozen=True):
         labour = Labour(
             owner=worker.id,
             spell=plan.spell.name,
+            needs=held_ids(worker, task.needs),
             what=task.what,
             product=task.product,
             quotes=plan.quotes,
@@ -124,12 +132,12 @@ class Undertaking(Action, frozen=True):
             present=present,
         )
         world.records.add(labour).run(world)
-        lines = [f"{worker.name}'s {task.what} begins.", *plan.quote_lines(world), labour.stock_words(world)]
-        world.tell(worker, "began", " ".join(lines), spell=plan.spell.name)
+        lines = [f"{labour.subject(world)} begins.", *plan.quote_lines(world), labour.stock_words(world)]
+        world.tell(worker, "began", "\n  ".join(lines), spell=plan.spell.name)
         # The dice would tell a faulty copy's row from a sound one's, so a player who is shown the length sees no more.
         if labour.shown:
             world.confide("length", f"{working}.", worker)
-        labour.confide_end(world, worker, f"{length} days" if labour.shown else working)
+        labour.confide_end(world, worker, count(length, "day") if labour.shown else working)
         world.secret_results["days"] = length
         return {"spell": plan.spell.name} | ({"days": length} if labour.shown else {})
 
@@ -154,7 +162,7 @@ class BenchWork(Undertaking, frozen=True, kw_only=True):
 
 def require_caster(world: World, worker: Character, deed: str) -> None:
     if not spell_list(world, worker):
-        world.forbid(f"{worker.name} is no spellcaster, and cannot {deed}.")
+        world.forbid(f"{worker.name} is no spellcaster, and cannot {deed}; a magic-user or a cleric must do it.")
 
 
 def _helper(world: World, worker: Character, task: Task) -> Retainer | None:

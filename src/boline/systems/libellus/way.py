@@ -10,7 +10,7 @@ from boline.world.books import Book, fizzles, inscribe
 from boline.world.calendar import DAY
 from boline.world.characters import CLERIC, Character, Encumbrance, highest_slot, slots, spell_list
 from boline.world.schedule import is_rested
-from boline.world.spells import Spell, level_for, list_for, roll_spell, spell_called, unknown_faces
+from boline.world.spells import Spell, level_for, level_list, list_for, roll_spell, spell_called, unknown_faces
 from boline.world.ways import Magic, Ready, Slots, Way, require_voice
 from boline.world.world import World
 
@@ -24,7 +24,7 @@ class Libellus(Way):
     how_to_learn = "learns by the Libellus, with `study` or `research`"
 
     def end(self, world: World, character: Character) -> None:
-        world.records.remove(memory_of(world, character))
+        memory_of(world, character).held = []
 
     def retire(self, world: World, character: Character) -> None:
         from boline.systems.libellus.retainers import Retainer
@@ -39,7 +39,7 @@ class Libellus(Way):
         held = memory.release(spell.name)
         if not held:
             holds = listed(dict.fromkeys(each.spell for each in memory.held))
-            world.forbid(f"{caster.name} has not memorised {spell.name}, and holds {holds}.")
+            world.forbid(f"{caster.name} has not memorised {spell.name}, and holds {holds}; see `memorise`.")
         require_conditions(world, caster, spell)
         if held and fizzles(world, caster, held.book, held.page):
             return {"outcome": "fizzled", "spell": spell.name}
@@ -51,7 +51,7 @@ class Libellus(Way):
 
     def drop(self, world: World, caster: Character, spell: Spell) -> None:
         if not memory_of(world, caster).release(spell.name):
-            raise Refusal(f"{caster.name} has not memorised {spell.name}.")
+            raise Refusal(f"{caster.name} has not memorised {spell.name}, so there is nothing to drop.")
 
     def gain_level(self, world: World, character: Character, spell_level: int | None) -> str | None:
         own = spell_list(world, character)
@@ -59,18 +59,21 @@ class Libellus(Way):
             return None
         open_levels = [level for level in slots(world, character) if unknown_faces(world, character, level)]
         if spell_level and spell_level > highest_slot(world, character):
-            world.forbid(f"At level {character.level}, {character.name} has no slot for a level {spell_level} spell.")
+            world.forbid(
+                f"At level {character.level}, {character.name} has no slot for a level {spell_level} spell; "
+                "choose a lower --spell-level."
+            )
         level = spell_level or max(open_levels, default=0)
         if not level:
             return None
         if not unknown_faces(world, character, level):
             raise Refusal(f"{character.name} has nothing left to learn at spell level {level}; choose another.")
         spell = roll_spell(world, character, level)
-        text = f"The dice give {character.name} {spell} ({ordinal(level)} level); {inscribe(world, character, spell)}."
+        names = level_list(world, own, level)
+        working = f"d{len(names)} {names.index(spell) + 1} on the {ordinal(level)}-level list"
+        text = f"{character.name} gains {spell} ({working}), {inscribe(world, character, spell)}."
         world.tell(character, "learnt", text, spell=spell)
-        world.confide(
-            "level", "Its study is taken as done; with no leisure, allow a flash of insight or `undo`.", character
-        )
+        world.confide("level", "If there was no leisure for its research, call it insight or `forget` it.", character)
         return spell
 
     def magic(self, world: World, character: Character) -> Magic:
@@ -105,12 +108,18 @@ def require_conditions(world: World, caster: Character, spell: Spell) -> None:
     require_voice(world, caster, "cast")
     prayer = list_for(world, caster, spell) == CLERIC
     if prayer and "holy-symbol" not in caster.gear:
-        world.forbid(f"{spell.name} is a cleric spell, and {caster.name} has no holy symbol to hold.")
+        world.forbid(f"{spell.name} is a prayer, and {caster.name} has no holy symbol; see `character set --gear`.")
     if not prayer and "hands-full" in caster.conditions:
-        world.forbid(f"{caster.name}'s hands are full; {spell.name} needs both, but for a staff, wand or ritual blade.")
+        world.forbid(
+            f"{caster.name}'s hands are full, and {spell.name} needs both free of all but a staff, wand or "
+            "consecrated blade; see `character set --conditions`."
+        )
     most = "heavy" if prayer else "light"
     if LOADS.index(caster.encumbrance) > LOADS.index(most):
-        world.forbid(f"{caster.name}'s encumbrance is {caster.encumbrance}, and {spell.name} allows {most} at most.")
+        world.forbid(
+            f"{caster.name}'s encumbrance is {caster.encumbrance}, and {spell.name} allows {most} at most; "
+            "see `character set --encumbrance`."
+        )
 
 
 def count_for_the_church(world: World, caster: Character, spell: Spell) -> None:

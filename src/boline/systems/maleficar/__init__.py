@@ -24,6 +24,7 @@ SYSTEM = System(
         "bare": ("try learn", "advise try learn"),
         "learn": ("learn", "aid"),
         "perils": ("bones", "cut", "zone end"),
+        "decrees": ("grasp", "owe"),
     },
     records={"abyss": "abyss", "obsession": "obsession", "zone": "zones"},
     works=("obsession",),
@@ -41,7 +42,7 @@ SYSTEM = System(
         Switch(
             "maleficar.tie",
             "learner",
-            "Whether a variance of zero goes to the learner, or is void and leaves the one shot unspent.",
+            "Whether a variance of zero goes to the learner (the book band) or to the Void (the demands band).",
             ("learner", "void"),
         ),
         Switch(

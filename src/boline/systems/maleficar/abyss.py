@@ -3,7 +3,6 @@
 from msgspec import Struct
 
 from boline.systems.maleficar.bands import HALVED, Band, Complication
-from boline.text import listed
 from boline.world.calendar import DAY, last_dawn
 from boline.world.characters import Character
 from boline.world.records import Timed
@@ -33,11 +32,17 @@ class Grasp(Struct, kw_only=True, omit_defaults=True):
     def cost(self, level: int) -> int:
         return (-(-level // 2) if self.band in HALVED else level) + self.drain
 
+    def cost_words(self, level: int) -> str:
+        halved = ", halved" if self.band in HALVED else ""
+        drain = f" + drain {self.drain}" if self.drain else ""
+        working = f" (level {level}{halved}{drain})" if halved or drain else ""
+        return f"{self.cost(level)} Cataclysm{working}"
+
     def demands(self) -> list[str]:
         """What is shown at every casting."""
         lines = [f"Component: {each.text}" for each in self.components]
         lines += [
-            f"Ritual: {each.text}{f' (roll it with `{each.offers}`)' if each.offers else ''}" for each in self.rituals
+            f"Ritual: {each.text}{f' Roll it with `{each.offers}`.' if each.offers else ''}" for each in self.rituals
         ]
         return lines + ([self.affliction] if self.complication == "side-effect" else [])
 
@@ -55,7 +60,8 @@ class Abyss(Timed, kw_only=True):
         caster, dice = world.character(self.owner), world.switch("maleficar.cataclysm")
         throws = [world.dice.total(caster.roll("cataclysm"), dice).value for _ in range(caster.level)]
         self.cataclysm, self.due = sum(throws), last_dawn(world.now) + DAY
-        working = f"{dice} a level: {listed(map(str, throws))}; Boline's own stand-in"
+        stand_in = ", Boline's own stand-in" if dice == world.rules.switches["maleficar.cataclysm"].default else ""
+        working = f"{dice} a level{stand_in}: {'+'.join(map(str, throws))}"
         world.tell(caster, "cataclysm", f"{caster.name} has {self.cataclysm} Cataclysm for the day ({working}).")
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from boline.dice.chain import Pool
 
-Band = Literal["spontaneous", "half-cost", "memory", "book", "void", "demands", "complication", "failure", "zone"]
+Band = Literal["spontaneous", "half-cost", "memory", "book", "demands", "complication", "failure", "zone"]
 Complication = Literal["side-effect", "insanity", "transmutation", "body-horror"]
 
 MEANINGS: dict[Band, str] = {
@@ -14,7 +14,6 @@ MEANINGS: dict[Band, str] = {
     "half-cost": "cast from memory, at half cost",
     "memory": "cast from memory",
     "book": "needs the spellbook and an extra round",
-    "void": "nothing comes of it, and it may be tried again",
     "demands": "needs the spellbook and an extra round, and makes Demands",
     "complication": "needs the spellbook and an extra round, makes Demands, and brings a Complication",
     "failure": "not learnt, and the next casting must Cast the Bones",
@@ -48,8 +47,9 @@ def variance_of(own: int, opposing: int, level: int, spell_level: int) -> int:
 
 
 def band_of(variance: int, *, void_ties: bool = False) -> Band:
+    """A tie goes to the learner, or with `void_ties` to the Void and its Demands."""
     if void_ties and variance == 0:
-        return "void"
+        return "demands"
     return next((band for floor, band in _FLOORS if variance >= floor), "zone")
 
 

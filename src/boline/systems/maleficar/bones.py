@@ -1,7 +1,6 @@
 """Casting the Bones."""
 
 from boline.dice.tables import row_for
-from boline.text import signed
 from boline.world.characters import Character
 from boline.world.tables import table_in_force
 from boline.world.world import World
@@ -22,9 +21,10 @@ def cast_the_bones(world: World, caster: Character, cause: str, penalty: int = 0
     table = table_in_force(world, "bones")
     total = world.dice.total(caster.roll("bones"), table.die)
     result = row_for(table.rows, total.value - penalty).text
-    working = f"{total}{signed(-penalty)} = {total.value - penalty}" if penalty else str(total)
+    working = f"{total}, less {penalty} = {total.value - penalty}" if penalty else str(total)
     gloss = result.rstrip(".") if table.id else f"{_GLOSSES[result]} (Boline's own stand-in table)"
-    world.tell(caster, "bones", f"{caster.name} Casts the Bones, {cause}: {working}. {gloss}.", outcome=result)
+    why = f", {cause}" if cause else ""
+    world.tell(caster, "bones", f"{caster.name} Casts the Bones{why}: {working}. {gloss}.", outcome=result)
     if not table.id and result in _QUESTIONS:
         world.refer(_QUESTIONS[result].format(caster.name), caster)
     return result

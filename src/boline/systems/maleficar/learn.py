@@ -59,7 +59,9 @@ class Learn(Action, frozen=True):
         obsession = Obsession(owner=learner.id, spell=spell.name, began=world.now, aids=self._aids())
         if self.source:
             book = find_book(world, self.source, learner)
-            require_reading(world, learner, book, open_at(world, learner, book, spell.name), 1, 0)
+            require_reading(world, learner, book, open_at(world, learner, book, spell.name))
+            if not obsession.aids_now(world).deciphered:  # the referee has overruled the want of it
+                obsession.aids = structs.replace(obsession.aids, deciphered=True)
         _require_shot(world, learner, spell, obsession.aids_now(world).deciphered)
         require_free(world, learner, Obsession if world.switch("maleficar.parallel-study") == "on" else None)
         return obsession, _price(world, obsession)
@@ -100,7 +102,7 @@ class Aid(Action, frozen=True):
         new = structs.replace(old, weeks=self.weeks or old.weeks, spend=self.spend or old.spend)
         obsession.aids = structs.replace(new, inducted=old.inducted or self.inducted)
         if _price(world, obsession) < paid:
-            raise Refusal(f"The {old.spend} money is already spent, and cannot be taken back.")
+            world.forbid(f"The {old.spend} money is already spent, and cannot be taken back; leave out --spend.")
         if obsession.began + new.weeks * WEEK <= world.now:
             raise Refusal(f"Week {new.weeks} of the study is already over; choose a later one.")
         return obsession, _price(world, obsession) - paid
@@ -108,7 +110,7 @@ class Aid(Action, frozen=True):
 
 def _require_shot(world: World, learner: Character, spell: Spell, in_hand: bool) -> None:
     if knows(world, learner, spell):
-        world.forbid(f"{learner.name} already knows {spell.name}.")
+        world.forbid(f"{learner.name} already knows {spell.name}, and needs only `cast`.")
     elif spell.name in abyss_of(world, learner).grasps:
         world.forbid(f"{learner.name} has had the one shot at {spell.name}, and there is no second.")
     if any(each.spell == spell.name for each in world.records.all(Obsession, owner=learner.id)):

@@ -26,7 +26,7 @@ class CastBones(Action, frozen=True):
     def play(self, world: World) -> Result:
         caster = find_actor(world, self.name)
         require_way(world, caster, "maleficar")
-        return {"outcome": cast_the_bones(world, caster, "as called for", self.penalty)}
+        return {"outcome": cast_the_bones(world, caster, "", self.penalty)}
 
 
 class Cut(Action, frozen=True):

@@ -11,8 +11,11 @@ from boline.world.action import Result
 from boline.world.books import Book, learnt_page, open_at, require_reading
 from boline.world.characters import Character, spell_list
 from boline.world.spells import Spell, is_prayer, known_spells, knows, level_for
+from boline.world.things import touch
 from boline.world.ways import Magic, Ready, Way, require_voice
 from boline.world.world import World
+
+_MANNERS = dict.fromkeys(FROM_MEMORY, "from memory") | {"spontaneous": "at once, with no word or motion"}
 
 
 class Maleficar(Way):
@@ -22,7 +25,10 @@ class Maleficar(Way):
 
     def admit(self, world: World, character: Character) -> None:
         if not spell_list(world, character):
-            world.forbid(f"A Maleficar is a spellcaster, and {character.name} is a {character.class_name}.")
+            world.forbid(
+                f"A Maleficar is a spellcaster, and {character.name} is a {character.class_name}; "
+                "choose --magic libellus."
+            )
 
     def begin(self, world: World, character: Character) -> None:
         abyss_of(world, character).fall_due(world)
@@ -45,7 +51,7 @@ class Maleficar(Way):
         abyss, level = abyss_of(world, caster), level_for(world, caster, spell)
         known = _grasp(world, caster, spell)
         if source:
-            require_reading(world, caster, source, open_at(world, caster, source, spell.name), level, 0)
+            require_reading(world, caster, source, open_at(world, caster, source, spell.name))
         _require_castable(world, caster, spell, known, source)
         grasp = known or Grasp()
         cost = grasp.cost(level)
@@ -55,8 +61,10 @@ class Maleficar(Way):
             "owing for a failed study": abyss.owed,
         }
         penalty, abyss.owed, abyss.cataclysm = abyss.owed, 0, max(0, abyss.cataclysm - cost)
-        manner = "" if grasp.band in FROM_MEMORY else ", from the book and taking an extra round"
-        text = f"{caster.name} casts {spell.name}{manner}: {cost} Cataclysm, leaving {abyss.cataclysm}."
+        if grasp.band not in FROM_MEMORY and (read := learnt_page(world, caster, spell.name)):
+            touch(world, read[0], caster)
+        manner = _MANNERS.get(grasp.band, "from the book, taking an extra round")
+        text = f"{caster.name} casts {spell.name} {manner}: {grasp.cost_words(level)}, leaving {abyss.cataclysm}."
         world.tell(caster, "cast", "\n  ".join([text, *grasp.demands()]), spell=spell.name)
         outcome = "cast"
         if any(causes.values()):
@@ -92,7 +100,7 @@ class Maleficar(Way):
         lines = [f"Band {grasp.band}{rolled}: {MEANINGS[grasp.band]}."]
         if grasp.band not in FAILED:
             lines += [
-                f"Costs {grasp.cost(level)} Cataclysm.",
+                f"Costs {grasp.cost_words(level)}.",
                 *dict.fromkeys(filter(None, [*grasp.demands(), grasp.affliction])),
             ]
         return {**structs.asdict(grasp), "cost": grasp.cost(level)}, lines
@@ -118,9 +126,9 @@ def _lacks_book(world: World, caster: Character, spell: Spell, grasp: Grasp) -> 
 
 def _require_castable(world: World, caster: Character, spell: Spell, known: Grasp | None, source: Book | None) -> None:
     if known and _lacks_book(world, caster, spell, known):
-        world.forbid(f"{caster.name} needs the book in which {spell.name} was learnt, and does not hold it.")
+        world.forbid(f"{caster.name} needs the book in which {spell.name} was learnt; get it back, with `give`.")
     if not known and spell.name in abyss_of(world, caster).grasps:
-        world.forbid(f"{caster.name} failed to learn {spell.name}, and can no longer even read it from a copy.")
+        world.forbid(f"{caster.name} failed to learn {spell.name}, and can never cast it, even from a copy.")
     elif not known and not source:
         world.forbid(f"{caster.name} has not learnt {spell.name}; read it from a copy with --from, or `learn` it.")
     if not known or known.band != "spontaneous":

@@ -36,4 +36,4 @@ def open_zone(world: World, caster: Character, spell: str, level: int) -> None:
     lasts = f"for {count(days, 'day')}" if due else "for ever"
     text = f"A zone of madness opens where {caster.name} stands, {zone.radius} feet in radius: d6 {days}, {lasts}."
     world.tell(caster, "zone", text, radius=zone.radius, days=days if due else None)
-    world.refer(f"Where is {zone.describe(world)}, and what stirs in it?", caster)
+    world.refer(f"{zone.describe(world)}: where is it, and what stirs in it?", caster)

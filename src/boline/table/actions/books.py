@@ -3,9 +3,11 @@
 from typing import Annotated
 
 from boline.errors import Refusal
+from boline.table.actions.hands import received
 from boline.text import count, fold, listed
 from boline.world.action import Action, Note, Result, about
 from boline.world.books import Book, Page, roll_faults, write_waiting
+from boline.world.characters import Character
 from boline.world.lookup import find_book, find_character, find_characters, find_spells
 from boline.world.spells import Spell
 from boline.world.things import Item
@@ -53,7 +55,7 @@ class AddBook(Action, frozen=True):
             page.faulty = True
         if owner:
             world.tell(owner, "received", f"{owner.name} now holds {book.name}.", thing=book.name)
-            write_waiting(world, owner)
+            received(world, owner)
         faults = [page.spell for page in book.pages if page.faulty]
         truth = f"faulty: {listed(faults)}" if faults else "no faults"
         world.confide("book", f"{book.name} has {count(len(book.pages), 'spell')}; {truth}.", owner)
@@ -96,6 +98,8 @@ class SetBook(Action, frozen=True):
             page.faulty, page.exposed, page.slip = False, False, 0
         for page in _pages(world, book, self.tear_out):
             book.pages.remove(page)
+        if holder := world.records.get(Character, book.owner):
+            write_waiting(world, holder)
         pages = listed(page.spell + (" (faulty)" if page.faulty else "") for page in book.pages)
         world.confide("book", f"{book.name} is changed. It holds {pages}.")
         return {"title": book.name}
@@ -114,7 +118,7 @@ class OpenBook(Action, frozen=True):
     def play(self, world: World) -> Result:
         book = find_book(world, self.title)
         if not book.lock:
-            raise Refusal(f"{book.name} has no lock to open.")
+            raise Refusal(f"{book.name} has no lock to open; a language is set with `character set --languages`.")
         if not self.to and book.owner is None:
             raise Refusal(f"No one holds {book.name}; name its readers with --to.")
         for reader in find_characters(world, self.to) or [world.character(book.owner)]:

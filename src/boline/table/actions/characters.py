@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from boline.errors import Refusal
-from boline.table.actions.sheets import require_sound_sheet
+from boline.table.actions.sheets import HIGHEST_LEVEL, require_level
 from boline.world.action import Action, Result, SpellName, Who, about
 from boline.world.characters import hurt
 from boline.world.lookup import find_character, find_spell
@@ -25,10 +25,12 @@ class LevelUp(Action, frozen=True):
 
     def play(self, world: World) -> Result:
         character = find_character(world, self.name)
+        if character.level == HIGHEST_LEVEL:
+            raise Refusal(f"{character.name} is at level {HIGHEST_LEVEL}, and Boline counts no higher.")
         character.level += 1
         character.hp += self.hp
         character.max_hp += self.hp
-        require_sound_sheet(world, character)
+        require_level(world, character)
         world.tell(character, "level", f"{character.name} reaches level {character.level}.", level=character.level)
         spell = world.rules.way(world.way(character).learns_by).gain_level(world, character, self.spell_level)
         return {"level": character.level, "spell": spell}
@@ -50,7 +52,8 @@ class Retire(Action, frozen=True):
     def play(self, world: World) -> Result:
         character = find_character(world, self.name)
         if character.retired != self.back:
-            raise Refusal(f"{character.name} {'has already retired' if character.retired else 'has not retired'}.")
+            state = "has already retired; --back undoes that" if character.retired else "has not retired"
+            raise Refusal(f"{character.name} {state}.")
         character.retired = not self.back
         if self.back:
             world.way(character).begin(world, character)
@@ -76,8 +79,10 @@ class Forget(Action, frozen=True):
     def play(self, world: World) -> Result:
         character, spell = find_character(world, self.name), find_spell(world, self.spell)
         had_rolled = world.way(character).forget(world, character, spell)
-        if character.learnt.pop(spell.name, None) is None and not had_rolled:
-            raise Refusal(f"{character.name} has not learnt {spell.name}.")
+        if not (had_rolled or spell.name in character.learnt or spell.name in character.unwritten):
+            raise Refusal(f"{character.name} has not learnt {spell.name}, so there is nothing to forget.")
+        character.learnt.pop(spell.name, None)
+        character.unwritten = [name for name in character.unwritten if name != spell.name]
         world.tell(character, "forgot", f"{character.name} no longer knows {spell.name}.", spell=spell.name)
         return {"spell": spell.name}
 

@@ -56,6 +56,10 @@ def _unused_name(world: World, kind: type[Book | Character], first: str, second:
     return name
 
 
+def _not_chosen(levels: list[list[str]], chosen: list[str]) -> list[list[str]]:
+    return [left for names in levels if (left := [name for name in names if name not in chosen])]
+
+
 class GenerateGrimoire(Action, frozen=True):
     """Roll up a found grimoire: title, language, lineage, spells, faults, and perhaps a lock or a curse."""
 
@@ -98,9 +102,9 @@ class GenerateGrimoire(Action, frozen=True):
         lists = {name: [level_list(world, name, level) for level in levels] for name in (MAGIC_USER, CLERIC)}
         chosen: list[str] = []
         for _ in range(self.spells or _total(world, "1d6+1")):
-            on_list = lists[CLERIC if _happens(world, PRAYER_CHANCE) else MAGIC_USER]
-            left = [new for names in on_list if (new := [name for name in names if name not in chosen])]
-            if left:
+            prayers, spells = (_not_chosen(lists[name], chosen) for name in (CLERIC, MAGIC_USER))
+            # A base game may have no prayers, and a long book may use up a list.
+            if left := (prayers or spells) if _happens(world, PRAYER_CHANCE) else (spells or prayers):
                 chosen.append(_pick(world, _pick(world, left)))
         return tuple(chosen)
 
@@ -138,5 +142,6 @@ class GenerateCaster(Action, frozen=True):
             for _ in range(min(number, len(unknown_faces(world, caster, spell_level)))):
                 grant(world, caster, roll_spell(world, caster, spell_level))
         figures = f"INT {caster.intelligence}, WIS {caster.wisdom}, {caster.hp} hp"
-        world.confide("generated", f"{caster.name} ({figures}) has learnt {listed(caster.learnt)}.", caster)
+        learnt = listed(caster.learnt) if caster.learnt else "only the first-level prayers"
+        world.confide("generated", f"{caster.name} ({figures}) has learnt {learnt}.", caster)
         return {"name": caster.name, "level": level, "spells": list(caster.learnt)}

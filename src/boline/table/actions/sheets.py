@@ -25,7 +25,8 @@ from boline.world.fields import spoken_options
 from boline.world.lookup import find_character, find_spells
 from boline.world.money import earn, hundredths
 from boline.world.spells import roll_spell
-from boline.world.works import works_of
+from boline.world.ways import Way
+from boline.world.works import own_works
 from boline.world.world import World
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ Role = Annotated[Literal["player", "npc", "hidden"], about("A player's, the refe
 Target = Annotated[int, about("This saving throw, in place of the class's; 0 restores that.", 0, 30)]
 SlotCounts = Annotated[tuple[int, ...], about("Slots by level, like 3,2,1; none restores the class's.", 0, 99)]
 
+HIGHEST_LEVEL = 36
 _UNTOLD = ("note", "role")
 
 
@@ -46,7 +48,7 @@ class SheetEdit(Action, frozen=True, kw_only=True):
 
     has_odds = False
 
-    level: Annotated[int, about("Experience level. A new character has 1.", 1, 36)] | None = None
+    level: Annotated[int, about("Experience level. A new character has 1.", 1, HIGHEST_LEVEL)] | None = None
     intelligence: Score | None = field(default=None, name="int")
     wisdom: Score | None = field(default=None, name="wis")
     hp: Annotated[int, about("Hit points. A new character has the class's average.", -99, 9999)] | None = None
@@ -83,7 +85,6 @@ class SheetEdit(Action, frozen=True, kw_only=True):
             character.npc, character.hidden = self.role != "player", self.role == "hidden"
         self._apply_figures(character)
         self._apply_wealth(world, character)
-        require_sound_sheet(world, character)
         for spell in find_spells(world, self.spells or ()):
             grant(world, character, spell.name)
 
@@ -132,6 +133,7 @@ class AddCharacter(SheetEdit, frozen=True):
         way = f" ({RULES.systems[magic].title})" if table.spell_list else ""
         world.tell(character, "joined", f"{self.name} joins the campaign: a level {level} {table.name}{way}.")
         self.apply(world, character)
+        require_sound_sheet(world, character)
         if table.spell_list == CLERIC and "holy-symbol" not in character.gear and self.gear != ():
             character.gear.append("holy-symbol")
         if table.spell_list == MAGIC_USER and self.spells is None:
@@ -162,11 +164,13 @@ class SetCharacter(SheetEdit, frozen=True):
         if self.class_name:
             character.class_name = find_class(world, self.class_name).name
         self.apply(world, character)
+        # What was once overruled is not asked again at every later change.
+        if self.level or self.class_name:
+            require_level(world, character)
+        if self.magic or self.class_name:
+            world.way(character).admit(world, character)
         if world.way(character) is not old_way:
-            for work in works_of(world, character):
-                work.abandon(world)
-            old_way.end(world, character)
-            world.way(character).begin(world, character)
+            _change_way(world, character, old_way)
         if self.cataclysm is not None:
             world.way(character).set_cataclysm(world, character, self.cataclysm)
         if told := [words for key, words in changed.items() if key not in _UNTOLD]:
@@ -186,8 +190,22 @@ def require_new_name(world: World, name: str, keeper: Character | None = None) -
             raise Refusal(f"There is already a character called {other.name}; choose another name.")
 
 
+def _change_way(world: World, character: Character, old: Way) -> None:
+    new = world.way(character)
+    if new.learns_by != old.learns_by:
+        for work in own_works(world, character):
+            work.abandon(world)
+    old.end(world, character)
+    if not character.retired:
+        new.begin(world, character)
+
+
 def require_sound_sheet(world: World, character: Character) -> None:
+    require_level(world, character)
+    world.way(character).admit(world, character)
+
+
+def require_level(world: World, character: Character) -> None:
     highest = len(class_table(world, character.class_name).levels)
     if character.level > highest:
         world.forbid(f"The {character.class_name} table ends at level {highest}; it has no level {character.level}.")
-    world.way(character).admit(world, character)

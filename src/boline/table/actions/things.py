@@ -4,9 +4,9 @@ from typing import Annotated
 
 from boline.errors import Refusal
 from boline.table.actions.books import Owner, require_new_title
+from boline.table.actions.hands import parted, received
 from boline.text import count
 from boline.world.action import Action, Note, Result, ThingName, Who, about
-from boline.world.books import write_waiting
 from boline.world.characters import Character, caster_level, spell_list
 from boline.world.lookup import find_actor, find_character, find_item, find_spell, find_thing
 from boline.world.saves import saving_throw
@@ -47,6 +47,7 @@ class AddItem(Action, frozen=True):
             owner = find_character(world, self.owner)
             item.owner = owner.id
             world.tell(owner, "received", f"{owner.name} now holds {item.name}.", thing=item.name)
+            received(world, owner)
         else:
             world.confide("item", f"{item.name} waits to be found.")
         return {"item": item.name}
@@ -105,10 +106,11 @@ class Give(Action, frozen=True):
             raise Refusal(f"{taker.name} already holds {thing.name}.")
         thing.owner = taker.id if taker else None
         self._tell(world, thing, holder, taker)
+        if holder:
+            parted(world, holder, thing)
         if taker:
-            stir(world, taker)
             touch(world, thing, taker, "steals" if self.stolen else "handles")
-            write_waiting(world, taker)
+            received(world, taker)
         return {"thing": thing.name, "to": taker.name if taker else None}
 
     def _tell(self, world: World, thing: Thing, holder: Character | None, taker: Character | None) -> None:
@@ -144,12 +146,12 @@ class Use(Action, frozen=True):
         touch(world, item, user)
         if item.form in TALISMANS and not _wakes(world, user, item):
             return {"outcome": "inert", "caster_level": caster_level(world, user)}
+        # That an unidentified item is empty comes out only when it would otherwise have worked.
+        _require_charge(world, item)
         maker_level = item.charges.pop(0) if item.charges else 1
         level = caster_level(world, user) if item.form in TALISMANS else maker_level
         item.unidentified = False
-        effect = f"{item.spell} takes effect on {ally.name}, at level {level}" if item.spell else "one vial is spent"
-        manner = " It takes a whole round, standing still." if item.form in TALISMANS else ""
-        text = f"{user.name} uses {item.name}: {effect}; {len(item.charges)} left.{manner}"
+        text = _use_words(user, item, ally, level)
         witnesses = [user] if ally is user or user.hidden else [user, ally]
         world.tell(witnesses, "used", text, spell=item.spell, caster_level=level)
         if not item.charges and item.form in ("potion", "holy-water"):
@@ -160,13 +162,28 @@ class Use(Action, frozen=True):
 
 def _check_use(world: World, user: Character, item: Item, ally: Character) -> None:
     require_holding(world, user, item)
-    if not item.charges:
-        world.forbid(f"{item.name} has no magic in it to use.")
+    if not item.unidentified:
+        _require_charge(world, item)
     if item.form in TALISMANS:
         if hindrance := user.hindrance("gagged", "silenced"):
-            world.forbid(f"{user.name} is {hindrance}, and a talisman needs free speech.")
+            world.forbid(f"{user.name} is {hindrance}, and a talisman needs free speech; see `character set`.")
         if ally is not user and not spell_list(world, user):
             world.forbid(f"Only a spellcaster can work a talisman for another; give {item.name} to {ally.name}.")
+
+
+def _require_charge(world: World, item: Item) -> None:
+    if not item.charges:
+        world.forbid(f"{item.name} has no magic in it to use; the referee can charge it with `item set`.")
+
+
+def _use_words(user: Character, item: Item, ally: Character, level: int) -> str:
+    left = count(len(item.charges), {"potion": "dose", "holy-water": "vial"}.get(item.form, "charge"))
+    if not item.spell:
+        return f"{user.name} uses {item.name}; {left} left."
+    # A wand is pointed at whatever its user likes.
+    target = "" if item.form == "device" and ally is user else f" on {ally.name}"
+    manner = ", standing still for a round" if item.form in TALISMANS else ""
+    return f"{user.name} uses {item.name}{manner}: {item.spell} takes effect{target}, at level {level}; {left} left."
 
 
 def _wakes(world: World, user: Character, talisman: Item) -> bool:

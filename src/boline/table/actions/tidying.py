@@ -5,11 +5,14 @@ from typing import Annotated, Literal
 
 from boline.errors import Refusal
 from boline.table.actions.books import require_new_title
+from boline.table.actions.hands import parted
 from boline.table.actions.sheets import require_new_name
-from boline.text import listed
+from boline.text import fold, listed
 from boline.world.action import Action, Result, about
 from boline.world.books import Book
 from boline.world.characters import Character
+from boline.world.fields import fields_of
+from boline.world.inbox import Proposal, Ruling
 from boline.world.lookup import find_book, find_character, find_item, find_spell, spells_about
 from boline.world.records import Named
 from boline.world.spells import Spell, rulebook
@@ -51,7 +54,12 @@ class Rename(Action, frozen=True):
             require_new_title(world, self.to, record)
         elif any(other is not record for other in world.records.all(RollTable, name=self.to)):
             raise Refusal(f"There is already a table called {self.to}; choose another name.")
-        old, record.name = record.name, self.to
+        old = record.name
+        world.records.rename(record, self.to)
+        picks = (self.kind, "thing") if isinstance(record, Thing) else (self.kind,)
+        for ruling in world.records.all(Ruling):
+            if ruling.proposal:
+                _rename_in(world, ruling.proposal, picks, old, self.to)
         _tell_keeper(world, record, "renamed", f"{old} is now called {self.to}.")
         return {"name": self.to}
 
@@ -77,6 +85,8 @@ class Remove(Action, frozen=True):
                     belonging.owner = None
                 else:
                     world.records.remove(belonging)
+        elif isinstance(record, Thing) and (holder := world.records.get(Character, record.owner)):
+            parted(world, holder, record)
         world.settings.replaced = {name: id for name, id in world.settings.replaced.items() if id != record.id}
         _tell_keeper(world, record, "removed", f"{record.name} is {'as the rulebook has it' if restored else 'gone'}.")
         world.records.remove(record)
@@ -88,6 +98,17 @@ def _find_stored(world: World, kind: str, name: str) -> Named:
     if not record.id:
         raise Refusal(f"{record.name} is built in, and stays as it is.")
     return record
+
+
+def _rename_in(world: World, proposal: Proposal, picks: tuple[str, ...], old: str, new: str) -> None:
+    """An act that awaits the referee's yes must still find what it names."""
+
+    def renamed(name: str) -> str:
+        return new if fold(name) == fold(old) else name
+
+    for field in fields_of(world.rules.command(proposal.command)):
+        if field.pick in picks and (value := proposal.fields.get(field.key)):
+            proposal.fields[field.key] = [renamed(name) for name in value] if field.many else renamed(value)
 
 
 def _tell_keeper(world: World, record: Named, kind: str, text: str) -> None:

@@ -1,0 +1,79 @@
+"""The referee's word on a Maleficar's figures, as for one who comes from a campaign kept on paper."""
+
+from typing import Annotated
+
+from boline.dice.notation import parse
+from boline.errors import Refusal
+from boline.systems.maleficar.abyss import Demand, Grasp, abyss_of
+from boline.systems.maleficar.bands import FAILED, Band, Complication
+from boline.systems.maleficar.quirks import complicate, demand_at
+from boline.world.action import Action, Result, SpellName, Who, about
+from boline.world.books import grant
+from boline.world.lookup import find_character, find_spell
+from boline.world.spells import level_for
+from boline.world.tables import table_in_force
+from boline.world.ways import require_way
+from boline.world.world import World
+
+Numbers = Annotated[tuple[int, ...], about("Their numbers on the table.", 1, 10_000)]
+
+
+class SetGrasp(Action, frozen=True, kw_only=True):
+    """Say how a Maleficar holds a spell, in place of the roll and all that came of it."""
+
+    usage = "grasp NAME SPELL..."
+    example = "grasp Vesna Knock --band demands --drain 2 --rituals 19"
+    has_odds = False
+
+    name: Who
+    spell: SpellName
+    band: Annotated[Band, about("The band.")]
+    drain: Annotated[int, about("Extra Cataclysm at each casting.", 0, 99)] = 0
+    components: Numbers = ()
+    rituals: Numbers = ()
+    complication: Annotated[Complication, about("The table on which to roll a Complication.")] | None = None
+
+    def play(self, world: World) -> Result:
+        caster, spell = find_character(world, self.name), find_spell(world, self.spell)
+        require_way(world, caster, "maleficar")
+        grasp = abyss_of(world, caster).grasps[spell.name] = Grasp(band=self.band, drain=self.drain)
+        grasp.components = _demands(world, "component", self.components)
+        grasp.rituals = _demands(world, "ritual", self.rituals)
+        lines = [f"{caster.name}'s {spell.name} is in band {self.band}."]
+        if self.band in FAILED:
+            caster.learnt.pop(spell.name, None)
+            lines.append("It is lost for good.")
+        else:
+            grant(world, caster, spell.name)
+            lines += [f"It costs {grasp.cost_words(level_for(world, caster, spell))}.", *grasp.demands()]
+        world.tell(caster, "grasp", "\n  ".join(lines), spell=spell.name, band=self.band)
+        if self.complication:
+            complicate(world, caster, grasp, self.complication, "by the referee's word")
+        return {"band": self.band}
+
+
+class Owe(Action, frozen=True):
+    """Set the penalty on the Bones that a Maleficar owes for failed studies. With 0, none are owed."""
+
+    usage = "owe NAME PENALTY"
+    example = "owe Vesna 0"
+    has_odds = False
+
+    name: Who
+    penalty: Annotated[int, about("Taken off the next casting's Bones.", 0, 99)]
+
+    def play(self, world: World) -> Result:
+        caster = find_character(world, self.name)
+        require_way(world, caster, "maleficar")
+        abyss_of(world, caster).owed = self.penalty
+        owed = f"must Cast the Bones at the next casting, at -{self.penalty}" if self.penalty else "owes no Bones"
+        world.tell(caster, "owed", f"{caster.name} {owed}.")
+        return {"penalty": self.penalty}
+
+
+def _demands(world: World, kind: str, numbers: tuple[int, ...]) -> list[Demand]:
+    die = parse(table_in_force(world, f"{kind}s").die)
+    for number in numbers:
+        if not die.least <= number <= die.most:
+            raise Refusal(f"There is no {kind} {number}; `table show {kind}s` lists them.")
+    return [demand_at(world, kind, number) for number in dict.fromkeys(numbers)]
