@@ -23,6 +23,7 @@ from boline.world.world import Clock, Settings
 
 FORMAT = "boline-campaign"
 LARGEST = 512 * 2**20
+_WITHOUT_JOURNAL = ' With "head": 0 and "journal": [], as `--no-journal` exports it, it can come without its past.'
 
 Count = Annotated[int, Meta(ge=0, le=vetting.LARGEST_NUMBER)]
 Progress = Callable[[int, int], None]
@@ -131,12 +132,12 @@ def _read(data: bytes) -> Archive:
 
 
 @contextmanager
-def _blaming(place: str) -> Iterator[None]:
+def _blaming(place: str, way_out: str = "") -> Iterator[None]:
     try:
         yield
     except (ValueError, RecursionError) as fault:
         reason = printable(str(fault)[:300]).rstrip(".")
-        raise Refusal(f"The campaign cannot be imported, and nothing was made. {place}: {reason}.") from None
+        raise Refusal(f"The campaign cannot be imported, and nothing was made. {place}: {reason}.{way_out}") from None
 
 
 def _present(archive: Archive) -> vetting.State:
@@ -170,7 +171,7 @@ def _write_journal(campaign: Campaign, archive: Archive, present: vetting.State,
     for numbers in (range(archive.head, 0, -1), range(archive.head + 1, total + 1)):
         state = present.copy()
         for number in numbers:
-            with _blaming(f"Journal entry {number}"):
+            with _blaming(f"Journal entry {number}", _WITHOUT_JOURNAL):
                 entries[number] = _rehearse(archive.journal[number - 1], state, undoing=number <= archive.head)
             tell(len(entries), 2 * total)
     for number in range(1, total + 1):

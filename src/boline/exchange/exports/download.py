@@ -1,6 +1,7 @@
 """A file as a command's answer, and whom it is for."""
 
 from boline.dice.source import EVERYONE
+from boline.errors import Refusal
 from boline.text import slug
 from boline.world.action import Answer
 from boline.world.world import World
@@ -15,6 +16,11 @@ def download(text: str, title: str, extension: str, *, secrets: bool) -> Answer:
     stem = slug(title.replace("'s ", " ")).encode("ascii", "ignore").decode().strip("-") or "boline"
     filename = f"{stem}{'-secrets' if secrets else ''}.{extension}"
     return Answer(text, {"filename": filename, "media_type": MEDIA_TYPES[extension], "secrets": secrets})
+
+
+def require_referee(world: World, flag: str, given: bool) -> None:
+    if given and not world.refereeing:
+        raise Refusal(f"{flag} is for the referee to give.")
 
 
 def whose_copy(world: World) -> str:

@@ -7,7 +7,7 @@ from msgspec import field
 
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
-from boline.exchange.exports.download import download, whose_copy
+from boline.exchange.exports.download import download, require_referee, whose_copy
 from boline.exchange.exports.markdown import bullet, document, escaped, outline, table
 from boline.storage.journal import FOR_EVER
 from boline.table.campaign import Campaign, Recollection
@@ -83,6 +83,7 @@ class ExportSheet(Recollection, frozen=True):
     party: Party = False
 
     def recall(self, world: World, campaign: Campaign) -> Answer:
+        require_referee(world, "--party", self.party)
         sheets = []
         for character in self._characters(world):
             with campaign.reading(character.id if self.party else world.viewer) as known:

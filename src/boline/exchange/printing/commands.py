@@ -7,7 +7,7 @@ from typing import Annotated
 
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
-from boline.exchange.exports.download import SECRETS, download, whose_copy
+from boline.exchange.exports.download import SECRETS, download, require_referee, whose_copy
 from boline.exchange.printing.cards import PER_SHEET, faces
 from boline.exchange.printing.leaves import Leaf, Line, card_leaf, leaf, page_marks
 from boline.exchange.printing.press import Paper, pressed
@@ -29,6 +29,7 @@ Secrets = Annotated[bool, about("The referee's own copy, with its secrets.", ref
 
 @contextmanager
 def _as_own_player(world: World, campaign: Campaign, name: str, secrets: bool) -> Iterator[tuple[World, Character]]:
+    require_referee(world, "--secrets", secrets)
     id = find_own(world, name).id
     with campaign.reading(world.viewer if secrets else id) as known:
         yield known, known.character(id)
@@ -108,12 +109,12 @@ class PrintHandout(Recollection, frozen=True):
     secrets: Secrets = False
 
     def recall(self, world: World, campaign: Campaign) -> Answer:
+        require_referee(world, "--secrets", self.secrets)
         book = find_book(world, self.book)
         with campaign.reading(EVERYONE if world.refereeing and not self.secrets else world.viewer) as known:
             view, leaves = book_view(known, book), []
             for page in view.pages:
-                # Whether some reader has yet to study a page is no part of the book.
-                marks = [mark for mark in page_marks(page, view.language) if mark != "not yet studied"]
+                marks = page_marks(page, view.language, for_reader=False)
                 own = [Line(f"{'; '.join(marks)}.", "This page")] if marks else []
                 leaves.append(leaf(spell_view(spell_called(known, page.spell)), page.level, own))
             return _printed(known, "handout", view.title, self.paper, book=view, leaves=leaves, seal=seal(view.title))

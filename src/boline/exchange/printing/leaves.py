@@ -9,7 +9,8 @@ from boline.table.views.things import PageTruth, PageView, SpellView
 from boline.text import listed
 
 _LABELLED = re.compile(r"([A-Z][^:.]{2,40}): (.+)", re.DOTALL)
-_COMMAND_HINT = re.compile(r" \(roll it with `\w+`\)")
+# A card's lines are worded for a terminal.
+_FOR_PAPER = {r" [^.`]+ with `\w+`\.": "", r"^Band [^:]+:": "Casting:", r"^Costs ": "Cost: "}
 _STANDINGS = {"unstudied": "not yet studied", "eludes": "studied in vain", "faulty": "known to be faulty"}
 
 
@@ -42,19 +43,21 @@ def leaf(spell: SpellView, level: int, own: list[Line]) -> Leaf:
 
 
 def card_leaf(card: Card) -> Leaf:
-    return leaf(card.spell, card.level, [_line(_COMMAND_HINT.sub("", text)) for text in card.lines])
+    return leaf(card.spell, card.level, [_line(text) for text in card.lines])
 
 
 def _line(text: str) -> Line:
+    for pattern, words in _FOR_PAPER.items():
+        text = re.sub(pattern, words, text)
     labelled = _LABELLED.fullmatch(text)
     return Line(labelled[2], labelled[1]) if labelled else Line(text)
 
 
-def page_marks(page: PageView, book_language: str) -> list[str]:
-    """What there is to say of a page, besides its spell."""
+def page_marks(page: PageView, book_language: str, *, for_reader: bool = True) -> list[str]:
+    """What there is to say of a page, besides its spell. How one reader has fared is no part of the book itself."""
     secretly_faulty = isinstance(page, PageTruth) and page.faulty and page.standing != "faulty"
     marks = [
-        _STANDINGS.get(page.standing, ""),
+        _STANDINGS.get(page.standing, "") if for_reader or page.standing == "faulty" else "",
         f"in {page.language or 'a common tongue'}" if page.language != book_language else "",
         "a scholar's copy, unproven" if page.unproven else "",
         "secretly faulty" if secretly_faulty else "",

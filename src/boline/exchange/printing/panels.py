@@ -6,16 +6,20 @@ from typing import Any
 from msgspec import Struct, structs
 
 from boline.systems.candle.rite import DEVICE_BONUS, INCENSE_PER_LEVEL, LESSER_ASSISTANT, STARS_BONUS, Rite
+from boline.systems.libellus import holy_water
 from boline.systems.libellus.laboratory import BLAST, WEAR
 from boline.systems.libellus.labour import CURSE_CHANCE
 from boline.systems.libellus.retainers import MONTH, WAGES
+from boline.systems.libellus.study import FAMILIAR
 from boline.systems.libellus.terms import Terms, activities
+from boline.systems.libellus.transcribe import FEE_PER_LEVEL, SLIP, TRANSLATORS_SLIP
 from boline.systems.maleficar.bands import MEANINGS, band_of, complication_of
 from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, WEEKS
 from boline.table.views.briefing import switches
 from boline.world.books import FAULT_CHANCE
-from boline.world.calendar import DAY
+from boline.world.calendar import DAY, span_words
 from boline.world.money import COIN
+from boline.world.schedule import REST
 from boline.world.tables import table_in_force
 from boline.world.world import World
 
@@ -34,7 +38,12 @@ def panels(world: World) -> dict[str, list[Block]]:
     """The blocks under each system's title."""
     switch = {each.name: each.value for each in switches(world)}
     blocks = {
-        "libellus": [_time_and_cost(world, switch), _laboratory(world, switch), _books_and_help(world, switch)],
+        "libellus": [
+            _time_and_cost(world, switch),
+            _laboratory(world, switch),
+            _retainers(world, switch),
+            _books(world),
+        ],
         "candle": [_modifiers(world, switch), _minutes(), _backlash(switch)],
         "maleficar": [_opposed_roll(world, switch), _bands(switch), _demands(switch), _bones(world, switch)],
     }
@@ -72,23 +81,30 @@ def _laboratory(world: World, switch: dict[str, str]) -> Block:
     fates = {"saved": "Saved", "failed": "Failed", "explosion": "A natural 1"}
     wear = f"× {int(switch['libellus.laboratory-wear']):,} {world.base.coin}"
     return Block(
-        "The laboratory: save against magic at each use",
+        "Laboratory: a save at each use",
         [(fates[fate], f"loses {dice} {wear}") for fate, dice in WEAR.items()],
         notes=[f"On a 1 the work fails, and all present take {BLAST}; a save against breath halves it."],
     )
 
 
-def _books_and_help(world: World, switch: dict[str, str]) -> Block:
+def _retainers(world: World, switch: dict[str, str]) -> Block:
     rows: list[tuple[str, ...]] = [
         (trade.title(), f"{world.coins(wage)} for {MONTH // DAY} days", f"saves {switch[f'libellus.{trade}-help']}")
         for trade, wage in WAGES.items()
     ]
-    notes = [
-        "Help never brings a work below a day per SL.",
-        f"Study takes an hour per SL and a secret save, once a page. Each copying spoils {FAULT_CHANCE}% of pages.",
-        "Memorising needs a rest, and an hour for each level of the highest slot filled.",
+    return Block("Retainers", rows, notes=["Help never brings a work below a day per SL."])
+
+
+def _books(world: World) -> Block:
+    water = f"{span_words(holy_water.MINUTES)}, {world.coins(holy_water.PRICE)} and a Bless"
+    rows: list[tuple[str, ...]] = [
+        ("Memorising", f"after {span_words(REST)} of rest; an hour a level of the highest slot filled"),
+        ("Study", f"an hour per SL and a secret save, once a page; {_signed(FAMILIAR)} if known or taught"),
+        ("Copying", f"{world.coins(FEE_PER_LEVEL)} per SL; each copying spoils {FAULT_CHANCE}% of pages"),
+        ("By a scholar", f"{SLIP}% error, or {TRANSLATORS_SLIP}% translating, rolled at the first casting"),
+        ("Holy water", f"{water}; a Catholic, on a Sunday"),
     ]
-    return Block("Help and books", rows, notes=notes)
+    return Block("Books and prayers", rows)
 
 
 def _bonus(**change: Any) -> int:
@@ -146,7 +162,8 @@ def _backlash(switch: dict[str, str]) -> Block:
     book = ", and the book," if switch["candle.book-is-device"] == "on" else ""
     notes = [
         f"A miss bars the spell until dawn. If the die shows SL or less it also deals 1d3 per SL{safe}.",
-        f"Helpers save for none, at {_signed(LESSER_ASSISTANT)} if of lower level. Each device{book} saves or is lost.",
+        f"Helpers save to escape it ({_signed(LESSER_ASSISTANT)} if of lower level).",
+        f"Each device{book} saves or is lost.",
     ]
     return Block("Failure and backlash", notes=notes)
 
@@ -157,6 +174,8 @@ def _opposed_roll(world: World, switch: dict[str, str]) -> Block:
         (f"{WEEKS[0]} to {WEEKS[-1]} weeks", f"each over {USUAL_WEEKS} re-rolls the lowest die; under, the highest"),
         (single, "re-rolls dice below the opposing lowest"),
         (double, "also adds a die to doubles"),
+        ("A readable copy", "takes away the highest opposing die"),
+        ("Induction", "re-rolls the opposing dice, for the lower"),
     ]
     several = "Several spells may be studied at once." if switch["maleficar.parallel-study"] == "on" else ""
     return Block("Learning: 3d6 + level against 3d6 + SL", rows, notes=[several] if several else [])
@@ -187,7 +206,11 @@ def _bands(switch: dict[str, str]) -> Block:
 
 def _demands(switch: dict[str, str]) -> Block:
     complications = {total: complication_of((total,)).replace("-", " ") for total in range(3, 19)}
-    counted = "Every die counts." if switch["maleficar.demands"] == "per-die" else "Of each pair, the commoner counts."
+    counted = (
+        "Every die counts."
+        if switch["maleficar.demands"] == "per-die"
+        else "Of each pair, only the commoner face counts."
+    )
     notes = [
         f"The learner's dice: a 1 or 2 drains as much; a 3 or 4 is a component; a 5 or 6, a ritual. {counted}",
         f"Their sum: {'; '.join(f'{span}, {name}' for span, name in _runs(complications, signed=False))}.",
