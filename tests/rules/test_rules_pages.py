@@ -1,0 +1,52 @@
+"""The rules as written, held against the rules as played."""
+
+import re
+
+import pytest
+
+from boline.commands import COMMANDS
+from boline.systems.libellus.terms import activities
+from boline.table.queries.rules import rules_page
+from boline.table.rules import RULES
+from boline.world.fields import fields_of
+from boline.world.systems import command_in
+
+every_system = pytest.mark.parametrize("system", RULES.systems.values(), ids=list(RULES.systems))
+
+
+@every_system
+def test_a_page_credits_its_blog_and_names_its_switches(system):
+    page = rules_page(system)
+    assert system.credit in page
+    assert [switch.name for switch in system.switches if f"`{switch.name}`" not in page] == []
+
+
+@every_system
+def test_every_option_on_a_page_exists(system):
+    fields = [field for name, module in COMMANDS.items() for field in fields_of(command_in(module, name))]
+    flags = {flag for field in fields for flag in (field.flag, field.opposite)} | {"--force", "--roll"}
+    assert set(re.findall(r"--[a-z][a-z-]*", rules_page(system))) <= flags
+
+
+def test_the_printed_table_of_works_is_the_one_played():
+    page = rules_page(RULES.systems["libellus"])
+    for row in activities().values():
+        if row.daily_cost:
+            facility = f"{row.facility_per_level // 100:,}" if row.facility_per_level else "none"
+            fate = "resumes" if row.resumes else "fails"
+            assert f"| {row.dice} days | {row.daily_cost // 100} | {facility} | {fate} |" in page
+
+
+@pytest.mark.parametrize(
+    ("topic", "words"),
+    [
+        ("casting", "Anyone watching can tell"),
+        ("memorising", "Who answers a prayer"),
+        ("libraries", "only in large cities"),
+        ("retainers", "misprint"),
+        ("preparing", "lighted place"),
+        ("stand-ins", "Boline's own"),
+    ],
+)
+def test_rules_left_to_the_table_can_be_looked_up(game, topic, words):
+    assert words in game(f"rules {topic}").text

@@ -1,0 +1,128 @@
+"""Learning from a page. Ida saves on 14, with INT +2 and WIS -1."""
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def _library(game):
+    game(
+        "character add Ida --class magic-user --level 5 --int 17 --wis 8 --languages Latin --spells Shield",
+        "book add Folio --owner Ida --language Latin --spells Shield,Levitate,Haste,Augury,Confusion",
+    )
+
+
+def study(game, line, face):
+    return game.result(f"study {line} --roll save={face}")["outcome"]
+
+
+@pytest.mark.parametrize(
+    ("spell", "needed", "hours"),
+    [("Levitate", 12, 2), ("Confusion", 12, 4), ("Augury", 15, 3), ("Shield", 7, 1)],
+    ids=["intelligence", "above her slots", "wisdom and a level more", "known from elsewhere"],
+)
+def test_the_save_and_the_hours(game, spell, needed, hours):
+    assert study(game, f"Ida {spell} --from Folio", needed - 1) == "eludes"
+    game("undo")
+    assert game.result(f"study Ida {spell} --from Folio --roll save={needed}") == {
+        "outcome": "learnt",
+        "minutes": hours * 60,
+    }
+
+
+def test_a_teacher_gives_five_and_is_occupied_too(game):
+    game("character add Magus --class magic-user --level 5 --spells Haste")
+    assert study(game, "Ida Haste --from Folio --teacher Magus", 7) == "learnt"
+    game("memorise Magus Haste")
+    assert game.result("show")["time"] == "12:00"
+
+
+def test_the_five_counts_once(game):
+    game("character add Magus --class magic-user --spells Shield")
+    assert study(game, "Ida Shield --from Folio --teacher Magus", 6) == "eludes"
+
+
+def test_a_teacher_must_know_the_spell_and_have_a_slot_for_it(game):
+    game("character add Magus --class magic-user --level 4 --spells Haste")
+    assert "cannot teach" in game.refused("study Ida Haste --from Folio --teacher Magus")
+    assert "cannot teach" in game.refused("study Ida Levitate --from Folio --teacher Magus")
+    assert "someone else" in game.refused("study Ida Shield --from Folio --teacher Ida")
+
+
+def test_naturals_settle_a_save_in_lotfp_but_not_in_bx(game, new_game):
+    game("character set Ida --magic-save 3")
+    assert study(game, "Ida Haste --from Folio", 1) == "eludes"
+    game("character set Ida --magic-save 30")
+    assert study(game, "Ida Levitate --from Folio", 20) == "learnt"
+
+    bx = new_game(base="bx")
+    bx("character add Ida --class magic-user --int 17 --magic-save 3", "book add Folio --owner Ida --spells Web,Fly")
+    assert study(bx, "Ida Web --from Folio", 1) == "learnt"
+    bx("character set Ida --magic-save 30")
+    assert study(bx, "Ida Fly --from Folio", 20) == "eludes"
+
+
+def test_each_reader_has_one_try_at_each_page(game):
+    game("book add Quarto --owner Ida --spells Haste", "character add Una --class magic-user --languages Latin")
+    study(game, "Ida Haste --from Folio", 2)
+    assert "`research`" in game.refused("study Ida Haste --from Folio")
+    assert study(game, "Ida Haste --from Quarto", 12) == "learnt"
+    game("give Folio --to Una")
+    assert study(game, "Una Haste --from Folio", 14) == "learnt"
+
+
+def test_learning_is_book_by_book(game):
+    game("book add Quarto --owner Ida --spells Haste")
+    study(game, "Ida Haste --from Quarto", 12)
+    game("give Quarto")
+    assert "holds no book with a learnt page" in game.refused("memorise Ida Haste")
+    game("give Quarto --to Ida")
+    assert game.result("memorise Ida Haste")["outcome"] == "memorised"
+
+
+def test_each_copying_gives_each_page_its_own_chance_of_a_fault(game):
+    added = game("book add Copy --spells Web,Fly,Knock --copies 2 --roll fault=11,10,100,50,50,1")
+    assert added.result["faulty"] == ["Fly", "Knock"]
+    assert game("book add Original --spells Web,Fly").rolls == []
+
+
+def test_nothing_cures_a_fault_and_the_player_cannot_tell_it_from_a_miss(game):
+    game("book set Folio --faulty Shield")
+    faulty = game("study Ida Shield --from Folio --roll save=20")
+    game("undo", "undo")
+    missed = game("study Ida Shield --from Folio --roll save=2")
+    assert faulty.result == missed.result == {"outcome": "eludes", "minutes": 60}
+    assert [e for e in faulty.events if not e.secret] == [e for e in missed.events if not e.secret]
+    assert "saved, but the page is faulty" in faulty.text
+
+
+def test_a_player_neither_sees_nor_types_the_save(game):
+    assert "secret" in game.refused("study Ida Haste --from Folio --roll save=20 --as Ida")
+    assert game("study Ida Haste --from Folio --as Ida").rolls == []
+
+
+def test_a_reading_aid_must_last_an_hour_a_level(game):
+    game("character set Ida --languages none")
+    assert "Latin" in game.refused("study Ida Haste --from Folio")
+    assert "3 hours" in game.refused("study Ida Augury --from Folio --aid-hours 2")
+    assert study(game, "Ida Haste --from Folio --aid-hours 3", 12) == "learnt"
+
+
+def test_a_lock_is_opened_by_the_referee_for_one_reader(game):
+    game("character add Una --class magic-user", 'book add Cipher --owner Ida --spells Web --lock "mirror writing"')
+    assert "mirror writing" in game.refused("study Ida Web --from Cipher")
+    game("book open Cipher")
+    assert study(game, "Ida Web --from Cipher", 12) == "learnt"
+    game("give Cipher --to Una")
+    assert "`book open`" in game.refused("study Una Web --from Cipher")
+
+
+def test_an_otherworldly_tome_is_outside_the_rules(game):
+    game("book add Slab --owner Ida --spells Web --otherworldly")
+    for line in ("study Ida Web", "research Ida Web --supplies 50", "transcribe Ida Web"):
+        assert "outside these rules" in game.refused(f"{line} --from Slab")
+
+
+def test_the_book_must_be_in_hand_and_have_the_page(game):
+    assert "no page of Web" in game.refused("study Ida Web --from Folio")
+    game("give Folio")
+    assert "does not hold" in game.refused("study Ida Haste --from Folio")

@@ -1,0 +1,126 @@
+"""Copying, by hand and by scholars. Ida has INT +2."""
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def _scriptorium(game):
+    game(
+        "character add Ida --class magic-user --level 5 --int 16 --purse 1000 --spells Shield",
+        "book add Folio --owner Ida --spells Levitate,Haste,Slow --faulty Slow",
+    )
+
+
+def pages(game, title="Ida's spellbook"):
+    return {page["spell"]: page for page in game.result(f'book show "{title}"')["pages"]}
+
+
+def from_a_scholar(game, options=""):
+    """Ida learns and memorises Haste from a scholar's copy."""
+    game("hire Ida scholar", f"transcribe Ida Haste --from Folio --scholar {options}", "wait 10d")
+    game('study Ida Haste --from "Ida\'s spellbook" --roll save=20', "memorise Ida Haste")
+
+
+@pytest.mark.parametrize(("working_day", "days"), [(8, 3), (21, 1), (1, 21)])
+def test_hours_are_worked_a_day_at_a_time_for_a_coin_a_level(game, working_day, days):
+    game(f"set libellus.working-day {working_day}")
+    assert game.result("transcribe Ida Haste --from Folio --roll time=9")["hours"] == 21
+    assert game.sheet("Ida")["purse"] == 997
+    assert game.result("wait --until next")["minutes"] == days * 24 * 60
+
+
+@pytest.mark.parametrize(("spell", "face", "faulty"), [("Haste", 11, False), ("Haste", 10, True), ("Slow", 99, True)])
+def test_a_copy_inherits_faults_risks_its_own_and_is_not_learnt(game, spell, face, faulty):
+    game(f"transcribe Ida {spell} --from Folio --roll fault={face}", "wait 5d")
+    assert (pages(game)[spell]["faulty"], pages(game)[spell]["standing"]) == (faulty, "unstudied")
+
+
+def test_ones_own_copy_of_a_learnt_page_is_sound_and_learnt(game):
+    game("study Ida Haste --from Folio --roll save=20")
+    assert [roll.name for roll in game("transcribe Ida Haste --from Folio").rolls] == ["time"]
+    game("wait 5d", "give Folio")
+    assert game.result("memorise Ida Haste")["outcome"] == "memorised"
+
+
+def test_an_interruption_adds_a_working_day_per_level(game):
+    game("transcribe Ida Haste --from Folio --roll time=9", "wait 1d", "interrupt Ida", "wait 1w", "resume Ida")
+    assert game.result("wait --until next")["minutes"] == (2 + 3) * 24 * 60
+    assert game.sheet("Ida")["purse"] == 997
+
+
+def test_a_whole_book_is_one_work_and_giving_up_keeps_the_finished_pages(game):
+    reply = game("transcribe Ida --all --from Folio --roll time=6,10,3")
+    assert reply.result == {"spells": ["Levitate", "Haste", "Slow"], "hours": 8 + 24 + 3}
+    assert game.sheet("Ida")["purse"] == 992
+    game("wait 3d", "abandon Ida")
+    assert list(pages(game)) == ["Shield", "Levitate"]
+
+
+def test_a_copy_can_go_into_another_book(game):
+    game("book add Vademecum --owner Ida", "transcribe Ida Haste --from Folio --into Vademecum", "wait 5d")
+    assert (list(pages(game, "Vademecum")), list(pages(game))) == (["Haste"], ["Shield"])
+
+
+def test_a_scholar_has_no_modifier_and_leaves_the_employer_free(game):
+    assert "`hire`" in game.refused("transcribe Ida Haste --from Folio --scholar")
+    game("hire Ida scholar")
+    assert game.result("transcribe Ida Haste --from Folio --scholar --roll time=9")["hours"] == 27
+    assert (game.sheet("Ida")["work"], game.sheet("Ida")["purse"]) == (None, 897)
+    assert "no scholar who is free" in game.refused("transcribe Ida Levitate --from Folio --scholar")
+    assert game.result("transcribe Ida Levitate --from Folio --roll time=3")["hours"] == 2
+
+
+def test_only_a_translation_takes_twice_as_long_and_can_be_read(game):
+    game("book set Folio --language Syriac", "hire Ida scholar")
+    assert "Syriac" in game.refused("transcribe Ida Haste --from Folio")
+    assert "--scholar" in game.refused("transcribe Ida Haste --from Folio --translate")
+    assert game.result("transcribe Ida Haste --from Folio --scholar --translate --roll time=9")["hours"] == 54
+    game("wait 7d", "transcribe Ida Levitate --from Folio --scholar", "wait 3d")
+    assert (pages(game)["Haste"]["readable"], pages(game)["Levitate"]["readable"]) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("options", "face", "outcome"),
+    [("", 10, "fizzled"), ("", 11, "cast"), ("--translate", 20, "fizzled"), ("--translate", 21, "cast")],
+)
+def test_a_scholars_error_is_found_at_the_first_casting(game, options, face, outcome):
+    from_a_scholar(game, options)
+    assert game.result(f"cast Ida Haste --roll error={face}")["outcome"] == outcome
+    assert game.sheet("Ida")["prepared"] == []
+
+
+def test_a_copy_proved_true_is_not_tried_again(game):
+    from_a_scholar(game)
+    game("cast Ida Haste --roll error=50", "wait 1d", "memorise Ida Haste")
+    assert game("cast Ida Haste").rolls == []
+
+
+def test_a_copy_proved_false_is_researched_as_a_known_faulty_one(game):
+    from_a_scholar(game)
+    game("cast Ida Haste --roll error=1", "wait 1d")
+    assert "has not learnt Haste" in game.refused("memorise Ida Haste")
+    assert "known to be faulty" in game.refused('study Ida Haste --from "Ida\'s spellbook"')
+    begun = game('research Ida Haste --from "Ida\'s spellbook" --supplies 480 --roll time=6')
+    assert (begun.result["days"], "sound copy" in begun.text) == (24, False)
+    game("wait 24d", "memorise Ida Haste")
+    assert game.result("cast Ida Haste")["outcome"] == "cast"
+
+
+def test_a_scholar_passes_on_the_sources_fault(game):
+    game("hire Ida scholar", "transcribe Ida Slow --from Folio --scholar", "wait 5d")
+    assert game.result('study Ida Slow --from "Ida\'s spellbook" --roll save=20')["outcome"] == "eludes"
+
+
+def test_a_late_copy_does_not_displace_a_page_learnt_meanwhile(game):
+    game("hire Ida scholar", "transcribe Ida Slow --from Folio --scholar --roll time=10")
+    game("character set Ida --library 2000", "research Ida Slow --from Folio --supplies 60 --roll time=1", "wait 4d")
+    assert (pages(game)["Slow"]["standing"], pages(game)["Slow"]["faulty"]) == ("learnt", False)
+
+
+def test_a_scholar_who_leaves_interrupts_the_copying_and_another_takes_it_up(game):
+    game("hire Ida scholar", "transcribe Ida Haste --from Folio --scholar --roll time=8", "wait 1d")
+    assert game.kinds("dismiss Ida scholar") == ["retainer-left", "interrupted"]
+    assert "--scholar" in game.refused("resume Ida")
+    assert "`hire`" in game.refused("resume Ida --scholar")
+    game("hire Ida scholar", "resume Ida --scholar")
+    assert game.result("wait --until next")["minutes"] == (2 + 3) * 24 * 60
