@@ -1,19 +1,21 @@
 """Opening the table in a browser."""
 
 import os
+import sys
 from contextlib import closing, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
-from msgspec import structs
-
-from boline.cli.call import Call, Errand
-from boline.cli.current import campaign_path, named_path, remembered_path
+from boline.cli.call import ERRANDS, Call, Errand
+from boline.cli.current import campaign_path, make_current, named_path, remembered_path
 from boline.cli.output import show
 from boline.errors import Misuse, Refusal
 from boline.table.campaign import Campaign
 from boline.table.reply import Reply
+from boline.text import printable
 from boline.world.action import about
 from boline.world.fields import build
+from boline.world.systems import command_in
 
 if TYPE_CHECKING:
     from boline.web.site import Site
@@ -40,7 +42,7 @@ class Serve(Errand, frozen=True):
         with listen(self.port, lan=self.lan) as listener:
             origin = f"http://{address}:{listener.getsockname()[1]}"
             campaign = Campaign(path) if os.path.lexists(path) else None
-            site = Site(campaign, origin, lan=self.lan, founder=lambda fields: _found(call, fields))
+            site = Site(campaign, origin, lan=self.lan, founder=partial(_found, call))
             with closing(site), suppress(KeyboardInterrupt):
                 invitation = _invitation(site, path, codes=self.lan and not call.json)
                 Server(site, lambda: self._announce(invitation, call)).run([listener])
@@ -69,16 +71,15 @@ class Serve(Errand, frozen=True):
             threading.Thread(target=webbrowser.open, args=[invitation.result["referee"]], daemon=True).start()
 
 
-def _found(call: Call, fields: dict[str, Any] | None) -> Campaign:
-    from boline.cli.demo import Demo
-    from boline.cli.files import New
-
-    errand = Demo() if fields is None else build(New, fields)
+def _found(call: Call, way: str, fields: dict[str, Any]) -> Campaign:
+    """Make a campaign for the start page, just as the terminal would, and make it the current one."""
+    errand = build(command_in(ERRANDS[way], way), fields)
+    assert isinstance(errand, Errand)
     reply = errand.run(call)
     assert reply
-    if not call.json:
-        show(structs.replace(reply, text=reply.text.splitlines()[-1]), as_json=False)
-    return Campaign(reply.result.get("path") or campaign_path(call.path))
+    path = reply.result.get("path") or campaign_path(call.path)
+    print(printable(make_current(path)), file=sys.stderr)
+    return Campaign(path)
 
 
 def _invitation(site: "Site", path: str, *, codes: bool) -> Reply:

@@ -10,10 +10,11 @@ from starlette.routing import BaseRoute, Route
 
 from boline.commands import COMMANDS, by_task, command_named
 from boline.table.campaign import changes_campaign
-from boline.table.chances import summary
+from boline.table.chances import fewer, summary
 from boline.table.views.sheet import sheet
 from boline.table.views.things import book_view, item_view, spell_view
-from boline.web.forms import controls, from_form, from_query, help_of, query_entries
+from boline.web.downloads import download, gives_a_file
+from boline.web.forms import Control, controls, from_form, from_query, help_of, query_entries
 from boline.web.orders import carry_out, command_at, read_order, replied
 from boline.web.pages import fragment, page
 from boline.web.rendering import render
@@ -22,6 +23,9 @@ from boline.world.action import Action, Command, Reckoning
 from boline.world.fields import fields_of
 from boline.world.lookup import find_book, find_character, find_item, find_spell
 from boline.world.world import World
+
+MOST_SHOWN = 10
+_SELDOM = ("aid_hours", "column", "encoding", "interrupted", "lines", "present", "sheet")
 
 
 async def do(request: Request) -> Response:
@@ -47,17 +51,27 @@ def form(visit: Visit, world: World) -> str:
         settled["name"] = [visit.name]
     edits = cls.command().endswith(" set")
     offered = controls(cls, world, _as_it_stands(cls, settled, world) if edits else {})
+    usual, further = _arranged([control for key, control in offered.items() if key not in (*settled, "preview")])
     return render(
         "form.html",
         visit,
         command=cls.command(),
         help=help_of(cls),
         settled=settled,
-        controls=[control for key, control in offered.items() if key not in settled],
+        usual=usual,
+        further=further,
+        previews="preview" in offered,
+        gives_a_file=gives_a_file(cls),
         edits=edits,
         reads=not changes_campaign(cls),
         has_odds=issubclass(cls, Action) and cls.has_odds and changes_campaign(cls),
     )
+
+
+def _arranged(asked: list[Control]) -> tuple[list[Control], list[Control]]:
+    """Those to show at once, and those to fold away."""
+    usual = [each for each in asked if each.field.required or each.field.key not in _SELDOM][:MOST_SHOWN]
+    return usual, [each for each in asked if each not in usual]
 
 
 def _as_it_stands(cls: type[Command], settled: dict[str, list[str]], world: World) -> dict[str, Any]:
@@ -82,11 +96,11 @@ def odds(visit: Visit, world: World) -> str:
     if any(field.required and field.key not in entries for field in fields_of(cls)):
         return ""
     found = visit.campaign.odds(from_query(cls, visit.request.query_params), viewer=visit.viewer)
-    outcomes = found.outcomes.chances()
+    outcomes = fewer(found.outcomes)
     return render(
         "odds.html",
         notes=found.notes,
-        outcomes={} if list(outcomes) == ["done"] else outcomes,
+        outcomes=outcomes if len(outcomes) > 1 or (found.notes and "done" not in outcomes) else {},
         risks={name: risk.chance(bool) for name, risk in found.risks.items()},
         spreads={name: summary(spread) for name, spread in found.spreads.items()},
     )
@@ -100,6 +114,7 @@ def offered_commands(visit: Visit) -> dict[str, dict[str, str]]:
 
 ROUTES: list[BaseRoute] = [
     Route("/do/{command:path}", do, methods=["POST"]),
+    Route("/download/{command:path}", download),
     page("/form/{command:path}", form, live=False),
     fragment("/odds/{command:path}", odds),
 ]

@@ -91,9 +91,13 @@ def from_form(cls: type[C], entries: Mapping[str, Any]) -> C:
     given = {}
     for key, values in entries.items():
         field = fields.get(key)
-        value = values[-1] if field and not field.many and values and isinstance(values, list) else values
+        value = last_of(values) if field and not field.many else values
         given[key] = None if field and value == "" and (field.type is not str or field.choices) else value
     return build(cls, given)
+
+
+def last_of(values: Any) -> Any:
+    return values[-1] if values and isinstance(values, list) else values
 
 
 def query_entries(cls: type[Command], query: QueryParams) -> dict[str, list[str]]:

@@ -12,15 +12,19 @@ from boline.world.books import Book
 from boline.world.lookup import seen_things
 from boline.world.world import World
 
-RECENT = 6
+RECENT = 5
+SEARCHED = 20
 
 
 def projector(visit: Visit, world: World) -> str:
+    entries = log(world, visit.campaign.journal, last=SEARCHED)
+    # The clock is already on the screen.
+    news = [event for entry in entries for event in entry.events if event.kind != "time"]
     return render(
         "projector.html",
         visit,
         night=briefing(world),
-        entries=log(world, visit.campaign.journal, last=RECENT)[::-1],
+        news=news[::-1][:RECENT],
         books=[book_view(world, book) for book in seen_things(world, Book)],
     )
 

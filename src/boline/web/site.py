@@ -14,8 +14,8 @@ from boline.table.campaign import Campaign
 from boline.web.changes import Changes
 from boline.world.lookup import players
 
-Founder = Callable[[dict[str, Any] | None], Campaign]
-"""Starts a campaign from the fields of `new`, or with none the sample. The founder chooses where its file goes."""
+Founder = Callable[[str, dict[str, Any]], Campaign]
+"""Makes a campaign by `new`, `demo` or `import campaign`, from that command's fields. It chooses where the file goes."""
 
 
 class Site:

@@ -17,7 +17,7 @@ ROUTES: list[BaseRoute] = [
     page("/files", files.files),
     page("/links", links.links),
     page("/set-up", start.set_up),
-    Route("/download/{command:path}", files.download),
+    Route("/restore", files.restore_beside, methods=["POST"]),
     Route("/links/revoke", links.revoke, methods=["POST"]),
     Route("/start", start.start, methods=["GET", "POST"]),
 ]

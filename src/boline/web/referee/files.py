@@ -1,16 +1,54 @@
-"""Files in, by upload or paste, and out, by download. No path on the server is ever named."""
+"""Files in, by upload or paste, and out. No request ever names a path on this machine."""
 
+import os
+from typing import Annotated
+
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
+from boline.commands import COMMANDS, command_named
+from boline.exchange.archive import restore
+from boline.text import slug
+from boline.web.forms import controls, from_form, help_of
+from boline.web.orders import json_response, read_order
 from boline.web.referee.frame import framed
-from boline.web.seats import Visit
+from boline.web.seats import Visit, visit_to
+from boline.world.action import Command, about
+from boline.world.lookup import players
 from boline.world.world import World
 
 
+class Upload(Command, frozen=True):
+    """A campaign's JSON, to become a new campaign file."""
+
+    usage = "import campaign FILE"
+    example = "import campaign magdeburg.json"
+
+    file: Annotated[bytes, about("What Export campaign gave.", largest=100 * 2**20)]
+    filename: str = ""
+
+
 def files(visit: Visit, world: World) -> str:
-    return framed("commands", visit, world, tasks={})
+    def starting(word: str) -> dict[str, str]:
+        return {name: help_of(command_named(name)) for name in COMMANDS if name.startswith(f"{word} ")}
+
+    groups = {word: starting(word) for word in ("import", "print", "export")}
+    party = [character.name for character in players(world)]
+    return framed("files", visit, world, groups=groups, party=party, upload=controls(Upload)["file"])
 
 
-async def download(request: Request) -> Response:
-    return Response()
+async def restore_beside(request: Request) -> Response:
+    """The campaign that is being served stays as it is."""
+    folder = os.path.dirname(os.path.abspath(visit_to(request).campaign.file.path))
+
+    def free_path(title: str) -> str:
+        number = 1
+        while os.path.lexists(path := os.path.join(folder, f"{slug(title) or 'campaign'}-restored-{number}.boline")):
+            number += 1
+        return path
+
+    upload = from_form(Upload, (await read_order(request, Upload)).fields)
+    made = await run_in_threadpool(restore, upload.file, free_path)
+    text = f"{made.title} is restored to {made.path}.\nTo play it, run `boline open` on that file, then `boline serve`."
+    return json_response({"ok": True, "text": text})

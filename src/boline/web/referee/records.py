@@ -20,23 +20,30 @@ ENTRIES = 25
 LEDGER_ENTRIES = 50
 
 
+def shelves(world: World, wanted: str = "", holder: Character | None = None) -> dict[str, object]:
+    """Books and items, each with the name to give it in a command. The newest come first; a search finds the rest."""
+    things = [*seen_things(world, Book), *seen_things(world, Item)]
+    named = zip(addresses(thing.name for thing in things), things, strict=True)
+    held = [(address, thing) for address, thing in named if not holder or thing.owner == holder.id][::-1]
+    books = [
+        (address, book)
+        for address, book in held
+        if isinstance(book, Book) and _mentions(wanted, book.name, *(page.spell for page in book.pages))
+    ]
+    items = [
+        (address, item) for address, item in held if isinstance(item, Item) and _mentions(wanted, item.name, item.spell)
+    ]
+    most = len(held) if holder else MOST_THINGS
+    return {
+        "books": [(address, book_view(world, book)) for address, book in books[:most]],
+        "items": [(address, item_view(world, item)) for address, item in items[:most]],
+        "more_books": len(books[most:]),
+        "more_items": len(items[most:]),
+    }
+
+
 def books(visit: Visit, world: World) -> str:
-    """The newest first, and no more than a screen can use: a search finds the rest."""
-    wanted = fold(visit.asked("find"))
-    every_book, every_item = seen_things(world, Book), seen_things(world, Item)
-    things = [*every_book, *every_item]
-    named = dict(zip((thing.id for thing in things), addresses(thing.name for thing in things), strict=True))
-    found_books = [book for book in every_book if _mentions(wanted, book.name, *(page.spell for page in book.pages))]
-    found_items = [item for item in every_item if _mentions(wanted, item.name, item.spell)]
-    return framed(
-        "books",
-        visit,
-        world,
-        books=[(named[book.id], book_view(world, book)) for book in found_books[::-1][:MOST_THINGS]],
-        items=[(named[item.id], item_view(world, item)) for item in found_items[::-1][:MOST_THINGS]],
-        more_books=len(found_books[MOST_THINGS:]),
-        more_items=len(found_items[MOST_THINGS:]),
-    )
+    return framed("books", visit, world, **shelves(world, fold(visit.asked("find"))))
 
 
 def _mentions(wanted: str, *names: str) -> bool:

@@ -6,6 +6,7 @@ from boline.table.views.briefing import BriefingTruth, Glance, briefing
 from boline.table.views.history import log
 from boline.table.views.sheet import sheet
 from boline.web.referee.frame import framed
+from boline.web.referee.records import shelves
 from boline.web.seats import Visit
 from boline.world.lookup import find_character
 from boline.world.works import WorkView
@@ -54,4 +55,5 @@ def party(visit: Visit, world: World) -> str:
 def character(visit: Visit, world: World) -> str:
     found = find_character(world, visit.asked("name"))
     entries = log(world, visit.campaign.journal, found, last=RECENT)[::-1]
-    return framed("character", visit, world, sheet=sheet(world, found), entries=entries)
+    things = shelves(world, holder=found)
+    return framed("character", visit, world, sheet=sheet(world, found), entries=entries, **things)

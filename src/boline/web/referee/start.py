@@ -4,15 +4,21 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from boline.commands import command_named
+from boline.errors import Misuse
 from boline.table.campaign import DEFAULT_DATE
 from boline.table.views.briefing import briefing
 from boline.table.views.names import names_for
-from boline.web.forms import controls
+from boline.text import listed
+from boline.web.forms import controls, last_of
 from boline.web.orders import json_response, read_order
+from boline.web.referee.files import Upload
 from boline.web.referee.frame import framed
 from boline.web.rendering import render
 from boline.web.seats import Visit, visit_to
 from boline.world.world import World
+
+_WAYS = {"new": ("name", "date", "calendar", "base"), "demo": (), "import campaign": ("file",)}
+"""The commands that make a campaign, with the fields that a page may give them."""
 
 
 async def start(request: Request) -> Response:
@@ -21,16 +27,16 @@ async def start(request: Request) -> Response:
     if request.method != "POST":
         if site.founded:
             return RedirectResponse(visit.url(), 303)
-        return HTMLResponse(render("referee/start.html", visit, date=DEFAULT_DATE))
-    order = await read_order(request)
-    fields = {
-        key: values[-1] if values and isinstance(values, list) else values for key, values in order.fields.items()
-    }
-    sample = "sample" in fields
+        return HTMLResponse(render("referee/start.html", visit, date=DEFAULT_DATE, upload=controls(Upload)["file"]))
+    way = visit.asked("by")
+    if way not in _WAYS:
+        raise Misuse(f"A campaign starts by {listed(_WAYS, 'or')}.")
+    entries = (await read_order(request, Upload)).fields
+    fields = {key: last_of(entries.get(key)) for key in _WAYS[way]}
     # A resent request finds the campaign already there.
     if site.founder and not site.founded:
-        site.adopt(site.founder(None if sample else fields))
-    return json_response({"ok": True, "go": visit.url("/" if sample else "/set-up")})
+        site.adopt(site.founder(way, fields))
+    return json_response({"ok": True, "go": visit.url("/set-up" if way == "new" else "/")})
 
 
 def set_up(visit: Visit, world: World) -> str:

@@ -1,6 +1,6 @@
 // Forms that answer as they are filled in: [data-preview] fetches a fragment, [data-follow] the whole page.
 
-import { show } from "./live.js";
+import { refresh, show } from "./live.js";
 import { morph, parse } from "./morph.js";
 
 const PAUSE = 90;
@@ -20,6 +20,7 @@ async function ask(form) {
   if (following) {
     history.replaceState(null, "", address);
     show(html);
+    refresh(); // the stream must follow the new address
   } else if (form.isConnected) {
     morph(document.getElementById(form.dataset.into), parse(html).body);
   }

@@ -16,3 +16,12 @@ document.addEventListener("input", ({ target }) => {
   const before = target.value.match(/^(.*,\s*)?/)[0];
   for (const option of target.list.options) option.value = before + (option.dataset.name ??= option.value);
 });
+
+// A file is either chosen or pasted, and one that is too large is refused before it is read.
+document.addEventListener("input", ({ target }) => {
+  const chooser = target.closest(".field")?.querySelector("[type=file]");
+  if (!chooser) return;
+  (target === chooser ? target.closest(".field").querySelector("textarea") : chooser).value = "";
+  const largest = Number(chooser.dataset.largest);
+  chooser.setCustomValidity(chooser.files[0]?.size > largest ? `The limit is ${Math.round(largest / 2 ** 20)} MB.` : "");
+});

@@ -1,0 +1,197 @@
+"""The web table with eight pages open: a tap beside a bare route, and each page on a long campaign and a new one.
+
+python benchmarks/web.py [ENTRIES]
+"""
+
+import http.client
+import json
+import selectors
+import socket
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from campaigns import PARTY, play
+from timing import BOLINE, ENVIRONMENT
+
+from boline.table.campaign import Campaign
+
+TAPS = 300
+ROUNDS = 30
+WARM_UP = 300
+"""Entries in the "new" campaign: enough to fill the first screen of each page, so that both draw as much."""
+
+PLAYERS = ("odile", "benno", "tycho", "zofia", "hob")
+OPEN = ("/referee/", "/referee/journal", "/projector/", *(f"/player/{name}/" for name in PLAYERS))
+PAGES = (
+    *(f"/referee/{name}" for name in ("", "party", "character?name=Odile", "books", "journal", "ledger", "switches")),
+    *(f"/referee/{name}" for name in ("files", "links", "commands", "set-up", "form/research")),
+    *(f"/player/odile/{name}" for name in ("", "memorise", "works", "books", "goods", "story")),
+    *("/player/tycho/rite", "/player/zofia/", "/projector/"),
+)
+EVERYDAY = (
+    "earn Odile 12 --for loot",
+    "pay Odile 7 --for lodging",
+    "hurt Hob 1",
+    "heal Hob 1",
+    "note Rain. --everyone",
+)
+
+
+def build(path, entries):
+    """The same party and possessions, whatever the length of the journal."""
+    with Campaign.founding(path) as campaign:
+        campaign.begin("The long war", "1622-03-01")
+        for line in PARTY.splitlines():
+            play(campaign, line)
+        for number in range(entries):
+            play(campaign, EVERYDAY[number % len(EVERYDAY)])
+
+
+def bare_server(path):
+    """The yardstick: one Starlette route that commits one row, with SQLite's own defaults."""
+    import uvicorn
+    from starlette.applications import Starlette
+    from starlette.responses import JSONResponse
+    from starlette.routing import Route
+
+    db = sqlite3.connect(path)
+    db.execute("CREATE TABLE taps (body)")
+
+    async def tap(request):
+        with db:
+            db.execute("INSERT INTO taps VALUES (?)", (await request.body(),))
+        return JSONResponse({"ok": True})
+
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    print(json.dumps({"result": {"referee": f"http://127.0.0.1:{listener.getsockname()[1]}/"}}), flush=True)
+    app = Starlette(routes=[Route("/tap", tap, methods=["POST"])])
+    uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_keep_alive=600)).run([listener])
+
+
+class Served:
+    def __init__(self, process):
+        self.process = process
+        link = urlsplit(json.loads(process.stdout.readline())["result"]["referee"])
+        self.port = link.port
+        self.cookie = ""
+        with self.connection() as connection:
+            connection.request("GET", link.path)
+            self.cookie = connection.getresponse().getheader("set-cookie", "").partition(";")[0]
+
+    def connection(self):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port)
+        connection.connect()
+        return closing(connection)
+
+    def seconds(self, path, order=None):
+        with self.connection() as connection:
+            body, headers = order and json.dumps(order).encode(), {"cookie": self.cookie, "accept-encoding": "gzip"}
+            began = time.perf_counter()
+            connection.request("POST" if order else "GET", path, body, headers)
+            response = connection.getresponse()
+            answer = response.read()
+            seconds = time.perf_counter() - began
+        if response.status != 200:
+            raise SystemExit(f"{path} gave {response.status}: {answer[:300]}")
+        return seconds
+
+    def peak_megabytes(self):
+        status = Path(f"/proc/{self.process.pid}/status")
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1000 if status.exists() else float("nan")
+
+
+@contextmanager
+def serving(*words):
+    with subprocess.Popen(words, stdout=subprocess.PIPE, env=ENVIRONMENT) as process:
+        try:
+            yield Served(process)
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def pages_open(server):
+    """Eight streams, read as they come. Gives a list that gains a mark for each page pushed."""
+    pushed, done = [], threading.Event()
+
+    def read():
+        while not done.is_set():
+            for key, _ in selector.select(0.1):
+                pushed.extend([1] * key.fileobj.recv(1 << 20).count(b"event: page"))
+
+    with ExitStack() as stack, selectors.DefaultSelector() as selector:
+        for path in OPEN:
+            connection = stack.enter_context(server.connection())
+            connection.request("GET", path, headers={"cookie": server.cookie, "accept": "text/event-stream"})
+            selector.register(connection.sock, selectors.EVENT_READ)
+        reader = threading.Thread(target=read)
+        reader.start()
+        try:
+            yield pushed
+        finally:
+            done.set()
+            reader.join()
+
+
+def p95(times):
+    return statistics.quantiles(times, n=20)[-1]
+
+
+def time_taps(server, bare, pause):
+    taps, yardstick = [], []
+    for number in range(TAPS):
+        path, fields = [
+            ("/player/odile/do/pay", {"name": ["Odile"], "amount": ["1"]}),
+            ("/player/zofia/do/cast", {"name": ["Zofia"], "spell": ["Sleep"]}),
+            ("/referee/do/wait", {"span": ["1t"]}),
+            ("/referee/do/character/set", {"name": ["Zofia"], "cataclysm": ["40"]}),
+        ][number % 4]
+        order = {"fields": fields, "key": f"{pause} {number}"}
+        yardstick.append(bare.seconds("/tap", order))
+        taps.append(server.seconds(path, order))
+        # The pauses vary, so that some taps arrive while the pages are being redrawn.
+        time.sleep(pause * (number % 11) / 5)
+    return p95(taps), p95(yardstick)
+
+
+def time_pages(long, new):
+    print(f"{'Page':36}{'new ms':>8}{'long ms':>9}{'ratio':>7}   (medians; target 1.2)")
+    for path in PAGES:
+        times = [(new.seconds(path), long.seconds(path), time.sleep(0.005)) for _ in range(ROUNDS + 1)][1:]
+        on_new, on_long = (statistics.median(each[column] for each in times) for column in (0, 1))
+        print(f"{path:36}{on_new * 1000:8.1f}{on_long * 1000:9.1f}{on_long / on_new:7.2f}")
+
+
+def main(entries):
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        servers = []
+        for size in (entries, WARM_UP):
+            build(path := f"{folder}/{len(servers)}.boline", size)
+            servers.append(stack.enter_context(serving(BOLINE, "serve", "--port", "0", "--json", "--campaign", path)))
+        long, new = servers
+        bare = stack.enter_context(serving(sys.executable, __file__, "--bare", f"{folder}/bare.db"))
+        pushed, _ = (stack.enter_context(pages_open(each)) for each in servers)
+        print(f"{entries:,} entries against {WARM_UP}, with {len(OPEN)} pages open")
+        time_pages(long, new)
+        for label, pause in (("0 to 100 ms apart", 0.05), ("0 to 10 ms apart", 0.005)):
+            pushed.clear()
+            tap, yardstick = time_taps(long, bare, pause)
+            times = f"{tap * 1000:.1f} ms against {yardstick * 1000:.1f} ms bare"
+            print(f"Taps {label}, 95th percentile: {times}, {tap / yardstick:.1f}x (target 5); {len(pushed)} pushes")
+        print(f"The server's peak memory: {long.peak_megabytes():.0f} MB (target 100)")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--bare"]:
+        bare_server(sys.argv[2])
+    else:
+        main(int(sys.argv[1]) if sys.argv[1:] else 50_000)

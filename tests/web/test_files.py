@@ -1,0 +1,71 @@
+import base64
+from pathlib import Path
+
+from playwright.sync_api import expect
+from web.harness import notice, serious_findings, tap
+
+from boline.table.campaign import Campaign
+
+
+def test_a_download_is_the_terminals_file_for_that_viewer(table):
+    table.game("note 'The abbot is a ghoul.'")
+    hers = table.client("Greta").get("/player/greta/download/export/chronicle")
+    assert hers.text == table.game("export chronicle --as Greta").text
+    assert hers.headers["content-disposition"].startswith('attachment; filename="')
+    assert "ghoul" in table.client().get("/referee/download/export/chronicle").text
+    assert "ghoul" not in hers.text
+    assert table.client("Greta").get("/player/greta/download/export/campaign").status_code == 403
+
+
+def test_a_download_cannot_act(table):
+    before = table.game.state()
+    assert table.client().get("/referee/download/wait", params={"span": "1d"}).status_code == 404
+    assert table.game.state() == before
+
+
+def test_a_restored_campaign_is_a_new_file_beside_this_one(table):
+    client = table.client()
+    archive = client.get("/referee/download/export/campaign").content
+    for _ in range(2):
+        assert client.post(
+            "/referee/restore", json={"fields": {"file": [base64.b64encode(archive).decode()]}}
+        ).is_success
+    with Campaign(table.game.path.with_name("magdeburg-restored-2.boline")) as restored:
+        assert restored.shelf.everything() == table.game.state()
+
+
+def test_a_table_is_pasted_previewed_and_imported(table, visit):
+    page = visit(table.link())
+    tap(page, "Files")
+    tap(page, "Import table")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Or paste it").fill("1–3 Frogs\n4–6 Crème brûlée")
+    dialog.get_by_label("Name").fill("Rains")
+    tap(page, "Preview")
+    expect(page.locator(".answer")).to_contain_text("Rains")
+    assert "Rains" not in table.game("tables").text
+    assert serious_findings(page) == []
+    tap(page, "Import table", dialog)
+    expect(notice(page)).to_contain_text("Rains")
+    assert "Crème brûlée" in table.game("table roll Rains --roll table=5").text
+
+
+def test_a_file_is_uploaded_byte_for_byte_and_others_come_back(table, visit):
+    page = visit(table.link())
+    tap(page, "Files")
+    tap(page, "Import spells")
+    dialog = page.get_by_role("dialog")
+    spells = "Name;Level;Class\nFeu Follet Éternel;2;MU\n".encode("utf-16")
+    dialog.get_by_label("File").set_input_files({"name": "hedge.csv", "mimeType": "text/csv", "buffer": spells})
+    tap(page, "Import spells", dialog)
+    expect(notice(page)).to_contain_text("hedge.csv")
+    tap(page, "Export spells")
+    with page.expect_download() as download:
+        tap(page, "Download")
+    assert "Feu Follet Éternel" in Path(download.value.path()).read_text(encoding="utf-8")
+    tap(page, "Close", dialog)
+    tap(page, "Grimoire for Greta")
+    with page.expect_popup() as popup:
+        tap(page, "Open to print")
+    expect(popup.value.locator("main")).to_contain_text("Shield")
+    assert "Garamond" in popup.value.evaluate("getComputedStyle(document.body).fontFamily")

@@ -1,0 +1,137 @@
+import re
+
+import pytest
+from web.harness import events
+
+from boline.commands import COMMANDS, command_named
+from boline.web import streams
+from boline.web.forms import addresses, from_form, title_of
+from boline.web.referee.screen import timeline
+
+MARKUP = '<img src=x onerror="alert(1)">'
+STREAM = {"accept": "text/event-stream"}
+
+
+def test_every_command_has_a_form_for_whoever_may_give_it(serve, sample):
+    table = serve(sample)
+    referee, greta = table.client(), table.client("Greta")
+    for name in COMMANDS:
+        path = f"/form/{name.replace(' ', '/')}"
+        assert referee.get(f"/referee{path}").status_code == 200, name
+        assert greta.get(f"/player/greta{path}").status_code == (200 if command_named(name).players else 403), name
+
+
+def test_a_form_has_the_commands_bounds_and_none_of_the_referees_options(table):
+    assert re.search(r'name="weeks"[^>]*min="1" max="7"', table.client().get("/referee/form/learn").text)
+    assert 'name="stolen"' in table.client().get("/referee/form/give").text
+    assert 'name="stolen"' not in table.client("Greta").get("/player/greta/form/give").text
+
+
+def test_twins_that_differ_in_secrets_give_a_player_the_same_forms_and_odds(new_game, serve):
+    def everything(*secrets):
+        game = new_game()
+        game("character add Greta --class magic-user --spells Sleep", "book add Picatrix --owner Greta --spells Knock")
+        game(*secrets)
+        table = serve(game)
+        greta, study = table.client("Greta"), "name=Greta&spell=Knock&from=Picatrix"
+        paths = [f"/form/{name.replace(' ', '/')}" for name in COMMANDS] + [f"/odds/study?{study}"]
+        pages = [greta.get(f"/player/greta{path}").text for path in paths]
+        return [*pages, table.client("projector").get("/projector/").text, table.bot("Greta").get("/api/state").text]
+
+    assert everything("show") == everything(
+        "book set Picatrix --faulty Knock",
+        "curse place Picatrix --trigger thief",
+        "character add Spy --class magic-user --role hidden",
+        "item add Locket",
+        "note 'The abbot is a ghoul.'",
+    )
+
+
+def test_users_text_stays_text_on_every_page(table):
+    table.game(
+        f"character add '{MARKUP}' --class magic-user --faith '{MARKUP}' --note '{MARKUP}' --purse 5",
+        f"book add '{MARKUP}' --owner '{MARKUP}' --language '{MARKUP}' --lineage '{MARKUP}' --spells Knock",
+        f"item add '{MARKUP}!' --note '{MARKUP}'",
+        f"note '{MARKUP}' --everyone",
+    )
+    client = table.client()
+    pages = ["", "party", "character", "books", "journal", "ledger", "links", "set-up", "form/give", "form/hurt"]
+    for path in [*(f"/referee/{name}" for name in pages), "/projector/", "/referee/odds/cast"]:
+        text = client.get(path, params={"name": MARKUP, "find": MARKUP, "spell": MARKUP}).text
+        assert "&lt;img" in text, path
+        assert "<img" not in text, path
+
+
+def test_the_books_show_the_truth_of_each_page(serve, sample):
+    page = serve(sample).client().get("/referee/books", params={"find": "wizard lock"}).text
+    assert re.findall("<h3>(.*)</h3>", page) == ["The Drowned Bell"]
+    assert page.count(">faulty<") == 1
+    assert "Curse:" in page
+
+
+def test_the_journal_turns_its_pages(table):
+    table.game(*(f"note 'Line {number}.'" for number in range(30)))
+    client = table.client()
+    first, second = (client.get("/referee/journal", params={"skip": skip}).text for skip in (0, 25))
+    assert ("Line 5." in first, "Line 4." in first, "Older" in first) == (True, False, True)
+    assert ("Line 5." in second, "Line 4." in second, "Older" in second) == (False, True, False)
+
+
+def test_a_page_streams_only_when_it_changes(table):
+    client = table.client("projector")
+    seen = re.search('data-version="(.+?)"', client.get("/projector/").text)[1]
+    with (
+        client.stream("GET", "/projector/", params={"_seen": seen}, headers=STREAM) as common,
+        table.client().stream("GET", "/referee/", headers=STREAM) as screen,
+    ):
+        public, secret = events(common), (page for name, page in events(screen) if name == "page")
+        assert next(public) == ("same", None)
+        next(secret)
+        table.game("note 'The abbot is a ghoul.'")
+        assert "ghoul" in next(secret)
+        table.game("note 'The bell rings.' --everyone")
+        name, page = next(public)
+        assert (name, "The bell rings." in page, "ghoul" in page) == ("page", True, False)
+
+
+def test_revoking_a_link_ends_its_stream(table):
+    with table.client("projector").stream("GET", "/projector/", headers=STREAM) as response:
+        heard = events(response)
+        assert [next(heard)[0] for _ in range(2)] == ["page", "same"]
+        table.client().post("/referee/links/revoke", json={"fields": {"seat": ["projector"]}})
+        assert list(heard) == [("gone", None)]
+
+
+def test_one_link_has_only_so_many_streams(table, monkeypatch):
+    monkeypatch.setattr(streams, "MOST_STREAMS", 1)
+    with table.bot("Greta").stream("GET", "/api/stream") as first:
+        heard = events(first)
+        next(heard)
+        assert table.bot("Greta").get("/api/stream").status_code == 429
+        with table.bot("Jost").stream("GET", "/api/stream") as other:
+            assert other.status_code == 200
+
+
+def test_works_share_one_scale(sample):
+    from boline.table.views.briefing import briefing
+
+    sample("abandon Greta", "abandon Vesna", "learn Vesna Web --weeks 2", "wait 4d")
+    sample("character add Ilse --class magic-user --magic maleficar", "learn Ilse Fly --weeks 3", "wait 1d")
+    with sample.campaign.reading() as world:
+        places = [(each.who, each.start, each.today, each.end) for each in timeline(briefing(world).glances)]
+    assert places == [("Vesna", 0, 20, 56), ("Ilse", 16, 20, 100)]
+
+
+def test_a_forms_entries_become_the_command():
+    edit = from_form(command_named("character set"), {"name": ["Ada"], "gear": [""], "hp": [""], "faith": [""]})
+    assert (edit.gear, edit.hp, edit.faith, edit.conditions) == ((), None, "", None)
+    assert from_form(command_named("memorise"), {"replace": ["false", "true"]}).replace
+
+
+@pytest.mark.parametrize(("command", "title"), [("item set", "Change an item"), ("level-up", "Level up")])
+def test_titles(command, title):
+    assert title_of(command) == title
+
+
+def test_namesakes_are_told_apart():
+    assert addresses(["Vial", "Ring", "vial"]) == ["Vial#1", "Ring", "vial#2"]

@@ -1,0 +1,81 @@
+import base64
+import json
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import httpx
+import pytest
+
+from boline.cli import serve as command
+from boline.cli.main import run
+from boline.web import server
+from boline.web.site import Site
+
+
+@contextmanager
+def serving(folder, *options):
+    words = [sys.executable, "-m", "boline", "serve", "--port", "0", "--json", *options]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=folder) as process:
+        try:
+            with httpx.Client(trust_env=False, follow_redirects=True, timeout=20) as client:
+                yield process, json.loads(process.stdout.readline())["result"], client
+        finally:
+            process.kill()
+
+
+def test_it_prints_its_links_logs_nothing_and_stops_with_a_page_open(game, tmp_path):
+    game("character add Greta --class cleric", "character add Spy --class cleric --role npc")
+    with serving(tmp_path, "--campaign", str(game.path)) as (process, links, client):
+        assert list(links["players"]) == ["Greta"]
+        assert links["referee"].startswith("http://127.0.0.1:")
+        screen = client.get(links["referee"])
+        assert "Magdeburg" in screen.text
+        with client.stream("GET", screen.url, headers={"accept": "text/event-stream"}):
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=20) == ("", "")
+        assert process.returncode == 0
+
+
+@pytest.mark.parametrize("way", ["new", "demo", "import campaign"])
+def test_with_no_campaign_it_offers_to_start_one(game, tmp_path, way):
+    archive = base64.b64encode(game("export campaign").text.encode()).decode()
+    fields = {"name": ["Magdeburg"], "date": ["1618-05-23"], "file": [archive]}
+    with serving(tmp_path) as (_, links, client):
+        start = client.get(links["referee"])
+        assert "Start a campaign" in start.text
+        refused = client.post(start.url, params={"by": "new"}, json={"fields": fields | {"date": ["1618-02-30"]}})
+        assert "1618-02-30" in refused.json()["error"]
+        assert all(client.post(start.url, params={"by": way}, json={"fields": fields}).json()["ok"] for _ in range(2))
+        assert "Magdeburg" in client.get(links["referee"]).text
+    assert len(set(tmp_path.rglob("*.boline")) - {game.path}) == 1
+    with serving(tmp_path) as (_, again, client):
+        assert again["referee"].rpartition("/")[2] == links["referee"].rpartition("/")[2]
+
+
+def test_a_port_in_use_is_named(game, capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        assert run(["serve", "--port", port, "--campaign", str(game.path)]) == 1
+    assert f"Port {port} is in use" in capsys.readouterr().err
+
+
+def test_it_listens_on_loopback_alone():
+    with server.listen(0, lan=False) as listener:
+        assert listener.getsockname()[0] == "127.0.0.1"
+
+
+def test_the_home_network_comes_first(monkeypatch):
+    ips = [SimpleNamespace(ip=ip) for ip in ("127.0.0.1", "172.17.0.1", ("::1", 0, 0), "169.254.3.3", "192.168.1.9")]
+    monkeypatch.setattr(server.ifaddr, "get_adapters", lambda: [SimpleNamespace(ips=ips)])
+    assert server.lan_addresses() == ["192.168.1.9", "172.17.0.1"]
+
+
+def test_each_player_gets_a_code_in_the_terminal(game):
+    game("character add Greta --class cleric", "character add Jost --class fighter")
+    invitation = command._invitation(Site(game.campaign, "http://192.168.1.9:1632", lan=True), "", codes=True)
+    assert all(command._qr_code(link) in invitation.text for link in invitation.result["players"].values())
+    assert command._qr_code(invitation.result["referee"]) not in invitation.text
