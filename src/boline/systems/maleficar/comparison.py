@@ -25,9 +25,7 @@ _AIDS: dict[Means, Aids] = {"poor": Aids(), "usual": Aids(spend="single"), "lavi
 @lru_cache(maxsize=64)
 def _pool(dice: str, level: int) -> Weights[int]:
     if level * (parse(dice).most - parse(dice).least) >= MOST_TOTALS:
-        raise Refusal(
-            f"{dice} for {level} levels is too large to work out exactly; the limit is {MOST_TOTALS:,} totals."
-        )
+        raise Refusal(f"{level} x {dice} is too large to work out exactly; the limit is {MOST_TOTALS:,} totals.")
     return summed(_pool(dice, level - 1), totals(parse(dice))) if level else certain(0)
 
 
