@@ -24,7 +24,7 @@ def with_spells(path, size):
 
 
 def with_entries(path, size):
-    build(path, entries=size, characters=25, books=25, seed=1)
+    build(path, entries=size, characters=25, books=50, seed=1)
 
 
 def exporting(path, line):

@@ -129,6 +129,7 @@ def test_damage_is_not_passed_on(game, table, column):
         ("book", {"pages": [{"id": 3, "spell": "Web", "falty": True}]}, '"falty" is not a key'),
         ("labour", {"owner": None}, "is not a character"),
         ("labour", {"quotes": []}, "a sheet cannot be drawn"),
+        ("obsession", {"aids": {"weeks": 5000}}, "its weeks are not from 1 to 7"),
         ("clock", {"now": -5}, "the clock is set before"),
         ("clock", {"now": 10**11}, "do not agree with the clock"),
         ("settings", {"switches": {"candle.stars": "maybe"}}, "candle.stars is on or off"),

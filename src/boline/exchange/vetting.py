@@ -10,6 +10,8 @@ from msgspec import Raw, Struct, convert, json
 from boline.dice.notation import parse
 from boline.errors import Refusal
 from boline.storage.journal import Entry
+from boline.systems.maleficar.obsession import Obsession
+from boline.systems.maleficar.opposed import WEEKS
 from boline.table.rules import RULES
 from boline.text import fold, printable, printable_lines
 from boline.world.base import HIGHEST_SPELL_LEVEL, SAVES, ClassTable, built_in_classes
@@ -153,6 +155,8 @@ class State:
             case Book():
                 for page in record.pages:
                     self._vet_id(page.id)
+            case Obsession():
+                require(record.aids.weeks in WEEKS, f"its weeks are not from {WEEKS[0]} to {WEEKS[-1]}")
             case Spell():
                 levels = set(record.levels.values())
                 require(levels and levels <= set(range(1, HIGHEST_SPELL_LEVEL + 1)), "its levels are not from 1 to 9")
