@@ -124,3 +124,10 @@ def test_a_scholar_who_leaves_interrupts_the_copying_and_another_takes_it_up(gam
     assert "`hire`" in game.refused("resume Ida --scholar")
     game("hire Ida scholar", "resume Ida --scholar")
     assert game.result("wait --until next")["minutes"] == (2 + 3) * 24 * 60
+
+
+def test_resume_finds_the_one_of_two_copyings_that_has_stopped(game):
+    game("book add Vademecum --owner Ida", "hire Ida scholar", "hire Ida scholar")
+    game("transcribe Ida Haste --from Folio --scholar", "transcribe Ida Haste --from Folio --scholar --into Vademecum")
+    game("dismiss Ida scholar", "hire Ida scholar", "resume Ida --scholar")
+    assert [work["state"] for work in game.sheet("Ida")["works"]] == ["running", "running"]

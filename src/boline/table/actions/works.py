@@ -32,16 +32,25 @@ class OnWork(Action, frozen=True):
             raise Refusal(f"{worker.name}'s only work is a scholar's; add --scholar.")
         if not works:
             raise Refusal(f"{worker.name} has no such long work; a short act that is broken off takes --interrupted.")
+        works = [work for work in works if self.suits(work)] or works
         if len(works) > 1 and not self.spell:
-            raise Refusal(f"{worker.name} has {listed(work.title for work in works)}; say which with --spell.")
+            titles = listed(work.title for work in works)
+            raise Refusal(f"{worker.name} has several works ({titles}); say which with --spell.")
         return works[0]
+
+    def suits(self, work: Work) -> bool:
+        """Among several works, whether this is one that the command could mean."""
+        return True
 
 
 class Interrupt(OnWork, frozen=True):
-    """Break off a long work. Library research and copying can be resumed; anything else fails."""
+    """Break off a long work. Copying, and research that uses up no item, can be resumed; anything else fails."""
 
     usage = "interrupt NAME"
     example = "interrupt Greta"
+
+    def suits(self, work: Work) -> bool:
+        return work.due is not None
 
     def play(self, world: World) -> Result:
         work = self.work(world)
@@ -59,6 +68,9 @@ class Resume(OnWork, frozen=True):
     example = "resume Greta --supplies 300"
 
     supplies: Annotated[float, money("Coins to spend on more supplies.")] = 0
+
+    def suits(self, work: Work) -> bool:
+        return work.due is None
 
     def play(self, world: World) -> Result:
         self.work(world).resume(world, hundredths(self.supplies))
