@@ -17,6 +17,7 @@ from boline.world.systems import command_in
 
 EVERY_COMMAND = COMMANDS | ERRANDS
 MOST_FACES = 10_000
+MOST_WORDS = 10_000
 LARGEST_FILE = 256 * 2**20
 
 EVERYWHERE = {
@@ -59,6 +60,8 @@ def lead_with_command(words: list[str]) -> list[str]:
 
 
 def parse(words: list[str]) -> Call:
+    if len(words) > MOST_WORDS:
+        raise Refusal(f"A command may have {MOST_WORDS:,} words, and this has {len(words):,}.")
     words = lead_with_command(words)
     odds = bool(words) and words[0].lower() == "odds"
     words = lead_with_command(words[1:]) if odds else words

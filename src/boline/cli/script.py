@@ -17,6 +17,7 @@ from boline.text import printable
 from boline.world.action import about
 
 LARGEST_SCRIPT = 20 * 2**20
+LONGEST_LINE = 100_000
 PROGRESS_EVERY = 1_000
 
 # Not shlex: an apostrophe or a # inside a word is only that, and word processors curl their quotes.
@@ -64,6 +65,8 @@ def split_words(line: str) -> list[str]:
     def unquoted(found: re.Match[str]) -> str:
         return found[2] if found[1] is None else re.sub(r'\\(["\\])', r"\1", found[1])
 
+    if len(line) > LONGEST_LINE:
+        raise Refusal(f"A line may be {LONGEST_LINE:,} characters long, and this is {len(line):,}.")
     words, at = [], 0
     while (word := _WORD.match(line, at)) and word[1] is None:
         words.append(word[2] if word[3] is None else re.sub(_QUOTED, unquoted, word[3]))
