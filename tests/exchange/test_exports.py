@@ -2,7 +2,10 @@
 
 import csv
 import io
+import os
 import re
+import subprocess
+import sys
 from html import unescape
 
 import pytest
@@ -201,6 +204,13 @@ def test_spells_are_read_back_the_same(game, new_game, tmp_path):
     assert sum(row[-1] == "secret" for row in rows(reply)) == len(FORMULAS) + 1
     reimported(other, reply, tmp_path, "import spells {}")
     assert other("export spells").text == reply.text
+
+
+def test_a_piped_export_is_utf8_whatever_the_local_encoding(game):
+    game("character add Łucja --class fighter")
+    line = [sys.executable, "-m", "boline", "export", "campaign", "--campaign", str(game.path)]
+    piped = subprocess.run(line, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert piped.stdout.decode() == game("export campaign").text
 
 
 def test_the_base_game_is_its_own_template(game, new_game, tmp_path):

@@ -18,6 +18,10 @@ BOLD, SECRET, RULING, PLAIN = "\x1b[1m", "\x1b[35m", "\x1b[33m", "\x1b[0m"
 def show(reply: Reply, *, as_json: bool) -> None:
     if as_json:
         _print_json({"ok": True, **structs.asdict(reply)})
+    elif isinstance(reply.result, dict) and "media_type" in reply.result and not sys.stdout.isatty():
+        # A file sent down a pipe is still UTF-8; the local encoding would turn some of its letters into "?".
+        sys.stdout.buffer.write(reply.text.encode())
+        sys.stdout.buffer.flush()
     elif reply.text:
         text = printable_lines(reply.text.removesuffix("\n"))
         print(_coloured(text) if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text, flush=True)
