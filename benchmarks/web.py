@@ -5,6 +5,7 @@ python benchmarks/web.py [ENTRIES]
 
 import http.client
 import json
+import random
 import selectors
 import socket
 import sqlite3
@@ -24,9 +25,9 @@ from timing import BOLINE, ENVIRONMENT
 from boline.table.campaign import Campaign
 
 TAPS = 300
-ROUNDS = 30
-WARM_UP = 300
-"""Entries in the "new" campaign: enough to fill the first screen of each page, so that both draw as much."""
+ROUNDS = 60
+YOUNG = 300
+"""Entries enough to fill each page. A campaign that is quite new has less to draw, so both are compared."""
 
 PLAYERS = ("odile", "benno", "tycho", "zofia", "hob")
 OPEN = ("/referee/", "/referee/journal", "/projector/", *(f"/player/{name}/" for name in PLAYERS))
@@ -163,25 +164,30 @@ def time_taps(server, bare, pause):
     return p95(taps), p95(yardstick)
 
 
-def time_pages(long, new):
-    print(f"{'Page':36}{'new ms':>8}{'long ms':>9}{'ratio':>7}   (medians; target 1.2)")
+def time_pages(servers):
+    print(f"{'Page':32}{'long ms':>9}{'/ young':>9}{'/ new':>9}   (medians; target 1.2)")
     for path in PAGES:
-        times = [(new.seconds(path), long.seconds(path), time.sleep(0.005)) for _ in range(ROUNDS + 1)][1:]
-        on_new, on_long = (statistics.median(each[column] for each in times) for column in (0, 1))
-        print(f"{path:36}{on_new * 1000:8.1f}{on_long * 1000:9.1f}{on_long / on_new:7.2f}")
+        times = {server: [] for server in servers}
+        for _ in range(ROUNDS):
+            # Whichever goes first meets a colder machine.
+            for server in random.sample(servers, len(servers)):
+                times[server].append(server.seconds(path))
+            time.sleep(0.01)
+        long, young, new = (statistics.median(times[server]) for server in servers)
+        print(f"{path:32}{long * 1000:9.1f}{long / young:9.2f}{long / new:9.2f}")
 
 
 def main(entries):
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         servers = []
-        for size in (entries, WARM_UP):
+        for size in (entries, YOUNG, 0):
             build(path := f"{folder}/{len(servers)}.boline", size)
             servers.append(stack.enter_context(serving(BOLINE, "serve", "--port", "0", "--json", "--campaign", path)))
-        long, new = servers
+        long = servers[0]
         bare = stack.enter_context(serving(sys.executable, __file__, "--bare", f"{folder}/bare.db"))
-        pushed, _ = (stack.enter_context(pages_open(each)) for each in servers)
-        print(f"{entries:,} entries against {WARM_UP}, with {len(OPEN)} pages open")
-        time_pages(long, new)
+        pushed, *_ = (stack.enter_context(pages_open(each)) for each in servers)
+        print(f"{entries:,} entries against {YOUNG} and a new campaign, with {len(OPEN)} pages open")
+        time_pages(servers)
         for label, pause in (("0 to 100 ms apart", 0.05), ("0 to 10 ms apart", 0.005)):
             pushed.clear()
             tap, yardstick = time_taps(long, bare, pause)

@@ -148,6 +148,21 @@ def test_real_dice_are_typed_in_and_marked(table, visit):
     expect(page.locator(".clock")).to_contain_text("The stars are good")
 
 
+def test_a_typed_face_never_passes_to_another_roll(table, visit):
+    table.game("character add Ada --class magic-user --magic candle --spells Sleep")
+    page = visit(table.link())
+    page.get_by_label("Real dice").check()
+    page.goto(f"{table.origin}/referee/form/prepare?name=Ada&spell=Sleep")
+    tap(page, "Prepare")
+    page.get_by_label("Die 1").fill("2")
+    tap(page, "Use these")
+    expect(page.locator("#dice-for")).to_contain_text("save")
+    table.game("stars neutral")
+    page.get_by_label("Die 1").fill("19")
+    tap(page, "Use these")
+    expect(notice(page)).to_contain_text("d20 19")
+
+
 def test_the_keyboard_alone_runs_the_screen(table, visit):
     def reach(name):
         for _ in range(80):
@@ -224,7 +239,8 @@ def test_a_players_first_load_is_light(serve, sample, visit):
     table = serve(sample)
     for name in ("Greta", "Crispin", "Vesna"):
         page = visit(table.link(name), phone=True)
-        expect(page.get_by_role("heading", level=1)).to_contain_text(name)
+        expect(page.locator("#page")).to_contain_text(name)
+        page.wait_for_timeout(300)
         page.evaluate("document.fonts.ready")
         sizes = page.evaluate("performance.getEntries().map((entry) => entry.transferSize ?? 0)")
         assert 50_000 < sum(sizes) < 150_000

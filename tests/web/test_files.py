@@ -58,7 +58,8 @@ def test_a_file_is_uploaded_byte_for_byte_and_others_come_back(table, visit):
     spells = "Name;Level;Class\nFeu Follet Éternel;2;MU\n".encode("utf-16")
     dialog.get_by_label("File").set_input_files({"name": "hedge.csv", "mimeType": "text/csv", "buffer": spells})
     tap(page, "Import spells", dialog)
-    expect(notice(page)).to_contain_text("hedge.csv")
+    expect(notice(page)).to_contain_text("Read 1 spell")
+    assert "hedge.csv" in table.game("log --last 1").text
     tap(page, "Export spells")
     with page.expect_download() as download:
         tap(page, "Download")

@@ -2,7 +2,7 @@
 
 from msgspec import to_builtins
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from boline.dice.cup import FacesWanted
@@ -11,7 +11,7 @@ from boline.web.guards import wants_json
 from boline.web.openapi import Failure, Wanted
 from boline.web.orders import Stale, json_response
 from boline.web.rendering import render
-from boline.web.seats import OTHER_SEAT, seats_held
+from boline.web.seats import OTHER_SEAT, Visit, seats_held
 
 _HEADINGS = {401: "A link is needed", 403: "Not for this seat", 404: "No such page"}
 
@@ -31,6 +31,10 @@ def _failed(request: Request, status: int, failure: Failure) -> Response:
     return HTMLResponse(render("error.html", heading=heading, reason=failure.error, seats=seats), status)
 
 
+def _ordered_by(request: Request) -> Visit | None:
+    return getattr(request.state, "visit", None)
+
+
 async def on_http_exception(request: Request, fault: Exception) -> Response:
     assert isinstance(fault, HTTPException)
     reason = "There is nothing at this address." if fault.detail == "Not Found" else fault.detail
@@ -41,14 +45,21 @@ async def on_http_exception(request: Request, fault: Exception) -> Response:
 
 async def on_refusal(request: Request, refusal: Exception) -> Response:
     status = 400 if isinstance(refusal, Misuse) else 409 if isinstance(refusal, Stale) else 422
-    overrulable = isinstance(refusal, Forbidden) and getattr(request.state, "refereeing", False)
+    visit = _ordered_by(request)
+    overrulable = isinstance(refusal, Forbidden) and visit is not None and visit.refereeing
     return _failed(request, status, Failure(False, str(refusal), overrulable, isinstance(refusal, Stale)))
 
 
 async def on_faces_wanted(request: Request, roll: Exception) -> Response:
     assert isinstance(roll, FacesWanted)
     wanted = Wanted(roll.name, roll.whose, roll.count, roll.sides)
-    return _failed(request, 428, Failure(False, f"Real dice are wanted: {roll}.", wanted=wanted))
+    visit = _ordered_by(request)
+    version = visit.version() if visit else ""
+    return _failed(request, 428, Failure(False, f"Real dice are wanted: {roll}.", wanted=wanted, version=version))
+
+
+async def on_disconnect(request: Request, fault: Exception) -> Response:
+    return Response(status_code=400)
 
 
 async def on_fault(request: Request, fault: Exception) -> Response:
@@ -57,4 +68,10 @@ async def on_fault(request: Request, fault: Exception) -> Response:
     return _failed(request, 500, Failure(False, reason))
 
 
-HANDLERS = {HTTPException: on_http_exception, Refusal: on_refusal, FacesWanted: on_faces_wanted, Exception: on_fault}
+HANDLERS = {
+    HTTPException: on_http_exception,
+    Refusal: on_refusal,
+    FacesWanted: on_faces_wanted,
+    ClientDisconnect: on_disconnect,
+    Exception: on_fault,
+}

@@ -45,6 +45,7 @@ class Failure(Struct, omit_defaults=True):
     overrulable: bool = False
     stale: bool = False
     wanted: Wanted | None = None
+    version: str = ""
 
 
 @cache

@@ -74,7 +74,7 @@ def carry_out(request: Request, visit: Visit | None, command: Command, order: Or
     if not visit:
         assert isinstance(command, Reckoning)
         return reckon(command, faces=order.rolls, ask=order.ask, answers=answers, seed=seed)
-    request.state.refereeing = visit.refereeing
+    request.state.visit = visit
     writes = changes_campaign(type(command))
     with visit.campaign.file.transaction(writing=writes):
         if order.seen and order.seen != visit.version() and not visit.campaign.answered(visit.viewer, order.key):

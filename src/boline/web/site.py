@@ -15,7 +15,7 @@ from boline.web.changes import Changes
 from boline.world.lookup import players
 
 Founder = Callable[[str, dict[str, Any]], Campaign]
-"""Makes a campaign by `new`, `demo` or `import campaign`, from that command's fields. It chooses where the file goes."""
+"""Makes a campaign by `new`, `demo` or `import campaign`, from that command's fields, where it sees fit."""
 
 
 class Site:

@@ -52,13 +52,25 @@ async function post(address, order) {
   return { ok: false, error: UNANSWERED, lost: true };
 }
 
+// If the campaign moves on between rolls, the act may want others: it starts again, keeping each face for its own roll.
 async function postWithDice(address, order) {
+  const spare = [];
+  let thrown = [];
+  let seen = order.seen;
   for (;;) {
-    const reply = await post(address, order);
+    const reply = await post(address, { ...order, seen, answers: thrown.map((each) => each.faces) });
+    if (reply.stale && seen !== order.seen) {
+      spare.unshift(...thrown);
+      [thrown, seen] = [[], order.seen];
+      continue;
+    }
     if (!reply.wanted) return reply;
-    const faces = await askFaces(reply.wanted);
+    const roll = JSON.stringify(reply.wanted);
+    const kept = spare.findIndex((each) => each.roll === roll);
+    const faces = kept < 0 ? await askFaces(reply.wanted) : spare.splice(kept, 1)[0].faces;
     if (faces === undefined) return null;
-    order.answers.push(faces);
+    thrown.push({ roll, faces });
+    seen = reply.version;
   }
 }
 
@@ -77,7 +89,7 @@ async function succeed(form, reply, submitter) {
     form.querySelector("[data-first]")?.focus();
   }
   form.dispatchEvent(new CustomEvent("boline:done", { bubbles: true, detail: reply }));
-  await refresh();
+  await refresh({ afresh: true });
 }
 
 async function fail(form, reply, overrule) {
@@ -94,7 +106,7 @@ async function send(form, submitter, address, { _seen, ...fields }, force) {
   form.setAttribute("aria-busy", "true");
   clearRefusal(form);
   const key = unanswered.get(signature) ?? newKey();
-  const reply = await postWithDice(address, { fields, key, force, ask: wantsRealDice(), answers: [], seen: _seen?.[0] });
+  const reply = await postWithDice(address, { fields, key, force, ask: wantsRealDice(), seen: _seen?.[0] });
   if (reply?.lost) unanswered.set(signature, key);
   else unanswered.delete(signature);
   if (reply?.ok) await succeed(form, reply, submitter);

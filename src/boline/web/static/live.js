@@ -61,9 +61,10 @@ function connect() {
   });
 }
 
-// Resolves once the page is up to date, to whether it had changed.
-export function refresh() {
+// Resolves once the page is up to date, to whether it had changed. A form that was reset needs drawing `afresh`.
+export function refresh({ afresh = false } = {}) {
   if (!live) return Promise.resolve(false);
+  if (afresh) page.dataset.version = "";
   connect();
   return new Promise((resolve) => waiting.push(resolve));
 }
