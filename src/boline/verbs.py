@@ -1,6 +1,10 @@
 """Every command as a typed record, for `Campaign.do`, `Campaign.odds` and `reckon`."""
 
+from boline.exchange.exports.campaign import ExportCampaign
+from boline.exchange.exports.spreadsheets import ExportBase, ExportLedger, ExportSpells, ExportTable
+from boline.exchange.exports.writings import ExportChronicle, ExportSheet
 from boline.exchange.imports.actions import ImportBase, ImportCharacter, ImportParty, ImportSpells, ImportTable
+from boline.exchange.printing.commands import PrintCards, PrintGrimoire, PrintHandout, PrintScreen
 from boline.systems.candle.advice import AdvisePrepare
 from boline.systems.candle.bare import AdviseTryRite, TryRite
 from boline.systems.candle.kit import SaveKit, SetStock
@@ -83,6 +87,13 @@ __all__ = [
     "Drop",
     "Earn",
     "EndZone",
+    "ExportBase",
+    "ExportCampaign",
+    "ExportChronicle",
+    "ExportLedger",
+    "ExportSheet",
+    "ExportSpells",
+    "ExportTable",
     "Forget",
     "GenerateCaster",
     "GenerateGrimoire",
@@ -115,6 +126,10 @@ __all__ = [
     "Pay",
     "PlaceCurse",
     "Prepare",
+    "PrintCards",
+    "PrintGrimoire",
+    "PrintHandout",
+    "PrintScreen",
     "ProposeSpell",
     "ReadStars",
     "Recap",
