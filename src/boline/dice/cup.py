@@ -50,24 +50,25 @@ class Cup(Dice):
     ) -> None:
         self.thrown: list[Thrown] = []
         self.roller = roller
-        self.hands_off = False
+        self.falling_due = False
         self.now: Callable[[], int] = lambda: 0
-        self._typed: dict[str, list[int]] = {}
+        self._typed = _by_roll(typed or {})
+        self._proposed: dict[str, list[int]] = {}
         self._seed = os.urandom(16).hex() if seed is None else seed
         self._ask = ask
         self._answers = list(answers)
         self._streams: dict[str, Random] = {}
-        self.load(typed or {})
 
-    def load(self, typed: Faces) -> None:
-        for key, faces in typed.items():
-            self._typed.setdefault(fold(key), []).extend(faces)
+    def propose(self, typed: Faces) -> None:
+        """Take a player's dice, for an act that the referee now allows. They are still only a player's."""
+        self._proposed = _by_roll(typed)
 
     def left_over(self) -> dict[str, list[int]]:
         return {key: faces for key, faces in self._typed.items() if faces}
 
     def faces(self, roll: Roll, count: int, sides: int) -> tuple[int, ...]:
-        faces = [] if self.hands_off or not is_seen(self.roller, roll.seen_by) else self._given(roll, count, sides)
+        may_type = self.roller == REFEREE or (not self.falling_due and is_seen(self.roller, roll.seen_by))
+        faces = self._given(roll, count, sides) if may_type else []
         typed = bool(faces)
         if len(faces) < count:
             key = f"{self._seed} {roll.name} {roll.whose} {self.now()}"
@@ -79,10 +80,11 @@ class Cup(Dice):
 
     def _given(self, roll: Roll, count: int, sides: int) -> list[int]:
         faces: list[int] = []
-        for key in (fold(f"{roll.whose}.{roll.name}"), roll.name) if self._typed else ():
-            waiting = self._typed.get(key, [])
-            while waiting and len(faces) < count:
-                faces.append(waiting.pop(0))
+        for typed in filter(None, [self._typed] if self.falling_due else [self._typed, self._proposed]):
+            for key in (fold(f"{roll.whose}.{roll.name}"), roll.name):
+                waiting = typed.get(key, [])
+                while waiting and len(faces) < count:
+                    faces.append(waiting.pop(0))
         if self._ask and (missing := count - len(faces)):
             if not self._answers:
                 raise FacesWanted(roll, missing, sides)
@@ -94,3 +96,10 @@ class Cup(Dice):
             if not 1 <= face <= sides:
                 raise Refusal(f"A d{sides} cannot show {face}; the {roll.name} roll takes faces from 1 to {sides}.")
         return faces
+
+
+def _by_roll(typed: Faces) -> dict[str, list[int]]:
+    by_roll: dict[str, list[int]] = {}
+    for key, faces in typed.items():
+        by_roll.setdefault(fold(key), []).extend(faces)
+    return by_roll

@@ -137,11 +137,11 @@ class World:
     def falling_due(self) -> Iterator[None]:
         """No player types or is asked for these dice: being asked would tell of what had not yet happened."""
         cup = self.dice if isinstance(self.dice, Cup) else Cup()
-        self._falling_due, cup.hands_off = True, not self.refereeing
+        self._falling_due = cup.falling_due = True
         try:
             yield
         finally:
-            self._falling_due = cup.hands_off = False
+            self._falling_due = cup.falling_due = False
 
     def _record(
         self, kind: str, text: str, audience: tuple[int, ...], about: Character | None, facts: dict[str, Fact]

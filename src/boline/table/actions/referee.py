@@ -118,5 +118,5 @@ def _carry_out(world: World, proposal: Proposal) -> Result:
     action = build(world.rules.command(proposal.command), proposal.fields)
     assert isinstance(action, Action)
     assert isinstance(world.dice, Cup)
-    world.dice.load(proposal.faces)
+    world.dice.propose(proposal.faces)
     return action.play(world)
