@@ -1,0 +1,257 @@
+"""Nothing leaks: campaigns that differ only in a secret give a player the same bytes, until the story tells it."""
+
+import pytest
+from msgspec import structs
+from trust.browsing import web
+from trust.chance import seeds
+from trust.twins import ON_CAMPAIGNS, Leak, Twin, Twins
+
+from boline.systems.libellus.labour import Labour
+from boline.table.views import things
+from boline.web import guards
+from boline.web.seats import Visit
+from boline.world import lookup
+from boline.world.books import Book
+
+
+def by_its_outcome(step):
+    """A study is learnt, a work ends, or the referee has chosen to show lengths."""
+    cut_short = step.tells("failed", "interrupted") and any("opying" in event.text for event in step.events[0])
+    return step.story("learnt", "eludes", "finished", "failed") or step.tells("length") or cut_short
+
+
+def by_the_referee(step):
+    """The referee brings it on stage: names it along with something known, or tells someone of it."""
+    if step.move.viewer != -1:
+        return False
+    audiences = any(event.audience for event in step.events[0])
+    if None in step.secrets:
+        return audiences
+    return step.names(step.secrets) and (step.names(step.others) or step.gives("everyone", "role", "open", "kind"))
+
+
+def with_a_stranger(step):
+    """Or the stranger's rite reads the stars for all, or a newcomer takes the name where it is free."""
+    return by_the_referee(step) or step.story("stars") or (step.names(step.secrets) and step.tells("joined"))
+
+
+CODEX = "book add Codex --owner Greta --spells Levitate,Haste"
+PAGE_PROBES = """
+    study Greta Levitate --from Codex --as Greta
+    study Greta Haste --from Codex --teacher Crispin --as Greta
+    research Greta Levitate --from Codex --supplies 60 --as Greta
+    research Greta Levitate --from Codex --supplies 900 --roll time=1 --as Greta
+    transcribe Greta Levitate --from Codex --as Greta
+    transcribe Greta --all --from Codex --scholar --as Greta
+    advise research Greta Levitate --from Codex --as Greta
+    give Codex --to Vesna --as Greta
+    book show Codex --as Greta
+"""
+WORK_PROBES = """
+    show Greta --as Greta
+    interrupt Greta --as Greta
+    interrupt Greta --scholar --as Greta
+    resume Greta --supplies 100 --as Greta
+    abandon Greta --as Greta
+    dismiss Greta scholar --as Greta
+"""
+STRANGERS = """
+    character add Mordecai --class magic-user --magic candle --level 9 --role hidden --purse 9000 --spells Sleep
+    character add Morwen --class magic-user --magic maleficar --role hidden --spells Sleep
+    hire Mordecai scholar
+    research Mordecai Web --supplies 900
+    learn Morwen Fly --weeks 1
+    prepare Mordecai Sleep --fleeting --roll save=20
+"""
+
+TWINS = {
+    "a faulty page": Twin(
+        f"{CODEX} --faulty Levitate,Haste", CODEX, by_its_outcome, ("Codex", "Levitate"), PAGE_PROBES
+    ),
+    "a passed save on a faulty page": Twin(
+        f"""{CODEX} --faulty Levitate
+        study Greta Levitate --from Codex --roll save=20
+        research Greta Levitate --from Codex --supplies 60 --roll time=4""",
+        f"""{CODEX}
+        study Greta Levitate --from Codex --roll save=1
+        research Greta Levitate --from Codex --supplies 60 --roll time=4""",
+        by_its_outcome,
+        ("Codex", "Levitate"),
+        PAGE_PROBES + WORK_PROBES,
+    ),
+    "a curse": Twin(
+        f"""{CODEX}
+        curse place Codex --charges 4
+        curse place Ward --trigger named --victim Jost
+        curse place Wax --trigger poppet --victim Greta""",
+        CODEX,
+        lambda step: step.move.name == "curse reveal",
+        ("Codex", "Levitate", "Ward"),
+        PAGE_PROBES + "use Jost Ward --as Jost\n curse send Anselm Wax --as Anselm",
+    ),
+    "4 days or 14": Twin(
+        """transcribe Greta Knock Fly --from Picatrix --scholar --roll time=1,1
+        research Greta Identify --supplies 900 --roll time=2,2,2""",
+        """transcribe Greta Knock Fly --from Picatrix --scholar --roll time=6,6
+        research Greta Identify --supplies 900 --roll time=6,5,5""",
+        by_its_outcome,
+        ("Greta",),
+        WORK_PROBES,
+    ),
+    "a hidden character": Twin(
+        STRANGERS,
+        f"""{STRANGERS}
+        remove book Mordecai's spellbook
+        remove book Morwen's spellbook
+        remove character Mordecai
+        remove character Morwen""",
+        with_a_stranger,
+        ("Mordecai", "Morwen"),
+        """show Mordecai --as Greta
+        show Mordeca --as Greta
+        pay Greta 1 --to Mordecai --as Greta
+        study Greta Fly --from Picatrix --as Greta
+        study Greta Fly --from Picatrix --teacher Mordecai --as Greta
+        prepare Crispin Sleep --fellows Mordecai --as Crispin
+        make curse Anselm "Bestow Curse" --on Doll --trigger poppet --victim mordecai --supplies 900 --as Anselm""",
+    ),
+    "a stranger's sheet": Twin(
+        "character add Marthe --class magic-user --level 9 --role npc --purse 900 --library 900 --spells Fly",
+        "character add Marthe --class fighter --role npc",
+        with_a_stranger,
+        ("Marthe",),
+        """show Marthe --as Greta
+        pay Greta 1 --to Marthe --as Greta
+        give Picatrix --to Marthe --as Greta
+        study Greta Fly --from Picatrix --teacher Marthe --as Greta
+        prepare Crispin Sleep --fellows Marthe --as Crispin
+        prepare Crispin Sleep --apprentice Marthe --roll save=1 --as Crispin
+        advise prepare Crispin Sleep --fellows Marthe --as Crispin""",
+        unknown=("Marthe",),
+    ),
+    "things that no one holds": Twin(
+        """book add Necronomicon --spells Fly,Web --copies 2
+        item add Draught --form potion --spell Fly
+        item add Phial --form potion --spell Fly --force""",
+        "",
+        by_the_referee,
+        ("Necronomicon", "Draught"),
+        """book show Necronomicon --as Greta
+        book show Necronomico --as Greta
+        study Greta Fly --from Necronomicon --as Greta
+        use Greta Draught --as Greta
+        use Greta Phial#2 --as Greta
+        give Phial#1 --to Jost --as Greta
+        make potion Greta Sleep --name Draught --supplies 900 --as Greta
+        make curse Anselm "Bestow Curse" --on Necronomicon --trigger thief --supplies 900 --as Anselm""",
+    ),
+    "a secret spell": Twin(
+        """spell add "Worm, Pale" --level 1 --description Unspeakable.
+        spell add Gloam --level 1 --list cleric""",
+        "",
+        by_the_referee,
+        ("Gloam", "Worm, Pale"),
+        """spell show Gloam --as Greta
+        spell show Gloa --as Greta
+        spell show Pale Worm --as Greta
+        memorise Greta Worm Pale --as Greta
+        memorise Anselm Gloam --as Anselm
+        research Greta Gloam --supplies 900 --as Greta
+        learn Vesna Gloam --as Vesna
+        spell propose Greta Gloam --level 1 --as Greta""",
+    ),
+    "an unidentified item": Twin(
+        """item add Amulet --form charm --spell Fly --charges 5 --level 9 --unidentified --owner Jost
+        item add Rod --form device --spell Web --charges 5 --unidentified --owner Greta""",
+        """item add Amulet --form charm --spell Sleep --charges 0 --unidentified --owner Jost
+        item add Rod --form device --spell Light --charges 0 --unidentified --owner Greta""",
+        lambda step: step.names({"Amulet", "Rod"}) and (step.tells("used") or step.gives("identify", "kind")),
+        ("Amulet", "Rod"),
+        """use Jost Amulet --roll save=1 --as Jost
+        use Jost Amulet --on Greta --as Jost
+        use Greta Rod --as Greta
+        research Greta Fly --from Rod --supplies 900 --as Greta
+        make talisman Greta Web --name Rod --supplies 900 --as Greta""",
+    ),
+    "a locked book": Twin(
+        "book add Codex --owner Greta --spells Levitate,Haste --lock cipher",
+        "book add Codex --owner Greta --spells Light --lock cipher",
+        lambda step: step.names({"Codex"}) and (step.move.force or step.tells("opened") or step.gives("lock", "kind")),
+        ("Codex", "Levitate"),
+        PAGE_PROBES + "transcribe Greta Knock --from Picatrix --into Codex --as Greta",
+    ),
+    "the referee's notes and inbox": Twin(
+        """note "Jost is the traitor."
+        character set Greta --note "Marked by the bell."
+        book set Picatrix --note "A forgery."
+        item set Ward --note "It listens."
+        curse place Picatrix --victim Vesna
+        handle Vesna Picatrix
+        table roll insanity""",
+        "",
+        lambda step: step.move.name == "curse reveal" or by_the_referee(step),
+        ("Picatrix", "Ward"),
+        "inbox --as Greta\n answer 1 --as Greta\n log --skip 1 --last 3 --as Greta",
+    ),
+}
+
+
+@pytest.fixture(autouse=True)
+def no_hurry(monkeypatch):
+    monkeypatch.setattr(guards, "BURST", 10_000)
+
+
+def twins(new_game, secret, seed=1):
+    return Twins(TWINS[secret], [new_game(), new_game()], f"{secret} {seed}", doors=[web])
+
+
+@pytest.mark.parametrize("seed", seeds(1))
+@pytest.mark.parametrize("secret", TWINS)
+def test_twins_look_the_same_to_every_player(new_game, secret, seed):
+    pair = twins(new_game, secret, seed)
+    assert pair.pair[0].shelf.everything() != pair.pair[1].shelf.everything()
+    pair.play()
+    assert len(pair.played) > 30
+    assert {cls.command() for cls in ON_CAMPAIGNS if cls.players} <= set(pair.compared)
+
+
+def leak_in_a_view(monkeypatch):
+    honest = things._page_view
+    monkeypatch.setattr(
+        things,
+        "_page_view",
+        lambda world, page, reader: structs.replace(honest(world, page, reader), unproven=page.faulty),
+    )
+
+
+def leak_in_odds(monkeypatch):
+    monkeypatch.setattr(Book, "forget_secrets", lambda book: None)
+
+
+def leak_in_progress(monkeypatch):
+    honest = Labour.view
+    monkeypatch.setattr(Labour, "view", lambda work, world: structs.replace(honest(work, world), days=work.length))
+
+
+def leak_in_a_suggestion(monkeypatch):
+    monkeypatch.setattr(lookup, "seen_spells", lookup.catalogue)
+
+
+def leak_in_a_counter(monkeypatch):
+    monkeypatch.setattr(Visit, "version", lambda visit: str(visit.campaign.shelf.last_id()))
+
+
+@pytest.mark.parametrize(
+    ("secret", "plant"),
+    [
+        ("a faulty page", leak_in_a_view),
+        ("a faulty page", leak_in_odds),
+        ("4 days or 14", leak_in_progress),
+        ("a secret spell", leak_in_a_suggestion),
+        ("things that no one holds", leak_in_a_counter),
+    ],
+)
+def test_a_planted_leak_is_found(new_game, monkeypatch, secret, plant):
+    plant(monkeypatch)
+    with pytest.raises(Leak):
+        twins(new_game, secret).play()
