@@ -1,7 +1,6 @@
 """What all of a player's pages have: the sheet, the date, and the tabs that suit the character."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
 from typing import TypeVar
 
 from boline.commands import COMMANDS, command_named
@@ -62,7 +61,6 @@ def _own_commands(world: World, mine: Sheet) -> list[str]:
     return [name for name in world.rules.systems[mine.system].command_modules() if name in player_commands()]
 
 
-@cache
 def player_commands() -> list[str]:
     return [name for name in COMMANDS if command_named(name).players]
 

@@ -7,6 +7,7 @@ from boline.commands import command_named
 from boline.errors import Refusal
 from boline.table.views.sheet import Sheet
 from boline.table.views.things import BookView
+from boline.web.forms import addresses
 from boline.web.player.asking import filled_in, quote
 from boline.web.player.frame import books_seen, by_level, draw, others, own_sheet
 from boline.web.player.sheets import catalogue
@@ -52,6 +53,7 @@ class Undertaking:
             settled=settled,
             given=given,
             book=book,
+            receivers=_receivers(mine, book),
             unreadable=book and not all(page.readable for page in book.pages),
             others=others(world, mine),
             choices={key: field.choices for key, field in self.fields.items()},
@@ -83,7 +85,12 @@ class Lesson(Undertaking):
 class Copying(Undertaking):
     def suggestion(self, visit: Visit, mine: Sheet, book: BookView | None, settled: Given) -> Given:
         first = [page.spell for page in _require(book).pages[:1]]
-        return {"name": mine.name, "from": settled["from"], "spells": first}
+        return {**settled, "spells": first, "into": next(iter(_receivers(mine, book)), "")}
+
+
+def _receivers(mine: Sheet, source: BookView | None) -> list[str]:
+    names = addresses(book.title for book in mine.books)
+    return [name for name, book in zip(names, mine.books, strict=True) if book != source]
 
 
 def _require(book: BookView | None) -> BookView:

@@ -1,0 +1,245 @@
+"""A player's pages, as the server draws them."""
+
+import html
+import re
+from pathlib import Path
+
+import pytest
+
+from boline.commands import COMMANDS, command_named
+from boline.table.rules import CORE, RULES, SYSTEMS
+from boline.world.systems import Rules
+
+PARTY = ("Greta", "Anselm", "Crispin", "Vesna", "Jost")
+
+
+def words(response):
+    assert response.status_code == 200, response.text
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
+
+
+def links(response):
+    return [html.unescape(address) for address in re.findall(r'<a [^>]*href="(/player/[^"]*)"', response.text)]
+
+
+def tabs(response):
+    return re.findall(r">(\w+)</a>", re.search(r"<nav.*?</nav>", response.text, re.DOTALL)[0])
+
+
+def crawl(client, start):
+    """Every page that links lead to, and each form's first preview. A link that takes a menu's spell gets Web."""
+    pages, waiting = {}, [start]
+    while waiting:
+        if (address := waiting.pop()) not in pages:
+            pages[address] = client.get(address)
+            choosing = re.findall(r'href="([^"]*)"[^>]*data-spell-from', pages[address].text)
+            waiting += [f"{each}?spell=Web" if each in choosing else each for each in links(pages[address])]
+    return pages
+
+
+@pytest.fixture
+def served(serve, sample):
+    return serve(sample)
+
+
+@pytest.mark.parametrize("name", PARTY)
+def test_every_link_leads_to_a_page(served, name):
+    pages = crawl(served.client(name), f"/player/{name.lower()}/")
+    assert len(pages) > 50
+    assert {address: page.status_code for address, page in pages.items() if page.status_code != 200} == {}
+
+
+def test_every_command_for_players_is_offered_and_no_other(served):
+    offered = {address.partition("/form/")[2] for address in links(served.client("Jost").get("/player/jost/more"))}
+    assert offered >= {name.replace(" ", "/") for name in COMMANDS if command_named(name).players}
+    assert not offered & {name.replace(" ", "/") for name in COMMANDS if not command_named(name).players}
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Greta", "Cast Memorise Works Books Goods Story"),
+        ("Crispin", "Cast Rite Works Books Goods Story"),
+        ("Vesna", "Cast Study Books Goods Story"),
+        ("Jost", "Tonight Books Goods Story"),
+    ],
+)
+def test_the_tabs_suit_the_character(served, name, expected):
+    assert tabs(served.client(name).get(f"/player/{name.lower()}/")) == expected.split()
+
+
+def test_a_layman_gets_works_when_the_referee_allows_lay_rituals(table):
+    table.game("set libellus.lay-rituals on")
+    assert "Works" in tabs(table.client("Jost").get("/player/jost/"))
+
+
+def test_a_system_with_no_pages_of_its_own_is_still_played(serve, game, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "docs" / "examples")
+    added = Rules(CORE, [*SYSTEMS, "plain"])
+    for register in ("systems", "commands", "records", "switches"):
+        for name, entry in getattr(added, register).items():
+            monkeypatch.setitem(getattr(RULES, register), name, entry)
+    monkeypatch.setitem(COMMANDS, "ready", added.commands["ready"])
+    game("character add Ulla --class magic-user --spells Sleep")
+    # The choices of --magic were fixed before this system was added.
+    with game.campaign.together(), game.campaign.reading("Ulla") as world:
+        world.character(world.viewer).magic = "plain"
+        game.campaign.shelf.write(world.records.changes())
+    client = serve(game).client("Ulla")
+    pages = crawl(client, "/player/ulla/")
+    assert {page.status_code for page in pages.values()} == {200}
+    assert tabs(pages["/player/ulla/"]) == ["Cast", "Works", "Books", "Goods", "Story"]
+    assert "/player/ulla/form/ready" in links(pages["/player/ulla/"])
+    assert client.post("/player/ulla/do/ready", json={"fields": {"name": ["Ulla"], "spells": ["Sleep"]}}).json()["ok"]
+    assert 'aria-label="Cast Sleep"' in client.get("/player/ulla/").text
+
+
+@pytest.mark.parametrize("path", ["memorise", "rite"])
+def test_another_way_of_readying_is_not_found(served, path):
+    assert served.client("Vesna").get(f"/player/vesna/{path}").status_code == 404
+
+
+def test_a_maleficars_demands_stand_beside_the_spell(served):
+    (ready,) = [each for each in served.game.sheet("Vesna")["magic"]["ready"] if each["demands"]]
+    page = words(served.client("Vesna").get("/player/vesna/"))
+    assert f"Knock 2nd level · {ready['note']} Cast {' '.join(ready['demands'])}" in page
+
+
+def test_a_ritual_with_dice_of_its_own_leads_to_them(serve, game):
+    game(
+        "character add Vesna --class magic-user --magic maleficar --spells Sleep",
+        "learn Vesna Light",
+        "wait 4w --roll own=2,4,5 --roll opposing=4,4,5 --roll ritual=18",
+    )
+    assert "/player/vesna/form/cut?name=Vesna" in links(serve(game).client("Vesna").get("/player/vesna/"))
+
+
+def test_a_spell_in_a_higher_slot_is_not_guessed_at(table):
+    page = words(table.client("Greta").get("/player/greta/memorise"))
+    assert "1st level Filled , in mind Filled , in mind 2nd level Filled" in page
+
+
+def test_the_rites_figures_are_those_of_its_odds(served):
+    odds = served.game.result("odds prepare Crispin Web --quiet --foe 10 --as Crispin")
+    assert (odds["modifier"], odds["minutes"], odds["outcomes"]["prepared"]) == (-2, 24, "1/4")
+    page = served.client("Crispin").get("/player/crispin/rite/quote?spell=Web&quiet=true&foe=10&holy_ground=")
+    assert "Modifier −2 Minutes 24 Success 25.0%" in words(page)
+
+
+def test_a_rite_that_is_refused_says_why_and_has_no_button(served):
+    page = served.client("Crispin").get("/player/crispin/rite/quote?spell=Web&incense=true")
+    assert "needs 20 sp for incense" in words(page)
+    assert "<button" not in page.text
+
+
+def test_research_from_a_page_charts_both_rows(table):
+    table.game("character set Greta --library 5000", "book add Picatrix --owner Greta --spells Knock")
+    page = words(table.client("Greta").get("/player/greta/research/quote?spell=Knock&from=Picatrix&supplies=120"))
+    assert "If the copy is sound 2 to 8 days 75.0% enough" in page
+    assert "If it is faulty 2 to 12 days 50.0% enough" in page
+
+
+def test_supplies_carried_over_come_off_the_sliders_prices(table):
+    table.game("make potion Greta Sleep --name Draught --supplies 400 --roll time=1", "wait 2d --roll surplus=10")
+    assert table.game.sheet("Greta")["supplies"] == 30
+    page = table.client("Greta").get("/player/greta/potion/quote?spell=Sleep&item=Draught&supplies=170")
+    assert 'data-prices="[70, 170, 270, 370, 470, 570]"' in page.text
+    assert "33.3% enough" in words(page)
+
+
+def test_a_work_opens_with_likely_enough_supplies_but_no_more_than_the_purse(table):
+    def suggested():
+        page = table.client("Greta").get("/player/greta/research?spell=Identify")
+        return re.search(r'name="supplies"[^>]* value="(\d+)"', page.text)[1]
+
+    assert suggested() == "500"
+    table.game("earn Greta 1000")
+    assert f"{table.game.result('advise research Greta Identify')['supplies']}" == suggested() == "840"
+
+
+def test_resuming_counts_the_supplies_still_in_hand(table):
+    table.game("research Greta Identify --supplies 130 --roll time=6,6,6", "wait 2d", "interrupt Greta")
+    odds = table.game.result("odds resume Greta --supplies 290 --as Greta")
+    assert odds["outcomes"]["enough"] == "5/54"
+    page = table.client("Greta").get("/player/greta/resume/quote?spell=Identify&supplies=290")
+    assert "9.3% enough" in words(page)
+    assert "The supplies last 12 days" in words(page)
+
+
+def test_a_study_under_way_opens_at_its_present_plan(served):
+    served.game("aid Vesna --spend single", "wait 15d")
+    page = served.client("Vesna").get("/player/vesna/aid?spell=Mirror+Image").text
+    assert re.findall(r'name="(?:spend|weeks)" value="(\w+)" checked', page) == ["single", "5"]
+    assert re.findall(r'name="(?:spend|weeks)" value="(\w+)" disabled', page) == ["none", "1", "2"]
+
+
+def test_namesakes_each_have_their_own_button(table):
+    table.game(
+        "item add Phial --form potion --spell Sleep --owner Jost",
+        "make potion Greta Light --name Phial --supplies 500 --roll time=1",
+        "wait 2d",
+        "give Phial#2 --to Jost",
+    )
+    page = table.client("Jost").get("/player/jost/").text
+    assert re.findall(r'name="item" value="([^"]*)"', page) == ["Phial#1", "Phial#2"]
+
+
+def test_the_players_own_files_are_linked(served):
+    pages = crawl(served.client("Greta"), "/player/greta/")
+    files = [page.headers["content-disposition"] for page in pages.values() if "content-disposition" in page.headers]
+    assert sorted(re.search("chronicle|ledger|sheet", name)[0] for name in files) == ["chronicle", "ledger", "sheet"]
+    assert {"/player/greta/form/print/grimoire?name=Greta", "/player/greta/form/print/cards?name=Greta"} < set(pages)
+
+
+def test_the_story_is_read_a_leaf_at_a_time(table):
+    table.game(*(f'note "Omen {number}." --everyone' for number in range(50)))
+    client = table.client("Jost")
+    latest, earlier = (re.findall(r"Omen (\d+)", client.get(f"/player/jost/story?back={n}").text) for n in (0, 1))
+    assert list(map(int, latest + earlier)) == list(range(49, -1, -1))
+
+
+@pytest.mark.parametrize("query", ["", "spell=&from=", "spell=Nothing&from=Nowhere", "supplies=x&weeks=99&back=-1"])
+def test_a_mangled_address_gets_a_message(served, query):
+    paths = ["story", "spell", "rite/quote"]
+    for work in ("study", "transcribe", "research", "ritual", "talisman", "potion", "curse", "resume", "learn", "aid"):
+        paths += [work, f"{work}/quote"]
+    for name in ("Crispin", "Vesna"):
+        client = served.client(name)
+        assert {client.get(f"/player/{name.lower()}/{path}?{query}").status_code for path in paths} <= {200, 422}
+
+
+def test_a_preview_is_always_for_the_players_own_character(served):
+    client = served.client("Jost")
+    theirs, own = (client.get(f"/player/jost/rite/quote?spell=Web&name={name}").text for name in ("Crispin", "Jost"))
+    assert theirs == own
+
+
+def test_no_page_differs_when_only_secrets_do(serve, new_game):
+    def pages(fault, save, time, secrets):
+        game = new_game()
+        game(
+            "character add Greta --class magic-user --level 3 --hp 9 --purse 900 --spells Sleep",
+            f"book add Picatrix --owner Greta --spells Knock,Web --copies 1 --roll fault={fault},{fault}",
+            f"study Greta Knock --from Picatrix --roll save={save}",
+            *secrets,
+            f"research Greta Knock --from Picatrix --supplies 500 --roll time={time}",
+            "wait 2d",
+            "interrupt Greta",
+        )
+        table = serve(game)
+        found = crawl(table.client("Greta"), "/player/greta/")
+        game("abandon Greta --roll surplus=50")
+        found |= {f"free {key}": page for key, page in crawl(table.client("Greta"), "/player/greta/").items()}
+        return {address: page.text for address, page in found.items()}
+
+    secrets = ["curse place Picatrix --trigger thief", "spell add Doom --level 1", "book add Hidden --spells Doom"]
+    sound, faulty = pages(90, 2, 2, []), pages(1, 19, 6, secrets)
+    assert any("If it is faulty" in page for page in sound.values())
+    assert sound == faulty
+
+
+def test_the_referee_sees_the_players_own_page(served):
+    def main(who):
+        return re.search(r"<main.*</main>", served.client(who).get("/player/greta/works").text, re.DOTALL)[0]
+
+    assert main("referee") == main("Greta")
