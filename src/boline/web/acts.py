@@ -81,8 +81,9 @@ def _as_it_stands(cls: type[Command], settled: dict[str, list[str]], world: Worl
         return {}
     name = settled[subject.key][-1]
     if subject.pick == "character":
-        figures = to_builtins(sheet(world, find_character(world, name)))
-        return {**figures, "magic": figures["system"]}
+        character = find_character(world, name)
+        figures = to_builtins(sheet(world, character))
+        return {**figures, "magic": figures["system"], "note": character.note}
     if subject.pick == "book":
         return dict(to_builtins(book_view(world, find_book(world, name))))
     if subject.pick == "item":
