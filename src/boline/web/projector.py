@@ -13,7 +13,7 @@ from boline.world.lookup import seen_things
 from boline.world.world import World
 
 RECENT = 5
-SEARCHED = 20
+SEARCHED = 12
 
 
 def projector(visit: Visit, world: World) -> str:

@@ -17,7 +17,7 @@ from boline.world.world import World
 
 MOST_THINGS = 24
 ENTRIES = 25
-LEDGER_ENTRIES = 50
+LEDGER_ENTRIES = 20
 
 
 def shelves(world: World, wanted: str = "", holder: Character | None = None) -> dict[str, object]:
