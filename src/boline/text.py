@@ -36,14 +36,20 @@ def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.replace("\r\n", "\n").replace("\t", " ").split("\n")))
 
 
-def suggestion(name: str, names: Iterable[str]) -> str:
-    """A sentence offering the nearest of `names`, or nothing if none is near."""
+def nearest(name: str, names: Iterable[str], least: float = 0.6) -> str:
+    """The nearest of `names`, or nothing if none is near."""
     from difflib import get_close_matches
 
     folded = {fold(known): known for known in names}
     wanted = fold(name)
-    near = get_close_matches(wanted, folded, n=1) or [key for key in sorted(folded) if wanted and wanted in key]
-    return f" Did you mean {folded[near[0]]}?" if near else ""
+    near = get_close_matches(wanted, folded, 1, least) or [key for key in sorted(folded) if wanted and wanted in key]
+    return folded[near[0]] if near else ""
+
+
+def suggestion(name: str, names: Iterable[str]) -> str:
+    """A sentence offering the nearest of `names`, or nothing."""
+    near = nearest(name, names)
+    return f" Did you mean {near}?" if near else ""
 
 
 def count(number: float, noun: str, plural: str = "") -> str:

@@ -48,7 +48,8 @@ from boline.table.actions.tidying import Remove, Rename
 from boline.table.actions.time import Rest, Wait
 from boline.table.actions.works import Abandon, Interrupt, Resume
 from boline.table.compare.command import Compare
-from boline.table.queries.history import Ledger, Log, Recap
+from boline.table.queries.history import Ledger, Log
+from boline.table.queries.recap import Recap
 from boline.table.queries.rules import ShowRules, ShowTable, Tables
 from boline.table.queries.shelves import Books, Items, ShowBook, ShowSpell, Spells
 from boline.table.queries.show import Inbox, Show

@@ -33,7 +33,10 @@ def test_the_two_calendars_name_the_same_days(julian, gregorian):
     assert calendar.iso_date(dawn, "julian") == julian
 
 
-@pytest.mark.parametrize("date", ["1700-02-29", "1632-02-30", "1632-13-01", "1632-00-10", "0000-01-01", "1 March 1632"])
+@pytest.mark.parametrize(
+    "date",
+    ["1700-02-29", "1632-02-30", "1632-13-01", "1632-00-10", "0000-01-01", "30 February 1632", "1 Thermidor 1632"],
+)
 def test_a_date_that_does_not_exist_is_refused(date):
     with pytest.raises(Refusal, match=date):
         calendar.dawn_on(date, "gregorian")

@@ -89,7 +89,17 @@ def test_names_match_without_case_accents_commas_or_apostrophes(begun):
         ("character add Ulf", 2, "--class"),
         ("character add Ulf --class fighter --level two", 2, "whole number"),
         ("character add Ulf --class --level 2", 2, "--class needs a value"),
-        ("character add Ulf Ironside --class fighter", 2, "quotes"),
+        ("character add Ulf --class fighter --languages Latin Greek", 2, "quotes"),
+        ("character set Kaspar level 4", 2, "Did you mean --level?"),
+        ("pay Kaspar 10 for beer", 2, "Did you mean --for?"),
+        ("export spells spells.csv", 2, "--output"),
+        ("rest 8h", 2, "For example: rest"),
+        ("add character Ulf", 2, "Did you mean character add?"),
+        ("status", 2, "Did you mean show?"),
+        ("character set Kaspar --lab 500", 2, "Did you mean --laboratory?"),
+        ("prepare Kaspar Web --athame", 2, "Did you mean --with athame?"),
+        ("spells --class cleric", 2, "It takes --list and --level."),
+        ("wait 1 month", 1, "Months differ"),
         ("character", 2, "add or set"),
         ("casst Kaspar Web", 2, "Did you mean cast?"),
         ("cast Kaspar Web --for", 2, "no option --for"),
@@ -157,6 +167,21 @@ def test_a_script_as_an_editor_saves_it(begun, tmp_path, encoding):
     (tmp_path / "night.txt").write_bytes(script.encode(encoding))
     assert result(begun, "run night.txt")["commands"] == 2
     assert result(begun, "ledger Ännchen")["rows"][-1]["reason"] == "a wager #2"
+
+
+def test_a_script_pasted_from_a_page_keeps_its_line_numbers(begun, tmp_path):
+    (tmp_path / "page.md").write_text("```console\n$ boline earn Kaspar 10\n```\n")
+    assert result(begun, "run page.md")["commands"] == 1
+    (tmp_path / "page.md").write_text("```console\n$ boline earn Nobody 10\n```\n")
+    assert begun("run page.md")[1].startswith("Line 2 ")
+
+
+def test_a_script_in_another_encoding_is_owned_up_to_or_named(begun, tmp_path):
+    (tmp_path / "night.txt").write_bytes("earn Kaspar 10 --for Třeboň\n".encode("cp1250"))
+    assert "--encoding" in begun("run night.txt")[1]
+    assert "(Třeboň)" in begun("run night.txt --encoding cp1250")[1]
+    (tmp_path / "night.docx").write_bytes(b"PK\x03\x04 and so on")
+    assert "plain text" in begun("run night.docx")[1]
 
 
 def test_a_players_script_cannot_act_as_another(begun, tmp_path):

@@ -141,6 +141,8 @@ def test_a_tie_that_goes_to_the_void_counts_as_demands(vesna):
 
 def test_a_study_from_bare_numbers_takes_real_dice(game):
     result = game.result("try learn --level 1 --spell-level 3 --roll own=2,2,4 --roll opposing=4,5,5")
+    assert result.pop("affliction").startswith("Transmutation")
+    assert len(result.pop("demands")) == 1
     assert result == {
         "outcome": "complication",
         "variance": -8,

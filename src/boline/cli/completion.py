@@ -41,6 +41,7 @@ class Completion(Errand, frozen=True):
     usage = "completion SHELL"
     example = "completion bash"
     players = True
+    verbatim = True
 
     shell: Annotated[Literal["bash", "zsh", "fish"], about("The shell.")]
 

@@ -5,17 +5,20 @@ import os
 import re
 import sys
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
+from boline.cli import slips
 from boline.cli.call import ERRANDS, Call
 from boline.commands import ALIASES, COMMANDS
 from boline.errors import Misuse, Refusal
-from boline.text import listed, printable, suggestion
+from boline.text import listed, printable
 from boline.world.action import Command
 from boline.world.fields import Field, build, fields_of
 from boline.world.systems import command_in
 
 EVERY_COMMAND = COMMANDS | ERRANDS
+_SPELLINGS = {spelling: name for name in EVERY_COMMAND for spelling in (name, name.replace("-", " "))}
 MOST_FACES = 10_000
 MOST_WORDS = 10_000
 LARGEST_FILE = 256 * 2**20
@@ -36,13 +39,12 @@ def find_command(words: list[str]) -> tuple[type[Command], list[str]]:
     first = ALIASES.get(words[0].lower(), words[0].lower())
     openings = {length: " ".join([first, *words[1:length]]).lower() for length in (3, 2, 1)}
     for length, name in openings.items():
-        if name in EVERY_COMMAND:
-            return command_in(EVERY_COMMAND[name], name), words[length:]
+        if name in _SPELLINGS:
+            return command_in(EVERY_COMMAND[_SPELLINGS[name]], _SPELLINGS[name]), words[length:]
     for opening in openings.values():
         if family := following(opening):
             raise Misuse(f"`{opening}` is followed by {listed(family, 'or')}.")
-    hint = suggestion(first, [*EVERY_COMMAND, "odds"]) or " `boline --help` lists them."
-    raise Misuse(f'There is no command "{printable(words[0])}".{hint}')
+    raise slips.no_command(words, [*EVERY_COMMAND, "odds"])
 
 
 def following(opening: str) -> list[str]:
@@ -68,7 +70,7 @@ def parse(words: list[str]) -> Call:
     if not words:
         raise Misuse("`odds` stands in front of an act, like `odds cast Greta Sleep`." if odds else "Give a command.")
     cls, rest = find_command(words)
-    options, positionals = _split(cls, rest)
+    options, positionals = _split(cls, _with_name_joined(cls, rest))
     given = _positionals(cls, positionals)
     fields, common = _flags(cls), []
     for flag, value in options:
@@ -101,10 +103,6 @@ def _long_options(cls: type[Command]) -> list[str]:
 
 
 def _split(cls: type[Command], words: list[str]) -> tuple[list[tuple[str, str]], list[str]]:
-    def unknown(flag: str) -> Misuse:
-        hint = suggestion(flag, [*_flags(cls), *EVERYWHERE]) or f" See `boline {cls.command()} --help`."
-        return Misuse(f"`{cls.command()}` has no option {printable(flag)}.{hint}")
-
     # A space keeps a negative number from looking like an option, and is stripped when it is read.
     words = [f" {word}" if word[:1] == "-" and word[1:2].isdigit() else word for word in words]
     try:
@@ -115,12 +113,12 @@ def _split(cls: type[Command], words: list[str]) -> tuple[list[tuple[str, str]],
             raise Misuse(
                 f"{flag} {'needs a' if f'{fault.opt}=' in _long_options(cls) else 'takes no'} value."
             ) from None
-        raise unknown(flag) from None
+        raise slips.no_option(cls, flag, EVERYWHERE) from None
     # getopt takes any prefix for an option, and so would read a stray --for as --force.
     typed = [word.partition("=")[0] for word in words]
     for flag, value in options:
         if flag not in typed:
-            raise unknown(next(word for word in typed if len(word) > 2 and flag.startswith(word)))
+            raise slips.no_option(cls, next(word for word in typed if word[2:] and flag.startswith(word)), EVERYWHERE)
         if value in EVERYWHERE or value in _flags(cls):
             raise Misuse(f"{flag} needs a value.")
     return options, positionals
@@ -133,13 +131,22 @@ def _places(cls: type[Command]) -> list[Field]:
     )
 
 
+def _with_name_joined(cls: type[Command], words: list[str]) -> list[str]:
+    """Where a command takes just one name, all the words before the first option are that name."""
+    places = _places(cls)
+    if len(places) != 1 or "..." in cls.usage or places[0].type is not str or places[0].path or places[0].choices:
+        return words
+    name = list(takewhile(lambda word: not word.startswith("-"), words))
+    lacks_dashes = any(f"--{word}" in _flags(cls) for word in name[1:])
+    return [" ".join(name), *words[len(name) :]] if name and not lacks_dashes else words
+
+
 def _positionals(cls: type[Command], words: list[str]) -> dict[str, Any]:
     places = _places(cls)
     given: dict[str, Any] = {field.key: word for field, word in zip(places, words, strict=False)}
     if len(words) > len(places):
         if "..." not in cls.usage:
-            extra = printable(words[len(places)])
-            raise Misuse(f'`{cls.usage}` has no place for "{extra}"; put quotes round a name of several words.')
+            raise slips.no_place(cls, words[len(places)])
         last, tail = places[-1], words[len(places) - 1 :]
         given[last.key] = tail if last.many else " ".join(tail)
     return given

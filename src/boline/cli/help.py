@@ -3,13 +3,14 @@
 from textwrap import fill
 
 from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE, find_command, lead_with_command
+from boline.cli.wrapping import columns
 from boline.commands import by_task
 from boline.table.reply import Reply
 from boline.world.action import Command
 from boline.world.fields import Field, fields_of
 from boline.world.systems import command_in
 
-WIDTH = 100
+NARROWEST, WIDEST = 50, 100
 
 ODDS = ("odds COMMAND ...", "The exact odds of any act. Nothing is rolled and nothing is kept.")
 _OPENING = """\
@@ -71,6 +72,10 @@ def option_help(field: Field) -> str:
     return " ".join(filter(None, [field.help, *marks]))
 
 
+def _width() -> int:
+    return max(NARROWEST, min(WIDEST, columns() or WIDEST))
+
+
 def _summary(name: str) -> tuple[str, str]:
     if name == "odds":
         return name, ODDS[1].partition(". ")[0] + "."
@@ -90,7 +95,7 @@ def _page(cls: type[Command]) -> str:
     who = "Players may use it too." if cls.players else "For the referee."
     lines = [
         f"boline {cls.usage}",
-        fill(f"{description(cls)} {who}", WIDTH, initial_indent="  ", subsequent_indent="  "),
+        fill(f"{description(cls)} {who}", _width(), initial_indent="  ", subsequent_indent="  "),
     ]
     if fields:
         lines += ["", "Takes", *_columns([(option_name(field), option_help(field)) for field in fields])]
@@ -104,5 +109,5 @@ def _columns(rows: list[tuple[str, str]]) -> list[str]:
         if len(lead) > len(indent):
             lines.append(lead.rstrip())
             lead = indent
-        lines.append(fill(words, WIDTH, initial_indent=lead, subsequent_indent=indent))
+        lines.append(fill(words, _width(), initial_indent=lead, subsequent_indent=indent))
     return lines

@@ -43,13 +43,14 @@ def run(words: list[str]) -> int:
         if not words or words[0] in ("help", "--version", "--complete") or "--help" in words or "-h" in words:
             from boline.cli.help import assist
 
-            output.show(assist(words), as_json="--json" in words[1:] and words[0] != "--complete")
+            output.show(assist(words), as_json="--json" in words[1:] and words[:1] != ["--complete"])
             return DONE
         call = parse(words)
         if call.output:
             output.require_savable(call)
         if reply := perform(call):
-            output.show(output.save(reply, call.output) if call.output else reply, as_json=call.json)
+            reply = output.save(reply, call.output) if call.output else reply
+            output.show(reply, as_json=call.json, verbatim=call.command.verbatim, saved=bool(call.output))
     except Refusal as refusal:
         output.show_refusal(str(refusal), as_json="--json" in words)
         return MISUSED if isinstance(refusal, Misuse) else REFUSED

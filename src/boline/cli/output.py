@@ -6,6 +6,7 @@ import sys
 from msgspec import json, structs
 
 from boline.cli.call import Call, Errand
+from boline.cli.wrapping import columns, wrapped
 from boline.errors import Misuse
 from boline.storage.drafts import new_file
 from boline.table.campaign import changes_campaign
@@ -15,23 +16,32 @@ from boline.text import printable_lines
 BOLD, SECRET, RULING, PLAIN = "\x1b[1m", "\x1b[35m", "\x1b[33m", "\x1b[0m"
 
 
-def show(reply: Reply, *, as_json: bool) -> None:
+def show(reply: Reply, *, as_json: bool, verbatim: bool = False, saved: bool = False) -> None:
+    """A reply that has been `saved` holds only the news of that, and no longer the file."""
+    file = reply.result if not saved and isinstance(reply.result, dict) and "media_type" in reply.result else None
     if as_json:
         _print_json({"ok": True, **structs.asdict(reply)})
-    elif isinstance(reply.result, dict) and "media_type" in reply.result and not sys.stdout.isatty():
+    elif file and not sys.stdout.isatty():
         # A file sent down a pipe is still UTF-8; the local encoding would turn some of its letters into "?".
         sys.stdout.buffer.write(reply.text.encode())
         sys.stdout.buffer.flush()
+    elif file and file["media_type"] == "text/html":
+        raise Misuse(f"This is a page to open in a browser and print; add --output {file['filename']}.")
     elif reply.text:
-        text = printable_lines(reply.text.removesuffix("\n"))
-        print(_coloured(text) if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text, flush=True)
+        lines = printable_lines(reply.text.removesuffix("\n")).split("\n")
+        blocks = ["\n".join(rows) for rows in wrapped(lines, None if verbatim or file else columns())]
+        print(
+            "\n".join(_coloured(blocks) if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else blocks),
+            flush=True,
+        )
 
 
 def show_refusal(message: str, *, as_json: bool) -> None:
     if as_json:
         _print_json({"ok": False, "error": printable_lines(message)})
     else:
-        print(printable_lines(message), file=sys.stderr)
+        lines = wrapped(printable_lines(message).split("\n"), columns(sys.stderr))
+        print("\n".join(row for rows in lines for row in rows), file=sys.stderr)
 
 
 def require_savable(call: Call) -> None:
@@ -52,9 +62,7 @@ def _print_json(value: object) -> None:
     sys.stdout.buffer.flush()
 
 
-def _coloured(text: str) -> str:
-    lines = text.split("\n")
-
+def _coloured(lines: list[str]) -> list[str]:
     def style(line: str, following: str) -> str:
         if line.lstrip().startswith("[referee]"):
             return SECRET
@@ -63,4 +71,4 @@ def _coloured(text: str) -> str:
         return BOLD if line[:1].strip() and following.startswith("  ") else ""
 
     styled = ((style(line, following), line) for line, following in zip(lines, [*lines[1:], ""], strict=True))
-    return "\n".join(f"{code}{line}{PLAIN}" if code else line for code, line in styled)
+    return [f"{code}{line}{PLAIN}" if code else line for code, line in styled]

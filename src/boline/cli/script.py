@@ -33,14 +33,22 @@ class Run(Errand, frozen=True):
     # Not for players: a script that fails on purpose would take back a secret roll, and tell how it fell.
 
     file: Annotated[bytes, about("The script, or - for standard input.", largest=LARGEST_SCRIPT)]
+    encoding: Annotated[str, about("The script's encoding, like cp1250, if it is not Unicode or Western.")] = ""
 
     def run(self, call: Call) -> Reply:
         from boline.exchange.reading.source import Source
 
         if call.ask or call.faces:
             raise Misuse("A script gives its own dice: put --roll on the line that wants them.")
+        source = Source(self.file, encoding=self.encoding or None)
+        if source.is_workbook:
+            raise Refusal("This is a word processor's file or a spreadsheet; save the script as plain text.")
+        script = source.text
         with call.open() as campaign:
-            return play_script(campaign, Source(self.file).text, call)
+            reply = play_script(campaign, script, call)
+        # Only a guess that could have changed a letter is worth a line.
+        guesses = [] if script.isascii() else source.notes.assumed
+        return structs.replace(reply, text="\n".join([reply.text, *guesses]))
 
 
 def play_script(campaign: Campaign, script: str, outer: Call, seed: str = "") -> Reply:
@@ -73,7 +81,10 @@ def split_words(line: str) -> list[str]:
         at = word.end()
     if not word:
         raise Misuse("A quotation mark is not closed.")
-    return words[1:] if words[:1] == ["boline"] else words
+    # A line may be pasted from a terminal, with its prompt.
+    for opening in ("$", "boline"):
+        words = words[1:] if words[:1] == [opening] else words
+    return words
 
 
 def _call_for(words: list[str], outer: Call) -> Call:

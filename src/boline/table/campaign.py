@@ -22,9 +22,9 @@ from boline.text import printable
 from boline.world.action import Action, Answer, Command, Query, Reckoning, Result
 from boline.world.calendar import Calendar, dawn_on
 from boline.world.characters import Character
-from boline.world.fields import checked, given_fields, spoken
+from boline.world.fields import checked, fields_of, given_fields, spoken
 from boline.world.inbox import AwaitsReferee, Proposal
-from boline.world.lookup import find_character, find_own
+from boline.world.lookup import find_book, find_character, find_own
 from boline.world.records import change_to
 from boline.world.world import BaseName, Clock, Settings, World
 
@@ -223,9 +223,26 @@ def changes_campaign(command: type[Command]) -> bool:
     return issubclass(command, Action) and not issubclass(command, Query)
 
 
+def _in_full(world: World, action: Action, player: Character) -> Result:
+    """Part of a name could mean something else to the referee, who sees more."""
+
+    def whole(pick: str, name: str) -> str:
+        if pick == "character":
+            return find_character(world, name).name
+        return name if "#" in name else find_book(world, name, player).name
+
+    given = given_fields(action)
+    for field in fields_of(type(action)):
+        if field.pick in ("character", "book") and (value := given.get(field.key)):
+            given[field.key] = [whole(field.pick, each) for each in value] if field.many else whole(field.pick, value)
+    return given
+
+
 def _put_to_referee(world: World, action: Action, faces: Faces, reason: str) -> Result:
     player = world.character(world.viewer)
-    proposal = Proposal(action.command(), given_fields(action), {key: list(each) for key, each in faces.items()})
+    proposal = Proposal(
+        action.command(), _in_full(world, action, player), {key: list(each) for key, each in faces.items()}
+    )
     world.tell(player, "deferred", f"{player.name}'s act {reason}, so it awaits the referee.")
     question = f"{player.name} wants to `{spoken(action)}`, which {reason}. Yes or no?"
     world.refer(question, player, proposal, asked=True)

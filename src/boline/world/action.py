@@ -52,6 +52,8 @@ class Command(Struct, frozen=True):
     """Rolls that are secret here, though open elsewhere."""
     rehearses: ClassVar[bool] = False
     """Whether it is given a rehearsal of the world, as advice is, in which a player's world holds no secrets."""
+    verbatim: ClassVar[bool] = False
+    """Whether its text is for copying elsewhere, so that a terminal must not break its lines."""
 
     @classmethod
     def command(cls) -> str:

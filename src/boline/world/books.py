@@ -8,6 +8,7 @@ from boline.dice.source import Roll
 from boline.errors import Refusal
 from boline.text import count, listed
 from boline.world.characters import Character
+from boline.world.records import renamed
 from boline.world.things import Thing, require_holding, touch
 
 if TYPE_CHECKING:
@@ -53,6 +54,11 @@ class Book(Thing, kw_only=True):
         self.curses = []
         for page in self.pages:
             page.faulty = page.exposed
+
+    def rename_spell(self, old: str, new: str) -> None:
+        super().rename_spell(old, new)
+        for page in self.pages:
+            page.spell = renamed(page.spell, old, new)
 
 
 def books_of(world: "World", character: Character) -> list[Book]:

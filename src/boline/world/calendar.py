@@ -50,10 +50,12 @@ def _date_of(number: int, calendar: Calendar) -> tuple[int, int, int]:
 
 
 def dawn_on(date: str, calendar: Calendar) -> int:
-    written = re.fullmatch(r"(\d{1,4})-(\d\d?)-(\d\d?)", date.strip())
-    if not written:
-        raise Refusal(f'"{date}" is not a date; write year-month-day, like 1632-03-01.')
-    year, month, day = map(int, written.groups())
+    if written := re.fullmatch(r"(\d{1,4})-(\d\d?)-(\d\d?)", date.strip()):
+        year, month, day = map(int, written.groups())
+    elif (written := re.fullmatch(r"(\d\d?) +(\w+) +(\d{1,4})", date.strip())) and written[2].title() in MONTHS:
+        year, month, day = int(written[3]), MONTHS.index(written[2].title()) + 1, int(written[1])
+    else:
+        raise Refusal(f'"{date}" is not a date; write it like 1632-03-01 or "1 March 1632".')
     number = _day_number(year, month, day, calendar)
     if not year or _date_of(number, calendar) != (year, month, day):
         raise Refusal(f"There is no {date} in the {calendar.title()} calendar.")
@@ -85,6 +87,8 @@ def last_dawn(moment: int) -> int:
 def parse_span(text: str) -> int:
     part = r"(\d{1,12}) *([a-z]+)[ ,]*"
     parts = re.findall(part, text.lower()) if re.fullmatch(f"(?:{part})+", text.strip().lower()) else []
+    if "month" in text.lower():
+        raise Refusal(f'Months differ, so "{text}" is not a span of time; write it like 30d or 4w, or --until a date.')
     if not parts or any(unit not in _UNITS for _, unit in parts):
         raise Refusal(f'"{text}" is not a span of time; write it like 30m, 3t (turns), 6h, 12d, 4w or 1y.')
     return sum(int(number) * _UNITS[unit] for number, unit in parts)

@@ -6,7 +6,7 @@ from boline.dice.source import Roll
 from boline.errors import Refusal
 from boline.text import fold, listed, suggestion
 from boline.world.base import ClassTable, Level, built_in_classes
-from boline.world.records import Named
+from boline.world.records import Named, renamed
 
 if TYPE_CHECKING:
     from boline.world.world import World
@@ -62,6 +62,10 @@ class Character(Named, kw_only=True):
     hidden: bool = False
     retired: bool = False
     note: str = ""
+
+    def rename_spell(self, old: str, new: str) -> None:
+        self.learnt = {renamed(name, old, new): pages for name, pages in self.learnt.items()}
+        self.unwritten = [renamed(name, old, new) for name in self.unwritten]
 
     def roll(self, name: str, *witnesses: "Character") -> Roll:
         return Roll(name, self.name, (self.id, *(witness.id for witness in witnesses)))

@@ -4,13 +4,15 @@ What is hidden and what does not exist get the same refusal, and suggestions com
 """
 
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import TYPE_CHECKING, TypeVar
 
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
-from boline.text import suggestion
+from boline.text import fold, listed, suggestion
 from boline.world.books import Book
 from boline.world.characters import Character
+from boline.world.records import Named
 from boline.world.spells import Spell, catalogue, catalogued
 from boline.world.things import Item, Thing
 from boline.world.works import works_of
@@ -19,6 +21,23 @@ if TYPE_CHECKING:
     from boline.world.world import World
 
 T = TypeVar("T", bound=Thing)
+N = TypeVar("N", bound=Named)
+
+MOST_WORDS_IN_A_SPELL = 8
+MOST_OFFERED = 5
+
+
+def _by_part(name: str, records: Iterable[N]) -> list[N]:
+    """Those whose names have these whole words in them, as "Old Tomáš" has "tomas"."""
+    wanted = f" {fold(name)} "
+    return [record for record in records if wanted in f" {fold(record.name)} "] if wanted.strip() else []
+
+
+def _the_only(name: str, meant: list[N]) -> N:
+    if len(meant) > 1:
+        names = [each.name for each in meant[:MOST_OFFERED]] + ["others"] * (len(meant) > MOST_OFFERED)
+        raise Refusal(f'"{name}" could be {listed(names, "or")}; give more of the name, in quotes.')
+    return meant[0]
 
 
 def seen_characters(world: "World", name: str | None = None) -> list[Character]:
@@ -33,6 +52,8 @@ def players(world: "World") -> list[Character]:
 def find_character(world: "World", name: str) -> Character:
     if found := seen_characters(world, name):
         return found[0]
+    if meant := _by_part(name, seen_characters(world)):
+        return _the_only(name, meant)
     raise Refusal(f'No character is called "{name}".{suggestion(name, (c.name for c in seen_characters(world)))}')
 
 
@@ -84,6 +105,8 @@ def _find(world: "World", name: str, holder: Character | None, noun: str, *kinds
     stem, _, number = name.rpartition("#")
     if not found and number.isdecimal() and len(number) < 5 and int(number):
         found = things_called(world, stem, *kinds)[int(number) - 1 :][:1]
+    if not found and (meant := _by_part(name, seen_things(world, *kinds))):
+        return _the_only(name, [thing for thing in meant if holder and thing.owner == holder.id] or meant)
     if not found:
         raise Refusal(f'No {noun} is called "{name}".{suggestion(name, (t.name for t in seen_things(world, *kinds)))}')
     held = [thing for thing in found if holder and thing.owner == holder.id]
@@ -153,13 +176,27 @@ def find_spell(world: "World", name: str) -> Spell:
     raise Refusal(f'No spell is called "{name}".{suggestion(name, (spell.name for spell in seen_spells(world)))}')
 
 
+def _length_of_name(world: "World", parts: list[str]) -> int:
+    """How many of these parts make the first spell's name."""
+
+    def is_spell(part: str) -> bool:
+        return seen_spell(world, part) is not None
+
+    for length in range(len(parts), 1, -1):
+        joined = seen_spell(world, " ".join(parts[:length]))
+        # "Fire" and "Shield" are two spells, if there are both; "Light" and "Continual" never are.
+        if joined and ("," in joined.name or not all(map(is_spell, parts[:length]))):
+            return length
+    # A misspelt name is refused whole, so that the right one can be suggested.
+    strays = list(takewhile(lambda part: " " not in part and not is_spell(part), parts))
+    return len(strays) or 1
+
+
 def find_spells(world: "World", names: Iterable[str]) -> list[Spell]:
-    """Spells from a comma-separated list, in which "Light, Continual" has come apart."""
+    """Spells from a list in which names may have come apart, at a comma or for want of quotes."""
     parts, spells = list(names), []
     while parts:
-        joined = seen_spell(world, ", ".join(parts[:2])) if len(parts) > 1 else None
-        if joined and "," not in joined.name and seen_spell(world, parts[1]):
-            joined = None
-        spells.append(joined or find_spell(world, parts[0]))
-        del parts[: 2 if joined else 1]
+        length = _length_of_name(world, parts[:MOST_WORDS_IN_A_SPELL])
+        spells.append(find_spell(world, " ".join(parts[:length])))
+        del parts[:length]
     return spells

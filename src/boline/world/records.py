@@ -26,8 +26,15 @@ class Record(Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=True):
     def forget_secrets(self) -> None:
         """Become what a player would suppose. Odds for a player are worked on such copies, which are never kept."""
 
+    def rename_spell(self, old: str, new: str) -> None:
+        """Records name their spells, so each that does must follow a change of name."""
+
     def __repr__(self) -> str:
         return f"<{self.kind}>"
+
+
+def renamed(name: str, old: str, new: str) -> str:
+    return new if name == old else name
 
 
 class Named(Record, kw_only=True):

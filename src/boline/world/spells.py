@@ -9,7 +9,7 @@ from boline.errors import Refusal
 from boline.text import fold
 from boline.world.base import folder_of, read_rows
 from boline.world.characters import CLERIC, MAGIC_USER, Character, spell_list
-from boline.world.records import Named
+from boline.world.records import Named, renamed
 
 if TYPE_CHECKING:
     from boline.world.world import World
@@ -34,6 +34,9 @@ class Spell(Named, kw_only=True):
     leave: list[int] = []
     ritual: bool | None = None
     """The referee's word on whether it suits a ritual."""
+
+    def rename_spell(self, old: str, new: str) -> None:
+        self.reverse_of = renamed(self.reverse_of, old, new)
 
 
 def spellings(name: str) -> list[str]:

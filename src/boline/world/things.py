@@ -7,7 +7,7 @@ from msgspec import Struct
 from boline.errors import Refusal
 from boline.text import fold
 from boline.world.characters import Character
-from boline.world.records import Named
+from boline.world.records import Named, renamed
 
 if TYPE_CHECKING:
     from boline.world.world import World
@@ -67,6 +67,10 @@ class Thing(Named, kw_only=True):
     def forget_secrets(self) -> None:
         self.curses = []
 
+    def rename_spell(self, old: str, new: str) -> None:
+        for curse in self.curses:
+            curse.spell = renamed(curse.spell, old, new)
+
 
 class Item(Thing, kw_only=True):
     kind = "item"
@@ -81,6 +85,10 @@ class Item(Thing, kw_only=True):
         self.curses = []
         if self.unidentified:
             self.spell, self.charges = "", [1]
+
+    def rename_spell(self, old: str, new: str) -> None:
+        super().rename_spell(old, new)
+        self.spell = renamed(self.spell, old, new)
 
 
 def aim_curse(world: "World", spell: str, trigger: Trigger, victim: str, level: int, maker: int | None) -> Curse:

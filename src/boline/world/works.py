@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from boline.errors import Refusal
 from boline.world.characters import Character
-from boline.world.records import Timed
+from boline.world.records import Timed, renamed
 
 if TYPE_CHECKING:
     from boline.world.odds import Odds
@@ -67,6 +67,9 @@ class Work(Timed, kw_only=True):
 
     def spells(self) -> list[str]:
         return [self.spell]
+
+    def rename_spell(self, old: str, new: str) -> None:
+        self.spell = renamed(self.spell, old, new)
 
 
 def works_of(world: "World", character: Character) -> list[Work]:

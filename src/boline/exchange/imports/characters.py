@@ -14,7 +14,7 @@ from boline.exchange.reading.cells import Coins
 from boline.exchange.reading.characters import ReadCharacter
 from boline.exchange.reading.notes import refuse_any, some
 from boline.exchange.reading.spells import ReadSpell
-from boline.systems.libellus.memory import Held, free_slots, memory_of
+from boline.systems.libellus.memory import Held, lowest_free_slot, memory_of
 from boline.table.actions.sheets import AddCharacter, SetCharacter
 from boline.text import count, fold, listed, tallied
 from boline.world.base import ClassTable
@@ -202,8 +202,8 @@ def _hold(world: World, report: Report, character: Character, spells: list[Spell
             left.append(spell.name)
             continue
         held, level = memory_of(world, character).held, level_for(world, character, spell)
-        if fitting := [slot for slot, free in free_slots(world, character, held).items() if free and slot >= level]:
-            held.append(Held(spell.name, min(fitting), source[0].id, source[1].id))
+        if slot := lowest_free_slot(world, character, held, level):
+            held.append(Held(spell.name, slot, source[0].id, source[1].id))
         else:
             left.append(spell.name)
     if left:

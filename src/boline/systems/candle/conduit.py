@@ -1,11 +1,11 @@
 """What a candle wizard holds, and what the day has already cost."""
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from boline.systems.candle.rite import Device
 from boline.world.calendar import last_dawn
 from boline.world.characters import Character, slots
-from boline.world.records import Timed
+from boline.world.records import Timed, renamed
 from boline.world.world import World
 
 
@@ -46,6 +46,11 @@ class Conduit(Timed, kw_only=True):
     kit: Kit | None = None
     stock: dict[str, int] = {}
     """Candles and salt, counted only once the referee has set them."""
+
+    def rename_spell(self, old: str, new: str) -> None:
+        self.held = [structs.replace(each, spell=renamed(each.spell, old, new)) for each in self.held]
+        if self.day:
+            self.day.locked = [renamed(name, old, new) for name in self.day.locked]
 
     def today(self, world: World) -> Day:
         if not self.day or self.day.dawn != last_dawn(world.now):

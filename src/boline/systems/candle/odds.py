@@ -39,8 +39,8 @@ def rite_odds(rite: Rite, stars: Stars | None) -> Odds:
 def ceremony_odds(world: World, ceremony: Ceremony) -> Odds:
     odds = rite_odds(ceremony.rite, known_stars(world))
     odds.facts["fleeting"] = ceremony.fleeting
-    if not world.refereeing and any(each.npc for each in ceremony.assistants):
-        odds.notes.append("These odds suppose that each of the referee's characters is the caster's equal, and agrees.")
+    if not world.refereeing and ceremony.assistants:
+        odds.notes.append("These odds suppose that each assistant is the caster's equal, and that the referee agrees.")
     if ceremony.fleeting:
         odds.notes.append(f"The spell would be fleeting, good for {count(ceremony.caster.level, 'turn')}.")
 

@@ -161,7 +161,7 @@ class Prepare(Trappings, frozen=True, kw_only=True):
         for each in [*apprentice, *fellows]:
             if each is caster or (each in apprentice and each in fellows):
                 raise Refusal(f"{each.name} can take only one part in the rite; name each person once.")
-            if each.npc and not world.refereeing:
+            if not world.refereeing:
                 _suppose_willing(world, each, caster)
             if each.retired:
                 world.forbid(f"{each.name} has retired, and cannot assist; see `retire --back`.")
@@ -169,7 +169,10 @@ class Prepare(Trappings, frozen=True, kw_only=True):
 
 
 def _suppose_willing(world: World, helper: Character, caster: Character) -> None:
-    """The sheet of one of the referee's characters is a secret, so a player's odds suppose the caster's equal."""
+    """Assisting costs time and risks harm, so it is not one player's to decide for someone else.
+
+    The helper's sheet is not this player's to read either, so the odds suppose the caster's equal.
+    """
     if not world.rehearsal:
         raise AwaitsReferee(f"needs {helper.name} to assist")
     helper.class_name, helper.level, helper.retired = caster.class_name, caster.level, False

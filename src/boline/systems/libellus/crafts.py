@@ -23,7 +23,7 @@ class MakeTalisman(BenchWork, frozen=True, kw_only=True):
     usage = "make talisman NAME SPELL..."
     example = "make talisman Greta Shield --material parchment --name Ward --supplies 400"
 
-    item: Annotated[str, about("The talisman's name.", option="name")]
+    item: Annotated[str, about("The talisman's name, if not after its spell.", option="name")] = ""
     material: (
         Annotated[Literal["parchment", "charm"], about("Parchment, the usual, needs a library; a charm, a laboratory.")]
         | None
@@ -31,10 +31,11 @@ class MakeTalisman(BenchWork, frozen=True, kw_only=True):
 
     def task(self, world: World, worker: Character, spell: Spell) -> Task:
         _require_knowledge(world, worker, spell)
-        held = _vessel(world, worker, self.item, spell, (self.material,) if self.material else TALISMANS)
+        name = self.item or f"Talisman of {spell.name}"
+        held = _vessel(world, worker, name, spell, (self.material,) if self.material else TALISMANS)
         form = held.form if held else self.material or "parchment"
-        product = Charge(name=self.item, form=form, item=held.id if held else None)
-        what = f"enchanting of {self.item} with {spell.name}"
+        product = Charge(name=name, form=form, item=held.id if held else None)
+        what = f"enchanting of {name} with {spell.name}" if self.item else f"enchanting of {name}"
         return Task(what=what, product=product, rows=("talisman",), facility=_room_for(form), needs=held)
 
 
@@ -44,17 +45,17 @@ class MakePotion(BenchWork, frozen=True, kw_only=True):
     usage = "make potion NAME SPELL..."
     example = "make potion Greta Invisibility --name Draught --supplies 500"
 
-    item: Annotated[str, about("The potion's name.", option="name")]
+    item: Annotated[str, about("The potion's name, if not after its spell.", option="name")] = ""
 
     def task(self, world: World, worker: Character, spell: Spell) -> Task:
         _require_knowledge(world, worker, spell)
         if (level := level_for(world, worker, spell)) > highest_slot(world, worker):
             world.forbid(f"{worker.name} cannot brew {spell.name} before having a {ordinal(level)}-level slot for it.")
-        held = _vessel(world, worker, self.item, spell, ("potion",))
-        product = Charge(name=self.item, form="potion", item=held.id if held else None)
-        return Task(
-            what=f"brewing of {self.item} ({spell.name})", product=product, rows=("potion",), facility="laboratory"
-        )
+        name = self.item or f"Potion of {spell.name}"
+        held = _vessel(world, worker, name, spell, ("potion",))
+        product = Charge(name=name, form="potion", item=held.id if held else None)
+        what = f"brewing of {name} ({spell.name})" if self.item else f"brewing of {name}"
+        return Task(what=what, product=product, rows=("potion",), facility="laboratory")
 
 
 class MakeCurse(BenchWork, frozen=True, kw_only=True):

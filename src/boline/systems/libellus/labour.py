@@ -1,5 +1,6 @@
 """The one mechanism of the Libellus's long works: days, supplies, interruption and the end."""
 
+import re
 from typing import TYPE_CHECKING
 
 from boline.dice.source import Dice, Roll
@@ -73,6 +74,12 @@ class Labour(Work, kw_only=True):
 
     def spells(self) -> list[str]:
         return [leaf.page.spell for leaf in self.product.leaves] if isinstance(self.product, Copies) else [self.spell]
+
+    def rename_spell(self, old: str, new: str) -> None:
+        if old in self.spells():
+            self.what = re.sub(rf"(?<!\w){re.escape(old)}(?!\w)", lambda _: new, self.what)
+            self.product.rename_spell(old, new)
+        super().rename_spell(old, new)
 
     def subject(self, world: World) -> str:
         """The work, to begin a sentence."""

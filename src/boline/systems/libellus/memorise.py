@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from boline.errors import Misuse, Refusal
-from boline.systems.libellus.memory import Held, free_slots, memory_of
+from boline.systems.libellus.memory import Held, lowest_free_slot, memory_of
 from boline.text import count, listed, ordinal, tallied
 from boline.world.action import Action, AidHours, Result, about
 from boline.world.books import Book, learnt_page, missing_page, require_reading
@@ -95,8 +95,8 @@ class Memorise(Action, frozen=True):
             require_reading(world, caster, *source, level, self.aid_hours)
         elif not is_prayer(world, caster, spell):
             world.forbid(missing_page(caster, spell.name))
-        fitting = [slot for slot, free in free_slots(world, caster, held).items() if free and slot >= level]
-        if not fitting:
+        slot = lowest_free_slot(world, caster, held, level)
+        if not slot:
             wanted = f"slot of {ordinal(level)} level or higher for {spell.name}"
             if level > highest_slot(world, caster):
                 world.forbid(f"{caster.name} has no {wanted}; it can be cast only as a `ritual`.")
@@ -104,7 +104,7 @@ class Memorise(Action, frozen=True):
                 world.forbid(f"{caster.name} has no free {wanted}; --replace lets go of what is held.")
             else:
                 world.forbid(f"{caster.name} has no free {wanted}; name fewer spells.")
-        slot = min(fitting, default=level)
+            slot = level
         return Held(spell.name, slot, source[0].id, source[1].id) if source else Held(spell.name, slot)
 
     def _sit(self, world: World, sitting: Sitting) -> None:

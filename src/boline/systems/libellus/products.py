@@ -9,6 +9,7 @@ from boline.text import count, listed
 from boline.world.books import Book, Page, fizzles, has_learnt, inscribe, learn_page
 from boline.world.characters import Character, caster_level, spell_list
 from boline.world.lookup import thing_by_id
+from boline.world.records import renamed
 from boline.world.saves import saving_throw
 from boline.world.spells import spell_called
 from boline.world.things import Curse, Form, Item, Thing
@@ -47,6 +48,9 @@ class Product(Struct, kw_only=True, omit_defaults=True, tag_field="makes", tag=s
     def set_back(self, labour: "Labour") -> int:
         """The days that an interruption adds."""
         return labour.level
+
+    def rename_spell(self, old: str, new: str) -> None:
+        """As for a record."""
 
 
 class Discovery(Product):
@@ -116,6 +120,9 @@ class Malediction(Product, kw_only=True):
         thing.curses.append(self.curse)
         return f"{thing.name} bears {self.curse}"
 
+    def rename_spell(self, old: str, new: str) -> None:
+        self.curse.spell = renamed(self.curse.spell, old, new)
+
 
 class Leaf(Struct, kw_only=True, omit_defaults=True):
     page: Page
@@ -166,3 +173,7 @@ class Copies(Product, kw_only=True):
         for leaf in waiting:
             leaf.hours += waiting[0].level * self.working_day
         return waiting[0].level
+
+    def rename_spell(self, old: str, new: str) -> None:
+        for leaf in self.leaves:
+            leaf.page.spell = renamed(leaf.page.spell, old, new)

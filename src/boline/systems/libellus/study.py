@@ -6,9 +6,9 @@ from msgspec import Struct, field
 
 from boline.dice.source import Dice
 from boline.errors import Refusal
-from boline.text import count
+from boline.text import count, listed
 from boline.world.action import Action, AidHours, Result, SpellName, Who, about
-from boline.world.books import Book, Page, has_learnt, learn_page, open_at, require_reading
+from boline.world.books import Book, Page, books_of, has_learnt, learn_page, open_at, require_reading
 from boline.world.calendar import HOUR
 from boline.world.characters import Character, highest_slot, spell_list
 from boline.world.inbox import AwaitsReferee
@@ -54,7 +54,7 @@ class Study(Action, frozen=True):
 
     name: Who
     spell: SpellName
-    source: SourceBook = field(name="from")
+    source: Annotated[str, about("The book, if several in hand have it.", pick="book")] = field(default="", name="from")
     teacher: Annotated[str, about("Someone who knows the spell and can prepare it.", pick="character")] = ""
     aid_hours: AidHours = 0
 
@@ -90,7 +90,8 @@ class Study(Action, frozen=True):
         student = find_actor(world, self.name)
         require_learning(world, student, "libellus")
         require_lay_leave(world, student)
-        book, spell = find_book(world, self.source, student), find_spell(world, self.spell)
+        spell = find_spell(world, self.spell)
+        book = find_book(world, self.source, student) if self.source else _only_book(world, student, spell)
         page, level = open_at(world, student, book, spell.name), level_for(world, student, spell)
         require_reading(world, student, book, page, level, self.aid_hours)
         if has_learnt(student, page):
@@ -113,6 +114,15 @@ def require_lay_leave(world: World, character: Character) -> None:
         world.forbid(
             f"{character.name} is no spellcaster; the referee can allow it with `set libellus.lay-rituals on`."
         )
+
+
+def _only_book(world: World, student: Character, spell: Spell) -> Book:
+    books = [book for book in books_of(world, student) if book.is_open_to(student.id) and book.page(spell.name)]
+    if not books:
+        raise Refusal(f"No book that {student.name} holds and can make out has a page of {spell.name}; see `books`.")
+    if len(books) > 1:
+        raise Refusal(f"{spell.name} is in {listed(book.name for book in books)}; say which with --from.")
+    return books[0]
 
 
 def _teacher(world: World, name: str, student: Character, spell: Spell) -> Character:

@@ -37,7 +37,9 @@ class Libellus(Way):
             raise Refusal(f"{caster.name} casts from memory and not from a book; see `memorise` and `ritual`.")
         memory = memory_of(world, caster)
         held = memory.release(spell.name)
-        if not held:
+        if not held and not spell_list(world, caster):
+            world.forbid(f"{caster.name} is no spellcaster, but can `use` a talisman or a potion.")
+        elif not held:
             holds = listed(dict.fromkeys(each.spell for each in memory.held))
             world.forbid(f"{caster.name} has not memorised {spell.name}, and holds {holds}; see `memorise`.")
         require_conditions(world, caster, spell)
@@ -73,7 +75,8 @@ class Libellus(Way):
         working = f"d{len(names)} {names.index(spell) + 1} on the {ordinal(level)}-level list"
         text = f"{character.name} gains {spell} ({working}), {inscribe(world, character, spell)}."
         world.tell(character, "learnt", text, spell=spell)
-        world.confide("level", "If there was no leisure for its research, call it insight or `forget` it.", character)
+        proviso = f"That supposes time to research {spell}. If there was none, call it insight, or `forget` it."
+        world.confide("level", proviso, character)
         return spell
 
     def magic(self, world: World, character: Character) -> Magic:

@@ -5,7 +5,7 @@ from msgspec import Struct
 from boline.systems.maleficar.bands import HALVED, Band, Complication
 from boline.world.calendar import DAY, last_dawn
 from boline.world.characters import Character
-from boline.world.records import Timed
+from boline.world.records import Timed, renamed
 from boline.world.world import World
 
 
@@ -55,6 +55,9 @@ class Abyss(Timed, kw_only=True):
     owed: int = 0
     """The penalty on a Bones roll owed for failed studies."""
     grasps: dict[str, Grasp] = {}
+
+    def rename_spell(self, old: str, new: str) -> None:
+        self.grasps = {renamed(name, old, new): grasp for name, grasp in self.grasps.items()}
 
     def fall_due(self, world: World) -> None:
         caster, dice = world.character(self.owner), world.switch("maleficar.cataclysm")

@@ -4,18 +4,24 @@ from typing import Annotated
 
 from msgspec import structs
 
+from boline.dice.chain import Pool
 from boline.dice.source import EVERYONE, Dice, Roll
+from boline.systems.maleficar import SYSTEM
+from boline.systems.maleficar.abyss import Grasp
 from boline.systems.maleficar.bands import DEMANDING, MEANINGS, band_of, complication_of, demands_of, variance_of
 from boline.systems.maleficar.learn import Inducted, Money, Weeks
 from boline.systems.maleficar.obsession import aid_words
 from boline.systems.maleficar.odds import band_odds
 from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, Aids
+from boline.systems.maleficar.quirks import roll_affliction, roll_demands
 from boline.systems.maleficar.working import roll_contest
+from boline.systems.maleficar.zones import roll_zone
 from boline.text import count, listed
 from boline.world.action import Answer, Reckoning, Result, about, money
 from boline.world.bare import Level, SpellLevel
 from boline.world.money import hundredths
 from boline.world.odds import Odds
+from boline.world.tables import built_in_table
 
 
 class BareStudy(Reckoning, frozen=True, kw_only=True):
@@ -43,7 +49,7 @@ class TryLearn(BareStudy, frozen=True, kw_only=True):
         return PRICE_PER_LEVEL[self.spend] * self.spell_level
 
     def reckon(self, dice: Dice) -> Answer:
-        rolled = roll_contest(dice, lambda name: Roll(name, seen_by=(EVERYONE,)), self.aids)
+        rolled = roll_contest(dice, _open_roll, self.aids)
         own = rolled.own
         variance = variance_of(sum(own), sum(rolled.opposing), self.level, self.spell_level)
         band = band_of(variance)
@@ -51,14 +57,15 @@ class TryLearn(BareStudy, frozen=True, kw_only=True):
         lines = [*rolled.lines, f"{working}, variance {variance:+} ({band}): {MEANINGS[band]}."]
         result: Result = {"outcome": band, "variance": variance, "days": self.weeks * 7, "cost": self.cost}
         if band in DEMANDING:
-            demands = demands_of(own)
-            result |= structs.asdict(demands)
-            each = [f"{demands.drain} Cataclysm more"] if demands.drain else []
-            each += [count(result[f"{kind}s"], kind) for kind in ("component", "ritual") if result[f"{kind}s"]]
-            lines.append(f"Each casting demands {listed(each)}.")
+            lines += _demands(dice, own, result)
         if band == "complication":
-            result["complication"] = complication_of(own)
-            lines.append(f"The dice sum to {sum(own)}, so the Complication is from the {complication_of(own)} table.")
+            complication = result["complication"] = complication_of(own)
+            table = built_in_table(SYSTEM, complication)
+            result["affliction"], total = roll_affliction(dice, _open_roll("complication"), table)
+            lines.append(f"The Complication (own dice total {sum(own)}; {total}). {result['affliction']}")
+        if band == "zone":
+            result["zone_days"], extent = roll_zone(dice, _open_roll("zone"), self.spell_level)
+            lines.append(f"The zone is {extent}.")
         return Answer("\n".join(lines), result)
 
     def odds(self) -> Odds:
@@ -68,6 +75,22 @@ class TryLearn(BareStudy, frozen=True, kw_only=True):
             notes=[f"{terms}, for {count(self.cost, 'coin')}."],
             facts={"days": self.weeks * 7, "cost": self.cost},
         )
+
+
+def _open_roll(name: str) -> Roll:
+    return Roll(name, seen_by=(EVERYONE,))
+
+
+def _demands(dice: Dice, own: Pool, result: Result) -> list[str]:
+    """Roll the Demands on Boline's own tables, put them in the result, and give them in words."""
+    demands = demands_of(own)
+    components = roll_demands(dice, _open_roll("component"), built_in_table(SYSTEM, "components"), demands.components)
+    rituals = roll_demands(dice, _open_roll("ritual"), built_in_table(SYSTEM, "rituals"), demands.rituals)
+    rolled = Grasp(components=components, rituals=rituals).demands()
+    result |= {**structs.asdict(demands), "demands": rolled}
+    each = [f"{demands.drain} Cataclysm more"] if demands.drain else []
+    each += [count(len(drawn), kind) for kind, drawn in (("component", components), ("ritual", rituals)) if drawn]
+    return [f"Each casting demands {listed(each)}.", *(f"  {line}" for line in rolled)]
 
 
 class AdviseTryLearn(BareStudy, frozen=True, kw_only=True):

@@ -1,9 +1,10 @@
 """Zones of arcane madness."""
 
+from boline.dice.source import Dice, Roll
 from boline.text import count
 from boline.world.calendar import DAY
 from boline.world.characters import Character
-from boline.world.records import Timed
+from boline.world.records import Timed, renamed
 from boline.world.world import World
 
 FEET_PER_LEVEL = 100
@@ -18,6 +19,9 @@ class Zone(Timed, kw_only=True):
     spell: str
     radius: int
 
+    def rename_spell(self, old: str, new: str) -> None:
+        self.spell = renamed(self.spell, old, new)
+
     def describe(self, world: World) -> str:
         lasts = f"until {world.date(self.due)}" if self.due else "for ever"
         whose = world.character(self.owner).name
@@ -29,11 +33,18 @@ class Zone(Timed, kw_only=True):
         world.tell(caster, "zone-ended", f"The zone of madness from {caster.name}'s {self.spell} fades.")
 
 
+def roll_zone(dice: Dice, roll: Roll, level: int) -> tuple[int | None, str]:
+    """The days that a zone lasts, if they have an end, and its extent in words."""
+    face = dice.die(roll, 6)
+    days = None if face == PERMANENT else face
+    lasts = f"for {count(days, 'day')}" if days else "for ever"
+    return days, f"{FEET_PER_LEVEL * level} feet in radius: d6 {face}, {lasts}"
+
+
 def open_zone(world: World, caster: Character, spell: str, level: int) -> None:
-    days = world.dice.die(caster.roll("zone"), 6)
-    due = None if days == PERMANENT else world.now + days * DAY
+    days, extent = roll_zone(world.dice, caster.roll("zone"), level)
+    due = world.now + days * DAY if days else None
     zone = world.records.add(Zone(owner=caster.id, spell=spell, radius=FEET_PER_LEVEL * level, due=due))
-    lasts = f"for {count(days, 'day')}" if due else "for ever"
-    text = f"A zone of madness opens where {caster.name} stands, {zone.radius} feet in radius: d6 {days}, {lasts}."
-    world.tell(caster, "zone", text, radius=zone.radius, days=days if due else None)
+    text = f"A zone of madness opens where {caster.name} stands, {extent}."
+    world.tell(caster, "zone", text, radius=zone.radius, days=days)
     world.refer(f"{zone.describe(world)}: where is it, and what stirs in it?", caster)

@@ -32,6 +32,8 @@ class LevelUp(Action, frozen=True):
         character.max_hp += self.hp
         require_level(world, character)
         world.tell(character, "level", f"{character.name} reaches level {character.level}.", level=character.level)
+        if not self.hp:
+            world.confide("level", f"Hit points stay at {character.max_hp}; `level-up` adds them with --hp.", character)
         spell = world.rules.way(world.way(character).learns_by).gain_level(world, character, self.spell_level)
         return {"level": character.level, "spell": spell}
 
@@ -48,6 +50,7 @@ class Retire(Action, frozen=True):
 
     name: Who
     back: Annotated[bool, about("Bring the character back instead.")] = False
+    dead: Annotated[bool, about("Tell it as a death. In all else it counts as retiring.")] = False
 
     def play(self, world: World) -> Result:
         character = find_character(world, self.name)
@@ -62,7 +65,8 @@ class Retire(Action, frozen=True):
                 work.abandon(world)
             for name in world.rules.systems:
                 world.rules.way(name).retire(world, character)
-        world.tell(character, "retired", f"{character.name} {'returns to play' if self.back else 'retires'}.")
+        fate = "returns to play" if self.back else "is dead" if self.dead else "retires"
+        world.tell(character, "retired", f"{character.name} {fate}.")
         return {"retired": character.retired}
 
 

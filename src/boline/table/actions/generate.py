@@ -141,6 +141,8 @@ class GenerateCaster(Action, frozen=True):
         for spell_level, number in slots(world, caster).items():
             for _ in range(min(number, len(unknown_faces(world, caster, spell_level)))):
                 grant(world, caster, roll_spell(world, caster, spell_level))
+        # The news of the starting spells is out of date already.
+        world.events[:] = [event for event in world.events if event.kind != "book"]
         figures = f"INT {caster.intelligence}, WIS {caster.wisdom}, {caster.hp} hp"
         learnt = listed(caster.learnt) if caster.learnt else "only the first-level prayers"
         world.confide("generated", f"{caster.name} ({figures}) has learnt {learnt}.", caster)

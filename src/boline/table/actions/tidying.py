@@ -15,7 +15,7 @@ from boline.world.fields import fields_of
 from boline.world.inbox import Proposal, Ruling
 from boline.world.lookup import find_book, find_character, find_item, find_spell, spells_about
 from boline.world.records import Named
-from boline.world.spells import Spell, rulebook
+from boline.world.spells import Spell, catalogued, rulebook, spellings
 from boline.world.tables import RollTable, find_table
 from boline.world.things import Item, Thing
 from boline.world.world import World
@@ -32,13 +32,13 @@ _FINDERS: dict[str, Callable[[World, str], Named]] = {
 
 
 class Rename(Action, frozen=True):
-    """Rename a character, a book, an item, a table or the campaign. The journal keeps the name as it was."""
+    """Rename a character, a book, an item, a spell, a table or the campaign. The journal keeps the old name."""
 
     usage = "rename KIND [NAME...]"
     example = 'rename book Picatrix --to "The Aim of the Sage"'
     has_odds = False
 
-    kind: Annotated[Literal["character", "book", "item", "table", "campaign"], about("What it is.")]
+    kind: Annotated[Literal["character", "book", "item", "spell", "table", "campaign"], about("What it is.")]
     to: Annotated[str, about("Its new name.")]
     name: Called = ""
 
@@ -52,6 +52,8 @@ class Rename(Action, frozen=True):
             require_new_name(world, self.to, record)
         elif isinstance(record, Thing):
             require_new_title(world, self.to, record)
+        elif isinstance(record, Spell):
+            _require_new_spell_name(world, self.to, record)
         elif any(other is not record for other in world.records.all(RollTable, name=self.to)):
             raise Refusal(f"There is already a table called {self.to}; choose another name.")
         old = record.name
@@ -60,7 +62,11 @@ class Rename(Action, frozen=True):
         for ruling in world.records.all(Ruling):
             if ruling.proposal:
                 _rename_in(world, ruling.proposal, picks, old, self.to)
-        _tell_keeper(world, record, "renamed", f"{old} is now called {self.to}.")
+        news = f"{old} is now called {self.to}."
+        if isinstance(record, Spell):
+            _follow_spell(world, record, old, news)
+        else:
+            _tell_keeper(world, record, "renamed", news)
         return {"name": self.to}
 
 
@@ -76,6 +82,8 @@ class Remove(Action, frozen=True):
 
     def play(self, world: World) -> Result:
         record = _find_stored(world, self.kind, self.name)
+        if isinstance(record, Character | Thing) and not fold(self.name).startswith(fold(record.name)):
+            raise Refusal(f'Removing takes the whole name, not "{self.name}". Did you mean {record.name}?')
         restored = isinstance(record, Spell) and record.name in rulebook(world.settings.base)
         if isinstance(record, Spell) and not restored and (users := _users(world, record.name)):
             raise Refusal(f"{record.name} is still in use, by {listed(users[:5])}; remove it there first.")
@@ -98,6 +106,30 @@ def _find_stored(world: World, kind: str, name: str) -> Named:
     if not record.id:
         raise Refusal(f"{record.name} is built in, and stays as it is.")
     return record
+
+
+def _require_new_spell_name(world: World, name: str, spell: Spell) -> None:
+    if spell.name in rulebook(world.settings.base):
+        raise Refusal(f"{spell.name} is built in, and keeps its name.")
+    if fold(name) in ("", "none"):
+        raise Refusal(f'"{name}" will not do as a name; choose another.')
+    for spelling in spellings(name):
+        if (other := catalogued(world, spelling)) and other is not spell:
+            raise Refusal(f"There is already a spell called {other.name}; choose another name.")
+
+
+def _follow_spell(world: World, spell: Spell, old: str, news: str) -> None:
+    """Put a spell's new name wherever the old one stood, and tell those who use it."""
+    for kind in world.rules.records:
+        for record in world.records.of_kind(kind):
+            record.rename_spell(old, spell.name)
+    if spell.open:
+        world.announce("renamed", news)
+        return
+    world.confide("renamed", news)
+    for character in world.records.all(Character):
+        if character.id in spell.leave or spell.name in spells_about(world, character):
+            world.tell(character, "renamed", f"{character.name} knows {old} as {spell.name} from now on.")
 
 
 def _rename_in(world: World, proposal: Proposal, picks: tuple[str, ...], old: str, new: str) -> None:

@@ -31,15 +31,16 @@ class Wait(Action, frozen=True):
         return _pass_time(world, self._end(world), self.awake, "Time passes")
 
     def _end(self, world: World) -> int | None:
-        if self.span:
-            return world.now + calendar.parse_span(self.span)
-        if fold(self.until) == "next":
+        until = self.until or fold(self.span).removeprefix("until ")
+        if fold(until) == "next":
             return None
-        if fold(self.until) == "dawn":
+        if fold(until) == "dawn":
             return calendar.last_dawn(world.now) + calendar.DAY
-        end = calendar.dawn_on(self.until, world.settings.calendar)
+        if until == fold(self.span):
+            return world.now + calendar.parse_span(self.span)
+        end = calendar.dawn_on(until, world.settings.calendar)
         if end < world.now:
-            raise Refusal(f"Dawn on {self.until} has passed; the clock goes back only by `undo`.")
+            raise Refusal(f"Dawn on {until} has passed; the clock goes back only by `undo`.")
         return end
 
 

@@ -1,6 +1,7 @@
 """The rules as Boline plays them, and its tables."""
 
 import os
+import re
 from importlib import import_module
 from typing import Annotated
 
@@ -11,6 +12,9 @@ from boline.world.action import Answer, Query, about
 from boline.world.systems import System
 from boline.world.tables import RollTable, find_table, table_in_force
 from boline.world.world import World
+
+# A line break inside a paragraph or a point: the reader's own screen decides where those fall.
+_RUN_ON = re.compile(r"(?<=[^\n|])\n(?![\n|#]|- |\d+\. |    |$) *")
 
 
 def rules_page(system: System) -> str:
@@ -23,7 +27,7 @@ def _topics(world: World) -> dict[str, str]:
     """Each system's page, and each section of one."""
     topics = {}
     for name, system in world.rules.systems.items():
-        topics[name] = page = rules_page(system)
+        topics[name] = page = _RUN_ON.sub(" ", rules_page(system))
         for part in page.split("\n## ")[1:]:
             heading = fold(part.partition("\n")[0])
             topics[heading] = f"{topics.get(heading, '')}\n## {part}".lstrip()
@@ -50,6 +54,8 @@ class ShowRules(Query, frozen=True):
         pages = [topics[wanted]] if wanted in topics else []
         if wanted and not pages and not in_force:
             pages = [text for name, text in topics.items() if wanted in name]
+        if wanted and not pages and not in_force:
+            pages = [text for name, text in topics.items() if name not in world.rules.systems and wanted in fold(text)]
         if wanted and not pages and not in_force:
             hint = suggestion(self.topic, [*topics, *world.rules.switches]) or " `rules` lists the topics."
             raise Refusal(f'There are no rules on "{self.topic}".{hint}')

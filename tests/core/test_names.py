@@ -1,0 +1,120 @@
+"""Names as people type them, and changing a spell's."""
+
+import pytest
+
+
+@pytest.fixture
+def party(game):
+    game(
+        "character add Éloïse de Vry --class magic-user --level 7 --purse 9000 --spells Sleep,Magic,Missile,Light",
+        "character add Old Tomáš --class magic-user --level 3 --magic candle --spells Web",
+        "character add Old Noé --class cleric --level 3",
+        "book add Liber Ignis --owner eloise --spells Knock,Web",
+    )
+    return game
+
+
+def test_one_word_of_a_name_is_enough(party):
+    assert party("cast vry Sleep --force").text.endswith("Éloïse de Vry casts Sleep, at level 7.")
+    assert party.result("book show ignis")["title"] == "Liber Ignis"
+    assert party.result("show tomas --as tomas")["name"] == "Old Tomáš"
+    assert "Did you mean" in party.refused("show elo")
+
+
+def test_a_word_that_fits_two_is_refused_unless_it_is_a_whole_name_or_in_hand(party):
+    assert "could be Old Tomáš or Old Noé" in party.refused("hurt old 1")
+    party("character add Old --class fighter", "book add Liber Aquae --spells Knock")
+    assert party.result("show old")["name"] == "Old"
+    assert "could be" in party.refused("book show liber")
+    assert "in Liber Ignis" in party("study eloise Knock --from liber").text
+
+
+def test_part_of_a_name_tells_a_player_of_nothing_hidden(party):
+    party("character add Young Tomáš --class fighter --role hidden", "book add Liber Aquae")
+    assert party.result("show tomas --as tomas")["name"] == "Old Tomáš"
+    assert party.refused("show young --as eloise") == 'No character is called "young".'
+    assert party.result("book show liber --as eloise")["title"] == "Liber Ignis"
+
+
+def test_the_referees_yes_means_whom_the_player_meant(party):
+    party("character add Vry --class fighter --role hidden", "prepare tomas Web --fellows vry --as tomas")
+    assert "fellow +2" in party("answer 1 yes").text
+
+
+def test_removing_wants_the_whole_name(party):
+    assert "Did you mean Liber Ignis?" in party.refused("remove book liber")
+    assert party("remove book liber ignis").text == "Liber Ignis is gone."
+
+
+def test_spells_need_no_quotes(party):
+    party("memorise eloise Magic Missile Sleep Light", "memorise noe Cure Light Wounds Protection from Evil")
+    assert party.sheet("eloise")["prepared"] == ["Magic Missile", "Sleep", "Light"]
+    assert party.sheet("noe")["prepared"] == ["Cure Light Wounds", "Protection from Evil"]
+    assert '"Magic Misile". Did you mean Magic Missile?' in party.refused("book add X --spells Magic,Misile,Sleep")
+
+
+def test_two_spells_stay_two_though_together_they_name_a_third(party):
+    party("spell add Sleep Light --level 1", "memorise eloise Sleep Light")
+    assert party.sheet("eloise")["prepared"] == ["Sleep", "Light"]
+
+
+def test_commands_and_times_as_people_say_them(party):
+    assert party.result("level up noe")["level"] == 4
+    assert party.result("wait until dawn")["date"] == "1632-03-02"
+    assert party.result("wait dawn")["date"] == "1632-03-03"
+    assert party.result("wait until 9 march 1632")["date"] == "1632-03-09"
+
+
+def test_study_finds_the_only_book_and_never_a_locked_one(party):
+    party("book add Codex --owner eloise --spells Knock,Fly --lock cipher")
+    assert "No book" in party.refused("study eloise Fly --as eloise")
+    assert "in Liber Ignis" in party("study eloise Knock").text
+    party("book open Codex")
+    assert "say which with --from" in party.refused("study eloise Knock")
+
+
+@pytest.mark.parametrize(("craft", "name"), [("potion", "Potion of Sleep"), ("talisman", "Talisman of Sleep")])
+def test_an_unnamed_item_is_called_after_its_spell(party, craft, name):
+    party(f"make {craft} eloise Sleep --supplies 2000", "wait 30d")
+    assert party.sheet("eloise")["items"] == [name]
+
+
+def test_a_renamed_spell_leaves_no_trace_of_its_old_name(party):
+    party(
+        "spell add Mothlight --level 1",
+        "set libellus.curse-spells any",
+        "character set eloise --spells Mothlight",
+        "character set tomas --spells Mothlight --purse 900",
+        "character add Vesna --class magic-user --magic maleficar --spells Sleep",
+        "character add Ada --class magic-user --purse 900 --spells Sleep",
+        "book add Codex --owner Ada --spells Mothlight",
+        "spell set Mothlight --leave Vesna",
+        "learn Vesna Mothlight",
+        "wait 4w --roll own=1,1,1 --roll opposing=6,6,6 --roll zone=6",
+        "memorise eloise Mothlight",
+        "prepare tomas Mothlight --roll save=20",
+        "prepare tomas Mothlight --roll save=2",
+        "item add Ward --form charm --spell Mothlight",
+        "curse place Ward --trigger thief --spell Mothlight",
+        "make curse eloise Mothlight --on Tablet --trigger threshold --supplies 3000",
+        "transcribe Ada Mothlight --from Codex",
+    )
+    before = str(party.state()).count("Mothlight")
+    party("rename spell mothlight --to Candleghost")
+    # A question in the inbox keeps its words, as the journal does.
+    questions = party("inbox").text.count("Mothlight")
+    assert str(party.state()).count("Mothlight") == questions
+    assert str(party.state()).count("Candleghost") == before - questions
+    assert party.result("cast eloise Candleghost")["outcome"] == "cast"
+    assert "Candleghost" in party("log --last 2 --as eloise").text
+    assert "Candleghost" not in party("log --all --as noe").text
+    party("undo 2")
+    assert str(party.state()).count("Mothlight") == before
+
+
+def test_a_spell_cannot_take_anothers_name_and_the_rulebooks_keep_theirs(party):
+    party("spell add Mothlight --level 1", "spell set Web --no-ritual")
+    assert "already a spell called Light, Continual" in party.refused('rename spell Mothlight --to "Continual Light"')
+    assert "already a spell called Magic Missile" in party.refused('rename spell Mothlight --to "Missile, Magic"')
+    assert "built in" in party.refused("rename spell Sleep --to Doze")
+    assert "built in" in party.refused("rename spell Web --to Net")
