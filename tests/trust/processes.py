@@ -20,9 +20,9 @@ NOBODY = 65534
 
 def boline(line, path):
     """The exit status and all that was printed, from this process."""
-    printed = io.StringIO()
+    printed = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True)
     with redirect_stdout(printed), redirect_stderr(printed):
-        return run([*split_words(line), "--campaign", str(path)]), printed.getvalue()
+        return run([*split_words(line), "--campaign", str(path)]), printed.buffer.getvalue().decode()
 
 
 class Child:

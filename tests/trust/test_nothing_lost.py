@@ -119,7 +119,7 @@ def test_a_read_only_campaign_can_be_read_and_says_why_it_cannot_be_changed(kept
     # Played here first, since an unprivileged child may not be able to import from where Python is installed.
     for line in ("earn Jost 5", "show", "check", "new Rival"):
         boline(line, kept)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         path = shutil.copy(kept, Path(folder, kept.name))
         path.chmod(file_mode)
         path.parent.chmod(folder_mode)

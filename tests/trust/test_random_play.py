@@ -28,8 +28,9 @@ character add Greta --class magic-user --level 5 --purse 30000 --library 6000 --
 character add Crispin --class magic-user --magic candle --level 3 --purse 20000 --gear athame,staff
 character add Vesna --class magic-user --magic maleficar --level 2 --purse 20000
 """
+ZONE = "wait 1w --roll own=1,1,1 --roll opposing=6,6,6 --roll study=1,1,1 --roll zone=6"
 MOST_GAMES = 40
-DEEP = {"finished", "failed", "interrupted", "surplus", "curse", "zone", "wear", "deferred", "overruled"}
+DEEP = {"finished", "failed", "interrupted", "surplus", "curse", "backlash", "wear", "deferred", "overruled"}
 
 
 class Played:
@@ -46,7 +47,7 @@ class Played:
         self.seed = seed
         self.paths.append(path)
         game = Game(path, date="1632-03-07", **({} if seed % 4 else {"base": "bx", "calendar": "julian"}))
-        with set_up(game, CAST if seed % 4 else MAGIC_USERS) as campaign:
+        with set_up(game, (CAST if seed % 4 else MAGIC_USERS) + (ZONE if seed % 2 else "")) as campaign:
             chance = Chance(campaign, seed, wild=0.03 if seed % 3 else 0.25)
             self.take_stock(campaign)
             for cls in [cls for _ in range(DECKS) for cls in chance.deck()]:
@@ -131,8 +132,12 @@ def supplies_add_up(before, after, events, each):
         if event.kind == "surplus":
             total -= hundredths(event.facts["left"] - event.facts["kept"])
     for id, (title, days, daily_cost) in works.items():
-        ending = re.search(re.escape(title) + r" (?:fails|is finished|is given up) after (\d+) day", told)
-        total -= daily_cost * ((new_works[id][1] if id in new_works else int(ending[1])) - days)
+        if id in new_works:
+            total -= daily_cost * (new_works[id][1] - days)
+        else:
+            ending = re.search(re.escape(title) + r" (?:fails|is finished|is given up) after (\d+) day", told)
+            total -= daily_cost * (int(ending[1]) - days)
+            told = told.replace(ending[0], "", 1)
     # An overruled purchase takes what the purse has, and the referee gives the rest.
     return total == new_total or (each.force and total < new_total)
 

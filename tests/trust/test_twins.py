@@ -55,6 +55,7 @@ WORK_PROBES = """
     abandon Greta --as Greta
     dismiss Greta scholar --as Greta
 """
+FAILURE = "ritual Crispin Web --supplies 300\n abandon Crispin"
 STRANGERS = """
     character add Mordecai --class magic-user --magic candle --level 9 --role hidden --purse 9000 --spells Sleep
     character add Morwen --class magic-user --magic maleficar --role hidden --spells Sleep
@@ -66,7 +67,7 @@ STRANGERS = """
 
 TWINS = {
     "a faulty page": Twin(
-        f"{CODEX} --faulty Levitate,Haste", CODEX, by_its_outcome, ("Codex", "Levitate"), PAGE_PROBES
+        f"{CODEX} --copies 1 --roll fault=5,5", CODEX, by_its_outcome, ("Codex", "Levitate"), PAGE_PROBES
     ),
     "a passed save on a faulty page": Twin(
         f"""{CODEX} --faulty Levitate
@@ -83,8 +84,9 @@ TWINS = {
         f"""{CODEX}
         curse place Codex --charges 4
         curse place Ward --trigger named --victim Jost
-        curse place Wax --trigger poppet --victim Greta""",
-        CODEX,
+        curse place Wax --trigger poppet --victim Greta
+        {FAILURE} --roll curse=1""",
+        f"{CODEX}\n{FAILURE} --roll curse=99",
         lambda step: step.move.name == "curse reveal",
         ("Codex", "Levitate", "Ward"),
         PAGE_PROBES + "use Jost Ward --as Jost\n curse send Anselm Wax --as Anselm",

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import json, structs
@@ -52,6 +53,7 @@ class Step(NamedTuple):
     def names(self, names):
         values = given_fields(self.move.command).values()
         words = [word for value in values for word in (value if isinstance(value, tuple) else [value])]
+        words += [", ".join(map(str, pair)) for pair in pairwise(words)]  # a list splits a name at its comma
         return any(word.partition("#")[0] in names for word in words if isinstance(word, str))
 
 
@@ -98,6 +100,7 @@ class Twins:
         deck = self.chance.deck(WRITERS)
         sweep_at = self.chance.random.randint(1, len(deck))
         self.probe()
+        self.look_in(self._probes()[0].viewer, self._probes())
         for number, cls in enumerate(deck, 1):
             if any(self.step(each) for each in self.chance.moves(cls, TRIES)):
                 self.glance(self.chance.random.choice(self.watchers), cls.command())
@@ -159,11 +162,14 @@ class Twins:
                 self._read(move(line)._replace(viewer=viewer))
             for line in TO_THE_PARTY if viewer == EVERYONE else TO_ONE_PLAYER:
                 self._read(move(line.format(viewer)))
-            for door in (offered, *self.doors):
-                seen = [door(campaign, viewer, tries) for campaign in self.pair]
-                for what, one in seen[0].items():
-                    if None not in (one, other := seen[1].get(what, b"")):
-                        require_same(one, other, f"{what} as {viewer}")
+            self.look_in(viewer, tries)
+
+    def look_in(self, viewer, tries):
+        for door in (offered, *self.doors):
+            seen = [door(campaign, viewer, tries) for campaign in self.pair]
+            for what, one in seen[0].items():
+                if None not in (one, other := seen[1].get(what, b"")):
+                    require_same(one, other, f"{what} as {viewer}")
 
     def _probes(self):
         return [move(line) for line in self.twin.probes.splitlines() if line.strip()]
