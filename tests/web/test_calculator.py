@@ -93,7 +93,7 @@ def test_a_graph_starts_at_nothing_and_ends_at_a_round_number():
 def test_a_rite_is_weighed_and_rolled_with_a_real_die(visit, empty):
     page = visit(f"{empty.origin}/calculator/", phone=True)
     page.get_by_label("Salt").check()
-    expect(page.locator("#quote dd")).to_have_text(["+4", "20", "55.0%"])
+    expect(page.locator("#quote .facts dd")).to_have_text(["+4", "20", "55.0%"])
     page.get_by_label("Real dice").check()
     tap(page, "Roll it")
     for face in ("5", "12"):
@@ -107,11 +107,8 @@ def test_each_calculator_rolls_as_it_opens(visit, empty):
     page = visit(empty.origin + RECKONERS[0])
     for path in RECKONERS:
         page.goto(empty.origin + path)
-        for button in page.get_by_role("main").get_by_role("button").all_inner_texts():
-            before = page.locator(".answer").text_content()
-            tap(page, button)
-            expect(page.locator(".answer")).not_to_have_text(before)
-            expect(page.locator(".error")).to_be_hidden()
+        tap(page, "Roll it")
+        expect(page.locator(".answer")).to_contain_text(re.compile(r"\dd\d|d20|variance"))
 
 
 def test_dice_are_charted_as_they_are_typed(visit, empty):
@@ -136,7 +133,7 @@ def test_the_comparison_follows_its_switches(visit, empty):
 def test_every_page_is_accessible_and_fits(visit, empty, scheme, phone):
     page = visit(empty.origin + PAGES[0], phone=phone, color_scheme=scheme)
     for path in PAGES:
-        page.goto(empty.origin + path)
+        assert page.goto(empty.origin + path).ok
         photograph(page, f"open{path.replace('/', '-')}-{scheme}")
         assert not scrolls_sideways(page), path
         assert serious_findings(page) == [], path

@@ -126,6 +126,12 @@ def test_the_rites_figures_are_those_of_its_odds(served):
     assert "Modifier −2 Minutes 24 Success 25.0%" in words(page)
 
 
+def test_a_rites_advice_names_the_trappings(served):
+    cheapest = served.game.result("advise prepare Crispin Web --as Crispin")["cheapest"]
+    page = words(served.client("Crispin").get("/player/crispin/rite/quote?spell=Web"))
+    assert re.search(rf"cheapest {cheapest['candles']} candles?, the book, .*; {cheapest['minutes']} minutes", page)
+
+
 def test_a_rite_that_is_refused_says_why_and_has_no_button(served):
     page = served.client("Crispin").get("/player/crispin/rite/quote?spell=Web&incense=true")
     assert "needs 20 sp for incense" in words(page)

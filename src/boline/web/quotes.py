@@ -6,9 +6,10 @@ from fractions import Fraction
 
 from starlette.datastructures import QueryParams
 
-from boline.commands import command_named
+from boline.commands import COMMANDS, command_named
 from boline.errors import Refusal
 from boline.systems.maleficar.bands import FROM_MEMORY, MEANINGS
+from boline.table.reply import Reply
 from boline.web.charts import Histogram, Segment, histogram, strip
 from boline.web.forms import query_entries
 from boline.world.action import Command
@@ -45,6 +46,16 @@ def quote(command: str, given: Given, reckon: Callable[[Command], Odds]) -> Quot
         return Quote(reckon(build(command_named(command), given)))
     except Refusal as refusal:
         return Quote(None, str(refusal).replace("`", ""))
+
+
+def advice(command: str, given: Given, ask: Callable[[Command], Reply]) -> object:
+    """The result of advising on the same act, or None if there is no advice to be had."""
+    if f"advise {command}" not in COMMANDS:
+        return None
+    try:
+        return ask(build(command_named(f"advise {command}"), given)).result
+    except Refusal:
+        return None
 
 
 def fields(command: str) -> dict[str, Field]:

@@ -6,10 +6,10 @@ from typing import cast
 from starlette.requests import Request
 
 from boline.commands import command_named
-from boline.table.reckon import reckon_odds
+from boline.table.reckon import reckon, reckon_odds
 from boline.web.charts import histogram
 from boline.web.forms import controls
-from boline.web.quotes import Given, Quote, filled_in, quote, study
+from boline.web.quotes import Given, Quote, advice, filled_in, quote, study
 from boline.web.rendering import render
 from boline.web.supplies import supply
 from boline.world.action import Reckoning
@@ -38,7 +38,8 @@ class Reckoner:
         return render(f"calculator/{self.template}_quote.html", **self.figures(given))
 
     def figures(self, given: Given) -> dict[str, object]:
-        return {"quote": self.quote(given)}
+        advised = advice(self.command, given, lambda command: reckon(cast("Reckoning", command)))
+        return {"quote": self.quote(given), "advice": advised}
 
     def quote(self, given: Given) -> Quote:
         return quote(self.command, given, lambda command: reckon_odds(cast("Reckoning", command)))
@@ -46,9 +47,9 @@ class Reckoner:
 
 class Work(Reckoner):
     def figures(self, given: Given) -> dict[str, object]:
-        quoted = self.quote(given)
-        stock = cast("float", quoted.odds.facts["stock"]) if quoted.odds else 0
-        return {"quote": quoted, "supply": supply(quoted.odds, 0, stock)}
+        figures = super().figures(given)
+        odds = cast("Quote", figures["quote"]).odds
+        return figures | {"supply": odds and supply(odds, 0, cast("float", odds.facts["stock"]))}
 
 
 class Study(Reckoner):

@@ -11,3 +11,7 @@ def filled_in(visit: Visit, command: str) -> dict[str, object]:
 
 def quote(visit: Visit, command: str, given: Given) -> Quote:
     return quotes.quote(command, given, lambda act: visit.campaign.odds(act, viewer=visit.viewer))
+
+
+def advice(visit: Visit, command: str, given: Given) -> object:
+    return quotes.advice(command, given, lambda question: visit.campaign.do(question, viewer=visit.viewer))

@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 from boline.systems.candle.conduit import Kit
 from boline.systems.candle.way import CandleMagic
 from boline.table.views.sheet import Sheet
-from boline.web.player.asking import filled_in, quote
+from boline.web.player.asking import advice, filled_in, quote
 from boline.web.player.frame import by_level, draw, others, own_sheet
 from boline.web.quotes import Given, fields
 from boline.web.seats import Visit
@@ -72,4 +72,5 @@ def rite_quote(visit: Visit, world: World) -> str:
 def _rite_context(visit: Visit, world: World, given: Given) -> dict[str, object]:
     kit = {key: given[key] for key in fields("kit") if key in given}
     stars_unread = world.switch("candle.stars") == "on" and not world.rules.way("candle").briefing(world)
-    return {"quote": quote(visit, "prepare", given), "kit": kit, "stars_unread": stars_unread}
+    quoted, advised = quote(visit, "prepare", given), advice(visit, "prepare", given)
+    return {"quote": quoted, "advice": advised, "kit": kit, "stars_unread": stars_unread}

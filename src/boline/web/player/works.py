@@ -8,7 +8,7 @@ from boline.errors import Refusal
 from boline.table.views.sheet import Sheet
 from boline.table.views.things import BookView
 from boline.web.forms import addresses
-from boline.web.player.asking import filled_in, quote
+from boline.web.player.asking import advice, filled_in, quote
 from boline.web.player.frame import books_seen, by_level, draw, others, own_sheet
 from boline.web.player.sheets import catalogue
 from boline.web.quotes import Given, fields, study
@@ -125,6 +125,7 @@ class Labour(Undertaking):
         return {
             "quote": quoted,
             "supply": supply(quoted.odds, self._in_hand(mine, given), bought),
+            "advice": advice(visit, self.command, given),
             "title": self.title,
             "things": _things(mine),
             "may_use_laboratory": "explosion" in quoted.risks or "material" in self.fields,
