@@ -19,6 +19,8 @@ def test_one_word_of_a_name_is_enough(party):
     assert party.result("book show ignis")["title"] == "Liber Ignis"
     assert party.result("show tomas --as tomas")["name"] == "Old Tomáš"
     assert "Did you mean" in party.refused("show elo")
+    assert "Put quotes round Éloïse de Vry" in party.refused("cast eloise de vry Sleep")
+    assert "Put quotes round Éloïse de Vry" in party.refused("memorise eloise de vry Sleep")
 
 
 def test_a_word_that_fits_two_is_refused_unless_it_is_a_whole_name_or_in_hand(party):

@@ -173,7 +173,11 @@ def find_spell(world: "World", name: str) -> Spell:
         return spell
     if name.casefold() == "read magic":
         raise Refusal("There is no Read Magic in these rules: spellbooks are written in natural languages.")
-    raise Refusal(f'No spell is called "{name}".{suggestion(name, (spell.name for spell in seen_spells(world)))}')
+    hint = suggestion(name, (spell.name for spell in seen_spells(world)))
+    first = name.partition(" ")[0]
+    if split := [each for each in _by_part(first, seen_characters(world)) if " " in each.name]:
+        hint += f" Put quotes round {split[0].name}, or give just one word of that name."
+    raise Refusal(f'No spell is called "{name}".{hint}')
 
 
 def _length_of_name(world: "World", parts: list[str]) -> int:

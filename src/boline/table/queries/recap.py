@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import Annotated
 
-from msgspec import field
+from msgspec import field, structs
 
 from boline.dice.source import EVERYONE
 from boline.errors import Misuse, Refusal
@@ -21,7 +21,7 @@ from boline.world.world import World
 
 _ROUTINE = ("time", "cataclysm")
 _BOOKKEEPING = ("purse", "surplus", "sheet", "book", "kit", "stock", "skipped", "deferred", "awake", "length", "stars")
-_POOLING = "[referee] Each player is told only of that player's own character. --party pools what they were told."
+_POOLING = "[referee] Little is known to every player; --party pools all their deeds."
 
 
 class Recap(Recollection, frozen=True):
@@ -51,7 +51,8 @@ class Recap(Recollection, frozen=True):
         viewer = find_own(world, self.name).id if self.name else EVERYONE if world.refereeing else world.viewer
         with campaign.reading(viewer) as known:
             if self.party:
-                events = list(filter(_is_for_the_party, party_events(world, campaign.journal, since, until)))
+                pooled = party_events(world, campaign.journal, since, until)
+                events = [_without_working(event) for event in pooled if _is_for_the_party(event)]
             else:
                 entries = log(known, campaign.journal, since=since, until=until)
                 events = [event for entry in entries for event in entry.events]
@@ -80,6 +81,10 @@ def _is_for_the_party(event: EventView) -> bool:
     """What the referee wrote or ruled for one character stays with that character."""
     private = event.kind == "note" and "character" in event.facts
     return not private and event.kind not in _BOOKKEEPING
+
+
+def _without_working(event: EventView) -> EventView:
+    return event if event.kind == "note" else structs.replace(event, text=event.text.partition("\n")[0])
 
 
 def _days(world: World, events: list[EventView]) -> list[str]:
