@@ -6,6 +6,7 @@ from trust.browsing import web
 from trust.chance import seeds
 from trust.twins import ON_CAMPAIGNS, Leak, Twin, Twins
 
+from boline import REFEREE
 from boline.systems.libellus.labour import Labour
 from boline.table.views import things
 from boline.web import guards
@@ -21,12 +22,9 @@ def by_its_outcome(step):
 
 
 def by_the_referee(step):
-    """The referee brings it on stage: names it along with something known, or tells someone of it."""
-    if step.move.viewer != -1:
+    """The referee brings it on stage: names it along with something known, or makes it known."""
+    if step.move.viewer != REFEREE:
         return False
-    audiences = any(event.audience for event in step.events[0])
-    if None in step.secrets:
-        return audiences
     return step.names(step.secrets) and (step.names(step.others) or step.gives("everyone", "role", "open", "kind"))
 
 

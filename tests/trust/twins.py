@@ -123,8 +123,11 @@ class Twins:
             moves = (each, self._counterpart(each))
             heads, clocks, replies, events = zip(*map(self._outcome, self.pair, moves), strict=True)
             worked = [reply.startswith(b"{") for reply in replies]
-            secrets = self.secrets if moves[1] else self.secrets | {None}
-            if self.twin.reveals(Step(each, events, secrets, self.others)) or min(heads) < self.start:
+            # What the referee can do in only one twin is about the secret, so to tell of it is the referee's choice.
+            told = (
+                not by_player and not worked[1] and any(e.audience and e.about not in self.strangers for e in events[0])
+            )
+            if told or self.twin.reveals(Step(each, events, self.secrets, self.others)) or min(heads) < self.start:
                 raise TakeBack
             if by_player:
                 self.compared[each.name] += 1
@@ -228,6 +231,9 @@ class Twins:
                 counted.append(Counter(characters + things + spells))
         self.secrets = {*(counted[0] - counted[1]), *(counted[1] - counted[0]), *self.twin.unknown}
         self.others = {*characters, *things} - self.secrets
+        with self.pair[0].reading() as world:
+            known = set(characters) - set(self.twin.unknown)
+            self.strangers = {each.id for each in world.records.of_kind("character") if each.name not in known}
         self.watchers = [name for name in characters if name not in self.secrets]
 
 

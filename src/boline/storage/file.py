@@ -107,7 +107,7 @@ class CampaignFile:
     def faults(self) -> list[str]:
         """What is wrong with the file as a whole."""
         faults = [line for (line,) in self.db.execute("PRAGMA integrity_check(5)") if line != "ok"]
-        schema = {sql for (sql,) in self.db.execute("SELECT sql FROM sqlite_master")}
+        schema = {sql for (sql,) in self.db.execute("SELECT sql FROM sqlite_master WHERE type IN ('table', 'index')")}
         tables = [statement for statement in format.SCHEMA if statement.startswith("CREATE")]
         if not faults and not schema.issuperset(tables):
             faults.append("Its tables are not laid out as Boline left them.")
