@@ -23,6 +23,10 @@ _TROUBLES = {
 }
 
 
+class Locked(Refusal):
+    """Another connection has the file."""
+
+
 @contextmanager
 def plain_errors(path: str) -> Iterator[None]:
     try:
@@ -32,7 +36,8 @@ def plain_errors(path: str) -> Iterator[None]:
     except sqlite3.DatabaseError as fault:
         code = getattr(fault, "sqlite_errorname", "").removeprefix("SQLITE_")
         trouble = _TROUBLES.get(code) or _TROUBLES.get(code.partition("_")[0])
-        raise (Refusal(f"{path} {trouble}.") if trouble else seals.Damaged(str(fault)[:200])) from fault
+        refusal = Locked if code.startswith("BUSY") else Refusal
+        raise (refusal(f"{path} {trouble}.") if trouble else seals.Damaged(str(fault)[:200])) from fault
     except UnicodeDecodeError as fault:
         # SQLite quotes a damaged schema in its complaint, which Python then cannot read.
         raise seals.Damaged("its layout cannot be read") from fault
@@ -79,13 +84,16 @@ class CampaignFile:
         self.db.close()
 
     @contextmanager
-    def transaction(self, *, writing: bool) -> Iterator[None]:
-        """All or nothing. One inside another is part of it."""
+    def transaction(self, *, writing: bool, at_once: bool = False) -> Iterator[None]:
+        """All or nothing. One inside another is part of it. One `at_once` never waits: it may raise `Locked`."""
         if self.db.in_transaction:
             yield
             return
         with plain_errors(self.path):
-            self.db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+            if at_once:
+                self._seize()
+            else:
+                self.db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
             try:
                 if self._laid_out:
                     self._version()  # a newer Boline may have migrated it since it was opened
@@ -114,6 +122,14 @@ class CampaignFile:
         if not faults and not seals.tallies(self.db):
             faults.append("Something is missing or out of date, as in a copy taken while an action was being saved.")
         return faults
+
+    def _seize(self) -> None:
+        """Readers are shut out too, since a commit would have to wait for them."""
+        self.db.execute("PRAGMA busy_timeout = 0")
+        try:
+            self.db.execute("BEGIN EXCLUSIVE")
+        finally:
+            self.db.execute(f"PRAGMA busy_timeout = {PATIENCE * 1000}")
 
     def _pragma(self, name: str) -> int:
         return int(self.db.execute(f"PRAGMA {name}").fetchone()[0])
