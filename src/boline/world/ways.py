@@ -29,6 +29,8 @@ class Slots(Struct):
     level: int
     total: int
     free: int
+    held: list[str] = []
+    """The spells in them, whatever their own levels."""
 
 
 class Magic(Struct, kw_only=True):

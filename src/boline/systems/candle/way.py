@@ -64,14 +64,17 @@ class BookAndCandle(Way):
         ready: dict[tuple[str, int | None], Ready] = {}
         for each in sorted(conduit.held, key=lambda each: (each.until is None, each.until)):
             note = "" if each.until is None else f"fleeting, good through {world.when(each.until)}"
-            ready.setdefault(
-                (each.spell, each.until), Ready(spell=each.spell, level=each.level, count=0, note=note)
-            ).count += 1
+            alike = Ready(spell=each.spell, level=each.level, count=0, note=note)
+            ready.setdefault((each.spell, each.until), alike).count += 1
         total, free = slots(world, character), conduit.free_slots(world, character)
+        kept = [each for each in conduit.held if each.until is None]
         return CandleMagic(
             ready=list(ready.values()),
             prepared=[each.spell for each in conduit.held],
-            slots=[Slots(level, total[level], free[level]) for level in total],
+            slots=[
+                Slots(level, total[level], free[level], [each.spell for each in kept if each.level == level])
+                for level in total
+            ],
             notes=_notes(world, conduit),
             lapsing=[f"{each.spell} is {each.note}" for each in ready.values() if each.note],
             locked=conduit.today(world).locked,

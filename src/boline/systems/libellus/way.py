@@ -90,7 +90,10 @@ class Libellus(Way):
         return Magic(
             ready=ready,
             prepared=names,
-            slots=[Slots(level, total[level], free[level]) for level in total],
+            slots=[
+                Slots(level, total[level], free[level], [each.spell for each in memory.held if each.slot == level])
+                for level in total
+            ],
             notes=[_when_to_memorise(world, character, memory)] if total else [],
         )
 
