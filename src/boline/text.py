@@ -20,6 +20,11 @@ def fold(name: str) -> str:
     return " ".join(name.split())
 
 
+def squeeze(name: str) -> str:
+    """A looser form than `fold`, with only letters and digits: "Magic-User" and "magic user" are alike in it."""
+    return "".join(filter(str.isalnum, fold(name)))
+
+
 def slug(name: str) -> str:
     """A name as part of a file's name."""
     return "-".join(re.findall(r"\w+", fold(name)))[:60]
@@ -73,4 +78,5 @@ def signed(number: int) -> str:
 
 
 def ordinal(number: int) -> str:
-    return f"{number}{'th' if 10 < number % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
+    endings = {} if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"

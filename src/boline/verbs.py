@@ -50,9 +50,10 @@ from boline.table.actions.works import Abandon, Interrupt, Resume
 from boline.table.compare.command import Compare
 from boline.table.queries.history import Ledger, Log
 from boline.table.queries.recap import Recap
-from boline.table.queries.rules import ShowRules, ShowTable, Tables
+from boline.table.queries.rules import ShowRules
 from boline.table.queries.shelves import Books, Items, ShowBook, ShowSpell, Spells
 from boline.table.queries.show import Inbox, Show
+from boline.table.queries.tables import ShowTable, Tables
 from boline.table.roll import RollDice
 from boline.table.undo import Redo, Undo
 

@@ -222,7 +222,7 @@ def test_a_rite_across_dawn_belongs_to_the_day_it_began_in(game):
     assert rite(game, "Levitate --roll stars=1")["modifier"] == -2
 
 
-def test_an_interruption_costs_time_and_consumables_with_no_roll_or_lock(game):
+def test_a_broken_off_rite_wastes_its_trappings_but_rolls_and_locks_nothing(game):
     game("wait --until dawn", "stock Wick --candles 9")
     assert game("prepare Wick Levitate --candles 4 --incense --interrupted").rolls == []
     sheet = game.sheet("Wick")

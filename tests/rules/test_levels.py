@@ -47,7 +47,7 @@ def test_a_cleric_gains_spells_from_the_fourth_level_and_never_at_the_first(game
 
 
 @pytest.mark.parametrize("getting_a_book", ["book add Missal --owner Odo", "character set Odo --spells Augury"])
-def test_a_cleric_with_no_book_keeps_the_award_until_there_is_one(game, getting_a_book):
+def test_a_bookless_clerics_free_spell_waits_for_a_book(game, getting_a_book):
     game("character add Odo --class cleric --level 3", "level-up Odo --roll spell=5")
     assert "Heroism" not in game.sheet("Odo")["known"]
     assert game.result("level-up Odo --spell-level 2 --roll spell=5,4")["spell"] == "Heat Metal"

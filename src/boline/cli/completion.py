@@ -13,7 +13,7 @@ from boline.table.reply import Reply
 from boline.table.views.names import names_for
 from boline.text import fold
 from boline.world.action import Command, about
-from boline.world.fields import Field, fields_of
+from boline.world.fields import Field, fields_of, flags_of
 
 _SCRIPTS = {
     "bash": """\
@@ -68,10 +68,11 @@ def _options(before: list[str], last: str) -> list[str]:
         return family
     cls, rest = find_command(words)
     if last.startswith("-"):
-        flags = (flag for field in fields_of(cls) if field.position is None for flag in (field.flag, field.opposite))
-        return [*filter(None, flags), *EVERYWHERE]
+        return [*flags_of(cls), *EVERYWHERE]
     field = _field_due(cls, rest)
-    pick = "character" if rest[-1:] == ["--as"] else field.pick if field else ""
+    pick = field.pick if field else ""
+    if rest[-1:] == ["--as"]:
+        pick = "character"
     if not pick:
         return list(field.choices) if field else []
     given = dict(pairwise(before))
@@ -83,7 +84,7 @@ def _options(before: list[str], last: str) -> list[str]:
 
 
 def _field_due(cls: type[Command], words: list[str]) -> Field | None:
-    options = {field.flag: field for field in fields_of(cls) if field.position is None and field.type is not bool}
+    options = {flag: field for flag, field in flags_of(cls).items() if field.type is not bool}
     takes_value = {*options, *(flag for flag, (value, _) in EVERYWHERE.items() if value)}
     if words and words[-1] in takes_value:
         return options.get(words[-1])

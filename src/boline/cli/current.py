@@ -33,10 +33,10 @@ def make_current(path: str) -> str:
     except OSError as fault:
         return f"{path} could not be made the current campaign ({fault.strerror}); name it with --campaign."
     other = os.environ.get("BOLINE_CAMPAIGN", "")
-    overridden = (
-        f" BOLINE_CAMPAIGN still names {other}, and comes first." if other and os.path.abspath(other) != path else ""
-    )
-    return f"The current campaign is now {path}.{overridden}"
+    news = f"The current campaign is now {path}."
+    if other and os.path.abspath(other) != path:
+        return f"{news} BOLINE_CAMPAIGN still names {other}, and comes first."
+    return news
 
 
 def _pointer() -> str:

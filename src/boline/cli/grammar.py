@@ -14,7 +14,7 @@ from boline.commands import ALIASES, COMMANDS
 from boline.errors import Misuse, Refusal
 from boline.text import listed, printable
 from boline.world.action import Command
-from boline.world.fields import Field, build, fields_of
+from boline.world.fields import Field, build, fields_of, flags_of
 from boline.world.systems import command_in
 
 EVERY_COMMAND = COMMANDS | ERRANDS
@@ -72,7 +72,7 @@ def parse(words: list[str]) -> Call:
     cls, rest = find_command(words)
     options, positionals = _split(cls, _with_name_joined(cls, rest))
     given = _positionals(cls, positionals)
-    fields, common = _flags(cls), []
+    fields, common = flags_of(cls), []
     for flag, value in options:
         if not (field := fields.get(flag)):
             common.append((flag, value))
@@ -90,15 +90,9 @@ def parse(words: list[str]) -> Call:
 
 
 @cache
-def _flags(cls: type[Command]) -> dict[str, Field]:
-    options = [field for field in fields_of(cls) if field.position is None]
-    return {flag: field for field in options for flag in (field.flag, field.opposite) if flag}
-
-
-@cache
 def _long_options(cls: type[Command]) -> list[str]:
     takes_value = {flag: bool(value) for flag, (value, _) in EVERYWHERE.items()}
-    takes_value |= {flag: field.type is not bool for flag, field in _flags(cls).items()}
+    takes_value |= {flag: field.type is not bool for flag, field in flags_of(cls).items()}
     return [flag[2:] + "=" * takes for flag, takes in takes_value.items()]
 
 
@@ -109,17 +103,16 @@ def _split(cls: type[Command], words: list[str]) -> tuple[list[tuple[str, str]],
         options, positionals = getopt.gnu_getopt(words, "", _long_options(cls))
     except getopt.GetoptError as fault:
         flag = ("--" if len(fault.opt) > 1 else "-") + fault.opt
-        if flag in _flags(cls) or flag in EVERYWHERE:
-            raise Misuse(
-                f"{flag} {'needs a' if f'{fault.opt}=' in _long_options(cls) else 'takes no'} value."
-            ) from None
+        if flag in flags_of(cls) or flag in EVERYWHERE:
+            wants = "needs a" if f"{fault.opt}=" in _long_options(cls) else "takes no"
+            raise Misuse(f"{flag} {wants} value.") from None
         raise slips.no_option(cls, flag, EVERYWHERE) from None
     # getopt takes any prefix for an option, and so would read a stray --for as --force.
     typed = [word.partition("=")[0] for word in words]
     for flag, value in options:
         if flag not in typed:
             raise slips.no_option(cls, next(word for word in typed if word[2:] and flag.startswith(word)), EVERYWHERE)
-        if value in EVERYWHERE or value in _flags(cls):
+        if value in EVERYWHERE or value in flags_of(cls):
             raise Misuse(f"{flag} needs a value.")
     return options, positionals
 
@@ -137,7 +130,7 @@ def _with_name_joined(cls: type[Command], words: list[str]) -> list[str]:
     if len(places) != 1 or "..." in cls.usage or places[0].type is not str or places[0].path or places[0].choices:
         return words
     name = list(takewhile(lambda word: not word.startswith("-"), words))
-    lacks_dashes = any(f"--{word}" in _flags(cls) for word in name[1:])
+    lacks_dashes = any(f"--{word}" in flags_of(cls) for word in name[1:])
     return [" ".join(name), *words[len(name) :]] if name and not lacks_dashes else words
 
 

@@ -3,7 +3,7 @@
 from textwrap import fill
 
 from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE, find_command, lead_with_command
-from boline.cli.wrapping import columns
+from boline.cli.wrapping import terminal_width
 from boline.commands import by_task
 from boline.table.reply import Reply
 from boline.world.action import Command
@@ -73,7 +73,7 @@ def option_help(field: Field) -> str:
 
 
 def _width() -> int:
-    return max(NARROWEST, min(WIDEST, columns() or WIDEST))
+    return max(NARROWEST, min(WIDEST, terminal_width() or WIDEST))
 
 
 def _summary(name: str) -> tuple[str, str]:

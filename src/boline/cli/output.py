@@ -6,7 +6,7 @@ import sys
 from msgspec import json, structs
 
 from boline.cli.call import Call, Errand
-from boline.cli.wrapping import columns, wrapped
+from boline.cli.wrapping import terminal_width, wrapped
 from boline.errors import Misuse
 from boline.storage.drafts import new_file
 from boline.table.campaign import changes_campaign
@@ -29,18 +29,17 @@ def show(reply: Reply, *, as_json: bool, verbatim: bool = False, saved: bool = F
         raise Misuse(f"This is a page to open in a browser and print; add --output {file['filename']}.")
     elif reply.text:
         lines = printable_lines(reply.text.removesuffix("\n")).split("\n")
-        blocks = ["\n".join(rows) for rows in wrapped(lines, None if verbatim or file else columns())]
-        print(
-            "\n".join(_coloured(blocks) if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else blocks),
-            flush=True,
-        )
+        blocks = ["\n".join(rows) for rows in wrapped(lines, None if verbatim or file else terminal_width())]
+        if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+            blocks = _coloured(blocks)
+        print("\n".join(blocks), flush=True)
 
 
 def show_refusal(message: str, *, as_json: bool) -> None:
     if as_json:
         _print_json({"ok": False, "error": printable_lines(message)})
     else:
-        lines = wrapped(printable_lines(message).split("\n"), columns(sys.stderr))
+        lines = wrapped(printable_lines(message).split("\n"), terminal_width(sys.stderr))
         print("\n".join(row for rows in lines for row in rows), file=sys.stderr)
 
 

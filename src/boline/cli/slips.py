@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from boline.errors import Misuse
 from boline.text import listed, nearest, printable
 from boline.world.action import Command
-from boline.world.fields import fields_of
+from boline.world.fields import flags_of
 
 MOST_LISTED = 8
 
@@ -32,11 +32,10 @@ def no_command(words: list[str], names: Collection[str]) -> Misuse:
 
 
 def no_option(cls: type[Command], flag: str, common: Iterable[str]) -> Misuse:
-    options = [field for field in fields_of(cls) if field.position is None]
-    flags = [each for field in options for each in (field.flag, field.opposite) if each]
+    flags = flags_of(cls)
     word = flag.lstrip("-").lower()
     begun = [each for each in flags if len(word) > 2 and each.startswith(f"--{word}")]
-    valued = [f"{field.flag} {word}" for field in options if word in field.choices]
+    valued = [f"{field.flag} {word}" for field in flags.values() if word in field.choices]
     # The dashes are left out, or they would make any two short options look alike.
     near = nearest(word, (each[2:] for each in (*flags, *common)), least=0.7)
     if meant := [*begun, *valued, *([f"--{near}"] if near else [])]:
@@ -49,8 +48,7 @@ def no_option(cls: type[Command], flag: str, common: Iterable[str]) -> Misuse:
 
 
 def no_place(cls: type[Command], word: str) -> Misuse:
-    fields = fields_of(cls)
-    if any(field.flag == f"--{word.lower()}" and field.position is None for field in fields):
+    if f"--{word.lower()}" in flags_of(cls):
         hint = f". Did you mean --{word.lower()}?"
     elif cls.usage == cls.command() and cls.command().startswith(("export", "print")):
         hint = "; a file to write is given with --output."

@@ -13,8 +13,8 @@ _BAR = re.compile("[\u2580-\u259f]")
 _COLUMNS = re.compile(r".*[^\s.!?] {2,}(?=\S)")
 
 
-def columns(stream: TextIO | None = None) -> int | None:
-    """The width of the terminal, if the stream is one and it says."""
+def terminal_width(stream: TextIO | None = None) -> int | None:
+    """None unless the stream is a terminal that says."""
     try:
         return os.get_terminal_size((stream or sys.stdout).fileno()).columns or None
     except OSError:

@@ -29,7 +29,8 @@ class FacesWanted(Exception):
     """A person is to roll. Nothing is kept: ask, then replay with the same seed and one more answer."""
 
     def __init__(self, roll: Roll, count: int, sides: int) -> None:
-        super().__init__(f"{f'{roll.whose}: ' if roll.whose else ''}{roll.name}, {count}d{sides}")
+        whose = f"{roll.whose}: " if roll.whose else ""
+        super().__init__(f"{whose}{roll.name}, {count}d{sides}")
         self.name, self.whose, self.count, self.sides = roll.name, roll.whose, count, sides
 
 

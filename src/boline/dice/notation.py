@@ -73,7 +73,9 @@ def parse(text: str) -> Notation:
 def _handful(text: str, count: int, sides: int, rule: str, some: int, times: int) -> Handful:
     if not 1 <= sides <= MOST_SIDES:
         raise Refusal(f"{text} needs a die of {sides:,} sides; a die has from 1 to {MOST_SIDES:,}.")
-    keep = count if not rule else count - some if rule.startswith("d") else some
+    keep = count
+    if rule:
+        keep = count - some if rule.startswith("d") else some
     if not 1 <= keep <= count:
         raise Refusal(f"{text} keeps {keep:,} of {count:,} dice; keep at least one, and no more than are thrown.")
     return Handful(count, sides, keep, rule in ("kl", "dh"), times)

@@ -19,12 +19,12 @@ from boline.table.permission import permit
 from boline.table.reply import Reply, reply_to
 from boline.table.rules import RULES
 from boline.text import printable
-from boline.world.action import Action, Answer, Command, Query, Reckoning, Result
+from boline.world.action import Action, Answer, Command, Query, Reckoning
 from boline.world.calendar import Calendar, dawn_on
 from boline.world.characters import Character
-from boline.world.fields import checked, fields_of, given_fields, spoken
-from boline.world.inbox import AwaitsReferee, Proposal
-from boline.world.lookup import find_book, find_character, find_own
+from boline.world.fields import checked, spoken
+from boline.world.inbox import AwaitsReferee
+from boline.world.lookup import find_character, find_own
 from boline.world.records import change_to
 from boline.world.world import BaseName, Clock, Settings, World
 
@@ -196,9 +196,11 @@ class Campaign:
         try:
             result = action.play(world)
         except AwaitsReferee as reason:
+            from boline.table.referral import put_to_referee
+
             cup = Cup(roller=world.viewer)
             world = World(self.shelf, RULES, world.viewer, cup)
-            result = _put_to_referee(world, action, faces, str(reason))
+            result = put_to_referee(world, action, faces, str(reason))
         if not action.previews():
             self._commit(world, cup, spoken(action) + (" --force" if world.force else ""), began)
         if world.refereeing:
@@ -221,29 +223,3 @@ def changes_campaign(command: type[Command]) -> bool:
     if issubclass(command, Recollection):
         return command.writes
     return issubclass(command, Action) and not issubclass(command, Query)
-
-
-def _in_full(world: World, action: Action, player: Character) -> Result:
-    """Part of a name could mean something else to the referee, who sees more."""
-
-    def whole(pick: str, name: str) -> str:
-        if pick == "character":
-            return find_character(world, name).name
-        return name if "#" in name else find_book(world, name, player).name
-
-    given = given_fields(action)
-    for field in fields_of(type(action)):
-        if field.pick in ("character", "book") and (value := given.get(field.key)):
-            given[field.key] = [whole(field.pick, each) for each in value] if field.many else whole(field.pick, value)
-    return given
-
-
-def _put_to_referee(world: World, action: Action, faces: Faces, reason: str) -> Result:
-    player = world.character(world.viewer)
-    proposal = Proposal(
-        action.command(), _in_full(world, action, player), {key: list(each) for key, each in faces.items()}
-    )
-    world.tell(player, "deferred", f"{player.name}'s act {reason}, so it awaits the referee.")
-    question = f"{player.name} wants to `{spoken(action)}`, which {reason}. Yes or no?"
-    world.refer(question, player, proposal, asked=True)
-    return {"outcome": "awaits-referee"}

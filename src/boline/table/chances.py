@@ -10,7 +10,7 @@ from msgspec import to_builtins
 
 from boline.dice.weights import Weights
 from boline.table.reply import Reply
-from boline.world.figures import bar, columns
+from boline.world.figures import bar, columns, decimal_places
 from boline.world.figures import percent as percent
 from boline.world.odds import Odds
 
@@ -47,7 +47,7 @@ def summary(spread: Weights[int]) -> str:
     if least == most:
         return f"{least:,}"
     mean = float(spread.mean())
-    usual = f"{mean:,.{0 if mean >= 100 else 1 if mean >= 1 else 2}f} on average"
+    usual = f"{mean:,.{decimal_places(mean)}f} on average"
     if len(shown := _beyond_none(spread)) == len(spread.weights):
         return f"{least:,} to {most:,}; {usual}"
     span = f"{most:,}" if len(shown) == 1 else f"{min(shown):,} to {most:,}"

@@ -11,7 +11,8 @@ SYSTEMS = [
 _COMMANDS = {
     "table.queries.show": ("show", "inbox"),
     "table.queries.shelves": ("books", "book show", "items", "spells", "spell show"),
-    "table.queries.rules": ("rules", "tables", "table show"),
+    "table.queries.rules": ("rules",),
+    "table.queries.tables": ("tables", "table show"),
     "table.queries.history": ("log", "ledger"),
     "table.queries.recap": ("recap",),
     "table.undo": ("undo", "redo"),

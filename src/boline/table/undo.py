@@ -52,7 +52,8 @@ def _travel(campaign: Campaign, verb: str, steps: int, numbers: range, head: int
         raise Refusal(f"Boline can {verb} {count(len(numbers), 'action')} here, not {steps:,}.")
     commands = [_swap(campaign, number) for number in numbers[:steps]]
     campaign.journal.move_head(head)
-    lines = [f"{verb.title()}ne: {command}" for command in commands[:MOST_NAMED]]
+    done = "Undone" if verb == "undo" else "Redone"
+    lines = [f"{done}: {command}" for command in commands[:MOST_NAMED]]
     if steps > MOST_NAMED:
         lines.append(f"...and {steps - MOST_NAMED:,} more.")
     return Answer("\n".join(lines), {"commands": commands})

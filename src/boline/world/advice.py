@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated
 
 from boline.world.action import about
+from boline.world.works import own_works
 
 if TYPE_CHECKING:
     from boline.world.characters import Character
@@ -21,8 +22,6 @@ def wanted_chance(confidence: float) -> Fraction:
 
 def suppose_free(world: "World", character: "Character") -> list[str]:
     """Take a character's own long works out of a rehearsal, so that the next can be planned. Gives notes of it."""
-    from boline.world.works import own_works
-
     works = own_works(world, character)
     for work in works:
         world.records.remove(work)

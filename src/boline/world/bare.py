@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from boline.world.action import about
-from boline.world.base import HIGHEST_SPELL_LEVEL, Base, base_game, built_in_classes
+from boline.world.base import HIGHEST_SPELL_LEVEL, Base, base_game, built_in_classes, by_spell_level
 from boline.world.characters import MAGIC_USER
 from boline.world.saves import Save
 from boline.world.world import BaseName
@@ -38,11 +38,11 @@ class Caster(Struct, frozen=True, kw_only=True):
 
 
 def magic_user(base: str, level: int, intelligence: int, save: int | None = None) -> Caster:
-    figures = built_in_classes(base)[MAGIC_USER].levels[:level][-1]
+    figures = built_in_classes(base)[MAGIC_USER].at(level)
     return Caster(
         base=base_game(base),
         level=level,
         intelligence=intelligence,
-        slots={spell_level: number for spell_level, number in enumerate(figures.slots, 1) if number},
+        slots=by_spell_level(figures.slots),
         saves=figures.saves | ({"magic": save} if save else {}),
     )

@@ -2,6 +2,7 @@
 
 import csv
 import os
+from collections.abc import Sequence
 from functools import cache
 
 from msgspec import Struct, json
@@ -49,6 +50,14 @@ class ClassTable(Named, kw_only=True):
 
     spell_list: str = ""
     levels: list[Level]
+
+    def at(self, level: int) -> Level:
+        """Past its end, a table's last row holds."""
+        return self.levels[min(level, len(self.levels)) - 1]
+
+
+def by_spell_level(slots: Sequence[int]) -> dict[int, int]:
+    return {level: number for level, number in enumerate(slots, 1) if number}
 
 
 def read_rows(folder: str, name: str) -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""Books and their pages. Truth belongs to a page; knowledge belongs to a reader and a page."""
+"""Books and their pages. A fault is kept on its page, and what has been learnt is kept on each reader."""
 
 from typing import TYPE_CHECKING
 
@@ -51,7 +51,7 @@ class Book(Thing, kw_only=True):
         self.pages = [*(old for old in self.pages if old.spell != page.spell), page]
 
     def forget_secrets(self) -> None:
-        self.curses = []
+        super().forget_secrets()
         for page in self.pages:
             page.faulty = page.exposed
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Literal
 
 from boline.dice.source import Roll
 from boline.errors import Refusal
-from boline.text import fold, listed, suggestion
-from boline.world.base import ClassTable, Level, built_in_classes
+from boline.text import fold, listed, squeeze, suggestion
+from boline.world.base import ClassTable, Level, built_in_classes, by_spell_level
 from boline.world.records import Named, renamed
 
 if TYPE_CHECKING:
@@ -94,21 +94,20 @@ def class_table(world: "World", name: str) -> ClassTable:
     return world.classes[name]
 
 
-def find_class(world: "World", name: str) -> ClassTable:
-    def plain(text: str) -> str:
-        return fold(text).replace("-", "").replace(" ", "")
+def known_class(world: "World", name: str) -> ClassTable | None:
+    return next((class_table(world, known) for known in class_names(world) if squeeze(known) == squeeze(name)), None)
 
+
+def find_class(world: "World", name: str) -> ClassTable:
+    if table := known_class(world, MAGIC_USER if squeeze(name) == "mu" else name):
+        return table
     names = class_names(world)
-    for known in names:
-        if plain(known) == plain(MAGIC_USER if plain(name) == "mu" else name):
-            return class_table(world, known)
     hint = suggestion(name, names) or f" It has {listed(names)}; `import base` adds more."
     raise Refusal(f'This base game has no class called "{name}".{hint}')
 
 
 def _level(world: "World", character: Character) -> Level:
-    levels = class_table(world, character.class_name).levels
-    return levels[min(character.level, len(levels)) - 1]
+    return class_table(world, character.class_name).at(character.level)
 
 
 def spell_list(world: "World", character: Character) -> str:
@@ -119,7 +118,7 @@ def spell_list(world: "World", character: Character) -> str:
 def slots(world: "World", character: Character) -> dict[int, int]:
     """How many slots of each spell level, leaving out levels with none."""
     counts = _level(world, character).slots if character.slots is None else character.slots
-    return {level: number for level, number in enumerate(counts, 1) if number}
+    return by_spell_level(counts)
 
 
 def highest_slot(world: "World", character: Character) -> int:

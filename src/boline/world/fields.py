@@ -121,6 +121,20 @@ def _by_key(cls: type[Command]) -> dict[str, Field]:
     return {field.key: field for field in fields_of(cls)}
 
 
+@cache
+def flags_of(cls: type[Command]) -> dict[str, Field]:
+    """A command's own options, each under every flag that sets it."""
+    options = [field for field in fields_of(cls) if field.position is None]
+    return {flag: field for field in options for flag in (field.flag, field.opposite) if flag}
+
+
+def set_given(command: Command, record: object, *names: str) -> None:
+    """Copy these fields of a command to a record, except any that were left out."""
+    for name in names:
+        if (value := getattr(command, name)) is not None:
+            setattr(record, name, value)
+
+
 def given_fields(command: Command) -> dict[str, Any]:
     """What a command says beyond its defaults, as `build` takes it."""
     values = ((field, getattr(command, field.attribute)) for field in fields_of(type(command)))

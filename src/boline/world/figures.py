@@ -10,7 +10,16 @@ def percent(chance: Fraction | float) -> str:
     """Never 0% for what can happen, nor 100% for what can fail."""
     if chance in (0, 1):
         return f"{int(chance):.0%}"
-    return "<0.1%" if float(chance) < 0.001 else ">99.9%" if float(chance) > 0.999 else f"{float(chance):.1%}"
+    if float(chance) < 0.001:
+        return "<0.1%"
+    return ">99.9%" if float(chance) > 0.999 else f"{float(chance):.1%}"
+
+
+def decimal_places(size: float) -> int:
+    """How many are worth showing in a figure of this size."""
+    if size >= 100:
+        return 0
+    return 1 if size >= 1 else 2
 
 
 def bar(share: Fraction | float, width: int = BAR) -> str:

@@ -27,6 +27,12 @@ MOST_WORDS_IN_A_SPELL = 8
 MOST_OFFERED = 5
 
 
+def require_findable(name: str) -> None:
+    """A new name must be one that can be typed in a list, where "none" stands for nothing."""
+    if fold(name) in ("", "none"):
+        raise Refusal(f'"{name}" will not do as a name; choose another.')
+
+
 def _by_part(name: str, records: Iterable[N]) -> list[N]:
     """Those whose names have these whole words in them, as "Old Tomáš" has "tomas"."""
     wanted = f" {fold(name)} "
@@ -64,9 +70,13 @@ def find_characters(world: "World", names: Iterable[str]) -> list[Character]:
 def find_own(world: "World", name: str) -> Character:
     """A character whose sheet the viewer may read."""
     character = find_character(world, name)
+    require_own(world, character)
+    return character
+
+
+def require_own(world: "World", character: Character) -> None:
     if not world.refereeing and character.id != world.viewer:
         raise Refusal(f"That is for {character.name}'s own player, or the referee.")
-    return character
 
 
 def find_actor(world: "World", name: str) -> Character:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from boline.errors import Refusal
-from boline.text import fold
+from boline.text import fold, listed
 from boline.world.base import folder_of, read_rows
 from boline.world.characters import CLERIC, MAGIC_USER, Character, spell_list
 from boline.world.records import Named, renamed
@@ -37,6 +37,10 @@ class Spell(Named, kw_only=True):
 
     def rename_spell(self, old: str, new: str) -> None:
         self.reverse_of = renamed(self.reverse_of, old, new)
+
+
+def levels_words(levels: dict[str, int]) -> str:
+    return listed(f"{on_list} {level}" for on_list, level in levels.items())
 
 
 def spellings(name: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from boline.errors import Refusal
-from boline.text import fold, listed
+from boline.text import fold, listed, suggestion
 
 if TYPE_CHECKING:
     from boline.world.action import Command
@@ -101,6 +101,13 @@ class Rules:
 
     def command(self, name: str) -> "type[Command]":
         return command_in(self.commands[name], name)
+
+    def switch(self, name: str) -> Switch:
+        """The switch that a typed name means."""
+        if fold(name) not in self.switches:
+            hint = suggestion(name, self.switches) or " `rules` lists them."
+            raise Refusal(f'No switch is called "{name}".{hint}')
+        return self.switches[fold(name)]
 
     def record_type(self, kind: str) -> "type[Record]":
         if kind not in self.records:

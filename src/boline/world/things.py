@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 
 from boline.errors import Refusal
-from boline.text import fold
+from boline.text import count, fold
 from boline.world.characters import Character
 from boline.world.records import Named, renamed
 
@@ -82,13 +82,17 @@ class Item(Thing, kw_only=True):
     unidentified: bool = False
 
     def forget_secrets(self) -> None:
-        self.curses = []
+        super().forget_secrets()
         if self.unidentified:
             self.spell, self.charges = "", [1]
 
     def rename_spell(self, old: str, new: str) -> None:
         super().rename_spell(old, new)
         self.spell = renamed(self.spell, old, new)
+
+
+def charges_words(form: str, number: int) -> str:
+    return count(number, {"potion": "dose", "holy-water": "vial"}.get(form, "charge"))
 
 
 def aim_curse(world: "World", spell: str, trigger: Trigger, victim: str, level: int, maker: int | None) -> Curse:

@@ -99,6 +99,13 @@ class World:
     def date(self, moment: int) -> str:
         return calendar.long_date(moment, self.settings.calendar)
 
+    def midnight(self, date: str) -> int:
+        """When a typed date begins."""
+        return calendar.dawn_on(date, self.settings.calendar) - calendar.DAWN
+
+    def date_and_time(self) -> str:
+        return f"{calendar.weekday(self.now)} {self.date(self.now)}, {calendar.time_of(self.now)}"
+
     def when(self, moment: int) -> str:
         """A moment in as few words as place it."""
         today = moment // calendar.DAY == self.now // calendar.DAY

@@ -1,7 +1,7 @@
 """A file as a command's answer, and whom it is for."""
 
-from boline.dice.source import EVERYONE
 from boline.errors import Refusal
+from boline.table.views.history import whose_knowledge
 from boline.text import slug
 from boline.world.action import Answer
 from boline.world.world import World
@@ -24,8 +24,4 @@ def require_referee(world: World, flag: str, given: bool) -> None:
 
 
 def whose_copy(world: World) -> str:
-    if world.refereeing:
-        return SECRETS
-    if world.viewer == EVERYONE:
-        return "As every player knows it"
-    return f"As {world.character(world.viewer).name} knows it"
+    return SECRETS if world.refereeing else whose_knowledge(world)

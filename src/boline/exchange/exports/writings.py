@@ -11,9 +11,10 @@ from boline.exchange.exports.download import download, require_referee, whose_co
 from boline.exchange.exports.markdown import bullet, document, escaped, outline, table
 from boline.storage.journal import FOR_EVER
 from boline.table.campaign import Campaign, Recollection
+from boline.table.queries.history import Since, Until
 from boline.table.reply import EventView
 from boline.table.views.briefing import today
-from boline.table.views.history import log, party_events
+from boline.table.views.history import BETWEEN_THEM, story
 from boline.table.views.sheet import Sheet, sheet
 from boline.table.views.words import sheet_lines
 from boline.world import calendar
@@ -22,10 +23,7 @@ from boline.world.characters import Character
 from boline.world.lookup import find_own, players
 from boline.world.world import World
 
-ROUTINE = ("time", "cataclysm")
-
 Party = Annotated[bool, about("Only what the players know between them, as for a blog.", referee=True)]
-BETWEEN_THEM = "As the players know it between them"
 
 
 class ExportChronicle(Recollection, frozen=True):
@@ -35,28 +33,19 @@ class ExportChronicle(Recollection, frozen=True):
     example = "export chronicle --party"
     players = True
 
-    since: Annotated[str, about("The first date.")] = field(default="", name="from")
-    until: Annotated[str, about("The last date.")] = field(default="", name="to")
+    since: Since = field(default="", name="from")
+    until: Until = field(default="", name="to")
     party: Party = False
 
     def recall(self, world: World, campaign: Campaign) -> Answer:
-        since = _midnight(world, self.since) if self.since else 0
-        until = _midnight(world, self.until) + calendar.DAY if self.until else FOR_EVER
+        since = world.midnight(self.since) if self.since else 0
+        until = world.midnight(self.until) + calendar.DAY if self.until else FOR_EVER
         if until <= since:
             raise Refusal(f"--to {self.until} comes before --from {self.since}.")
-        if self.party:
-            events = party_events(world, campaign.journal, since, until)
-        else:
-            entries = log(world, campaign.journal, since=since, until=until)
-            events = [event for entry in entries for event in entry.events]
-        lines = _chronicle_lines([event for event in events if event.kind not in ROUTINE])
+        lines = _chronicle_lines(story(world, campaign.journal, since, until, party=self.party))
         title = today(world).campaign
         text = document(title, BETWEEN_THEM if self.party else whose_copy(world), lines or ["Nothing to tell."])
         return download(text, f"{title} chronicle", "md", secrets=world.refereeing and not self.party)
-
-
-def _midnight(world: World, date: str) -> int:
-    return calendar.dawn_on(date, world.settings.calendar) - calendar.DAWN
 
 
 def _chronicle_lines(events: list[EventView]) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from boline.errors import Refusal
-from boline.exchange.imports.classes import known_class, stand_in_class
+from boline.exchange.imports.classes import stand_in_class
 from boline.exchange.imports.report import Report, require_name
 from boline.exchange.imports.spells import SpellImport
 from boline.exchange.reading.cells import Coins
@@ -19,7 +19,7 @@ from boline.table.actions.sheets import AddCharacter, SetCharacter
 from boline.text import count, fold, listed, tallied
 from boline.world.base import ClassTable
 from boline.world.books import learnt_page
-from boline.world.characters import MAGIC_USER, Character, class_table, find_class
+from boline.world.characters import MAGIC_USER, Character, class_table, find_class, known_class
 from boline.world.fields import build
 from boline.world.money import as_number
 from boline.world.spells import Spell, level_for
@@ -148,7 +148,7 @@ def _figures(
         "languages": read.languages or None,
         "gear": list(dict.fromkeys([*(old.gear if old else []), *gear])) or None,
     }
-    usual = table.levels[min(read.level or 1, len(table.levels)) - 1].saves
+    usual = table.at(read.level or 1).saves
     for against in ("magic", "breath"):
         target = read.saves.get(against)
         if target:

@@ -3,20 +3,15 @@
 from boline.errors import Refusal
 from boline.exchange.imports.report import Report, require_name
 from boline.exchange.reading.base import ReadClass
-from boline.exchange.reading.cells import keyword
 from boline.table.actions.sheets import require_sound_sheet
 from boline.text import count, listed, suggestion
 from boline.world.base import HIGHEST_SPELL_LEVEL, ClassTable, Level, built_in_classes
-from boline.world.characters import MAGIC_USER, Character, class_names, class_table
+from boline.world.characters import MAGIC_USER, Character, class_names, class_table, known_class
 from boline.world.spells import catalogue
 from boline.world.world import World
 
 NO_SLOTS = (0,) * HIGHEST_SPELL_LEVEL
 FULLEST_BASE = "lotfp"
-
-
-def known_class(world: World, name: str) -> ClassTable | None:
-    return next((class_table(world, known) for known in class_names(world) if keyword(known) == keyword(name)), None)
 
 
 def keep_classes(world: World, report: Report, classes: list[ReadClass]) -> list[str]:

@@ -2,8 +2,8 @@
 
 from boline.errors import Refusal
 from boline.exchange.reading.notes import MOST_SHOWN, Notes, quoted, some
-from boline.text import fold
 from boline.world.action import LONGEST_NAME, Result
+from boline.world.lookup import require_findable
 
 
 class Report:
@@ -44,5 +44,4 @@ def require_name(name: str) -> None:
     """Whatever is imported must be something that can be typed afterwards."""
     if len(name) > LONGEST_NAME:
         raise Refusal(f"{quoted(name)} is too long for a name; the limit is {LONGEST_NAME} characters.")
-    if fold(name) in ("", "none"):
-        raise Refusal(f"{quoted(name)} will not do as a name.")
+    require_findable(name)

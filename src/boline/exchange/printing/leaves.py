@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from boline.table.views.sheet import Card
 from boline.table.views.things import PageTruth, PageView, SpellView
-from boline.text import listed
+from boline.world.spells import levels_words
 
 _LABELLED = re.compile(r"([A-Z][^:.]{2,40}): (.+)", re.DOTALL)
 # A card's lines are worded for a terminal.
@@ -35,7 +35,7 @@ def leaf(spell: SpellView, level: int, own: list[Line]) -> Leaf:
     return Leaf(
         name=spell.name,
         level=level,
-        lists=listed(f"{name} {level}" for name, level in spell.levels.items()),
+        lists=levels_words(spell.levels),
         terms=[Line(text, label) for label, text in terms.items() if text],
         own=own,
         paragraphs=[line.strip() for line in spell.description.split("\n") if line.strip()],

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from boline.systems.candle.rite import DEVICE_BONUS, INCENSE_PER_LEVEL, LESSER_ASSISTANT, STARS_BONUS, Rite
+from boline.systems.candle.rite import DEVICE_BONUS, HARM_DIE, INCENSE_PER_LEVEL, LESSER_ASSISTANT, STARS_BONUS, Rite
 from boline.systems.libellus import holy_water
 from boline.systems.libellus.laboratory import BLAST, WEAR
 from boline.systems.libellus.labour import CURSE_CHANCE
@@ -13,8 +13,15 @@ from boline.systems.libellus.retainers import MONTH, WAGES
 from boline.systems.libellus.study import FAMILIAR
 from boline.systems.libellus.terms import Terms, activities
 from boline.systems.libellus.transcribe import FEE_PER_LEVEL, SLIP, TRANSLATORS_SLIP
-from boline.systems.maleficar.bands import MEANINGS, band_of, complication_of
-from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, WEEKS
+from boline.systems.maleficar.bands import (
+    COMPONENT_FACES,
+    DRAIN_FACES,
+    MEANINGS,
+    RITUAL_FACES,
+    band_of,
+    complication_of,
+)
+from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, WEEKS, contest_words
 from boline.table.views.briefing import switches
 from boline.world.books import FAULT_CHANCE
 from boline.world.calendar import DAY, span_words
@@ -146,12 +153,16 @@ def _minutes() -> Block:
     def added(**change: Any) -> int:
         return structs.replace(_PLAIN_RITE, **change).minutes - _PLAIN_RITE.minutes
 
+    def crowding(people: int) -> int:
+        return added(fellows=people - 1, salt=True) - added(fellows=people - 1)
+
+    room = max(people for people in range(1, 100) if not crowding(people))
     free = max(candles for candles in range(100) if not added(candles=candles))
     rows: list[tuple[str, ...]] = [
         ("The rite, per SL", str(_PLAIN_RITE.minutes)),
         (f"Each candle beyond {free}", _signed(added(candles=free + 1))),
         ("Each helper but the apprentice", _signed(added(fellows=1))),
-        ("In salt, each person beyond 3", _signed(added(fellows=3, salt=True) - added(fellows=3))),
+        (f"In salt, each person beyond {room}", _signed(crowding(room + 1))),
         ("Hushed voices, per SL", _signed(added(quiet=True))),
     ]
     return Block("Minutes", rows)
@@ -161,7 +172,7 @@ def _backlash(switch: dict[str, str]) -> Block:
     safe = ", unless the rite is for a free slot" if switch["candle.safe-allotment"] == "on" else ""
     book = ", and the book," if switch["candle.book-is-device"] == "on" else ""
     notes = [
-        f"A miss bars the spell until dawn. If the die shows SL or less it also deals 1d3 per SL{safe}.",
+        f"A miss bars the spell until dawn. If the die shows SL or less it also deals 1{HARM_DIE} per SL{safe}.",
         f"Helpers save to escape it ({_signed(LESSER_ASSISTANT)} if of lower level).",
         f"Each device{book} saves or is lost.",
     ]
@@ -178,7 +189,7 @@ def _opposed_roll(world: World, switch: dict[str, str]) -> Block:
         ("Induction", "re-rolls the opposing dice, for the lower"),
     ]
     several = "Several spells may be studied at once." if switch["maleficar.parallel-study"] == "on" else ""
-    return Block("Learning: 3d6 + level against 3d6 + SL", rows, notes=[several] if several else [])
+    return Block(f"Learning: {contest_words('level', 'SL')}", rows, notes=[several] if several else [])
 
 
 def _runs(results: dict[int, str], *, signed: bool) -> list[tuple[str, str]]:
@@ -206,13 +217,14 @@ def _bands(switch: dict[str, str]) -> Block:
 
 def _demands(switch: dict[str, str]) -> Block:
     complications = {total: complication_of((total,)).replace("-", " ") for total in range(3, 19)}
+    drain, component, ritual = (f"{low} or {high}" for low, high in (DRAIN_FACES, COMPONENT_FACES, RITUAL_FACES))
     counted = (
         "Every die counts."
         if switch["maleficar.demands"] == "per-die"
         else "Of each pair, only the commoner face counts."
     )
     notes = [
-        f"The learner's dice: a 1 or 2 drains as much; a 3 or 4 is a component; a 5 or 6, a ritual. {counted}",
+        f"The learner's dice: a {drain} drains as much; a {component} is a component; a {ritual}, a ritual. {counted}",
         f"Their sum: {'; '.join(f'{span}, {name}' for span, name in _runs(complications, signed=False))}.",
     ]
     return Block("Demands and Complications", notes=notes)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from boline.errors import Refusal
 from boline.exchange.reading import limits
 from boline.exchange.reading.notes import quoted
-from boline.text import fold
+from boline.text import squeeze
 
 UNSEEN = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
@@ -58,7 +58,7 @@ def as_text(value: object, depth: int = 0) -> str:
 
 def keyword(text: str) -> str:
     """The form in which headings and keywords are compared: letters and digits only."""
-    return "".join(letter for letter in fold(text[:100]) if letter.isalnum())
+    return squeeze(text[:100])
 
 
 def plain_digits(text: str) -> str:

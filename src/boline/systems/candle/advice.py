@@ -4,9 +4,9 @@ from msgspec import structs
 
 from boline.errors import Refusal
 from boline.systems.candle.ceremony import Ceremony
-from boline.systems.candle.choices import MOST_CANDLES, Chooser, Cupboard
+from boline.systems.candle.choices import Chooser, Cupboard
 from boline.systems.candle.prepare import Prepare
-from boline.systems.candle.rite import DEVICE_BONUS, INCENSE_PER_LEVEL, Rite
+from boline.systems.candle.rite import DEVICE_BONUS, MOST_CANDLES, Rite, most_candles
 from boline.systems.candle.sky import known_stars
 from boline.text import count
 from boline.world.action import Answer, Query
@@ -40,13 +40,13 @@ class AdvisePrepare(Prepare, Query, frozen=True, kw_only=True):
         return chooser.advise(self.confidence, world.base.coin, self._command, notes)
 
     def _cupboard(self, world: World, ceremony: Ceremony) -> Cupboard:
-        caster, stock, most = ceremony.caster, ceremony.conduit.stock, world.switch("candle.max-candles")
+        caster, stock = ceremony.caster, ceremony.conduit.stock
         return Cupboard(
-            candles=min(stock.get("candles", MOST_CANDLES), MOST_CANDLES if most == "none" else int(most)),
+            candles=min(stock.get("candles", MOST_CANDLES), most_candles(world.switch("candle.max-candles"))),
             book=ceremony.source is not None and self._can_consult(world),
             devices=tuple(device for device in DEVICE_BONUS if device in caster.gear),
             salt=stock.get("salt") != 0,
-            incense=caster.purse >= INCENSE_PER_LEVEL * COIN * ceremony.rite.level,
+            incense=caster.purse >= structs.replace(ceremony.rite, incense=True).price * COIN,
         )
 
     def _can_consult(self, world: World) -> bool:

@@ -6,8 +6,11 @@ from msgspec import field, structs
 
 from boline.dice.source import EVERYONE, Dice, Roll
 from boline.errors import Refusal
+from boline.systems.candle.choices import Chooser, Cupboard
+from boline.systems.candle.kit import Candles, Consult, Devices, Incense, Salt
 from boline.systems.candle.odds import rite_odds
-from boline.systems.candle.rite import Device, Rite, Stars, read_stars
+from boline.systems.candle.prepare import Foe, HolyGround, MagicalFoe, Quiet
+from boline.systems.candle.rite import Rite, Stars, read_stars
 from boline.systems.candle.sky import STARS_ROLL
 from boline.text import count, ordinal
 from boline.world.action import Answer, Reckoning, about
@@ -16,8 +19,6 @@ from boline.world.bare import BaseGame, Caster, Level, Score, SpellLevel, Target
 from boline.world.base import base_game
 from boline.world.fields import spoken
 from boline.world.odds import Odds
-
-FARTHEST = 1_000_000
 
 
 def plain_rite(caster: Caster, level: int) -> Rite:
@@ -40,17 +41,17 @@ class TryRite(Reckoning, frozen=True, kw_only=True):
     level: Level = 1
     spell_level: SpellLevel = 1
     intelligence: Score = field(default=10, name="int")
-    candles: Annotated[int, about("Candles lit.", 0, 999)] = 0
-    book: Annotated[bool, about("The spellbook is consulted.")] = False
-    devices: Annotated[tuple[Device, ...], about("Devices used.")] = field(default=(), name="with")
-    salt: Annotated[bool, about("A circle of salt.")] = False
-    incense: Annotated[bool, about("Incense is burnt.")] = False
-    quiet: Annotated[bool, about("It is done quietly.")] = False
+    candles: Candles = 0
+    book: Consult = False
+    devices: Devices = field(default=(), name="with")
+    salt: Salt = False
+    incense: Incense = False
+    quiet: Quiet = False
     apprentice: Annotated[bool, about("An apprentice helps.")] = False
     fellows: Annotated[int, about("Helping magic-users of at least half the level.", 0, 99)] = 0
-    holy_ground: Annotated[int, about("Feet to another faith's holy ground.", 0, FARTHEST)] | None = None
-    foe: Annotated[int, about("Feet to a being of opposite alignment.", 0, FARTHEST)] | None = None
-    magical_foe: Annotated[int, about("Feet to a magical one.", 0, FARTHEST)] | None = None
+    holy_ground: HolyGround | None = None
+    foe: Foe | None = None
+    magical_foe: MagicalFoe | None = None
     allotment_cast: Annotated[bool, about("The day's spells of this level have all been cast.")] = False
     stars: Annotated[Stars, about("The day's stars, if they have been read.")] | None = None
     modifier: Annotated[int, about("For omens, spirits or bystanders.", -99, 99)] = 0
@@ -98,8 +99,6 @@ class AdviseTryRite(TryRite, frozen=True, kw_only=True):
     confidence: Confidence = USUAL_CONFIDENCE
 
     def reckon(self, dice: Dice) -> Answer:
-        from boline.systems.candle.choices import Chooser, Cupboard
-
         chooser = Chooser(self.rite(), self.stars, Cupboard())
         return chooser.advise(self.confidence, base_game(self.base).coin, self._command, [])
 

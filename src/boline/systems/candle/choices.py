@@ -8,13 +8,13 @@ from itertools import combinations, product
 from msgspec import Struct, structs
 
 from boline.systems.candle.odds import rite_outcomes
-from boline.systems.candle.rite import INCENSE_PER_LEVEL, Device, Rite, Stars
+from boline.systems.candle.rite import MOST_CANDLES, Device, Rite, Stars
 from boline.text import count
 from boline.world.action import Answer
 from boline.world.advice import wanted_chance
 from boline.world.figures import percent
 
-MOST_CANDLES = 999
+_EXTRAS = ("book", "salt", "incense")
 
 
 class Cupboard(Struct, frozen=True, kw_only=True):
@@ -91,20 +91,17 @@ class Chooser:
             **{name: getattr(rite, name) for name in _EXTRAS},
             "modifier": rite.save(self.stars or "neutral").modifier,
             "minutes": rite.minutes,
-            "cost": _outlay(rite)[0],
+            "cost": rite.price,
             "outcomes": rite_outcomes(rite, self.stars).chances(),
         }
 
     def _words(self, rite: Rite, coin: str) -> str:
         backlash = rite_outcomes(rite, self.stars).chance(lambda outcome: outcome == "backlash")
-        cost = f"{_outlay(rite)[0]} {coin}" if rite.incense else "no money"
+        cost = f"{rite.price} {coin}" if rite.incense else "no money"
         chances = f"{percent(self.chance(rite))} prepared, {percent(backlash)} backlash"
         return f"{count(rite.minutes, 'minute')}, {count(rite.candles, 'candle')} and {cost}; {chances}."
 
 
-_EXTRAS = ("book", "salt", "incense")
-
-
 def _outlay(rite: Rite) -> tuple[int, int]:
     """Coins, then things used up: candles and salt have no price."""
-    return INCENSE_PER_LEVEL * rite.level * rite.incense, rite.candles + rite.salt
+    return rite.price, rite.candles + rite.salt

@@ -9,7 +9,7 @@ from boline.dice.explore import explore
 from boline.systems.candle.bare import plain_rite
 from boline.systems.candle.conduit import Kit
 from boline.systems.candle.odds import rite_odds
-from boline.systems.candle.rite import DEVICE_BONUS, Rite, Stars, read_stars
+from boline.systems.candle.rite import DEVICE_BONUS, Rite, Stars, most_candles, read_stars
 from boline.systems.candle.sky import STARS_ROLL
 from boline.systems.candle.way import kit_words
 from boline.world.bare import Caster
@@ -23,8 +23,8 @@ _KITS: dict[Means, Kit] = {
 
 
 def _kit(supposing: Supposing) -> Kit:
-    kit, most = _KITS[supposing.means], supposing.switches["candle.max-candles"]
-    return kit if most == "none" else structs.replace(kit, candles=min(kit.candles, int(most)))
+    kit, most = _KITS[supposing.means], most_candles(supposing.switches["candle.max-candles"])
+    return structs.replace(kit, candles=min(kit.candles, most))
 
 
 def _rite(caster: Caster, level: int, supposing: Supposing, *, extra: bool = False) -> Rite:

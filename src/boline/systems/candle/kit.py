@@ -6,7 +6,7 @@ from msgspec import field
 
 from boline.errors import Misuse
 from boline.systems.candle.conduit import Kit, conduit_of
-from boline.systems.candle.rite import Device
+from boline.systems.candle.rite import INCENSE_PER_LEVEL, MOST_CANDLES, Device
 from boline.systems.candle.way import kit_words, stock_words
 from boline.world.action import Action, Result, Who, about
 from boline.world.characters import Character
@@ -14,15 +14,19 @@ from boline.world.lookup import find_actor, find_character
 from boline.world.ways import require_way
 from boline.world.world import World
 
+Candles = Annotated[int, about("Candles lit: +1 each, and a minute for each beyond three.", 0, MOST_CANDLES)]
+Consult = Annotated[bool, about("Consult a learnt page in a book to hand: +4.")]
+Devices = Annotated[tuple[Device, ...], about("Devices used: +1 each, or +2 for a focus.")]
+Salt = Annotated[bool, about("Stand in a circle of salt: +2.")]
+Incense = Annotated[bool, about(f"Burn incense, at {INCENSE_PER_LEVEL} coins a spell level: +1.")]
+
 
 class Trappings(Action, frozen=True, kw_only=True):
-    candles: Annotated[int, about("Candles lit: +1 each, and a minute for each beyond three.", 0, 999)] | None = None
-    book: Annotated[bool, about("Consult a learnt page in a book to hand: +4.")] = False
-    devices: Annotated[tuple[Device, ...], about("Devices used: +1 each, or +2 for a focus.")] = field(
-        default=(), name="with"
-    )
-    salt: Annotated[bool, about("Stand in a circle of salt: +2.")] = False
-    incense: Annotated[bool, about("Burn incense, at 10 coins a spell level: +1.")] = False
+    candles: Candles | None = None
+    book: Consult = False
+    devices: Devices = field(default=(), name="with")
+    salt: Salt = False
+    incense: Incense = False
 
     def trappings(self, world: World, caster: Character) -> Kit:
         for device in self.devices:

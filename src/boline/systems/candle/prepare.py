@@ -6,12 +6,12 @@ from boline.errors import Refusal
 from boline.systems.candle.ceremony import Ceremony
 from boline.systems.candle.conduit import Conduit, Kit, conduit_of
 from boline.systems.candle.kit import Trappings
-from boline.systems.candle.rite import INCENSE_PER_LEVEL, Rite
+from boline.systems.candle.rite import Rite, most_candles
 from boline.systems.candle.sky import known_stars, todays_stars
 from boline.text import count, ordinal
 from boline.world.action import AidHours, Result, SpellName, Who, about
 from boline.world.books import Book, Page, learnt_page, missing_page, require_reading
-from boline.world.characters import MAGIC_USER, Character, slots, spell_list
+from boline.world.characters import MAGIC_USER, Character, highest_slot, slots, spell_list
 from boline.world.inbox import AwaitsReferee
 from boline.world.lookup import find_actor, find_character, find_characters, find_spell
 from boline.world.money import COIN, pay
@@ -27,6 +27,11 @@ if TYPE_CHECKING:
 
 FARTHEST = 1_000_000
 
+Quiet = Annotated[bool, about("Keep quiet: -2, and 2 minutes a spell level.")]
+HolyGround = Annotated[int, about("Feet to another faith's holy ground: -4 within 30 a level.", 0, FARTHEST)]
+Foe = Annotated[int, about("Feet to a being of opposite alignment: -1 within 30 a level.", 0, FARTHEST)]
+MagicalFoe = Annotated[int, about("Feet to a magical one: -3 within 100 a level.", 0, FARTHEST)]
+
 
 class Prepare(Trappings, frozen=True, kw_only=True):
     """Prepare a spell by rite, in a safe and lighted place, with its components to hand."""
@@ -38,18 +43,14 @@ class Prepare(Trappings, frozen=True, kw_only=True):
     name: Who
     spell: SpellName
     kit: Annotated[bool, about("Add the trappings saved with `kit`.")] = False
-    quiet: Annotated[bool, about("Keep quiet: -2, and 2 minutes a spell level.")] = False
+    quiet: Quiet = False
     apprentice: Annotated[str, about("The apprentice: +1.", pick="character")] = ""
     fellows: Annotated[
         tuple[str, ...], about("Other helpers: +2 if one is a magic-user of half the level.", pick="character")
     ] = ()
-    holy_ground: (
-        Annotated[int, about("Feet to another faith's holy ground: -4 within 30 a level.", 0, FARTHEST)] | None
-    ) = None
-    foe: Annotated[int, about("Feet to a being of opposite alignment: -1 within 30 a level.", 0, FARTHEST)] | None = (
-        None
-    )
-    magical_foe: Annotated[int, about("Feet to a magical one: -3 within 100 a level.", 0, FARTHEST)] | None = None
+    holy_ground: HolyGround | None = None
+    foe: Foe | None = None
+    magical_foe: MagicalFoe | None = None
     modifier: Annotated[int, about("For omens, spirits or bystanders.", -99, 99, referee=True)] = 0
     fleeting: Annotated[bool, about("Leave the slot free, and hold the spell only briefly.")] = False
     aid_hours: AidHours = 0
@@ -181,7 +182,7 @@ def _suppose_willing(world: World, helper: Character, caster: Character) -> None
 def _require_able(world: World, caster: Character, spell: Spell, level: int, locked: list[str]) -> None:
     if not knows(world, caster, spell):
         world.forbid(missing_page(caster, spell.name))
-    if level > max(slots(world, caster), default=0):
+    if level > highest_slot(world, caster):
         world.forbid(f"{spell.name} needs a {ordinal(level)}-level slot, which {caster.name} lacks; see `ritual`.")
     if spell.name in locked:
         world.forbid(f"{caster.name} has failed at {spell.name} today, and cannot try again before dawn.")
@@ -190,13 +191,13 @@ def _require_able(world: World, caster: Character, spell: Spell, level: int, loc
 
 def _consume(world: World, ceremony: Ceremony) -> None:
     rite, caster, stock = ceremony.rite, ceremony.caster, ceremony.conduit.stock
-    most = world.switch("candle.max-candles")
-    if most != "none" and rite.candles > int(most):
-        world.forbid(f"A rite may burn {count(int(most), 'candle')} here, not {rite.candles}; see candle.max-candles.")
+    most = most_candles(world.switch("candle.max-candles"))
+    if rite.candles > most:
+        world.forbid(f"A rite may burn {count(most, 'candle')} here, not {rite.candles}; see candle.max-candles.")
     for name, used in (("candles", rite.candles), ("salt", int(rite.salt))):
         if name in stock:
             if used > stock[name]:
                 world.forbid(f"{caster.name}'s stock of {name} is {stock[name]}, and this takes {used}; see `stock`.")
             stock[name] = max(0, stock[name] - used)
     if rite.incense:
-        pay(world, caster, INCENSE_PER_LEVEL * COIN * rite.level, "incense")
+        pay(world, caster, rite.price * COIN, "incense")

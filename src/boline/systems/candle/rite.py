@@ -16,6 +16,8 @@ DEVICE_BONUS: dict[Device, int] = {"athame": 1, "boline": 1, "staff": 1, "focus"
 STARS_BONUS: dict[Stars, int] = {"good": 2, "neutral": 0, "ill": -2}
 INCENSE_PER_LEVEL = 10
 LESSER_ASSISTANT = -2
+HARM_DIE = "d3"
+MOST_CANDLES = 999
 
 
 class Rite(Struct, frozen=True, kw_only=True):
@@ -76,6 +78,11 @@ class Rite(Struct, frozen=True, kw_only=True):
             + 2 * self.level * self.quiet
         )
 
+    @property
+    def price(self) -> int:
+        """In whole coins. Only incense has one."""
+        return INCENSE_PER_LEVEL * self.level if self.incense else 0
+
     def save(self, stars: Stars) -> Save:
         """A 1 can succeed here, and a 20 can fail."""
         return Save(self.target, sum(self.modifiers(stars).values()))
@@ -96,10 +103,15 @@ class Rite(Struct, frozen=True, kw_only=True):
         return outcome(face), save.working(face)
 
     def harm(self, dice: Dice, roll: Roll) -> Total:
-        return dice.total(roll, f"{self.level}d3")
+        return dice.total(roll, f"{self.level}{HARM_DIE}")
 
     def _near(self, feet: int | None, feet_per_level: int) -> bool:
         return feet is not None and feet <= feet_per_level * self.level
+
+
+def most_candles(switch: str) -> int:
+    """How many a rite may burn, under a setting of candle.max-candles."""
+    return MOST_CANDLES if switch == "none" else int(switch)
 
 
 def read_stars(dice: Dice, roll: Roll) -> tuple[Stars, int]:

@@ -4,11 +4,12 @@ from typing import Annotated, Literal
 
 from boline.errors import Refusal
 from boline.systems.libellus.products import Charge, Malediction
+from boline.systems.libellus.rooms import room_for
 from boline.systems.libellus.undertaking import BenchWork, Task, require_caster
 from boline.text import ordinal
 from boline.world.action import about
 from boline.world.books import Book, missing_page
-from boline.world.characters import Character, Facility, highest_slot
+from boline.world.characters import Character, highest_slot
 from boline.world.lookup import find_thing, things_called
 from boline.world.spells import Spell, knows, level_for
 from boline.world.things import TALISMANS, Form, Item, Thing, Trigger, aim_curse, require_holding
@@ -36,7 +37,7 @@ class MakeTalisman(BenchWork, frozen=True, kw_only=True):
         form = held.form if held else self.material or "parchment"
         product = Charge(name=name, form=form, item=held.id if held else None)
         what = f"enchanting of {name} with {spell.name}" if self.item else f"enchanting of {name}"
-        return Task(what=what, product=product, rows=("talisman",), facility=_room_for(form), needs=held)
+        return Task(what=what, product=product, rows=("talisman",), facility=room_for(form), needs=held)
 
 
 class MakePotion(BenchWork, frozen=True, kw_only=True):
@@ -85,7 +86,7 @@ class MakeCurse(BenchWork, frozen=True, kw_only=True):
             form = thing.form if isinstance(thing, Item) else "parchment"
             product = Malediction(curse=curse, name=thing.name, form=form, thing=thing.id)
         what = f"cursing of {product.name}"
-        return Task(what=what, product=product, rows=("talisman",), facility=_room_for(product.form), needs=thing)
+        return Task(what=what, product=product, rows=("talisman",), facility=room_for(product.form), needs=thing)
 
     def _bearer(self, world: World, worker: Character) -> Thing:
         try:
@@ -94,10 +95,6 @@ class MakeCurse(BenchWork, frozen=True, kw_only=True):
             raise Refusal(f"{miss} To curse something new, give its --material.") from None
         require_holding(world, worker, thing)
         return thing
-
-
-def _room_for(form: Form) -> Facility:
-    return "library" if form == "parchment" else "laboratory"
 
 
 def _require_knowledge(world: World, worker: Character, spell: Spell) -> None:

@@ -12,7 +12,7 @@ from boline.dice.weights import Weights, certain, summed
 from boline.errors import Refusal
 from boline.systems.libellus.laboratory import BLAST, Bench, bench, blast_damage
 from boline.systems.libellus.labour import Labour, brings_curse
-from boline.systems.libellus.products import Casting
+from boline.systems.libellus.products import Casting, days_of_copying
 from boline.systems.libellus.venture import Venture, lengths, mishaps
 from boline.world.books import Book, Page
 from boline.world.characters import Character, spell_list
@@ -158,7 +158,10 @@ def copying_odds(world: World, job: "Commission", copy: Callable[[Dice, Page], P
         raise Refusal(f"That is too large to work out exactly; the limit is {MOST_PAGES} pages, so name fewer spells.")
     hours = reduce(summed, (lengths(terms) for _, terms in job.pages))
     day = int(world.switch("libellus.working-day"))
-    odds = Odds(outcomes=certain("enough"), spreads={"hours": hours, "days": hours.map(lambda total: -(-total // day))})
+    odds = Odds(
+        outcomes=certain("enough"),
+        spreads={"hours": hours, "days": hours.map(lambda total: days_of_copying(total, day))},
+    )
     odds.notes = [f"The fee is {world.coins(job.fee)}, and there are no supplies to run out."]
     if not world.refereeing:
         odds.notes.append("These are the odds if the source is sound; a copy inherits any fault.")

@@ -1,18 +1,19 @@
 """What a long work comes to, when it comes to something."""
 
+from math import ceil
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from boline.systems.libellus.way import count_for_the_church
-from boline.text import count, listed
+from boline.text import listed
 from boline.world.books import Book, Page, fizzles, has_learnt, inscribe, learn_page
 from boline.world.characters import Character, caster_level, spell_list
 from boline.world.lookup import thing_by_id
 from boline.world.records import renamed
 from boline.world.saves import saving_throw
 from boline.world.spells import spell_called
-from boline.world.things import Curse, Form, Item, Thing
+from boline.world.things import Curse, Form, Item, Thing, charges_words
 from boline.world.world import World
 
 if TYPE_CHECKING:
@@ -98,8 +99,7 @@ class Charge(Product, kw_only=True):
             item = world.records.add(Item(name=self.name, owner=worker.id, form=self.form))
         item.spell = labour.spell
         item.charges.append(worker.level)
-        charges = count(len(item.charges), "dose" if self.form == "potion" else "charge")
-        return f"{item.name} holds {charges} of {item.spell}"
+        return f"{item.name} holds {charges_words(self.form, len(item.charges))} of {item.spell}"
 
 
 class Malediction(Product, kw_only=True):
@@ -122,6 +122,10 @@ class Malediction(Product, kw_only=True):
 
     def rename_spell(self, old: str, new: str) -> None:
         self.curse.spell = renamed(self.curse.spell, old, new)
+
+
+def days_of_copying(hours: int, working_day: int) -> int:
+    return ceil(hours / working_day)
 
 
 class Leaf(Struct, kw_only=True, omit_defaults=True):
@@ -149,7 +153,7 @@ class Copies(Product, kw_only=True):
 
     @property
     def days(self) -> int:
-        return -(-self.leaves[-1].hours // self.working_day)
+        return days_of_copying(self.leaves[-1].hours, self.working_day)
 
     def trial(self, world: World, worker: Character, labour: "Labour") -> str:
         return "" if world.records.get(Book, self.book) else "the book that it was going into is gone"

@@ -6,11 +6,12 @@ from msgspec import field
 
 from boline.errors import Refusal
 from boline.systems.libellus.products import Discovery
+from boline.systems.libellus.rooms import room_for
 from boline.systems.libellus.undertaking import BenchWork, Task, require_caster
 from boline.text import ordinal
 from boline.world.action import AidHours, about
 from boline.world.books import Book, learnt_page, open_at, own_book, require_reading
-from boline.world.characters import Character, Facility, highest_slot, spell_list
+from boline.world.characters import Character, highest_slot, spell_list
 from boline.world.lookup import find_thing
 from boline.world.spells import Spell, is_prayer, level_for
 from boline.world.things import Item, require_holding, touch
@@ -73,6 +74,5 @@ def _from_item(world: World, worker: Character, spell: Spell, item: Item) -> Tas
     if item.spell != spell.name or not item.charges:
         raise Refusal(f"{item.name} holds no charge of {spell.name}; leave out --from to work from scratch.")
     touch(world, item, worker)
-    facility: Facility = "library" if item.form == "parchment" else "laboratory"
     what = f"research into {spell.name} from {item.name}"
-    return Task(what=what, product=Discovery(), rows=("item",), facility=facility, consumes=item)
+    return Task(what=what, product=Discovery(), rows=("item",), facility=room_for(item.form), consumes=item)

@@ -1,10 +1,18 @@
 """Libraries and laboratories: whose a character may use, and how much room they take."""
 
+from math import ceil
+
 from boline.world.characters import Character, Facility
 from boline.world.money import COIN
+from boline.world.things import Form
 from boline.world.world import World
 
 VALUE_PER_100_SQUARE_FEET: dict[Facility, int] = {"library": 500 * COIN, "laboratory": 1000 * COIN}
+
+
+def room_for(form: Form) -> Facility:
+    """Where work on a thing is done, by what it is made of."""
+    return "library" if form == "parchment" else "laboratory"
 
 
 def lenders(world: World, character: Character, facility: Facility) -> list[Character]:
@@ -20,7 +28,7 @@ def best_room(world: World, character: Character, facility: Facility) -> tuple[C
 
 def room_words(world: World, owner: Character, facility: Facility) -> str:
     value = owner.facilities.get(facility, 0)
-    square_feet = -(-value * 100 // VALUE_PER_100_SQUARE_FEET[facility])
+    square_feet = ceil(value * 100 / VALUE_PER_100_SQUARE_FEET[facility])
     return f"{world.coins(value)}, needing {square_feet:,} square feet"
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from fractions import Fraction
 from functools import lru_cache
+from math import ceil
 
 from msgspec import Struct
 
@@ -125,7 +126,7 @@ class Venture(Struct, frozen=True, kw_only=True):
                     break
                 supplies, needed = supplies + top_up, needed + self.terms.level
             worked = min(needed, supplies // self.daily_cost)
-            paid += weight * (supplies + self.wages * -(-worked * DAY // MONTH))
+            paid += weight * (supplies + self.wages * ceil(worked * DAY / MONTH))
             days += weight * worked
             kept = weight * _kept(supplies - worked * self.daily_cost)
             if worked == needed:

@@ -1,5 +1,7 @@
 """What a Maleficar carries: the day's Cataclysm, the Bones that are owed, and the grasp of each spell."""
 
+from math import ceil
+
 from msgspec import Struct
 
 from boline.systems.maleficar.bands import HALVED, Band, Complication
@@ -30,7 +32,7 @@ class Grasp(Struct, kw_only=True, omit_defaults=True):
     affliction: str = ""
 
     def cost(self, level: int) -> int:
-        return (-(-level // 2) if self.band in HALVED else level) + self.drain
+        return (ceil(level / 2) if self.band in HALVED else level) + self.drain
 
     def cost_words(self, level: int) -> str:
         halved = ", halved" if self.band in HALVED else ""

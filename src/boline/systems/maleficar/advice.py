@@ -1,12 +1,9 @@
 """Advice on a study."""
 
-from typing import Annotated
-
-from boline.systems.maleficar.learn import Inducted, Learn
+from boline.systems.maleficar.learn import EveryPlan, Inducted, Learn
 from boline.systems.maleficar.obsession import Obsession, aid_words
-from boline.systems.maleficar.opposed import PRICE_PER_LEVEL
 from boline.systems.maleficar.plans import Prospects
-from boline.world.action import Answer, Query, SpellName, Who, about
+from boline.world.action import Answer, Query, SpellName, Who
 from boline.world.advice import suppose_free
 from boline.world.calendar import WEEK
 from boline.world.lookup import find_actor, find_spell
@@ -26,7 +23,7 @@ class AdviseLearn(Query, frozen=True):
     name: Who
     spell: SpellName
     inducted: Inducted = False
-    all: Annotated[bool, about("Show every plan, not only the short list.")] = False
+    all: EveryPlan = False
 
     def answer(self, world: World) -> Answer:
         learner, spell = find_actor(world, self.name), find_spell(world, self.spell)
@@ -47,7 +44,7 @@ class AdviseLearn(Query, frozen=True):
             inducted=aids.inducted or self.inducted,
             coin=world.base.coin,
             purse=learner.purse,
-            paid=PRICE_PER_LEVEL[aids.spend] * COIN * level,
+            paid=aids.price(level) * COIN,
             weeks_gone=(world.now - study.began) // WEEK,
         )
         return prospects.advise(notes + ["A deciphered copy is in hand."] * aids.deciphered, every=self.all)

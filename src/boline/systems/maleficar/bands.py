@@ -34,6 +34,7 @@ FROM_MEMORY: tuple[Band, ...] = ("spontaneous", "half-cost", "memory")
 HALVED: tuple[Band, ...] = ("spontaneous", "half-cost")
 DEMANDING: tuple[Band, ...] = ("demands", "complication")
 FAILED: tuple[Band, ...] = ("failure", "zone")
+DRAIN_FACES, COMPONENT_FACES, RITUAL_FACES = (1, 2), (3, 4), (5, 6)
 
 
 class Demands(Struct, frozen=True):
@@ -54,12 +55,14 @@ def band_of(variance: int, *, void_ties: bool = False) -> Band:
 
 
 def demands_of(dice: Pool, *, per_die: bool = False) -> Demands:
-    def counted(low: int, high: int) -> list[int]:
-        faces = [face for face in dice if face in (low, high)]
+    def counted(pair: tuple[int, int]) -> list[int]:
+        faces = [face for face in dice if face in pair]
         commonest = max(faces, key=lambda face: (faces.count(face), face), default=0)
         return [face for face in faces if per_die or face == commonest]
 
-    return Demands(drain=sum(counted(1, 2)), components=len(counted(3, 4)), rituals=len(counted(5, 6)))
+    return Demands(
+        drain=sum(counted(DRAIN_FACES)), components=len(counted(COMPONENT_FACES)), rituals=len(counted(RITUAL_FACES))
+    )
 
 
 def complication_of(dice: Pool) -> Complication:

@@ -8,11 +8,12 @@ from boline.dice.chain import Pool
 from boline.dice.source import EVERYONE, Dice, Roll
 from boline.systems.maleficar import SYSTEM
 from boline.systems.maleficar.abyss import Grasp
-from boline.systems.maleficar.bands import DEMANDING, MEANINGS, band_of, complication_of, demands_of, variance_of
-from boline.systems.maleficar.learn import Inducted, Money, Weeks
+from boline.systems.maleficar.bands import DEMANDING, complication_of, demands_of
+from boline.systems.maleficar.learn import EveryPlan, Inducted, Money, Weeks
 from boline.systems.maleficar.obsession import aid_words
 from boline.systems.maleficar.odds import band_odds
-from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, Aids
+from boline.systems.maleficar.opposed import USUAL_WEEKS, Aids, contest_words
+from boline.systems.maleficar.plans import Prospects
 from boline.systems.maleficar.quirks import roll_affliction, roll_demands
 from boline.systems.maleficar.working import roll_contest
 from boline.systems.maleficar.zones import roll_zone
@@ -46,16 +47,14 @@ class TryLearn(BareStudy, frozen=True, kw_only=True):
 
     @property
     def cost(self) -> int:
-        return PRICE_PER_LEVEL[self.spend] * self.spell_level
+        return self.aids.price(self.spell_level)
 
     def reckon(self, dice: Dice) -> Answer:
         rolled = roll_contest(dice, _open_roll, self.aids)
         own = rolled.own
-        variance = variance_of(sum(own), sum(rolled.opposing), self.level, self.spell_level)
-        band = band_of(variance)
-        working = f"{sum(own)} + level {self.level} against {sum(rolled.opposing)} + spell level {self.spell_level}"
-        lines = [*rolled.lines, f"{working}, variance {variance:+} ({band}): {MEANINGS[band]}."]
-        result: Result = {"outcome": band, "variance": variance, "days": self.weeks * 7, "cost": self.cost}
+        variance, band, working = rolled.verdict(self.level, self.spell_level)
+        lines = [*rolled.lines, working]
+        result: Result = {"outcome": band, "variance": variance, "days": self.aids.days, "cost": self.cost}
         if band in DEMANDING:
             lines += _demands(dice, own, result)
         if band == "complication":
@@ -69,11 +68,11 @@ class TryLearn(BareStudy, frozen=True, kw_only=True):
         return Answer("\n".join(lines), result)
 
     def odds(self) -> Odds:
-        terms = f"3d6 + {self.level} against 3d6 + {self.spell_level}, with {aid_words(self.aids)}"
+        terms = f"{contest_words(self.level, self.spell_level)}, with {aid_words(self.aids)}"
         return Odds(
             outcomes=band_odds(self.level, self.spell_level, self.aids),
             notes=[f"{terms}, for {count(self.cost, 'coin')}."],
-            facts={"days": self.weeks * 7, "cost": self.cost},
+            facts={"days": self.aids.days, "cost": self.cost},
         )
 
 
@@ -100,11 +99,9 @@ class AdviseTryLearn(BareStudy, frozen=True, kw_only=True):
     example = "advise try learn --level 3 --spell-level 2 --purse 300"
 
     purse: Annotated[float, money("The most that can be spent.")] | None = None
-    all: Annotated[bool, about("Show every plan, not only the short list.")] = False
+    all: EveryPlan = False
 
     def reckon(self, dice: Dice) -> Answer:
-        from boline.systems.maleficar.plans import Prospects
-
         prospects = Prospects(
             level=self.level,
             spell_level=self.spell_level,

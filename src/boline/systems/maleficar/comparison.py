@@ -14,7 +14,7 @@ from boline.systems.maleficar.abyss import Grasp
 from boline.systems.maleficar.bands import FAILED
 from boline.systems.maleficar.obsession import aid_words
 from boline.systems.maleficar.odds import band_odds
-from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, Aids
+from boline.systems.maleficar.opposed import Aids
 from boline.world.bare import Caster
 from boline.world.comparison import Casting, Comparison, Gaining, Means, Supposing
 from boline.world.tables import built_in_table
@@ -69,8 +69,8 @@ class Maleficar(Comparison):
         aids = _AIDS[supposing.means]
         bands = band_odds(caster.level, spell_level, aids, void_ties=supposing.switches["maleficar.tie"] == "void")
         return Gaining(
-            days=Fraction(aids.weeks * 7),
-            cost=Fraction(PRICE_PER_LEVEL[aids.spend] * spell_level),
+            days=Fraction(aids.days),
+            cost=Fraction(aids.price(spell_level)),
             gained=bands.chance(lambda band: band not in FAILED),
         )
 

@@ -7,7 +7,7 @@ from msgspec import field, structs
 from boline.errors import Refusal
 from boline.systems.maleficar.abyss import abyss_of
 from boline.systems.maleficar.obsession import Obsession, aid_words
-from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, Aids, Spend
+from boline.systems.maleficar.opposed import USUAL_WEEKS, Aids, Spend, contest_words
 from boline.text import listed
 from boline.world.action import Action, Result, SpellName, Who, about
 from boline.world.books import open_at, require_reading
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 Weeks = Annotated[int, about("Weeks of study; each one more or less than four re-rolls a die.", 1, 7)]
 Money = Annotated[Spend, about("100 or 200 coins a spell level, on stuff found only in cities and strange communes.")]
+EveryPlan = Annotated[bool, about("Show every plan, not only the short list.")]
 Inducted = Annotated[bool, about("A journey or a rite proper to the spell has been made.")]
 
 
@@ -123,7 +124,7 @@ def _require_shot(world: World, learner: Character, spell: Spell, in_hand: bool)
 
 def _price(world: World, obsession: Obsession) -> int:
     level = level_for(world, world.character(obsession.owner), spell_called(world, obsession.spell))
-    return PRICE_PER_LEVEL[obsession.aids.spend] * COIN * level
+    return obsession.aids.price(level) * COIN
 
 
 def _commit(world: World, obsession: Obsession, price: int, verb: str) -> Result:
@@ -132,7 +133,7 @@ def _commit(world: World, obsession: Obsession, price: int, verb: str) -> Result
     obsession.schedule()
     plan, ends = aid_words(obsession.aids_now(world)), world.date(obsession.due or 0)
     world.tell(learner, "began", f"{learner.name}'s {obsession.title} {verb} ({plan}). The roll comes on {ends}.")
-    return {"days": obsession.aids.weeks * 7}
+    return {"days": obsession.aids.days}
 
 
 def _odds(world: World, obsession: Obsession, price: int) -> "Odds":
@@ -142,7 +143,7 @@ def _odds(world: World, obsession: Obsession, price: int) -> "Odds":
     learner, aids = world.character(obsession.owner), obsession.aids_now(world)
     level = level_for(world, learner, spell_called(world, obsession.spell))
     outcomes = band_odds(learner.level, level, aids, void_ties=world.switch("maleficar.tie") == "void")
-    notes = [f"3d6 + {learner.level} against 3d6 + {level}, with {aid_words(aids)}, for {world.coins(price)}."]
+    notes = [f"{contest_words(learner.level, level)}, with {aid_words(aids)}, for {world.coins(price)}."]
     if price > learner.purse:
         notes.append(f"The purse holds only {world.coins(learner.purse)}.")
-    return Odds(outcomes=outcomes, notes=notes, facts={"days": aids.weeks * 7, "cost": as_number(price)})
+    return Odds(outcomes=outcomes, notes=notes, facts={"days": aids.days, "cost": as_number(price)})

@@ -7,11 +7,8 @@ from boline.systems.maleficar.abyss import Grasp, abyss_of
 from boline.systems.maleficar.bands import (
     DEMANDING,
     FAILED,
-    MEANINGS,
-    band_of,
     complication_of,
     demands_of,
-    variance_of,
 )
 from boline.systems.maleficar.opposed import Aids
 from boline.systems.maleficar.quirks import complicate, draw_demands
@@ -51,7 +48,7 @@ class Obsession(Work, kw_only=True):
             title=self.title,
             state="running",
             days_worked=(world.now - self.began) // DAY,
-            days=self.aids.weeks * 7,
+            days=self.aids.days,
             ends=world.date(self.due or 0),
             note=aid_words(self.aids_now(world)),
         )
@@ -67,12 +64,9 @@ class Obsession(Work, kw_only=True):
         level = level_for(world, learner, spell_called(world, self.spell))
         world.records.remove(self)
         rolled = roll_contest(world.dice, learner.roll, aids)
-        own, opposing = sum(rolled.own), sum(rolled.opposing)
-        variance = variance_of(own, opposing, learner.level, level)
-        band = band_of(variance, void_ties=world.switch("maleficar.tie") == "void")
-        working = f"{own} + level {learner.level} against {opposing} + spell level {level}, variance {variance:+}"
-        lines = [f"{learner.name}'s {self.title} ends ({aid_words(aids)}).", *rolled.lines]
-        text = "\n  ".join([*lines, f"{working} ({band}): {MEANINGS[band]}."])
+        void_ties = world.switch("maleficar.tie") == "void"
+        variance, band, working = rolled.verdict(learner.level, level, void_ties=void_ties)
+        text = "\n  ".join([f"{learner.name}'s {self.title} ends ({aid_words(aids)}).", *rolled.lines, working])
         kind = "failed" if band in FAILED else "finished"
         world.tell(learner, kind, text, spell=self.spell, band=band, variance=variance)
         grasp = abyss_of(world, learner).grasps[self.spell] = Grasp(band=band, variance=variance)

@@ -14,6 +14,7 @@ Spend = Literal["none", "single", "double"]
 
 WEEKS = range(1, 8)
 USUAL_WEEKS = 4
+DICE_A_SIDE = 3
 PRICE_PER_LEVEL: dict[Spend, int] = {"none": 0, "single": 100, "double": 200}
 
 
@@ -23,9 +24,21 @@ class Aids(Struct, frozen=True, omit_defaults=True):
     deciphered: bool = False
     inducted: bool = False
 
+    @property
+    def days(self) -> int:
+        return 7 * self.weeks
+
+    def price(self, spell_level: int) -> int:
+        """In whole coins."""
+        return PRICE_PER_LEVEL[self.spend] * spell_level
+
 
 Side = tuple[Weights[Pool], tuple[Stage, ...]]
 """Some dice, and the stages that they have still to go through."""
+
+
+def contest_words(level: int | str, spell_level: int | str) -> str:
+    return f"{DICE_A_SIDE}d6 + {level} against {DICE_A_SIDE}d6 + {spell_level}"
 
 
 def contest(throw: Throw, aids: Aids) -> list[tuple[Weights[Pool], Weights[Pool]]]:
@@ -39,7 +52,7 @@ def _ended(dice: Weights[Pool], stages: tuple[Stage, ...]) -> Weights[Pool]:
 
 def sides(throw: Throw, aids: Aids) -> list[tuple[Side, Side]]:
     """The two sides touch only when money reads the lowest opposing die, so they are set apart for each value of it."""
-    own, opposing = throw("own", 3), throw("opposing", 3)
+    own, opposing = throw("own", DICE_A_SIDE), throw("opposing", DICE_A_SIDE)
     own, weakening = _studied(throw, own, aids.weeks), _weakening(throw, aids.deciphered, aids.inducted)
     if aids.spend == "none":
         return [((own, ()), (opposing, weakening))]

@@ -8,7 +8,7 @@ from msgspec import Struct
 from boline.dice.weights import Weights
 from boline.systems.maleficar.bands import DEMANDING, FAILED, FROM_MEMORY, MEANINGS
 from boline.systems.maleficar.odds import band_odds
-from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, WEEKS, Aids, Spend
+from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, WEEKS, Aids, Spend, contest_words
 from boline.world.action import Answer
 from boline.world.figures import bar, columns, percent
 from boline.world.money import COIN, as_number, coins
@@ -51,7 +51,7 @@ class Prospects(Struct, kw_only=True):
         for aids, own in merits.items():
             plans[aids].unbeaten = not any(_beats(other, own) for other in merits.values())
         ranked = sorted(plans.values(), key=lambda plan: (not plan.unbeaten, not plan.available, not plan.affordable))
-        notes = [f"3d6 + {self.level} against 3d6 + {self.spell_level}.", *notes, *self._beyond_reach(plans)]
+        notes = [f"{contest_words(self.level, self.spell_level)}.", *notes, *self._beyond_reach(plans)]
         if every:
             table = ["Every plan; * marks those within reach that no other beats", *self._table(ranked, aids=True)]
         else:
@@ -60,7 +60,7 @@ class Prospects(Struct, kw_only=True):
         return Answer("\n".join([*notes, *table]), {"plans": ranked, "notes": notes, "coin": self.coin})
 
     def _plan(self, aids: Aids, bands: Weights[str]) -> Plan:
-        price = PRICE_PER_LEVEL[aids.spend] * COIN * self.spell_level - self.paid
+        price = aids.price(self.spell_level) * COIN - self.paid
         as_things_are = (aids.deciphered, aids.inducted) == (self.deciphered, self.inducted)
         return Plan(
             weeks=aids.weeks,
@@ -69,7 +69,7 @@ class Prospects(Struct, kw_only=True):
             inducted=aids.inducted,
             cost=as_number(max(0, price)),
             outcomes=bands.chances(),
-            clean=bands.chance(CLEAN.__contains__),
+            clean=bands.chance(lambda band: band in CLEAN),
             available=as_things_are and price >= 0 and aids.weeks > self.weeks_gone,
             affordable=self.purse is None or price <= self.purse,
         )

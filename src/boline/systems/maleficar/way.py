@@ -16,6 +16,7 @@ from boline.world.ways import Magic, Ready, Way, require_voice
 from boline.world.world import World
 
 _MANNERS = dict.fromkeys(FROM_MEMORY, "from memory") | {"spontaneous": "at once, with no word or motion"}
+_BRIEF_MANNERS = _MANNERS | {"spontaneous": "at will"}
 
 
 class Maleficar(Way):
@@ -79,10 +80,7 @@ class Maleficar(Way):
                 bookless.append(spell.name)
                 continue
             short = ", so Casts the Bones" if grasp.cost(level) > abyss.cataclysm else ""
-            manner = (
-                "at will" if grasp.band == "spontaneous" else "from memory" if grasp.band in FROM_MEMORY else "book"
-            )
-            note = f"{manner}; costs {grasp.cost(level)}{short}"
+            note = f"{_BRIEF_MANNERS.get(grasp.band, 'book')}; costs {grasp.cost(level)}{short}"
             ready.append(Ready(spell=spell.name, level=level, note=note, demands=grasp.demands()))
         failed = [name for name, grasp in abyss.grasps.items() if grasp.band in FAILED and name not in character.learnt]
         notes = [grasp.affliction for grasp in abyss.grasps.values() if grasp.complication not in (None, "side-effect")]

@@ -7,6 +7,7 @@ from msgspec import Struct
 from boline.dice.chain import Pool, real_throws
 from boline.dice.source import Dice, Roll
 from boline.dice.weights import Weights
+from boline.systems.maleficar.bands import MEANINGS, Band, band_of, variance_of
 from boline.systems.maleficar.opposed import Aids, contest
 
 _OWN_AIDS = {"study": "re-rolled for the weeks:", "money": "re-rolled for the money:", "extra": "extra die:"}
@@ -17,6 +18,14 @@ class Contested(Struct, frozen=True):
     opposing: Pool
     lines: list[str]
     """Each side's dice as they fell, what the aids did, and how that left them."""
+
+    def verdict(self, level: int, spell_level: int, *, void_ties: bool = False) -> tuple[int, Band, str]:
+        """The variance, its band, and the working."""
+        own, opposing = sum(self.own), sum(self.opposing)
+        variance = variance_of(own, opposing, level, spell_level)
+        band = band_of(variance, void_ties=void_ties)
+        sides = f"{own} + level {level} against {opposing} + spell level {spell_level}"
+        return variance, band, f"{sides}, variance {variance:+} ({band}): {MEANINGS[band]}."
 
 
 def roll_contest(dice: Dice, roll: Callable[[str], Roll], aids: Aids) -> Contested:

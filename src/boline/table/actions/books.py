@@ -3,11 +3,12 @@
 from typing import Annotated
 
 from boline.errors import Refusal
-from boline.table.actions.hands import received
+from boline.table.actions.hands import place
 from boline.text import count, fold, listed
 from boline.world.action import Action, Note, Result, about
 from boline.world.books import Book, Page, roll_faults, write_waiting
 from boline.world.characters import Character
+from boline.world.fields import set_given
 from boline.world.lookup import find_book, find_character, find_characters, find_spells
 from boline.world.spells import Spell
 from boline.world.things import Item
@@ -48,14 +49,13 @@ class AddBook(Action, frozen=True):
         require_new_title(world, self.title)
         owner = find_character(world, self.owner) if self.owner else None
         book = Book(name=self.title, language=self.language, copies=self.copies, lock=self.lock, note=self.note)
-        book.lineage, book.otherworldly, book.owner = self.lineage, self.otherworldly, owner.id if owner else None
+        book.lineage, book.otherworldly = self.lineage, self.otherworldly
         _write(world, world.records.add(book), find_spells(world, self.spells))
         roll_faults(world, book)
         for page in _pages(world, book, self.faulty):
             page.faulty = True
         if owner:
-            world.tell(owner, "received", f"{owner.name} now holds {book.name}.", thing=book.name)
-            received(world, owner)
+            place(world, book, owner)
         faults = [page.spell for page in book.pages if page.faulty]
         truth = f"faulty: {listed(faults)}" if faults else "no faults"
         world.confide("book", f"{book.name} has {count(len(book.pages), 'spell')}; {truth}.", owner)
@@ -83,9 +83,7 @@ class SetBook(Action, frozen=True):
 
     def play(self, world: World) -> Result:
         book = find_book(world, self.title)
-        for name in ("language", "lock", "lineage", "otherworldly", "note"):
-            if (value := getattr(self, name)) is not None:
-                setattr(book, name, value)
+        set_given(self, book, "language", "lock", "lineage", "otherworldly", "note")
         if self.language is not None:
             for page in book.pages:
                 page.language = self.language

@@ -89,7 +89,8 @@ class GenerateGrimoire(Action, frozen=True):
             lock=_pick(world, words["locks"]) if _happens(world, LOCK_CHANCE) else "",
             lineage="; ".join(lineage) + ".",
         ).create(world)
-        if _happens(world, CURSE_CHANCE) if self.cursed is None else self.cursed:
+        cursed = _happens(world, CURSE_CHANCE) if self.cursed is None else self.cursed
+        if cursed:
             trigger, level = _pick(world, BOOK_TRIGGERS), _total(world, "1d6+4")
             book.curses.append(aim_curse(world, world.base.curse, trigger, "", level, None))
         spells = [page.spell for page in book.pages]
@@ -104,7 +105,8 @@ class GenerateGrimoire(Action, frozen=True):
         for _ in range(self.spells or _total(world, "1d6+1")):
             prayers, spells = (_not_chosen(lists[name], chosen) for name in (CLERIC, MAGIC_USER))
             # A base game may have no prayers, and a long book may use up a list.
-            if left := (prayers or spells) if _happens(world, PRAYER_CHANCE) else (spells or prayers):
+            left = (prayers or spells) if _happens(world, PRAYER_CHANCE) else (spells or prayers)
+            if left:
                 chosen.append(_pick(world, _pick(world, left)))
         return tuple(chosen)
 

@@ -8,6 +8,13 @@ from boline.world.works import works_of
 from boline.world.world import World
 
 
+def place(world: World, thing: Thing, owner: Character) -> None:
+    """Put a thing that is new to the campaign in someone's hands."""
+    thing.owner = owner.id
+    world.tell(owner, "received", f"{owner.name} now holds {thing.name}.", thing=thing.name)
+    received(world, owner)
+
+
 def received(world: World, character: Character) -> None:
     """Nothing can be done with a thing before it arrives, but being handed one breaks no rest."""
     character.free_at = world.now

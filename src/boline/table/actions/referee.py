@@ -4,7 +4,7 @@ from typing import Annotated
 
 from boline.dice.cup import Cup
 from boline.errors import Refusal
-from boline.text import fold, listed, suggestion
+from boline.text import fold, listed
 from boline.world.action import Action, Result, ThingName, about
 from boline.world.characters import Character
 from boline.world.fields import build
@@ -27,10 +27,7 @@ class SetSwitch(Action, frozen=True):
     value: Annotated[str, about("Its new value.")]
 
     def play(self, world: World) -> Result:
-        switch = world.rules.switches.get(fold(self.switch))
-        if not switch:
-            hint = suggestion(self.switch, world.rules.switches) or " `rules` lists them."
-            raise Refusal(f'No switch is called "{self.switch}".{hint}')
+        switch = world.rules.switch(self.switch)
         value = world.settings.switches[switch.name] = switch.read(self.value)
         world.announce("switch", f"{switch.name} is now {value}.")
         return {"switch": switch.name, "value": value}

@@ -6,7 +6,7 @@ from msgspec import field
 
 from boline.errors import Refusal
 from boline.table.rules import RULES
-from boline.text import fold, listed
+from boline.text import listed
 from boline.world.action import Action, Note, Result, Who, about, money
 from boline.world.base import HIGHEST_SPELL_LEVEL, Traits
 from boline.world.books import grant, own_book
@@ -21,8 +21,8 @@ from boline.world.characters import (
     find_class,
     refer_fallen,
 )
-from boline.world.fields import spoken_options
-from boline.world.lookup import find_character, find_spells
+from boline.world.fields import set_given, spoken_options
+from boline.world.lookup import find_character, find_spells, require_findable
 from boline.world.money import earn, hundredths
 from boline.world.spells import roll_spell
 from boline.world.ways import Way
@@ -72,9 +72,8 @@ class SheetEdit(Action, frozen=True, kw_only=True):
     note: Note | None = None
 
     def apply(self, world: World, character: Character) -> None:
-        for name in ("level", "intelligence", "wisdom", "faith", "encumbrance", "note", "max_hp", "hp", "magic"):
-            if (value := getattr(self, name)) is not None:
-                setattr(character, name, value)
+        set_given(self, character, "level", "intelligence", "wisdom", "max_hp", "hp")
+        set_given(self, character, "faith", "encumbrance", "note", "magic")
         for name in ("languages", "gear", "conditions"):
             if (values := getattr(self, name)) is not None:
                 setattr(character, name, list(dict.fromkeys(values)))
@@ -183,8 +182,7 @@ class SetCharacter(SheetEdit, frozen=True):
 
 
 def require_new_name(world: World, name: str, keeper: Character | None = None) -> None:
-    if fold(name) in ("", "none"):
-        raise Refusal(f'"{name}" will not do as a name; choose another.')
+    require_findable(name)
     for other in world.records.all(Character, name=name):
         if other is not keeper:
             raise Refusal(f"There is already a character called {other.name}; choose another name.")

@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from msgspec import field
 
 from boline.errors import Refusal
-from boline.text import fold, listed
 from boline.world.action import Action, Result, SpellName, Who, about
 from boline.world.characters import CLERIC, MAGIC_USER, spell_list
+from boline.world.fields import set_given
 from boline.world.inbox import Proposal
-from boline.world.lookup import find_actor, find_characters, find_spell, seen_spell
-from boline.world.spells import Spell, catalogued, editable
+from boline.world.lookup import find_actor, find_characters, find_spell, require_findable, seen_spell
+from boline.world.spells import Spell, catalogued, editable, levels_words
 from boline.world.world import World
 
 NewName = Annotated[str, about("The new spell's name.")]
@@ -30,12 +30,9 @@ class SpellEdit(Action, frozen=True, kw_only=True):
     leave: Annotated[tuple[str, ...], about("Characters who have leave to research it.", pick="character")] = ()
 
     def apply(self, world: World, spell: Spell) -> Result:
-        for name in ("range", "duration", "description", "open", "ritual"):
-            if (value := getattr(self, name)) is not None:
-                setattr(spell, name, value)
-        levels = listed(f"{name} {level}" for name, level in spell.levels.items())
+        set_given(self, spell, "range", "duration", "description", "open", "ritual")
         secrecy = "" if spell.open else ", a secret until met"
-        world.confide("spell", f"{spell.name} ({levels}) is set down in the catalogue{secrecy}.")
+        world.confide("spell", f"{spell.name} ({levels_words(spell.levels)}) is set down in the catalogue{secrecy}.")
         for character in find_characters(world, self.leave):
             if character.id not in spell.leave:
                 spell.leave.append(character.id)
@@ -54,8 +51,7 @@ class AddSpell(SpellEdit, frozen=True):
     on_list: OnList = field(default="magic-user", name="list")
 
     def play(self, world: World) -> Result:
-        if fold(self.spell) in ("", "none"):
-            raise Refusal(f'"{self.spell}" will not do as a name; choose another.')
+        require_findable(self.spell)
         if known := catalogued(world, self.spell):
             raise Refusal(f"There is already a spell called {known.name}; change it with `spell set`.")
         return self.apply(world, world.records.add(Spell(name=self.spell, levels={self.on_list: self.level})))

@@ -4,14 +4,15 @@ from typing import Annotated
 
 from boline.errors import Refusal
 from boline.table.actions.books import Owner, require_new_title
-from boline.table.actions.hands import parted, received
+from boline.table.actions.hands import parted, place, received
 from boline.text import count
 from boline.world.action import Action, Note, Result, ThingName, Who, about
 from boline.world.characters import Character, caster_level, spell_list
+from boline.world.fields import set_given
 from boline.world.lookup import find_actor, find_character, find_item, find_spell, find_thing
 from boline.world.saves import saving_throw
 from boline.world.schedule import stir
-from boline.world.things import TALISMANS, Form, Item, Thing, require_holding, touch
+from boline.world.things import TALISMANS, Form, Item, Thing, charges_words, require_holding, touch
 from boline.world.world import World
 
 ItemName = Annotated[str, about("The item.", pick="item")]
@@ -44,10 +45,7 @@ class AddItem(Action, frozen=True):
         item.charges = [self.level] * self.charges if self.spell or self.form == "holy-water" else []
         world.records.add(item)
         if self.owner:
-            owner = find_character(world, self.owner)
-            item.owner = owner.id
-            world.tell(owner, "received", f"{owner.name} now holds {item.name}.", thing=item.name)
-            received(world, owner)
+            place(world, item, find_character(world, self.owner))
         else:
             world.confide("item", f"{item.name} waits to be found.")
         return {"item": item.name}
@@ -73,7 +71,7 @@ class SetItem(Action, frozen=True):
                 raise Refusal(f"{item.name} holds no spell, so it has no charges.")
             level = self.level or max(item.charges, default=1)
             item.charges = [level] * (len(item.charges) if self.charges is None else self.charges)
-        item.note = item.note if self.note is None else self.note
+        set_given(self, item, "note")
         world.confide("item", f"{item.name} is changed; it has {count(len(item.charges), 'charge')}.")
         if self.identify:
             item.unidentified = False
@@ -177,7 +175,7 @@ def _require_charge(world: World, item: Item) -> None:
 
 
 def _use_words(user: Character, item: Item, ally: Character, level: int) -> str:
-    left = count(len(item.charges), {"potion": "dose", "holy-water": "vial"}.get(item.form, "charge"))
+    left = charges_words(item.form, len(item.charges))
     if not item.spell:
         return f"{user.name} uses {item.name}; {left} left."
     # A wand is pointed at whatever its user likes.

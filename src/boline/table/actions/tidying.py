@@ -13,7 +13,7 @@ from boline.world.books import Book
 from boline.world.characters import Character
 from boline.world.fields import fields_of
 from boline.world.inbox import Proposal, Ruling
-from boline.world.lookup import find_book, find_character, find_item, find_spell, spells_about
+from boline.world.lookup import find_book, find_character, find_item, find_spell, require_findable, spells_about
 from boline.world.records import Named
 from boline.world.spells import Spell, catalogued, rulebook, spellings
 from boline.world.tables import RollTable, find_table
@@ -111,8 +111,7 @@ def _find_stored(world: World, kind: str, name: str) -> Named:
 def _require_new_spell_name(world: World, name: str, spell: Spell) -> None:
     if spell.name in rulebook(world.settings.base):
         raise Refusal(f"{spell.name} is built in, and keeps its name.")
-    if fold(name) in ("", "none"):
-        raise Refusal(f'"{name}" will not do as a name; choose another.')
+    require_findable(name)
     for spelling in spellings(name):
         if (other := catalogued(world, spelling)) and other is not spell:
             raise Refusal(f"There is already a spell called {other.name}; choose another name.")

@@ -62,7 +62,6 @@ def _pass_time(world: World, end: int | None, names: tuple[str, ...], words: str
     minutes = schedule.wait(world, end, awake)
     for character in awake:
         world.tell(character, "awake", f"{character.name} gets no rest.")
-    now = f"{calendar.weekday(world.now)} {world.date(world.now)}, {calendar.time_of(world.now)}"
-    world.announce("time", f"{words}: {calendar.span_words(minutes)}. It is {now}.", minutes=minutes)
+    world.announce("time", f"{words}: {calendar.span_words(minutes)}. It is {world.date_and_time()}.", minutes=minutes)
     date = calendar.iso_date(world.now, world.settings.calendar)
     return {"minutes": minutes, "date": date, "time": calendar.time_of(world.now)}

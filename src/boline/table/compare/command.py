@@ -7,17 +7,21 @@ from typing import Annotated
 from msgspec import field
 
 from boline.dice.source import Dice
-from boline.table.compare.survey import MEASURES, Measure, Row, parts, read_switches, survey
+from boline.table.compare.survey import MEASURES, Measure, Row, comparisons, read_switches, survey
 from boline.table.rules import RULES
 from boline.text import listed, ordinal
 from boline.world.action import Answer, Reckoning, about
 from boline.world.bare import BaseGame, Score, magic_user
 from boline.world.base import HIGHEST_SPELL_LEVEL
 from boline.world.comparison import Means, Supposing
-from boline.world.figures import bar, columns, percent
+from boline.world.figures import bar, columns, decimal_places, percent
 
 USUAL_LEVELS = (1, 3, 5, 7, 9, 13)
 BAR = 12
+
+SpellLevel = Annotated[
+    int, about("The spell to gain or to cast as an extra, if not the caster's highest.", 1, HIGHEST_SPELL_LEVEL)
+]
 
 
 class Compare(Reckoning, frozen=True, kw_only=True):
@@ -28,12 +32,7 @@ class Compare(Reckoning, frozen=True, kw_only=True):
 
     levels: Annotated[tuple[int, ...], about("The casters' levels; 1, 3, 5, 7, 9 and 13 unless given.", 1, 36)] = ()
     up_to: Annotated[int, about("Every level from the first to this one.", 1, 36)] | None = None
-    spell_level: (
-        Annotated[
-            int, about("The spell to gain or to cast as an extra, if not the caster's highest.", 1, HIGHEST_SPELL_LEVEL)
-        ]
-        | None
-    ) = None
+    spell_level: SpellLevel | None = None
     intelligence: Score = field(default=13, name="int")
     means: Annotated[Means, about("What the caster has to spend on gear, rooms and help.")] = "usual"
     base: BaseGame = "lotfp"
@@ -45,7 +44,7 @@ class Compare(Reckoning, frozen=True, kw_only=True):
         casters = [magic_user(self.base, level, self.intelligence) for level in levels]
         supposing = Supposing(self.means, read_switches(RULES, self.switches))
         rows = survey(RULES, casters, self.spell_level, supposing)
-        titles = {name: RULES.systems[name].title for name in parts(RULES)}
+        titles = {name: RULES.systems[name].title for name in comparisons(RULES)}
         assumptions = self._assumptions(casters[0].base.title, supposing)
         coin = casters[0].base.coin
         result = {
@@ -71,7 +70,7 @@ class Compare(Reckoning, frozen=True, kw_only=True):
             f"{name} {value}" for name, value in supposing.switches.items() if value != RULES.switches[name].default
         ]
         lines += [f"Switches changed: {listed(changed)}."] if changed else []
-        for name, part in parts(RULES).items():
+        for name, part in comparisons(RULES).items():
             lines += [f"{name.capitalize()}: {line}" for line in part.assumptions(supposing)]
         return lines
 
@@ -90,7 +89,7 @@ def _table(measure: Measure, rows: list[Row], systems: list[str], coin: str) -> 
     if not any(figures):
         return [f"{title}: none under any system.", ""]
     full = 1 if measure.unit == "chance" else max(figures)
-    places = 0 if max(figures) >= 100 else 1 if max(figures) >= 1 else 2
+    places = decimal_places(max(figures))
     by_level: dict[str, list[str]] = {}
     for row in rows:
         figure, cells = row[measure.key], by_level.setdefault(str(row["level"]), [])

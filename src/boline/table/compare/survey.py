@@ -4,8 +4,7 @@ from importlib import import_module
 
 from msgspec import Struct, structs
 
-from boline.errors import Misuse, Refusal
-from boline.text import fold, suggestion
+from boline.errors import Misuse
 from boline.world.bare import Caster
 from boline.world.comparison import Comparison, Supposing
 from boline.world.systems import Rules
@@ -34,7 +33,7 @@ MEASURES = (
 )
 
 
-def parts(rules: Rules) -> dict[str, Comparison]:
+def comparisons(rules: Rules) -> dict[str, Comparison]:
     return {
         name: import_module(f"{system.package}.{system.comparison}").COMPARISON if system.comparison else Comparison()
         for name, system in rules.systems.items()
@@ -47,23 +46,21 @@ def read_switches(rules: Rules, settings: tuple[str, ...]) -> dict[str, str]:
         name, _, value = setting.partition("=")
         if not value.strip():
             raise Misuse(f'--set takes a switch and its value, like candle.max-candles=3, not "{setting}".')
-        if fold(name) not in switches:
-            raise Refusal(f'There is no switch "{name}".{suggestion(name, switches) or " `rules` lists them."}')
-        switches[fold(name)] = rules.switches[fold(name)].read(value.strip())
+        switch = rules.switch(name)
+        switches[switch.name] = switch.read(value.strip())
     return switches
 
 
 def survey(rules: Rules, casters: list[Caster], spell_level: int | None, supposing: Supposing) -> list[Row]:
-    every, rows = parts(rules), []
+    every, rows = comparisons(rules), []
     for caster in casters:
         level = spell_level or max(caster.slots)
         gaining = {name: part.gaining(caster, level, supposing) for name, part in every.items()}
         for name, part in every.items():
             row: Row = {"system": name, "level": caster.level, "spell_level": level}
             row |= dict.fromkeys(measure.key for measure in MEASURES)
-            for figures in filter(
-                None, (part.casting(caster, level, supposing), gaining.get(rules.way(name).learns_by))
-            ):
+            casting = part.casting(caster, level, supposing)
+            for figures in filter(None, (casting, gaining.get(rules.way(name).learns_by))):
                 row |= {key: float(f"{float(figure):.6g}") for key, figure in structs.asdict(figures).items()}
             rows.append(row)
     return rows

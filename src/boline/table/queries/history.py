@@ -14,6 +14,8 @@ from boline.world.world import World
 
 Whose = Annotated[str, about("Only this character's.", pick="character")]
 Last = Annotated[int, about("How many entries, counting back from the newest.", 1, 10_000_000)]
+Since = Annotated[str, about("The first date.")]
+Until = Annotated[str, about("The last date.")]
 
 
 class Log(Recollection, frozen=True):

@@ -9,8 +9,9 @@ from boline.dice.source import EVERYONE
 from boline.errors import Misuse, Refusal
 from boline.storage.journal import FOR_EVER
 from boline.table.campaign import Campaign, Recollection
+from boline.table.queries.history import Since, Until
 from boline.table.reply import EventView
-from boline.table.views.history import log, party_events
+from boline.table.views.history import BETWEEN_THEM, story, whose_knowledge
 from boline.text import listed
 from boline.world import calendar
 from boline.world.action import Answer, about
@@ -19,7 +20,6 @@ from boline.world.lookup import find_own, players, seen_things
 from boline.world.things import Item, Thing
 from boline.world.world import World
 
-_ROUTINE = ("time", "cataclysm")
 _BOOKKEEPING = ("purse", "surplus", "sheet", "book", "kit", "stock", "skipped", "deferred", "awake", "length", "stars")
 _POOLING = "[referee] Little is known to every player; --party pools all their deeds."
 
@@ -34,8 +34,8 @@ class Recap(Recollection, frozen=True):
 
     name: Annotated[str, about("Whose knowledge. With no one, what every player knows.", pick="character")] = ""
     days: Annotated[int, about("How many days back, if --from is not given.", 1, 40_000)] = 7
-    since: Annotated[str, about("The first date.")] = field(default="", name="from")
-    until: Annotated[str, about("The last date.")] = field(default="", name="to")
+    since: Since = field(default="", name="from")
+    until: Until = field(default="", name="to")
     party: Annotated[
         bool,
         about("Every player's deeds, even those kept from the others, but no private notes or purses.", referee=True),
@@ -44,37 +44,25 @@ class Recap(Recollection, frozen=True):
     def recall(self, world: World, campaign: Campaign) -> Answer:
         if self.party and self.name:
             raise Misuse("`recap` takes a name or --party, and not both.")
-        since = _midnight(world, self.since) if self.since else world.now - self.days * calendar.DAY
-        until = _midnight(world, self.until) + calendar.DAY if self.until else FOR_EVER
+        since = world.midnight(self.since) if self.since else world.now - self.days * calendar.DAY
+        until = world.midnight(self.until) + calendar.DAY if self.until else FOR_EVER
         if until <= since:
             raise Refusal(f"The span ends on {self.until}, before it begins; give an earlier --from.")
-        viewer = find_own(world, self.name).id if self.name else EVERYONE if world.refereeing else world.viewer
+        viewer = EVERYONE if world.refereeing else world.viewer
+        if self.name:
+            viewer = find_own(world, self.name).id
         with campaign.reading(viewer) as known:
+            events = story(world if self.party else known, campaign.journal, since, until, party=self.party)
             if self.party:
-                pooled = party_events(world, campaign.journal, since, until)
-                events = [_without_working(event) for event in pooled if _is_for_the_party(event)]
-            else:
-                entries = log(known, campaign.journal, since=since, until=until)
-                events = [event for entry in entries for event in entry.events]
-            events = [event for event in events if event.kind not in _ROUTINE]
+                events = [_without_working(event) for event in events if _is_for_the_party(event)]
+            whose = BETWEEN_THEM if self.party else whose_knowledge(known)
             span = f"{world.date(since)} to {world.date(max(since, min(until - 1, world.now)))}"
-            lines = [f"{world.settings.title}, {span}", self._whose(known), *_days(world, events)]
+            lines = [f"{world.settings.title}, {span}", f"{whose}.", *_days(world, events)]
             if viewer == EVERYONE:
                 lines += ["", *_standing(known)]
         if world.refereeing and viewer == EVERYONE and not self.party and {each.kind for each in events} <= {"stars"}:
             lines += ["", _POOLING]
         return Answer("\n".join(lines), {"events": events})
-
-    def _whose(self, known: World) -> str:
-        if self.party:
-            return "As the players know it between them."
-        if known.viewer == EVERYONE:
-            return "As every player knows it."
-        return f"As {known.character(known.viewer).name} knows it."
-
-
-def _midnight(world: World, date: str) -> int:
-    return calendar.dawn_on(date, world.settings.calendar) - calendar.DAWN
 
 
 def _is_for_the_party(event: EventView) -> bool:
@@ -90,7 +78,7 @@ def _without_working(event: EventView) -> EventView:
 def _days(world: World, events: list[EventView]) -> list[str]:
     lines = []
     for date, told in groupby(events, lambda event: event.date):
-        lines += ["", world.date(_midnight(world, date)), *(f"- {event.text}" for event in told)]
+        lines += ["", world.date(world.midnight(date)), *(f"- {event.text}" for event in told)]
     return lines or ["", "Nothing to tell."]
 
 
@@ -102,6 +90,6 @@ def _standing(known: World) -> list[str]:
         "Seen by all": [thing.name for thing in seen_things(known, *kinds)],
     }
     return [
-        f"It is now {calendar.weekday(known.now)} {known.date(known.now)}, {calendar.time_of(known.now)}.",
+        f"It is now {known.date_and_time()}.",
         *(f"{label}: {listed(names)}." for label, names in named.items() if names),
     ]

@@ -1,4 +1,4 @@
-"""The rules as Boline plays them, and its tables."""
+"""The rules as Boline plays them."""
 
 import os
 import re
@@ -10,7 +10,6 @@ from boline.table.views.briefing import SwitchView, switches
 from boline.text import fold, suggestion
 from boline.world.action import Answer, Query, about
 from boline.world.systems import System
-from boline.world.tables import RollTable, find_table, table_in_force
 from boline.world.world import World
 
 # A line break inside a paragraph or a point: the reader's own screen decides where those fall.
@@ -63,34 +62,3 @@ class ShowRules(Query, frozen=True):
         if not wanted:
             lines += ["", f"Topics for `rules TOPIC`: {', '.join(topics)}."]
         return Answer("\n".join(lines).strip(), {"switches": {each.name: each.value for each in in_force}})
-
-
-class Tables(Query, frozen=True):
-    """The roll tables: Boline's, and those imported."""
-
-    usage = "tables"
-    example = "tables"
-
-    def answer(self, world: World) -> Answer:
-        tables = {name: table_in_force(world, name) for name in world.rules.tables}
-        tables |= {table.name: table for table in world.records.all(RollTable) if table.name not in tables}
-        rows = [
-            {"name": name, "title": each.name, "die": each.die, "rows": len(each.rows)} for name, each in tables.items()
-        ]
-        lines = [f"{name}: {each.name}, {each.die}, {len(each.rows)} rows" for name, each in tables.items()]
-        return Answer("\n".join(lines), {"tables": rows})
-
-
-class ShowTable(Query, frozen=True):
-    """One roll table, row by row."""
-
-    usage = "table show TABLE..."
-    example = "table show bones"
-
-    table: Annotated[str, about("The table.", pick="table")]
-
-    def answer(self, world: World) -> Answer:
-        table = find_table(world, self.table)
-        width = max(len(row.span) for row in table.rows)
-        lines = [f"{table.name}, {table.die}", *(f"  {row.span:>{width}}  {row.text}" for row in table.rows)]
-        return Answer("\n".join(lines), {"name": table.name, "die": table.die, "rows": table.rows})

@@ -11,6 +11,9 @@ from boline.world.characters import Character
 from boline.world.events import Fact
 from boline.world.world import World
 
+BETWEEN_THEM = "As the players know it between them"
+_ROUTINE = ("time", "cataclysm")
+
 
 class EntryView(Struct, kw_only=True):
     """A player's has no number and no command: either would tell of what the player was not told."""
@@ -61,7 +64,22 @@ def log(
     return views[::-1]
 
 
-def party_events(world: World, journal: Journal, since: int = 0, until: int = FOR_EVER) -> list[EventView]:
+def story(world: World, journal: Journal, since: int, until: int, *, party: bool = False) -> list[EventView]:
+    """What is worth telling of a span, oldest first: as the viewer knows it, or as the `party` does between them."""
+    if party:
+        events = _party_events(world, journal, since, until)
+    else:
+        events = [event for entry in log(world, journal, since=since, until=until) for event in entry.events]
+    return [event for event in events if event.kind not in _ROUTINE]
+
+
+def whose_knowledge(world: World) -> str:
+    """For any viewer but the referee."""
+    knower = "every player" if world.viewer == EVERYONE else world.character(world.viewer).name
+    return f"As {knower} knows it"
+
+
+def _party_events(world: World, journal: Journal, since: int, until: int) -> list[EventView]:
     """All that any player was told, oldest first. It pools the players' knowledge, so only the referee may ask."""
     if not world.refereeing:
         raise Refusal("What the other players were told is for the referee.")

@@ -2,11 +2,11 @@
 
 from msgspec import Struct, field, structs
 
-from boline.errors import Refusal
 from boline.table.views.things import BookView, ItemView, SpellView, book_view, item_view, spell_view
 from boline.world.action import Result
 from boline.world.books import books_of
 from boline.world.characters import Character, save_targets, spell_list
+from boline.world.lookup import require_own
 from boline.world.money import as_number
 from boline.world.spells import Spell, known_spells, knows, level_for
 from boline.world.things import Item
@@ -67,17 +67,14 @@ class Card(Struct, kw_only=True):
     lines: list[str]
 
 
-def _require_own(world: World, character: Character) -> None:
-    if not world.refereeing and world.viewer != character.id:
-        raise Refusal(f"That is for {character.name}'s own player, or the referee.")
-
-
 def role_of(character: Character) -> str:
-    return "hidden" if character.hidden else "npc" if character.npc else "player"
+    if character.hidden:
+        return "hidden"
+    return "npc" if character.npc else "player"
 
 
 def work_views(world: World, character: Character) -> list[WorkView]:
-    _require_own(world, character)
+    require_own(world, character)
     return [
         structs.replace(work.truth(world) if world.refereeing else work.view(world), spell=work.spell)
         for work in works_of(world, character)
@@ -85,7 +82,7 @@ def work_views(world: World, character: Character) -> list[WorkView]:
 
 
 def sheet(world: World, character: Character) -> Sheet:
-    _require_own(world, character)
+    require_own(world, character)
     magic, works = world.way(character).magic(world, character), work_views(world, character)
     levels = {spell.name: level_for(world, character, spell) for spell in known_spells(world, character)}
     holdings = [item_view(world, item) for item in world.records.all(Item, owner=character.id)]
@@ -132,7 +129,7 @@ def sheet(world: World, character: Character) -> Sheet:
 
 
 def card(world: World, character: Character, spell: Spell) -> Card:
-    _require_own(world, character)
+    require_own(world, character)
     facts, lines = world.way(character).spell_facts(world, character, spell)
     level, known = level_for(world, character, spell), knows(world, character, spell)
     return Card(spell=spell_view(spell), level=level, known=known, facts=facts, lines=lines)

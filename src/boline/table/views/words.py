@@ -5,6 +5,8 @@ from boline.table.views.sheet import Card, Sheet, SheetTruth
 from boline.table.views.things import BookTruth, BookView, ItemTruth, ItemView, PageTruth, PageView, SpellView
 from boline.text import count, listed, ordinal, tallied
 from boline.world.money import coins, hundredths
+from boline.world.spells import levels_words
+from boline.world.things import charges_words
 from boline.world.ways import Magic, Ready
 from boline.world.works import WorkView
 
@@ -130,10 +132,9 @@ def _page_line(page: PageView, book: BookView) -> str:
 
 
 def item_lines(item: ItemView) -> list[str]:
-    unit = {"potion": "dose", "holy-water": "vial"}.get(item.form, "charge")
     marks = [item.form.replace("-", " "), item.spell or "", "unidentified" if item.charges is None else ""]
     if item.charges or (item.spell and item.charges == 0):
-        marks.append(count(item.charges, unit))
+        marks.append(charges_words(item.form, item.charges))
     asides = [f"Curse: {curse}" for curse in item.curses]
     if isinstance(item, ItemTruth):
         marks += ["unidentified" if item.unidentified else "", f"held by {item.holder or 'no one'}"]
@@ -142,10 +143,9 @@ def item_lines(item: ItemView) -> list[str]:
 
 
 def spell_lines(spell: SpellView) -> list[str]:
-    levels = listed(f"{name} {level}" for name, level in spell.levels.items())
     named = {"Reverse of": spell.reverse_of, "Range": spell.range, "Duration": spell.duration}
     details = [*(f"{label}: {value}" for label, value in named.items() if value), *filter(None, [spell.description])]
-    return [f"{spell.name} ({levels})", *indented(details)]
+    return [f"{spell.name} ({levels_words(spell.levels)})", *indented(details)]
 
 
 def card_lines(card: Card, name: str) -> list[str]:
