@@ -239,6 +239,12 @@ def test_each_demo_is_a_new_campaign_with_a_caster_of_each_system(boline):
     assert "demo-2.boline" in boline("demo")[1]
 
 
+def test_all_that_the_demo_suggests_can_be_done(boline):
+    offered = [line for line in boline("demo")[1].splitlines() if line.startswith("  boline ") and "serve" not in line]
+    assert len(offered) > 3
+    assert [line for line in offered if boline(line)[0]] == []
+
+
 def test_an_act_imports_nothing_heavy(begun):
     program = (
         "import sys; from boline.cli.main import run; run(['prepare', 'Kaspar', 'Web']); "

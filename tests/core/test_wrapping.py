@@ -33,12 +33,16 @@ def test_a_table_wraps_only_under_its_last_column():
     [
         "  prepared  ████████████████▊         70.0%  7/10",
         "  days  ▁▂▃ ▅▇█ ▇▅▃ ▂▁▁ ▁▂▃ ▅▇█ ▇▅▃ ▂▁▁ ▁▂▃ ▅▇█",
-        f"| thief | {SENTENCE} |",
         "http://127.0.0.1:8000/a-link-that-must-stay-in-one-piece",
     ],
 )
-def test_bars_tables_and_links_stay_whole(line):
+def test_bars_and_links_stay_whole(line):
     assert rows([line], 40) == [line]
+
+
+@pytest.mark.parametrize("command", ["`character set --gear`", "“character set --gear”"])
+def test_a_command_is_not_folded(command):
+    assert rows([f"The referee can give one with {command}."], 42) == ["The referee can give one with", f"{command}."]
 
 
 def on_a_terminal(game, *words, columns=60):

@@ -24,14 +24,17 @@ def test_encodings_and_line_ends(encoding, end):
     assert names(text.encode(encoding)) == ["Fée’s Lantern", "Bénédiction"]
 
 
-@pytest.mark.parametrize("name", ["≥13", "½ × ℃", "Лино", "稿捆辩蓝"])
+@pytest.mark.parametrize("name", ["≥13", "£12", "≥13 ½", "½ × ℃", "Лино", "稿捆辩蓝"])
 def test_short_utf_8_is_never_taken_for_a_code_page(name):
     assert names(f"name\n{name}".encode()) == [name]
 
 
 def test_another_code_page_has_to_be_named():
+    russian = Source("name,level\nОгненный шар,3\nВолшебная стрела,1\n".encode("cp1251"))
+    read_spells(russian)
+    assert any("--encoding" in note for note in russian.notes.assumed)
     with pytest.raises(Refusal, match="--encoding"):
-        names("name,level\nОгненный шар,3\nВолшебная стрела,1\n".encode("cp1251"))
+        names("name\n魔法、".encode("shift_jis"))
     assert names("name,level\nŚwiatło,1\n".encode("cp1250"), encoding="cp1250") == ["Światło"]
     with pytest.raises(Refusal, match="--encoding"):
         names(b"name\nx", encoding="runic")

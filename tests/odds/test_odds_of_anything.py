@@ -109,3 +109,13 @@ def test_twins_that_differ_only_in_secrets_give_a_player_the_same(new_game):
         line += f" --as {'Greta' if asker == 'Codex' else asker}"
         assert plain(line) == secretive(line), line
     assert plain(ASKED[1]) != secretive(ASKED[1])
+
+
+def test_an_act_with_no_dice_says_what_would_happen_and_keeps_its_secrets(game):
+    game("character add Ida --class fighter --purse 50", "character add Udo --class fighter")
+    game("item add Ring --owner Ida", "curse place Ring")
+    assert game("odds pay Ida 20").text.endswith("would happen:\n  Ida pays 20 sp (expenses); purse 30 sp.")
+    assert "[referee] The curse on Ring strikes Udo" in game("odds give Ring --to Udo").text
+    assert game.result("odds give Ring --to Udo --as Ida")["foregone"] == ["Ida gives Ring to Udo."]
+    assert game.result("odds pay Ida 20 --to Udo --as Ida")["foregone"] == ["Ida pays 20 sp (to Udo); purse 30 sp."]
+    assert "foregone" not in game.result("odds hurt Ida 1d6")

@@ -177,3 +177,27 @@ def test_a_bare_work_rolls_all_that_follows(game):
     assert game.result("try research --supplies 89 --roll time=1,1,1")["outcome"] == "interrupted"
     assert "--library" in game.refused("try work potion --library 500")
     assert "scholar" in game.refused("try work talisman --helped")
+
+
+def test_a_best_buy_is_not_set_apart_for_a_few_coins(game):
+    game("character add Ida --class magic-user --int 16 --purse 900 --library 1000 --supplies 338 --spells Sleep")
+    (row,) = game.result("advise research Ida Shield")["rows"]
+    nothing, little = row["purchases"][:2]
+    assert 0 < little["cost"] - nothing["cost"] < 10
+    assert row["cheapest"]["supplies"] == row["least"]["supplies"] == 22
+
+
+@pytest.mark.parametrize(("bare", "played"), [("", ""), ("--helped", "--scholar")])
+def test_a_bare_transcription_has_the_odds_of_a_real_one(greta, bare, played):
+    greta("book add Picatrix --owner Greta --spells Knock", "hire Greta scholar")
+    real = greta.result(f"odds transcribe Greta Knock --from Picatrix {played}")
+    tried = greta.result(f"odds try work transcription --spell-level 2 --int 13 {bare}")
+    assert tried["spreads"] == real["spreads"]
+    assert tried["risks"]["faulty"] == real["risks"]["Knock faulty"] == "1/10"
+
+
+def test_a_bare_transcription_is_rolled(game):
+    rolled = game.result("try work transcription --spell-level 3 --int 13 --roll time=7 --roll fault=10")
+    assert rolled == {"outcome": "finished", "hours": 18, "days": 3, "cost": 3, "faulty": True, "slip": 0}
+    assert "--supplies" in game.refused("try work transcription --supplies 50")
+    assert "`odds`" in game.refused("advise try work transcription")

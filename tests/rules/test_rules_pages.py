@@ -50,3 +50,16 @@ def test_the_printed_table_of_works_is_the_one_played():
 )
 def test_rules_left_to_the_table_can_be_looked_up(game, topic, words):
     assert words in game(f"rules {topic}").text
+
+
+@every_system
+def test_a_page_is_shown_without_its_markdown_and_loses_no_word(game, system):
+    shown = game(f"rules {system.name}").text
+    assert not re.search(r"[`*|#]", shown)
+    page = re.sub(r".*\n\|---.*", "", rules_page(system))  # a wide table loses its first heading
+    assert set(re.findall(r"\w+", page.lower())) <= set(re.findall(r"\w+", shown.lower()))
+
+
+def test_a_narrow_table_is_in_columns_and_a_wide_one_in_points(game):
+    assert "\n  3, 3, 4  Two components\n" in game("rules maleficar").text
+    assert "\n- A ring of salt. Option: --salt. Save: +2.\n" in game("rules candle").text

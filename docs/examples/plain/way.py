@@ -9,7 +9,7 @@ from boline.world.books import Book, learnt_page, missing_page
 from boline.world.calendar import HOUR, last_dawn
 from boline.world.characters import Character, slots
 from boline.world.lookup import find_actor, find_spells
-from boline.world.records import Record
+from boline.world.records import Record, renamed
 from boline.world.schedule import free_from, occupy
 from boline.world.spells import Spell, is_prayer, knows, level_for
 from boline.world.ways import Magic, Ready, Way, require_voice, require_way
@@ -21,6 +21,9 @@ class Mind(Record, kw_only=True):
 
     held: list[tuple[str, int]] = []
     day: int = 0
+
+    def rename_spell(self, old: str, new: str) -> None:
+        self.held = [(renamed(spell, old, new), level) for spell, level in self.held]
 
 
 def mind_of(world: World, caster: Character) -> Mind:

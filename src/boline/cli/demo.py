@@ -21,7 +21,7 @@ Things to try
   boline log --last 12
   boline show Vesna
   boline odds prepare Crispin Web --kit
-  boline advise research Greta Fly --from "The Drowned Bell"
+  boline advise research Greta Web
   boline wait --until next
   boline serve"""
 

@@ -8,6 +8,7 @@ from typing import TextIO
 NARROWEST = 24
 """With less room than this, the terminal's own folding reads no worse."""
 
+_QUOTED_COMMAND = re.compile("`[^`]{1,40}`|“[^”]{1,40}”")
 _BAR = re.compile("[\u2580-\u259f]")
 # Two spaces end a column, unless they follow a sentence.
 _COLUMNS = re.compile(r".*[^\s.!?] {2,}(?=\S)")
@@ -29,7 +30,7 @@ def wrapped(lines: list[str], width: int | None) -> list[list[str]]:
 
 def _rows(line: str, width: int, *, alone: bool) -> list[str]:
     """A table's row wraps only in its last column. Among other lines, a sentence hangs, to show that it runs on."""
-    if len(line) <= width or line.startswith("|"):
+    if len(line) <= width:
         return [line]
     cells = _COLUMNS.match(line)
     lead = cells[0] if cells else line[: len(line) - len(line.lstrip())]
@@ -40,7 +41,9 @@ def _rows(line: str, width: int, *, alone: bool) -> list[str]:
         return [line]
     from textwrap import wrap
 
+    # Only spaces are folded at, so a command with none is kept in one piece.
+    glued = _QUOTED_COMMAND.sub(lambda command: command[0].replace(" ", "\0"), rest)
     rows = wrap(
-        rest, width, initial_indent=lead, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+        glued, width, initial_indent=lead, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
-    return rows or [line]
+    return [row.replace("\0", " ") for row in rows] or [line]

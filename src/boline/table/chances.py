@@ -24,14 +24,15 @@ def odds_reply(odds: Odds) -> Reply:
     outcomes = odds.outcomes.chances()
     risks = {name: risk.chance(bool) for name, risk in odds.risks.items()}
     lines = [*odds.notes]
-    if len(outcomes) == 1 and not (risks or odds.spreads):
+    if odds.foregone:
+        told = "\n".join(odds.foregone).split("\n")
+        lines += ["Nothing is left to chance. This would happen:", *(f"  {line}" for line in told)]
+    elif len(outcomes) == 1 and not (risks or odds.spreads):
         (outcome,) = outcomes
         lines.append("It can be done, and nothing is left to chance." if outcome == "done" else f"Certain: {outcome}.")
     else:
-        lines += [
-            "Outcomes",
-            *_chance_lines(fewer(odds.outcomes), scaled=len(outcomes) > 9 and len(set(outcomes.values())) > 1),
-        ]
+        many_and_uneven = len(outcomes) > 9 and len(set(outcomes.values())) > 1
+        lines += ["Outcomes", *_chance_lines(fewer(odds.outcomes), scaled=many_and_uneven)]
     if risks:
         lines += ["Risks", *_chance_lines(risks)]
     if odds.spreads:
@@ -39,6 +40,8 @@ def odds_reply(odds: Odds) -> Reply:
         lines += ["Spreads", *columns(rows, "<<<")]
     spreads = {name: dict(sorted(spread.chances().items())) for name, spread in odds.spreads.items()}
     result = {"outcomes": outcomes, "spreads": spreads, "risks": risks, "notes": odds.notes, **odds.facts}
+    if odds.foregone:
+        result["foregone"] = odds.foregone
     return Reply("\n".join(lines), to_builtins(result, enc_hook=str, str_keys=True))
 
 

@@ -64,7 +64,7 @@ def event_line(event: Event, calendar: Calendar) -> str:
     when = f"{long_date(event.at, calendar)}, {time_of(event.at)}: " if event.fell_due else ""
     if event.kind == "ruling":
         return f"[ruling {event.facts['number']}] {event.text}"
-    return f"{'' if event.audience else '[referee] '}{when}{event.text}"
+    return f"{event.mark}{when}{event.text}"
 
 
 def reply_to(answer: Answer, cup: Cup, events: Iterable[Event] = (), calendar: Calendar = "gregorian") -> Reply:

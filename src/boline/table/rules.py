@@ -58,7 +58,7 @@ CORE = System(
         "ruling": "world.inbox",
         "table": "world.tables",
     },
-    rolls=("dice", "table", "spell", "save", "error", "generate"),
+    rolls=("dice", "table", "spell", "save", "error", "generate", "points"),
     secret_rolls=("fault",),
 )
 

@@ -21,7 +21,7 @@ def about(help: str, least: int | None = None, most: int | None = None, **hints:
 
     Hints: `pick` says what its value names, `money` that it is in coins, `prose` that it may run to many lines,
     `referee` that no player may give it, `option` what the terminal calls it if not by its key, `largest` the most
-    bytes that a file may have, and `path` that it is taken exactly as given.
+    bytes that a file may have, `path` that it is taken exactly as given, and `dice` that dice may stand for a number.
     """
     return Meta(description=help, ge=least, le=most, extra=hints)
 

@@ -16,3 +16,8 @@ class Event(Struct, frozen=True, omit_defaults=True):
     about: int | None = None
     fell_due: bool = False
     facts: dict[str, Fact] = {}
+
+    @property
+    def mark(self) -> str:
+        """What stands before a secret, so that it is not read aloud."""
+        return "" if self.audience else "[referee] "

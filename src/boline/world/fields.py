@@ -47,6 +47,7 @@ class Field(Struct, frozen=True, kw_only=True):
     option: str = ""
     largest: int = 0
     path: bool = False
+    dice: bool = False
 
     @property
     def flag(self) -> str:
@@ -189,6 +190,8 @@ def _read_list(field: Field, value: object) -> tuple[Any, ...]:
 
 
 def _read(field: Field, value: Any) -> Any:
+    if field.dice and not re.search(r"[dD][\d%]", str(value)):
+        field = msgspec.structs.replace(field, type=int)
     if field.type is str and isinstance(value, str):
         return _read_text(field, value)
     plain = value
@@ -198,7 +201,8 @@ def _read(field: Field, value: Any) -> Any:
     try:
         read: Any = msgspec.convert(plain, field.type, strict=False)
     except (ValueError, TypeError):
-        raise Misuse(f'{field.label} takes {_WANTED[field.type]}, not "{printable(str(value)[:60])}".') from None
+        wanted = "a whole number or dice" if field.dice else _WANTED[field.type]
+        raise Misuse(f'{field.label} takes {wanted}, not "{printable(str(value)[:60])}".') from None
     if field.least is not None and field.most is not None and not field.least <= read <= field.most:
         raise Refusal(f"{field.label} must be from {field.least:,} to {field.most:,}, not {str(value).strip()[:60]}.")
     if field.money and round(read, 2) != read:

@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from boline.dice.explore import explore
+from boline.dice.source import Dice, is_seen
 from boline.dice.weights import Weights
+from boline.world.events import Event
 
 if TYPE_CHECKING:
-    from boline.dice.source import Dice
     from boline.world.action import Action
     from boline.world.world import World
 
@@ -22,18 +24,23 @@ class Odds(Struct, kw_only=True):
     notes: list[str] = []
     """The terms of the act, and whatever is assumed."""
     facts: dict[str, object] = {}
+    foregone: list[str] = []
+    """What the viewer would be told, for an act that rolls no dice."""
 
 
 def rehearsed(action: "Action", world: "World") -> Odds:
-    from boline.dice.explore import explore
+    events: list[Event] = []
 
-    def rehearse(dice: "Dice") -> tuple[str, bool]:
+    def rehearse(dice: Dice) -> tuple[str, bool]:
         rehearsal = world.afresh(dice)
         outcome = action.outcome(action.play(rehearsal))
-        return outcome, any(event.kind == "curse" for event in rehearsal.events)
+        events[:] = rehearsal.events
+        return outcome, any(event.kind == "curse" for event in events)
 
     ends = explore(rehearse)
     odds = Odds(outcomes=ends.map(lambda end: end[0]))
+    if ends.total == 1:
+        odds.foregone = [f"{event.mark}{event.text}" for event in events if is_seen(world.viewer, event.audience)]
     if not world.refereeing:
         odds.notes.append("This supposes that all is as it seems.")
     elif any(cursed for _, cursed in ends.weights):

@@ -4,13 +4,14 @@ import json
 import re
 from functools import cached_property
 
+from charset_normalizer import from_bytes
+
 from boline.errors import Refusal
 from boline.exchange.reading import limits
 from boline.exchange.reading.notes import Notes, quoted
 
 # Offered every code page, the library takes a short Western file for Big5 or Baltic. The rest go by --encoding.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-MOST_CHAOS = 0.2
 ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 FENCE = re.compile(r"^(?:```|~~~)\w*[ \t]*$", re.MULTILINE)
@@ -73,12 +74,12 @@ class Source:
                 return self.data.decode(self.encoding)
             except (LookupError, ValueError):
                 raise Refusal(f"The file cannot be read as {quoted(self.encoding)}. Try another --encoding.") from None
-        from charset_normalizer import from_bytes
-
-        # Bytes that are sound Unicode are Unicode, however messy a table of dashes and digits looks to the library.
-        matches = from_bytes(self.data, cp_isolation=ENCODINGS, preemptive_behaviour=False, threshold=10)
-        best = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-        if best is None or (best.encoding == "cp1252" and best.chaos > MOST_CHAOS):
+        # Left to judge by looks, the library takes UTF-8 that is thick with dashes and signs for Western text.
+        # With next to no sample and no threshold, it goes by which encodings can decode the whole file.
+        best = from_bytes(
+            self.data, steps=1, chunk_size=1, threshold=10, cp_isolation=ENCODINGS, preemptive_behaviour=False
+        ).best()
+        if best is None:
             raise Refusal(
                 "The file is not text in an encoding that Boline recognises. Save it as UTF-8, "
                 "or name the encoding: --encoding cp1252 (Western), cp1250 (Central European), cp1251 (Cyrillic)..."

@@ -8,6 +8,7 @@ from msgspec import field, structs
 from boline.dice.source import EVERYONE, Dice, Roll
 from boline.errors import Refusal
 from boline.systems.libellus import SYSTEM
+from boline.systems.libellus.bare_copy import BareCopy
 from boline.systems.libellus.counsel import Counsel, Option, option_title
 from boline.systems.libellus.laboratory import BLAST, Bench, blast_damage
 from boline.systems.libellus.labour import CURSE_CHANCE, brings_curse, carried_over
@@ -24,7 +25,9 @@ from boline.world.money import COIN, as_number, coins, hundredths
 from boline.world.odds import Odds
 
 Source = Literal["scratch", "good-copy", "faulty-copy", "item"]
-Craft = Literal["ritual", "talisman", "potion", "curse"]
+Craft = Literal["ritual", "talisman", "potion", "curse", "transcription"]
+Supplies = Annotated[float, money("Coins of supplies bought. Without it, there are as many as it needs.")]
+Library = Annotated[float, money("The library's value. With neither room given, a good enough one is supposed.")]
 
 _DEFAULTS = {switch.name: switch.default for switch in SYSTEM.switches}
 _OPEN = (EVERYONE,)
@@ -40,14 +43,10 @@ class BareWork(Reckoning, frozen=True, kw_only=True):
     level: Level = 1
     spell_level: SpellLevel = 1
     score: Annotated[int, about("Intelligence, or Wisdom for a cleric's spell.", 3, 25)] = field(default=10, name="int")
-    supplies: Annotated[float, money("Coins of supplies bought. Without it, there are as many as it needs.")] | None = (
-        None
-    )
-    library: (
-        Annotated[float, money("The library's value. With neither room given, a good enough one is supposed.")] | None
-    ) = None
+    supplies: Supplies | None = None
+    library: Library | None = None
     laboratory: Annotated[float, money("The laboratory's value, for work that is done in one.")] | None = None
-    helped: Annotated[bool, about("A scholar helps with library research, or an alchemist in the laboratory.")] = False
+    helped: Annotated[bool, about("A scholar copies, or helps with research; an alchemist, in a laboratory.")] = False
     save: Target | None = None
     base: BaseGame = "lotfp"
 
@@ -195,6 +194,19 @@ class TryWork(BareWork, frozen=True, kw_only=True):
     def row(self) -> str:
         return "talisman" if self.activity == "curse" else self.activity
 
+    def reckon(self, dice: Dice) -> Answer:
+        return self._copying().reckon(dice) if self.activity == "transcription" else super().reckon(dice)
+
+    def odds(self) -> Odds | None:
+        return self._copying().odds() if self.activity == "transcription" else super().odds()
+
+    def _copying(self) -> BareCopy:
+        for means in ("supplies", "library", "laboratory"):
+            if getattr(self, means):
+                raise Refusal(f"Copying uses no {means}; leave out --{means}.")
+        working_day = int(_DEFAULTS["libellus.working-day"])
+        return BareCopy(caster=self.caster, level=self.spell_level, scholar=self.helped, working_day=working_day)
+
 
 class AdviseTryResearch(TryResearch, frozen=True, kw_only=True):
     """Say what supplies to buy for research, from bare numbers. It needs no campaign."""
@@ -220,6 +232,8 @@ class AdviseTryWork(TryWork, frozen=True, kw_only=True):
     confidence: Confidence = USUAL_CONFIDENCE
 
     def reckon(self, dice: Dice) -> Answer:
+        if self.activity == "transcription":
+            raise Refusal("Copying uses no supplies, so there are none to advise on; `odds` gives its time and risk.")
         return self.advise(self.confidence)
 
     def odds(self) -> None:

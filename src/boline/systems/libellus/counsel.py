@@ -40,7 +40,8 @@ class Counsel(Struct, frozen=True, kw_only=True):
         headline = f"Supplies of {self._coins(supplies)} are enough at least {self.confidence:g}% of the time{either}."
         notes, lines, rows = [*notes, *self._caveats(supplies)], [], []
         for place, venture in enumerate(self.ventures):
-            picks = {"least": venture.least(wanted), "cheapest": venture.cheapest()}
+            least = venture.least(wanted)
+            picks = {"least": least, "cheapest": _best_buy(venture, least)}
             picks |= {"asked": venture.outlook(self.bought)} if self.bought else {}
             options = [self._weigh(option, option.ventures[place], picks["cheapest"]) for option in self.options]
             rows.append(
@@ -104,6 +105,14 @@ class Counsel(Struct, frozen=True, kw_only=True):
             later = f"It pays for itself in {count(pays_after or 0, 'such work')}."
             verdict += " " + {None: "It does not pay for itself.", 1: "It pays for itself."}.get(pays_after, later)
         return figures | {"saves": average(saves / COIN), "pays_after": pays_after, "verdict": verdict}
+
+
+def _best_buy(venture: Venture, least: Outlook) -> Outlook:
+    """Two purchases within a day's supplies of each other, in price and in outcome, are one piece of advice."""
+    cheapest = venture.cheapest()
+    if not least.success or abs(least.bought - cheapest.bought) >= venture.daily_cost:
+        return cheapest
+    return least if 0 <= least.cost - cheapest.cost < venture.daily_cost else cheapest
 
 
 def _figures(outlook: Outlook) -> Result:

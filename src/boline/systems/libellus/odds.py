@@ -1,7 +1,7 @@
 """The odds of long works, from the same terms and rolls that play them."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -153,26 +153,32 @@ def stopping_odds(world: World, labour: Labour, *, for_good: bool) -> Odds:
     return odds
 
 
-def copying_odds(world: World, job: "Commission", copy: Callable[[Dice, Page], Page]) -> Odds:
+def copying_odds(world: World, job: "Commission", copy: Callable[[Page, Dice], Page]) -> Odds:
     if len(job.pages) > MOST_PAGES:
         raise Refusal(f"That is too large to work out exactly; the limit is {MOST_PAGES} pages, so name fewer spells.")
     hours = reduce(summed, (lengths(terms) for _, terms in job.pages))
-    day = int(world.switch("libellus.working-day"))
-    odds = Odds(
-        outcomes=certain("enough"),
-        spreads={"hours": hours, "days": hours.map(lambda total: days_of_copying(total, day))},
-    )
-    odds.notes = [f"The fee is {world.coins(job.fee)}, and there are no supplies to run out."]
+    odds = hours_odds(hours, int(world.switch("libellus.working-day")), world.coins(job.fee))
     if not world.refereeing:
         odds.notes.append("These are the odds if the source is sound; a copy inherits any fault.")
     for page, _ in job.pages:
-
-        def spoilt(dice: Dice, page: Page = page) -> bool:
-            made = copy(dice, page)
-            return made.faulty or dice.within(job.worker.roll("error"), made.slip)[0]
-
-        odds.risks[f"{page.spell} faulty"] = explore(spoilt)
+        odds.risks[f"{page.spell} faulty"] = spoiling(partial(copy, page))
     return odds
+
+
+def hours_odds(hours: Weights[int], working_day: int, fee: str) -> Odds:
+    spreads = {"hours": hours, "days": hours.map(lambda total: days_of_copying(total, working_day))}
+    notes = [f"The fee is {fee}, and there are no supplies to run out."]
+    return Odds(outcomes=certain("enough"), spreads=spreads, notes=notes)
+
+
+def spoiling(copy: Callable[[Dice], Page]) -> Weights[bool]:
+    """Whether a copy is faulty from the first, or proves so at its first casting."""
+
+    def spoilt(dice: Dice) -> bool:
+        made = copy(dice)
+        return made.faulty or dice.within(Roll("error"), made.slip)[0]
+
+    return explore(spoilt)
 
 
 def _add_faulty_row(odds: Odds, faulty: Venture, bought: int) -> None:

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
-from boline.dice.source import Dice
+from boline.dice.source import Dice, Roll
 from boline.errors import Misuse, Refusal
 from boline.systems.libellus.labour import Labour
 from boline.systems.libellus.products import Copies, Leaf, held_ids
@@ -113,7 +113,7 @@ class Transcribe(Action, frozen=True, kw_only=True):
         from boline.systems.libellus.odds import copying_odds
 
         job = self._commission(world)
-        return copying_odds(world, job, lambda dice, page: self._copy(dice, job.worker, page))
+        return copying_odds(world, job, lambda page, dice: self._copy(dice, job.worker, page))
 
     def _commission(self, world: World) -> Commission:
         if self.all == bool(self.spells):
@@ -171,13 +171,17 @@ class Transcribe(Action, frozen=True, kw_only=True):
         return not self.scholar and has_learnt(worker, page)
 
     def _copy(self, dice: Dice, worker: Character, page: Page) -> Page:
-        copy = Page(id=0, spell=page.spell, language="" if self.translate else page.language)
         if self._is_mastered(worker, page):
-            return copy
-        copy.faulty, copy.exposed, copy.slip = page.faulty, page.exposed, page.slip
-        if self.scholar:
-            # An error not yet found in the source is as likely as ever to be in the copy.
-            copy.slip = 100 - (100 - page.slip) * (100 - (TRANSLATORS_SLIP if self.translate else SLIP)) // 100
-        else:
-            copy.faulty |= dice.within(worker.secret_roll("fault"), FAULT_CHANCE)[0]
-        return copy
+            return Page(id=0, spell=page.spell, language="" if self.translate else page.language)
+        return copy_of(page, dice, worker.secret_roll("fault"), scholar=self.scholar, translate=self.translate)
+
+
+def copy_of(page: Page, dice: Dice, roll: Roll, *, scholar: bool, translate: bool = False) -> Page:
+    """A copy by someone who has not learnt the page, with any fault that it had and the risk of a new one."""
+    copy = structs.replace(page, id=0, language="" if translate else page.language)
+    if scholar:
+        # An error not yet found in the source is as likely as ever to be in the copy.
+        copy.slip = 100 - (100 - page.slip) * (100 - (TRANSLATORS_SLIP if translate else SLIP)) // 100
+    else:
+        copy.faulty |= dice.within(roll, FAULT_CHANCE)[0]
+    return copy

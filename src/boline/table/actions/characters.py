@@ -2,15 +2,18 @@
 
 from typing import Annotated
 
+from boline.dice.notation import parse
 from boline.errors import Refusal
 from boline.table.actions.sheets import HIGHEST_LEVEL, require_level
 from boline.world.action import Action, Result, SpellName, Who, about
-from boline.world.characters import hurt
+from boline.world.characters import Character, hurt
 from boline.world.lookup import find_character, find_spell
 from boline.world.works import works_of
 from boline.world.world import World
 
-Points = Annotated[int, about("Hit points.", 1, 9999)]
+MOST_POINTS = 9999
+
+Points = Annotated[str | int, about("Hit points: a number, or dice like 1d6+1.", 1, MOST_POINTS, dice=True)]
 
 
 class LevelUp(Action, frozen=True):
@@ -91,32 +94,44 @@ class Forget(Action, frozen=True):
         return {"spell": spell.name}
 
 
-class Hurt(Action, frozen=True):
-    """Take hit points away."""
-
-    usage = "hurt NAME POINTS"
-    example = "hurt Jost 4"
-
+class HitPoints(Action, frozen=True):
     name: Who
     points: Points
 
+    def roll(self, world: World, character: Character) -> tuple[int, str]:
+        """The points, and any dice behind them as words to follow the figure."""
+        dice = parse(str(self.points))
+        if not 1 <= dice.most <= MOST_POINTS:
+            raise Refusal(f"POINTS must be from 1 to {MOST_POINTS:,}, and {dice.text} reaches {dice.most:,}.")
+        total = world.dice.total(character.roll("points"), dice.text)
+        return max(0, total.value), f" ({total})" if dice.handfuls else ""
+
+    def outcome(self, result: Result) -> str:
+        return f"{result['hp']} hp"
+
+
+class Hurt(HitPoints, frozen=True):
+    """Take hit points away."""
+
+    usage = "hurt NAME POINTS"
+    example = "hurt Jost 1d6"
+
     def play(self, world: World) -> Result:
         character = find_character(world, self.name)
-        hurt(world, character, self.points)
+        hurt(world, character, *self.roll(world, character))
         return {"hp": character.hp}
 
 
-class Heal(Action, frozen=True):
+class Heal(HitPoints, frozen=True):
     """Give hit points back, up to the character's full number."""
 
     usage = "heal NAME POINTS"
     example = "heal Jost 3"
 
-    name: Who
-    points: Points
-
     def play(self, world: World) -> Result:
         character = find_character(world, self.name)
-        character.hp = min(character.max_hp, character.hp + self.points)
-        world.tell(character, "healed", f"{character.name} is healed to {character.hp} of {character.max_hp} hp.")
+        points, working = self.roll(world, character)
+        character.hp = min(character.max_hp, character.hp + points)
+        text = f"{character.name} is healed{working} to {character.hp} of {character.max_hp} hp."
+        world.tell(character, "healed", text)
         return {"hp": character.hp}

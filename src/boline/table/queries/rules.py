@@ -1,19 +1,16 @@
 """The rules as Boline plays them."""
 
 import os
-import re
 from importlib import import_module
 from typing import Annotated
 
 from boline.errors import Refusal
+from boline.table.queries.plain_text import plain_text
 from boline.table.views.briefing import SwitchView, switches
 from boline.text import fold, suggestion
 from boline.world.action import Answer, Query, about
 from boline.world.systems import System
 from boline.world.world import World
-
-# A line break inside a paragraph or a point: the reader's own screen decides where those fall.
-_RUN_ON = re.compile(r"(?<=[^\n|])\n(?![\n|#]|- |\d+\. |    |$) *")
 
 
 def rules_page(system: System) -> str:
@@ -26,7 +23,7 @@ def _topics(world: World) -> dict[str, str]:
     """Each system's page, and each section of one."""
     topics = {}
     for name, system in world.rules.systems.items():
-        topics[name] = page = _RUN_ON.sub(" ", rules_page(system))
+        topics[name] = page = rules_page(system)
         for part in page.split("\n## ")[1:]:
             heading = fold(part.partition("\n")[0])
             topics[heading] = f"{topics.get(heading, '')}\n## {part}".lstrip()
@@ -58,7 +55,10 @@ class ShowRules(Query, frozen=True):
         if wanted and not pages and not in_force:
             hint = suggestion(self.topic, [*topics, *world.rules.switches]) or " `rules` lists the topics."
             raise Refusal(f'There are no rules on "{self.topic}".{hint}')
-        lines = [*pages, *(line for switch in in_force for line in _switch_lines(switch))]
+        lines = [
+            *(f"{plain_text(page)}\n" for page in pages),
+            *(line for switch in in_force for line in _switch_lines(switch)),
+        ]
         if not wanted:
             lines += ["", f"Topics for `rules TOPIC`: {', '.join(topics)}."]
         return Answer("\n".join(lines).strip(), {"switches": {each.name: each.value for each in in_force}})
