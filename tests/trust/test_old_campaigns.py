@@ -1,0 +1,87 @@
+"""Every later Boline must open these campaigns whole. A new format adds a fixture, and never rebuilds an old one."""
+
+import json
+import shutil
+
+import pytest
+from msgspec import Struct, inspect, structs
+from trust.chance import move, state
+from trust.keepsake import FIXTURES, UNDONE, described
+
+from boline import Campaign
+from boline.storage.format import current_version
+from boline.table.checkup import check
+from boline.table.rules import RULES
+
+FORMATS = range(1, current_version() + 1)
+
+
+def copy_of(version, tmp_path):
+    return shutil.copy(FIXTURES / f"format-{version}.boline", tmp_path)
+
+
+@pytest.fixture(params=FORMATS)
+def old(request, tmp_path):
+    """A copy of the campaign, and what it held when it was made."""
+    with Campaign(copy_of(request.param, tmp_path)) as campaign:
+        yield campaign, json.loads((FIXTURES / f"format-{request.param}.json").read_text(encoding="utf-8"))
+
+
+def test_it_holds_what_it_held_with_every_default_unchanged(old):
+    campaign, expected = old
+    assert "is sound" in check(campaign.file.path).text
+    for part, things in described(campaign).items():
+        assert things == expected[part]
+
+
+def test_it_can_be_undone_to_its_start_and_redone_past_its_end(old):
+    campaign, expected = old
+    entries, present = expected["journal"]["head"], state(campaign)
+    move(f"undo {entries}").on(campaign)
+    assert list(state(campaign)) == [("clock", 0), ("settings", 0)]
+    move(f"redo {entries}").on(campaign)
+    assert state(campaign) == present
+    move(f"redo {UNDONE}").on(campaign)
+    assert move("show Greta").on(campaign).result["items"] == ["Ward"]
+
+
+def test_play_goes_on(old):
+    campaign, expected = old
+    assert move("undo").on(campaign, key="first").text.startswith("Undone: give Ward")
+    assert campaign.journal.head == expected["journal"]["head"]
+    for ruling in move("inbox").on(campaign).result["rulings"]:
+        move(f"answer {ruling['number']} yes").on(campaign)
+    move("resume Crispin --supplies 3000").on(campaign)
+    events = move("wait 20w --roll laboratory=20,20 --roll own=6,6,6").on(campaign).events
+    finished = {event.facts["spell"] for event in events if event.kind == "finished"}
+    assert finished == {"Knock", "Invisibility", "Bestow Curse", "Shield", "Fly", "Web"}
+    assert "is sound" in check(campaign.file.path).text
+
+
+def shapes_declared(info):
+    if isinstance(info, inspect.StructType):
+        yield info.cls
+    if isinstance(info, Struct):
+        info = structs.astuple(info)
+    if isinstance(info, tuple):
+        for part in info:
+            yield from shapes_declared(part)
+
+
+def shapes_held(value):
+    if isinstance(value, Struct):
+        yield type(value)
+        value = structs.astuple(value)
+    if isinstance(value, list | tuple | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from shapes_held(part)
+
+
+def test_the_newest_holds_every_kind_of_record_and_all_that_a_record_can_hold(tmp_path):
+    with Campaign(copy_of(current_version(), tmp_path)) as campaign:
+        held = set(shapes_held(state(campaign)))
+    declared = {
+        shape for kind in RULES.records for shape in shapes_declared(inspect.type_info(RULES.record_type(kind)))
+    }
+    assert {"Discovery", "Casting", "Charge", "Malediction", "Copies"} <= {shape.__name__ for shape in declared}
+    assert declared - held == set()
