@@ -21,6 +21,12 @@ wait 1w
 rules readying
 show Ulla
 """
+RENAMING = """\
+spell add Moth --level 1
+character set Ulla --spells Moth
+ready Ulla Moth
+rename spell Moth --to Gnat
+"""
 
 
 def test_one_folder_and_one_line_add_a_system(tmp_path):
@@ -42,5 +48,7 @@ def test_one_folder_and_one_line_add_a_system(tmp_path):
     assert "spends an hour" in played["text"]
     assert "`ready`" in type_line("memorise", "Ulla", "Sleep")["error"]
     assert "By the book\n  ready" in type_line("--help")["text"]
+    assert type_line("run", "-", stdin=RENAMING)["ok"]
+    assert type_line("show", "Ulla")["result"]["prepared"] == ["Gnat"]
     for words in (["check"], ["compare"], ["print", "screen"], ["export", "campaign"], ["undo", "5"]):
         assert type_line(*words)["ok"], words
