@@ -5,8 +5,9 @@ from web.harness import events
 
 from boline.commands import COMMANDS, command_named
 from boline.web import streams
-from boline.web.forms import addresses, from_form, title_of
+from boline.web.forms import addresses, from_form
 from boline.web.referee.screen import timeline
+from boline.web.wording import title_of
 
 MARKUP = '<img src=x onerror="alert(1)">'
 STREAM = {"accept": "text/event-stream"}
@@ -135,3 +136,18 @@ def test_titles(command, title):
 
 def test_namesakes_are_told_apart():
     assert addresses(["Vial", "Ring", "vial"]) == ["Vial#1", "Ring", "vial#2"]
+
+
+def test_the_projector_dates_old_news_and_forgets_old_stars(table):
+    table.game("stars good", "note 'The bridge is down.' --everyone")
+    then = table.game.result("show")["long_date"]
+    projector = table.client("projector")
+    assert projector.get("/projector/").text.count("The stars are good today") == 1
+    table.game("wait 3d")
+    page = projector.get("/projector/").text
+    assert "stars" not in page
+    assert f"The bridge is down. <small>{then}</small>" in page
+
+
+def test_renaming_offers_the_names_of_that_kind(table):
+    assert '<option value="Magic Missile">' in table.client().get("/referee/form/rename?kind=spell").text

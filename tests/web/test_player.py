@@ -111,12 +111,12 @@ def test_a_ritual_with_dice_of_its_own_leads_to_them(serve, game):
         "learn Vesna Light",
         "wait 4w --roll own=2,4,5 --roll opposing=4,4,5 --roll ritual=18",
     )
-    assert "/player/vesna/form/cut?name=Vesna" in links(serve(game).client("Vesna").get("/player/vesna/"))
+    assert "/player/vesna/form/cut" in links(serve(game).client("Vesna").get("/player/vesna/"))
 
 
-def test_a_spell_in_a_higher_slot_is_not_guessed_at(table):
+def test_a_spell_in_a_higher_slot_is_named_there(table):
     page = words(table.client("Greta").get("/player/greta/memorise"))
-    assert "1st level Filled , in mind Filled , in mind 2nd level Filled" in page
+    assert "1st level Sleep , in mind Sleep , in mind 2nd level Light , in mind" in page
 
 
 def test_the_rites_figures_are_those_of_its_odds(served):
@@ -200,8 +200,9 @@ def test_the_players_own_files_are_linked(served):
 def test_the_story_is_read_a_leaf_at_a_time(table):
     table.game(*(f'note "Omen {number}." --everyone' for number in range(50)))
     client = table.client("Jost")
-    latest, earlier = (re.findall(r"Omen (\d+)", client.get(f"/player/jost/story?back={n}").text) for n in (0, 1))
-    assert list(map(int, latest + earlier)) == list(range(49, -1, -1))
+    leaves = [client.get(f"/player/jost/story?back={number}").text for number in range(4)]
+    assert list(map(int, re.findall(r"Omen (\d+)", "".join(leaves)))) == list(range(49, -1, -1))
+    assert ["Earlier" in leaf for leaf in leaves] == [True, True, True, False]
 
 
 @pytest.mark.parametrize("query", ["", "spell=&from=", "spell=Nothing&from=Nowhere", "supplies=x&weeks=99&back=-1"])
@@ -249,3 +250,16 @@ def test_the_referee_sees_the_players_own_page(served):
         return re.search(r"<main.*</main>", served.client(who).get("/player/greta/works").text, re.DOTALL)[0]
 
     assert main("referee") == main("Greta")
+
+
+def test_the_passing_of_time_does_not_crowd_out_the_news(table):
+    table.game("earn Jost 7 --for ransom", *["wait 1d"] * 4)
+    page = words(table.client("Jost").get("/player/jost/"))
+    assert "ransom" in page
+    assert "Time passes" not in page
+
+
+def test_a_run_of_one_roll_is_shown_as_one(table):
+    dice = " ".join(f"--roll cataclysm={face}" for face in (3, 1, 4))
+    table.game(f"character add Vesna --class magic-user --level 3 --magic maleficar --spells Sleep {dice}")
+    assert "cataclysm d4: 3, 1, 4 real dice" in words(table.client("Vesna").get("/player/vesna/story"))

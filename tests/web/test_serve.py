@@ -4,6 +4,8 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
+import webbrowser
 from contextlib import contextmanager
 from types import SimpleNamespace
 
@@ -54,6 +56,24 @@ def test_with_no_campaign_it_offers_to_start_one(game, tmp_path, way):
     assert len(set(tmp_path.rglob("*.boline")) - {game.path}) == 1
     with serving(tmp_path) as (_, again, client):
         assert again["referee"].rpartition("/")[2] == links["referee"].rpartition("/")[2]
+
+
+@pytest.mark.parametrize("options", [[], ["--open"]])
+def test_the_browser_is_sent_to_the_referees_screen_only_if_asked(game, monkeypatch, capsys, options):
+    opened = []
+
+    def stop_once_ready(self, sockets):
+        before = set(threading.enumerate())
+        self._ready()
+        for thread in set(threading.enumerate()) - before:
+            thread.join(20)
+
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    monkeypatch.setattr(server.Server, "run", stop_once_ready)
+    monkeypatch.setattr(command, "THREAD_TURN", sys.getswitchinterval())
+    assert run(["serve", "--port", "0", "--json", "--campaign", str(game.path), *options]) == 0
+    referee = json.loads(capsys.readouterr().out)["result"]["referee"]
+    assert opened == [referee] * len(options)
 
 
 def test_a_port_in_use_is_named(game, capsys):

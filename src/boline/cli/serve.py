@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from boline.web.site import Site
 
 DEFAULT_PORT = 1632
+THREAD_TURN = 0.0002
+"""Seconds. A page waits this long for a busy thread after each query, and Python's usual 0.005 adds up."""
 
 
 class Serve(Errand, frozen=True):
@@ -38,6 +40,7 @@ class Serve(Errand, frozen=True):
         from boline.web.server import Server, listen
         from boline.web.site import Site
 
+        sys.setswitchinterval(THREAD_TURN)
         path, address = named_path(call.path) or remembered_path(), self._address()
         with listen(self.port, lan=self.lan) as listener:
             origin = f"http://{address}:{listener.getsockname()[1]}"

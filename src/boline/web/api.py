@@ -39,10 +39,9 @@ def _visit(request: Request) -> Visit:
     return Visit(request, site, borrowed, borrowed=True)
 
 
-async def _received(request: Request) -> tuple[Visit | None, Command, Order]:
+async def _received(request: Request) -> tuple[Command, Order]:
     cls = command_at(request)
-    is_open = issubclass(cls, Reckoning)
-    if not is_open:
+    if not issubclass(cls, Reckoning):
         command_at(request, _visit(request))
     if request.method == "POST":
         order = await read_order(request, cls)
@@ -50,22 +49,21 @@ async def _received(request: Request) -> tuple[Visit | None, Command, Order]:
     else:
         query = request.query_params
         order, command = Order(), from_form(cls, {key: query.getlist(key) for key in query if key != "as"})
-    # The link is checked again, as it may have been revoked while the order was on its way.
-    return None if is_open else _visit(request), command, order
+    return command, order
 
 
 async def do(request: Request) -> Response:
-    visit, command, order = await _received(request)
+    command, order = await _received(request)
     if request.method != "POST" and changes_campaign(type(command)):
         raise HTTPException(405, f"`{command.command()}` changes the campaign, so it takes a POST.", {"allow": "POST"})
-    return replied(carry_out(request, visit, command, order))
+    return replied(await carry_out(request, None if isinstance(command, Reckoning) else _visit, command, order))
 
 
 async def odds(request: Request) -> Response:
-    visit, command, order = await _received(request)
+    command, order = await _received(request)
     if isinstance(command, Reckoning):
-        return replied(odds_reply(reckon_odds(command)))
-    assert visit
+        return replied(await site_of(request).turns.reckon(lambda: odds_reply(reckon_odds(command))))
+    visit = _visit(request)
     return replied(odds_reply(visit.campaign.odds(command, viewer=visit.viewer, force=order.force)))
 
 

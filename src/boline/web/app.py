@@ -12,7 +12,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from boline.web import acts, api, calculator, player, projector, referee, seats
+from boline.web import acts, api, calculator, joining, player, projector, referee
 from boline.web.failures import HANDLERS
 from boline.web.guards import Guard
 from boline.web.site import Site
@@ -33,9 +33,9 @@ def make_app(site: Site) -> ASGIApp:
             Mount("/api", routes=api.ROUTES),
             Mount("/static", StaticFiles(packages=[("boline.web", "static")])),
             Mount("/vendor", StaticFiles(packages=[("boline.web", "vendor")])),
-            Route("/", seats.home),
-            Route("/join/{token}", seats.join),
-            Route("/no-link", seats.no_link),
+            Route("/", joining.home),
+            Route("/join/{token}", joining.join),
+            Route("/no-link", joining.no_link),
             Route("/do/{command:path}", acts.do_with_no_campaign, methods=["POST"]),
             *calculator.ROUTES,
         ],

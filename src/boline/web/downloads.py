@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from boline.web.forms import from_query
-from boline.web.orders import command_at
+from boline.web.orders import Order, carry_out, command_at
 from boline.web.seats import visit_to
 from boline.world.action import Command
 
@@ -18,12 +18,11 @@ def gives_a_file(cls: type[Command]) -> bool:
 
 
 async def download(request: Request) -> Response:
-    visit = visit_to(request)
-    cls = command_at(request, visit)
+    cls = command_at(request, visit_to(request))
     if not gives_a_file(cls):
         raise HTTPException(404, f"`{cls.command()}` gives no file.")
-    reply = visit.campaign.do(from_query(cls, request.query_params), viewer=visit.viewer)
-    shown = reply.result["media_type"] == "text/html" and not visit.asked("_save")
+    reply = await carry_out(request, visit_to, from_query(cls, request.query_params), Order())
+    shown = reply.result["media_type"] == "text/html" and not request.query_params.get("_save")
     headers = {"content-disposition": f'{"inline" if shown else "attachment"}; filename="{reply.result["filename"]}"'}
     if shown:
         headers["content-security-policy"] = _PRINT_POLICY

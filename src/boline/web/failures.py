@@ -11,14 +11,18 @@ from boline.web.guards import wants_json
 from boline.web.openapi import Failure, Wanted
 from boline.web.orders import Stale, json_response
 from boline.web.rendering import render
-from boline.web.seats import OTHER_SEAT, Visit, seats_held
+from boline.web.seats import OTHER_SEAT, Visit, command_in_path, seats_held
+from boline.web.wording import phrases, worded
 
 _HEADINGS = {401: "A link is needed", 403: "Not for this seat", 404: "No such page"}
 
 
 def _failed(request: Request, status: int, failure: Failure) -> Response:
-    if wants_json(request.scope):
+    if request.url.path.startswith("/api/"):
         return json_response(to_builtins(failure), status)
+    if wants_json(request.scope):
+        said = phrases(failure.error, _ordered_by(request), command_in_path(request))
+        return json_response(to_builtins(failure) | {"phrases": said}, status)
     try:
         seats = seats_held(request)
     except Refusal:
@@ -28,7 +32,8 @@ def _failed(request: Request, status: int, failure: Failure) -> Response:
     if lone_player and failure.error == OTHER_SEAT and request.url.path.startswith("/player/"):
         return RedirectResponse(f"{seats[0].base}/", 303)
     heading = _HEADINGS.get(status, "That cannot be done")
-    return HTMLResponse(render("error.html", heading=heading, reason=failure.error, seats=seats), status)
+    reason = worded(failure.error, command=command_in_path(request))
+    return HTMLResponse(render("error.html", heading=heading, reason=reason, seats=seats), status)
 
 
 def _ordered_by(request: Request) -> Visit | None:

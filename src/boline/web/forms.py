@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeVar
 
-from msgspec import Struct
+from markupsafe import Markup
+from msgspec import Struct, structs
 from starlette.datastructures import QueryParams
 
 from boline.table.views.names import names_for
 from boline.text import fold
+from boline.web.wording import label_of, worded
 from boline.world.action import Command
 from boline.world.fields import Field, build, fields_of
 from boline.world.world import World
@@ -17,8 +19,6 @@ C = TypeVar("C", bound=Command)
 Widget = Literal["text", "number", "prose", "file", "select", "chips", "check"]
 
 MOST_CHIPS = 16
-_LABELS = {"int": "Intelligence", "wis": "Wisdom", "hp": "Hit points", "max_hp": "Full hit points"}
-_NOUNS = {"character": "a", "book": "a", "item": "an", "spell": "a", "curse": "a", "table": "a", "zone": "a"}
 _CLOSED_PICKS = ("character", "book", "item", "class", "table", "built-in-table", "switch")
 """Those whose value must be one of the names. Any other may be new, or have too many names for a menu."""
 
@@ -26,21 +26,15 @@ _CLOSED_PICKS = ("character", "book", "item", "class", "table", "built-in-table"
 class Control(Struct, kw_only=True):
     field: Field
     label: str
+    help: Markup
     widget: Widget
     options: list[str]
     value: Any
 
 
-def title_of(command: str) -> str:
-    """ "book add" is "Add a book"."""
-    noun, _, verb = command.partition(" ")
-    if noun in _NOUNS and verb:
-        command = f"{'change' if verb == 'set' else verb} {_NOUNS[noun]} {noun}"
-    return command.replace("-", " ").capitalize()
-
-
-def help_of(cls: type[Command]) -> str:
-    return " ".join((cls.__doc__ or "").split())
+def help_of(cls: type[Command], *, briefly: bool = False) -> Markup:
+    text = " ".join((cls.__doc__ or "").split())
+    return worded(f"{text.partition('. ')[0].rstrip('.')}." if briefly else text, command=cls.command())
 
 
 def addresses(names: Iterable[str]) -> list[str]:
@@ -55,24 +49,28 @@ def addresses(names: Iterable[str]) -> list[str]:
 
 
 def controls(cls: type[Command], world: World | None = None, values: Mapping[str, Any] = {}) -> dict[str, Control]:
-    """A control for each field that the viewer may give, with the required ones first."""
+    """A control for each field that the viewer may give, with the required ones first.
+
+    Where the `values` have a kind of thing, its names are offered.
+    """
     offered = [field for field in fields_of(cls) if not field.referee or not world or world.refereeing]
     offered.sort(key=lambda field: (field.position is None, field.position, not field.required))
+    if "kind" in values:
+        offered = [structs.replace(each, pick=values["kind"]) if each.key == "name" else each for each in offered]
     picks = {pick: addresses(names_for(world, pick)) if world else [] for pick in {field.pick for field in offered}}
     return {
-        field.key: _control(field, list(field.choices) or picks[field.pick], values.get(field.key, field.default))
+        field.key: _control(cls, field, list(field.choices) or picks[field.pick], values.get(field.key, field.default))
         for field in offered
         if field.key != "filename"
     }
 
 
-def _control(field: Field, options: list[str], value: Any) -> Control:
-    label = _LABELS.get(field.key, field.key.replace("_", " ").capitalize())
-    if field.key == "name" and field.pick == "character":
-        label = "Who"
+def _control(cls: type[Command], field: Field, options: list[str], value: Any) -> Control:
+    widget = _widget(field, options)
     if field.type is bool and value is None:
-        return Control(field=field, label=label, widget="select", options=["true", "false"], value=None)
-    return Control(field=field, label=label, widget=_widget(field, options), options=options, value=value)
+        widget, options = "select", ["true", "false"]
+    label, help = label_of(field, cls.command()), worded(field.help, command=cls.command())
+    return Control(field=field, label=label, help=help, widget=widget, options=options, value=value)
 
 
 def _widget(field: Field, options: list[str]) -> Widget:

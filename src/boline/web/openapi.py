@@ -10,8 +10,8 @@ from boline.commands import COMMANDS, by_task, command_named
 from boline.table.campaign import changes_campaign
 from boline.table.reply import Reply
 from boline.table.views.briefing import Briefing, BriefingTruth
-from boline.web.forms import help_of, title_of
 from boline.web.orders import Order
+from boline.web.wording import title_of
 from boline.world.action import Action, Command, Reckoning
 from boline.world.fields import Field, fields_of
 
@@ -101,7 +101,7 @@ def _command_paths(cls: type[Command], task: str) -> Schema:
     common = {
         "tags": [task],
         "summary": title_of(name),
-        "description": help_of(cls) + ("" if cls.players else " For the referee only."),
+        "description": " ".join((cls.__doc__ or "").split()) + ("" if cls.players else " For the referee only."),
         "responses": _responses(_body(_named("Reply"))),
         **({"security": []} if is_open else {}),
     }

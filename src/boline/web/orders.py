@@ -1,6 +1,7 @@
 """An order: one command and how to carry it out, from a page or from the API."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct, json, structs
@@ -8,15 +9,16 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from boline.commands import ALIASES, COMMANDS, command_named
+from boline.commands import COMMANDS, command_named
 from boline.errors import Misuse, Refusal
-from boline.table.campaign import changes_campaign
+from boline.table.campaign import Recollection, changes_campaign
 from boline.table.reckon import reckon
 from boline.table.reply import Reply
 from boline.text import printable, suggestion
 from boline.web.guards import body_of
-from boline.web.seats import Visit
-from boline.web.site import site_of
+from boline.web.seats import Admit, Visit, command_in_path
+from boline.web.site import Site, site_of
+from boline.web.wording import phrases
 from boline.world.action import Command, Reckoning
 from boline.world.fields import fields_of
 
@@ -45,8 +47,7 @@ class Stale(Refusal):
 
 def command_at(request: Request, visit: Visit | None = None) -> type[Command]:
     """The command that the address names."""
-    name = request.path_params["command"].replace("/", " ")
-    name = ALIASES.get(name, name)
+    name = command_in_path(request)
     if name not in COMMANDS:
         raise HTTPException(404, f'There is no command "{printable(name[:60])}".{suggestion(name[:60], COMMANDS)}')
     cls = command_named(name)
@@ -64,34 +65,47 @@ async def read_order(request: Request, cls: type[Command] | None = None) -> Orde
         raise Misuse(f"That is not an order that Boline can read: {fault}.") from None
 
 
-def carry_out(request: Request, visit: Visit | None, command: Command, order: Order) -> Reply:
-    """Only a command that needs no campaign can be carried out with no visit."""
+async def carry_out(request: Request, admit: Admit | None, command: Command, order: Order) -> Reply:
+    """Only a command that needs no campaign can be carried out with no one admitted."""
     if order.ask and not order.key:
         raise Misuse('An order with "ask" needs a "key", so that each replay meets the same dice.')
-    site = site_of(request)
-    seed = site.seed(f"{visit and visit.viewer} {command.command()} {order.key}") if order.ask else None
-    answers = _answers(order.answers, refereeing=visit is None or visit.refereeing)
-    if not visit:
+    site, cls = site_of(request), type(command)
+    if not admit:
         assert isinstance(command, Reckoning)
-        return reckon(command, faces=order.rolls, ask=order.ask, answers=answers, seed=seed)
-    request.state.visit = visit
-    writes = changes_campaign(type(command))
-    with visit.campaign.file.transaction(writing=writes):
-        if order.seen and order.seen != visit.version() and not visit.campaign.answered(visit.viewer, order.key):
-            raise Stale("Something else has happened since you looked, so nothing was done. Look again, and retry.")
-        reply = visit.campaign.do(
-            command,
-            viewer=visit.viewer,
-            force=order.force,
-            faces=order.rolls,
-            ask=order.ask,
-            answers=answers,
-            seed=seed,
-            key=order.key,
-        )
-    if writes:
+        return await site.turns.reckon(lambda: reckon(command, **_dice(site, None, command, order)))
+    visit = request.state.visit = admit(request)
+    if _may_be_long(cls):
+        reply = await site.turns.aside(site.campaign, lambda own: _do(replace(visit, connection=own), command, order))
+    elif changes_campaign(cls):
+        reply = await site.turns.write(site.campaign, lambda: _do(admit(request), command, order))
+    else:
+        reply = _do(visit, command, order)
+    if changes_campaign(cls):
         site.changes.announce()
     return reply
+
+
+def _may_be_long(cls: type[Command]) -> bool:
+    """Whether it reads a file, writes one, or may go through the whole journal."""
+    reads_the_journal = issubclass(cls, Recollection) and not cls.writes
+    return reads_the_journal or cls.command().startswith(("import ", "export ", "print "))
+
+
+def _do(visit: Visit, command: Command, order: Order) -> Reply:
+    with visit.campaign.file.transaction(writing=changes_campaign(type(command))):
+        if order.seen and order.seen != visit.version() and not visit.campaign.answered(visit.viewer, order.key):
+            raise Stale("Something else has happened since you looked, so nothing was done. Look again, and retry.")
+        dice = _dice(visit.site, visit, command, order)
+        return visit.campaign.do(command, viewer=visit.viewer, force=order.force, key=order.key, **dice)
+
+
+def _dice(site: Site, visit: Visit | None, command: Command, order: Order) -> dict[str, Any]:
+    return {
+        "faces": order.rolls,
+        "ask": order.ask,
+        "answers": _answers(order.answers, refereeing=visit is None or visit.refereeing),
+        "seed": site.seed(f"{visit and visit.viewer} {command.command()} {order.key}") if order.ask else None,
+    }
 
 
 def _answers(given: Answers, *, refereeing: bool) -> list[list[int]]:
@@ -108,5 +122,10 @@ def json_response(body: Mapping[str, Any], status: int = 200) -> Response:
     return Response(json.encode(body), status, media_type="application/json")
 
 
-def replied(reply: Reply) -> Response:
-    return json_response({"ok": True, **structs.asdict(reply)})
+def replied(reply: Reply, **further: object) -> Response:
+    return json_response({"ok": True, **structs.asdict(reply), **further})
+
+
+def told(text: str) -> Response:
+    """A page's reply to something that is no command."""
+    return json_response({"ok": True, "text": text, "phrases": phrases(text)})

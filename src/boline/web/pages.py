@@ -10,8 +10,10 @@ from starlette.routing import Route
 
 from boline.errors import Refusal
 from boline.web.rendering import render, stamped
-from boline.web.seats import Visit, visit_to
+from boline.web.seats import Visit, command_in_path, visit_to
+from boline.web.site import site_of
 from boline.web.streams import GONE, stream
+from boline.web.wording import worded
 from boline.world.world import World
 
 Draw = Callable[[Visit, World], str]
@@ -40,7 +42,8 @@ def fragment(path: str, draw: Draw) -> Route:
         try:
             return HTMLResponse(_drawn(visit, draw))
         except Refusal as refusal:
-            return HTMLResponse(render("objection.html", reason=str(refusal)))
+            reason = worded(str(refusal), visit, command_in_path(request))
+            return HTMLResponse(render("objection.html", reason=reason))
 
     return Route(path, endpoint)
 
@@ -49,7 +52,7 @@ def open_page(path: str, draw: Callable[[Request], str]) -> Route:
     """A page that needs no link, and so is given no campaign."""
 
     async def endpoint(request: Request) -> Response:
-        return HTMLResponse(draw(request))
+        return HTMLResponse(await site_of(request).turns.reckon(lambda: draw(request)))
 
     return Route(path, endpoint)
 

@@ -18,8 +18,8 @@ SEARCHED = 12
 
 def projector(visit: Visit, world: World) -> str:
     entries = log(world, visit.campaign.journal, last=SEARCHED)
-    # The clock is already on the screen.
-    news = [event for entry in entries for event in entry.events if event.kind != "time"]
+    # The clock and today's stars are already on the screen.
+    news = [(entry, event) for entry in entries for event in entry.events if event.kind not in ("time", "stars")]
     return render(
         "projector.html",
         visit,

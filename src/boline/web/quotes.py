@@ -12,6 +12,8 @@ from boline.systems.maleficar.bands import FROM_MEMORY, MEANINGS
 from boline.table.reply import Reply
 from boline.web.charts import Histogram, Segment, histogram, strip
 from boline.web.forms import query_entries
+from boline.web.seats import Visit
+from boline.web.wording import worded
 from boline.world.action import Command
 from boline.world.fields import Field, build, fields_of
 from boline.world.odds import Odds
@@ -23,6 +25,7 @@ Given = Mapping[str, object]
 class Quote:
     odds: Odds | None
     objection: str = ""
+    notes: Sequence[str] = ()
 
     def chance(self, *outcomes: str) -> Fraction:
         return self.odds.outcomes.chance(lambda outcome: outcome in outcomes) if self.odds else Fraction(0)
@@ -41,11 +44,12 @@ class Quote:
         return {name: histogram(spread) for name, spread in self.odds.spreads.items()} if self.odds else {}
 
 
-def quote(command: str, given: Given, reckon: Callable[[Command], Odds]) -> Quote:
+def quote(command: str, given: Given, reckon: Callable[[Command], Odds], visit: Visit | None = None) -> Quote:
     try:
-        return Quote(reckon(build(command_named(command), given)))
+        odds = reckon(build(command_named(command), given))
     except Refusal as refusal:
-        return Quote(None, str(refusal).replace("`", ""))
+        return Quote(None, worded(str(refusal), visit, command))
+    return Quote(odds, notes=[worded(note, visit, command) for note in odds.notes])
 
 
 def advice(command: str, given: Given, ask: Callable[[Command], Reply]) -> object:

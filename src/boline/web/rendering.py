@@ -1,19 +1,29 @@
 """Templates, and the few words and figures that they all need."""
 
+from itertools import groupby
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from msgspec import structs
 
 from boline.table.chances import percent
+from boline.table.reply import RollView
 from boline.table.rules import RULES
 from boline.table.views import words
-from boline.text import count, listed, ordinal, tallied
-from boline.web.forms import title_of
+from boline.text import count, listed, ordinal
 from boline.web.seats import Visit, digest, player_base
+from boline.web.wording import deed, title_of, worded
 
 _BLANK_VERSION = 'data-version=""'
 
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def gathered(rolls: list[RollView]) -> list[RollView]:
+    """Each run of the same roll, as one."""
+    runs = groupby(rolls, lambda roll: structs.replace(roll, faces=()))
+    return [structs.replace(kind, faces=tuple(face for roll in run for face in roll.faces)) for kind, run in runs]
 
 
 TEMPLATES = Environment(
@@ -27,11 +37,13 @@ TEMPLATES = Environment(
 TEMPLATES.filters |= {
     "amount": words.amount,
     "counted": count,
+    "deed": deed,
+    "gathered": gathered,
     "listed": listed,
     "ordinal": ordinal,
     "percent": percent,
     "sentence": sentence,
-    "tallied": tallied,
+    "worded": worded,
 }
 TEMPLATES.globals |= {"player_base": player_base, "systems": RULES.systems, "title_of": title_of, "words": words}
 

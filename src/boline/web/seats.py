@@ -1,15 +1,16 @@
-"""Who is asking. A link is exchanged for a cookie of its own, so one browser can hold several seats at the table."""
+"""Who is asking: the seats that a browser holds, and the one that a request comes from."""
 
 import hashlib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from msgspec import json
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
 
+from boline.commands import ALIASES, command_named
 from boline.dice.source import EVERYONE, REFEREE
 from boline.table.campaign import Campaign
 from boline.table.views.history import log
@@ -19,7 +20,6 @@ from boline.world.characters import Character
 from boline.world.world import World
 
 COOKIE = "boline-"
-COOKIE_LIFE = 400 * 24 * 3600  # the longest that browsers allow
 NO_LINK = "This page needs a link to the table. Ask the referee for yours: an earlier one may have been revoked."
 OTHER_SEAT = "Your link does not open that page."
 
@@ -45,6 +45,8 @@ class Visit:
     seat: Seat
     borrowed: bool = False
     """The referee is looking through another's eyes."""
+    connection: Campaign | None = None
+    """A long job's own."""
 
     @property
     def viewer(self) -> int:
@@ -60,10 +62,18 @@ class Visit:
 
     @property
     def campaign(self) -> Campaign:
-        return self.site.campaign
+        return self.connection or self.site.campaign
 
     def asked(self, key: str, default: str = "") -> str:
         return self.request.query_params.get(key, default)
+
+    def number(self, key: str) -> int:
+        """0 for anything but a plain count."""
+        text = self.asked(key)
+        return int(text) if text.isdecimal() and len(text) < 9 else 0
+
+    def may_give(self, command: str) -> bool:
+        return self.refereeing or (self.viewer != EVERYONE and command_named(command).players)
 
     def url(self, path: str = "/", /, **query: object) -> str:
         given = {key: value for key, value in query.items() if value not in (None, "")}
@@ -77,6 +87,15 @@ class Visit:
         """A digest of the last thing that this viewer was told, which no secret moves."""
         with self.campaign.reading(self.viewer) as world:
             return digest(json.encode(log(world, self.campaign.journal, last=1)))
+
+
+Admit = Callable[[Request], Visit]
+"""Checks a request's link. It is called again after any wait, in which the link may have been revoked."""
+
+
+def command_in_path(request: Request) -> str:
+    name: str = request.path_params.get("command", "").replace("/", " ")
+    return ALIASES.get(name, name)
 
 
 def digest(content: bytes) -> str:
@@ -128,29 +147,3 @@ def _seat_at(world: World, base: str) -> Seat:
         if player_base(character.name) == base:
             return Seat(character.id, character.name, base)
     raise HTTPException(404, "No character has that page.")
-
-
-def keep_token(response: Response, token: str) -> None:
-    # Lax, because a strict cookie is withheld when a link is followed from a chat.
-    name = COOKIE + digest(token.encode())[:8]
-    response.set_cookie(name, token, max_age=COOKIE_LIFE, httponly=True, samesite="lax")
-
-
-async def join(request: Request) -> Response:
-    site, token = site_of(request), request.path_params["token"]
-    seat = seat_of(site, site.viewer_of(token))
-    # Even a dead link leaves the address bar.
-    response = RedirectResponse(f"{seat.base}/" if seat else "/no-link", 303)
-    if seat:
-        keep_token(response, token)
-    return response
-
-
-async def no_link(request: Request) -> Response:
-    raise HTTPException(401, NO_LINK)
-
-
-async def home(request: Request) -> Response:
-    if held := seats_held(request):
-        return RedirectResponse(f"{held[0].base}/", 303)
-    raise HTTPException(401, NO_LINK)

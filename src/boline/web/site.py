@@ -12,6 +12,7 @@ from starlette.requests import Request
 from boline.dice.source import EVERYONE, REFEREE
 from boline.table.campaign import Campaign
 from boline.web.changes import Changes
+from boline.web.turns import Turns
 from boline.world.lookup import players
 
 Founder = Callable[[str, dict[str, Any]], Campaign]
@@ -24,6 +25,7 @@ class Site:
         self.lan = lan
         self.founder = founder
         self.changes = Changes(lambda: self._campaign.file.data_version() if self._campaign else 0)
+        self.turns = Turns()
         self._campaign = campaign
         self._first_token = secrets.token_hex(16)
         """The referee's, until there is a campaign to keep it."""

@@ -9,14 +9,13 @@ from starlette.responses import Response, StreamingResponse
 
 from boline.errors import Refusal
 from boline.web.changes import is_set_within
-from boline.web.seats import Visit
+from boline.web.seats import Admit, Visit
 
 HEARTBEAT = 15
 MOST_STREAMS = 32
 SAME = "event: same\ndata:\n\n"
 GONE = "event: gone\ndata:\n\n"
 
-Admit = Callable[[Request], Visit]
 State = Callable[[Visit], tuple[str, str]]
 """Gives a version, and the event to send if the reader does not have it."""
 
@@ -36,7 +35,6 @@ async def _events(visit: Visit, admit: Admit, state: State) -> AsyncIterator[str
         while not changes.closing:
             if stirred:
                 try:
-                    # The link is checked afresh, since it may have been revoked.
                     version, event = state(admit(visit.request))
                 except (HTTPException, Refusal):
                     yield GONE

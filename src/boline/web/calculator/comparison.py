@@ -13,6 +13,7 @@ from boline.web.charts import graph
 from boline.web.forms import controls
 from boline.web.quotes import filled_in
 from boline.web.rendering import render
+from boline.web.wording import worded
 from boline.world.fields import build
 
 USUAL_TOP_LEVEL = 13
@@ -26,7 +27,7 @@ def page(request: Request) -> str:
         command = build(Compare, given | {"set": [f"{name}={value}" for name, value in switches.items()]})
         survey, objection = reckon(command).result, ""
     except Refusal as refusal:
-        survey, objection = None, str(refusal)
+        survey, objection = None, worded(str(refusal), command="compare")
     return render(
         "calculator/compare.html",
         here="/compare/",

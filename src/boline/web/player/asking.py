@@ -10,7 +10,7 @@ def filled_in(visit: Visit, command: str) -> dict[str, object]:
 
 
 def quote(visit: Visit, command: str, given: Given) -> Quote:
-    return quotes.quote(command, given, lambda act: visit.campaign.odds(act, viewer=visit.viewer))
+    return quotes.quote(command, given, lambda act: visit.campaign.odds(act, viewer=visit.viewer), visit)
 
 
 def advice(visit: Visit, command: str, given: Given) -> object:

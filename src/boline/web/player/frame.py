@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
-from boline.commands import COMMANDS, command_named
+from boline.commands import command_named
 from boline.table.views.briefing import today
 from boline.table.views.sheet import Sheet, sheet
 from boline.table.views.things import BookView, ItemView, book_view, item_view
@@ -42,7 +42,6 @@ def draw(template: str, visit: Visit, world: World, mine: Sheet, /, **context: o
         tabs=tabs,
         learning=learning,
         own_commands=own_commands,
-        commands=player_commands(),
         mark=mark,
         **context,
     )
@@ -58,11 +57,7 @@ def _learning(world: World, mine: Sheet) -> str:
 def _own_commands(world: World, mine: Sheet) -> list[str]:
     if mine.system in _READYING:
         return []
-    return [name for name in world.rules.systems[mine.system].command_modules() if name in player_commands()]
-
-
-def player_commands() -> list[str]:
-    return [name for name in COMMANDS if command_named(name).players]
+    return [name for name in world.rules.systems[mine.system].command_modules() if command_named(name).players]
 
 
 def mark(*parts: object) -> str:

@@ -6,7 +6,6 @@ from starlette.exceptions import HTTPException
 
 from boline.systems.candle.conduit import Kit
 from boline.systems.candle.way import CandleMagic
-from boline.table.views.sheet import Sheet
 from boline.web.player.asking import advice, filled_in, quote
 from boline.web.player.frame import by_level, draw, others, own_sheet
 from boline.web.quotes import Given, fields
@@ -30,19 +29,10 @@ def memorise(visit: Visit, world: World) -> str:
         raise HTTPException(404, f"{mine.name} does not memorise spells.")
     ranks = []
     for slots in mine.magic.slots:
-        held = [] if afresh else _held_in(mine, slots.level)
+        held = [] if afresh else slots.held
         fitting = by_level(mine.levels, range(slots.level, 0, -1))
         ranks.append(Rank(slots.level, held, range(len(held) + 1, slots.total + 1), fitting))
     return draw("memorise", visit, world, mine, ranks=ranks, afresh=afresh)
-
-
-def _held_in(mine: Sheet, level: int) -> list[str]:
-    """The sheet does not say which slot a spell is in, so they are named only if each is in one of its own level."""
-    filled = [slots.level for slots in mine.magic.slots for _ in range(slots.total - slots.free)]
-    spells = [(ready.level, ready.spell) for ready in mine.magic.ready for _ in range(ready.count)]
-    if sorted(filled) != sorted(its_level for its_level, _ in spells):
-        return ["Filled"] * filled.count(level)
-    return [spell for its_level, spell in spells if its_level == level]
 
 
 def rite(visit: Visit, world: World) -> str:

@@ -1,10 +1,10 @@
-"""The pages that mostly tell: what is ready, and the character's books, goods and story."""
+"""The pages that mostly tell: what is ready, and the character's works, books, goods and story."""
 
 from boline.table.views.history import ledger, log
 from boline.table.views.sheet import card
 from boline.table.views.things import spell_view
 from boline.text import ordinal
-from boline.web.acts import offered_commands
+from boline.web.plain_form import offered_commands
 from boline.web.player.frame import books_seen, by_level, draw, items_seen, own_sheet
 from boline.web.seats import Visit
 from boline.world.characters import spell_list
@@ -12,16 +12,27 @@ from boline.world.lookup import find_spell, seen_spells
 from boline.world.world import World
 
 LATELY = 3
-ENTRIES_A_LEAF = 40
+SEARCHED = 8
+ENTRIES_A_LEAF = 15
 LEDGER_ENTRIES = 20
 
 
 def cast(visit: Visit, world: World) -> str:
-    entries = log(world, visit.campaign.journal, last=LATELY)
+    entries = log(world, visit.campaign.journal, last=SEARCHED)
+    # The date is already on the page, so the passing of time alone is no news.
+    entries = [entry for entry in entries if any(event.kind != "time" for event in entry.events)][-LATELY:]
     usable = {name: item for item, name, _ in items_seen(world) if item.held and item.charges != 0}
     mine = own_sheet(world)
     omens = world.rules.way(mine.system).briefing(world)
     return draw("cast", visit, world, mine, omens=omens, entries=entries, usable=usable)
+
+
+def works(visit: Visit, world: World) -> str:
+    mine = own_sheet(world)
+    pages = [(name, page) for name, book in books_seen(world).items() for page in book.pages]
+    pages = [(name, page) for name, page in pages if page.readable and page.spell not in mine.known]
+    known, unknown = by_level(mine.levels), catalogue(world, but=mine.known)
+    return draw("works", visit, world, mine, unmastered=pages, known=known, unknown=unknown)
 
 
 def books(visit: Visit, world: World) -> str:
@@ -54,8 +65,7 @@ def goods(visit: Visit, world: World) -> str:
 
 
 def story(visit: Visit, world: World) -> str:
-    back = visit.asked("back")[:9]
-    leaf = int(back) if back.isdecimal() else 0
+    leaf = visit.number("back")
     entries = log(world, visit.campaign.journal, last=ENTRIES_A_LEAF + 1, skip=leaf * ENTRIES_A_LEAF)
     has_earlier = len(entries) > ENTRIES_A_LEAF
     shown = entries[-ENTRIES_A_LEAF:]

@@ -11,7 +11,7 @@ from boline.commands import COMMANDS, command_named
 from boline.exchange.archive import restore
 from boline.text import slug
 from boline.web.forms import controls, from_form, help_of
-from boline.web.orders import json_response, read_order
+from boline.web.orders import read_order, told
 from boline.web.referee.frame import framed
 from boline.web.seats import Visit, visit_to
 from boline.world.action import Command, about
@@ -51,4 +51,4 @@ async def restore_beside(request: Request) -> Response:
     upload = from_form(Upload, (await read_order(request, Upload)).fields)
     made = await run_in_threadpool(restore, upload.file, free_path)
     text = f"{made.title} is restored to {made.path}.\nTo play it, run `boline open` on that file, then `boline serve`."
-    return json_response({"ok": True, "text": text})
+    return told(text)

@@ -9,9 +9,10 @@ from starlette.responses import Response
 
 from boline.dice.source import EVERYONE, REFEREE
 from boline.errors import Misuse
-from boline.web.orders import json_response, read_order
+from boline.web.joining import keep_token
+from boline.web.orders import read_order, told
 from boline.web.referee.frame import framed
-from boline.web.seats import Visit, keep_token, visit_to
+from boline.web.seats import Visit, visit_to
 from boline.world.lookup import find_character
 from boline.world.world import World
 
@@ -50,8 +51,8 @@ async def revoke(request: Request) -> Response:
             viewer, whose = _SEATS[seat], f"The {seat}"
         case _:
             raise Misuse("Say whose link to revoke.")
-    token = visit.site.revoke(viewer)
-    response = json_response({"ok": True, "text": f"{whose}'s old link no longer works. Here is a new one."})
+    token = await visit.site.turns.write(visit.campaign, lambda: visit_to(request).site.revoke(viewer))
+    response = told(f"{whose}'s old link no longer works. Here is a new one.")
     if viewer == REFEREE:
         keep_token(response, token)
     return response

@@ -5,8 +5,8 @@ from boline.table.views.history import ledger, log
 from boline.table.views.names import names_for
 from boline.table.views.things import book_view, item_view
 from boline.text import fold
-from boline.web.acts import offered_commands
 from boline.web.forms import addresses
+from boline.web.plain_form import offered_commands
 from boline.web.referee.frame import framed
 from boline.web.seats import Visit
 from boline.world.books import Book
@@ -54,13 +54,8 @@ def _whose(visit: Visit, world: World) -> Character | None:
     return find_character(world, visit.asked("name")) if visit.asked("name") else None
 
 
-def _number(visit: Visit, key: str) -> int:
-    text = visit.asked(key)
-    return int(text) if text.isdecimal() and len(text) < 9 else 0
-
-
 def journal(visit: Visit, world: World) -> str:
-    skip = _number(visit, "skip")
+    skip = visit.number("skip")
     entries = log(world, visit.campaign.journal, _whose(visit, world), last=ENTRIES + 1, skip=skip)[::-1]
     return framed(
         "journal",
@@ -75,7 +70,7 @@ def journal(visit: Visit, world: World) -> str:
 
 
 def purses(visit: Visit, world: World) -> str:
-    last = _number(visit, "last") or LEDGER_ENTRIES
+    last = visit.number("last") or LEDGER_ENTRIES
     rows = ledger(world, visit.campaign.journal, _whose(visit, world), last=last)[::-1]
     longer = last * 4 if len(rows) >= last else None
     return framed("ledger", visit, world, names=names_for(world, "character"), rows=rows, longer=longer)

@@ -1,6 +1,7 @@
 // A link marked [data-dialog] opens its page's form over this one, out of reach of live updates.
 
 import { parse } from "./morph.js";
+import { dismiss } from "./notice.js";
 
 const dialog = document.getElementById("dialog");
 const body = document.getElementById("dialog-body");
@@ -16,6 +17,7 @@ document.addEventListener("click", async (event) => {
     location.assign(link.href);
     return;
   }
+  dismiss();
   body.replaceChildren(...main.childNodes);
   dialog.setAttribute("aria-label", body.querySelector("h1").textContent);
   dialog.showModal();

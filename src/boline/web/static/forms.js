@@ -3,11 +3,12 @@
 import { askFaces, wantsRealDice } from "./dice.js";
 import { refresh } from "./live.js";
 import { isTouched } from "./morph.js";
-import { clearRefusal, refuse, tell } from "./notice.js";
+import { clearRefusal, refuse, tell, worded } from "./notice.js";
 
 const DOUBLE_TAP = { time: 450, distance: 24 };
 const PAUSES = [0, 500, 1_500, 3_000];
 const UNANSWERED = "Boline did not answer. Check the connection and tap again: it will not be done twice.";
+const UNREADABLE = "That file cannot be read. Choose it again.";
 const OUT_OF_DATE = "This page was out of date, and has now caught up.";
 
 const underWay = new Set();
@@ -78,11 +79,11 @@ async function succeed(form, reply, submitter) {
   if (reply.go) return location.assign(reply.go);
   const answer = form.querySelector(".answer");
   if (answer && (!submitter || !("finish" in submitter.dataset))) {
-    answer.textContent = reply.text;
+    answer.replaceChildren(...worded(reply));
     answer.hidden = false;
     answer.scrollIntoView({ block: "nearest" });
   } else {
-    tell(reply.text || "Done.");
+    tell(reply);
     if (answer) answer.hidden = true;
     if (!("stay" in form.dataset)) form.reset();
     form.closest("dialog")?.close();
@@ -93,9 +94,9 @@ async function succeed(form, reply, submitter) {
 }
 
 async function fail(form, reply, overrule) {
-  refuse(form, reply.error, reply.overrulable && overrule);
+  refuse(form, reply, reply.overrulable && overrule);
   if (!reply.lost && (await refresh()) && !reply.stale) {
-    refuse(form, `${reply.error}\n${OUT_OF_DATE}`, reply.overrulable && overrule);
+    refuse(form, reply, reply.overrulable && overrule, `\n${OUT_OF_DATE}`);
   }
 }
 
@@ -120,7 +121,7 @@ document.addEventListener("submit", async (event) => {
   if (form.getAttribute("method") !== "post") return;
   event.preventDefault();
   const address = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
-  const fields = await fieldsOf(form, submitter).catch(() => refuse(form, "That file cannot be read. Choose it again."));
+  const fields = await fieldsOf(form, submitter).catch(() => refuse(form, { error: UNREADABLE }));
   if (fields) await send(form, submitter, address, fields, false);
 });
 

@@ -18,17 +18,29 @@ function overruleButton(overrule) {
   return button;
 }
 
-export function tell(text) {
+// A message comes in phrases, some of which name a field or lead to a form. One from a guard is text alone.
+export function worded({ text, error, phrases = [{ text: text ?? error }] }) {
+  return phrases.map(({ text, look, link }) => {
+    if (!look) return text;
+    const element = Object.assign(document.createElement(link ? "a" : "span"), { textContent: text });
+    if (link) Object.assign(element, { href: link }).dataset.dialog = "";
+    else element.className = look;
+    return element;
+  });
+}
+
+export function tell(reply) {
   dismiss();
   notice.className = "shown";
-  words.textContent = text;
+  words.replaceChildren(...worded(reply.text ? reply : { text: "Done." }));
+  const text = words.textContent;
   if (!text.includes("\n") && text.length < 90) timer = setTimeout(dismiss, BRIEF);
 }
 
 // A refusal stands in its form, where the form has a place for it.
-export function refuse(form, text, overrule) {
+export function refuse(form, reply, overrule, remark = "") {
   const message = document.createElement("p");
-  message.textContent = text;
+  message.append(...worded(reply), remark);
   const parts = overrule ? [message, overruleButton(overrule)] : [message];
   const place = form?.isConnected && form.querySelector(".error");
   dismiss();

@@ -5,7 +5,8 @@ import "./preview.js";
 document.addEventListener("click", ({ target }) => {
   const field = document.getElementById(target.closest("[data-copy]")?.dataset.copy);
   if (!field) return;
-  field.select();
+  if (field.select) field.select();
+  else getSelection().selectAllChildren(field);
   // The newer clipboard interface is withheld from plain http, which is what a home network has.
   if (document.execCommand("copy")) target.textContent = "Copied";
 });

@@ -1,4 +1,4 @@
-"""Long works: those under way, and a form with its chart for each that can be begun."""
+"""A form, with its chart, for each long work that can be begun."""
 
 from dataclasses import dataclass
 from typing import cast
@@ -9,8 +9,7 @@ from boline.table.views.sheet import Sheet
 from boline.table.views.things import BookView
 from boline.web.forms import addresses
 from boline.web.player.asking import advice, filled_in, quote
-from boline.web.player.frame import books_seen, by_level, draw, others, own_sheet
-from boline.web.player.sheets import catalogue
+from boline.web.player.frame import books_seen, draw, others, own_sheet
 from boline.web.quotes import Given, fields, study
 from boline.web.seats import Visit
 from boline.web.supplies import supply
@@ -18,14 +17,6 @@ from boline.world.fields import Field, build
 from boline.world.world import World
 
 _SETTLED = ("name", "spell", "from")
-
-
-def works(visit: Visit, world: World) -> str:
-    mine = own_sheet(world)
-    pages = [(name, page) for name, book in books_seen(world).items() for page in book.pages]
-    pages = [(name, page) for name, page in pages if page.readable and page.spell not in mine.known]
-    known, unknown = by_level(mine.levels), catalogue(world, but=mine.known)
-    return draw("works", visit, world, mine, unmastered=pages, known=known, unknown=unknown)
 
 
 @dataclass(frozen=True)

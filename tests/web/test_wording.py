@@ -1,0 +1,83 @@
+import html
+import re
+
+import pytest
+from playwright.sync_api import expect
+from web.harness import notice, tap
+
+from boline.commands import COMMANDS
+from boline.web.wording import deed, phrases, worded
+
+
+@pytest.mark.parametrize(
+    ("command", "message", "on_a_page"),
+    [
+        ("study", "Use magic (--aid-hours).", "Use magic (Hours of a reading aid)."),
+        ("cast", "See `character set --gear`.", "See Change a character (gear)."),
+        ("", "`level-up` adds them with --hp.", "Level up adds them with Hit points."),
+        ("research", "Give --supplies (`advise` says how much).", "Give Supplies (Advise research says how much)."),
+        ("hurt", "NAME may be 200 long, and INT is not.", "Who may be 200 long, and INT is not."),
+        (
+            "",
+            'Old Tom wants to `prepare "Old Tom" Web --book --candles 2`.',
+            "Old Tom wants to Prepare Web (book, candles 2).",
+        ),
+        ("", "[referee] Run `boline check`.", "secret Run boline check."),
+        ("cast", "The `abbot` --flees-- to ROME, `  `.", "The `abbot` --flees-- to ROME, `  `."),
+    ],
+)
+def test_a_message_speaks_of_forms_and_fields(command, message, on_a_page):
+    assert "".join(phrase.text for phrase in phrases(message, command=command)) == on_a_page
+
+
+def test_a_journals_command_is_in_plain_words():
+    assert deed('pay Greta 5 --for "a \\"fine\\"" --force') == 'Pay Greta 5 (for a "fine", overrule)'
+
+
+def test_markup_in_a_message_stays_text():
+    assert "<img" not in worded("<img> `cast <img> --from <img>` `boline <img>`")
+
+
+def test_no_form_or_list_of_commands_speaks_terminal(serve, sample):
+    referee = serve(sample).client()
+    forms = [f"/referee/form/{name.replace(' ', '/')}" for name in COMMANDS]
+    for path in (*forms, "/referee/commands", "/referee/files", "/referee/switches", "/player/greta/more", "/compare/"):
+        text = html.unescape(re.sub(r"<[^>]*>", " ", referee.get(path).text))
+        assert re.findall(r".{0,30}(?:`|--[a-z]).{0,30}", text) == [], path
+
+
+def test_a_command_leads_to_its_form_only_for_whoever_may_give_it(table):
+    order = {"fields": {"name": ["Jost"], "amount": ["900"]}}
+    for who, base, links in (("referee", "/referee", ["/referee/form/earn"]), ("Jost", "/player/jost", [])):
+        said = table.client(who).post(f"{base}/do/pay", json=order).json()["phrases"]
+        assert "Earn" in [phrase["text"] for phrase in said]
+        assert [phrase["link"] for phrase in said if "link" in phrase] == links
+    assert "phrases" not in table.bot().post("/api/commands/pay", json={"fields": {}}).json()
+
+
+def test_a_note_is_shown_as_it_was_written(table):
+    table.game("note 'Let them `rest` --json' --everyone")
+    for path in ("/referee/journal", "/player/greta/story", "/projector/"):
+        assert "Let them `rest` --json" in table.client().get(path).text
+
+
+def test_a_rite_with_a_fellow_is_put_to_the_referee_in_plain_words(table, visit):
+    table.game(
+        "character add Crispin --class magic-user --level 3 --magic candle --spells Web",
+        "prepare Crispin Web --book --fellows Greta --as Crispin",
+    )
+    page = visit(table.link())
+    expect(page.locator("#ruling-1-text")).to_contain_text("Crispin wants to Prepare Web (book, fellows Greta)")
+    tap(page, "Yes")
+    expect(notice(page)).to_contain_text("Crispin's rite for Web")
+    expect(notice(page)).not_to_contain_text("[referee]")
+
+
+def test_a_refusal_leads_to_the_form_that_mends_it(table, visit):
+    page = visit(table.link())
+    tap(page, "Spend")
+    page.get_by_label("Who", exact=True).select_option("Jost")
+    page.get_by_label("Amount").fill("900")
+    tap(page, "Pay")
+    page.locator("#asked-error").get_by_role("link", name="Earn").click()
+    expect(page.locator("#dialog h1")).to_have_text("Earn")
