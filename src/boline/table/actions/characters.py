@@ -36,7 +36,8 @@ class LevelUp(Action, frozen=True):
         require_level(world, character)
         world.tell(character, "level", f"{character.name} reaches level {character.level}.", level=character.level)
         if not self.hp:
-            world.confide("level", f"Hit points stay at {character.max_hp}; `level-up` adds them with --hp.", character)
+            hint = f"Hit points stay at {character.max_hp}; raise them with `character set --max-hp`."
+            world.confide("level", hint, character)
         spell = world.rules.way(world.way(character).learns_by).gain_level(world, character, self.spell_level)
         return {"level": character.level, "spell": spell}
 
