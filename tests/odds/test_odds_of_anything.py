@@ -119,3 +119,10 @@ def test_an_act_with_no_dice_says_what_would_happen_and_keeps_its_secrets(game):
     assert game.result("odds give Ring --to Udo --as Ida")["foregone"] == ["Ida gives Ring to Udo."]
     assert game.result("odds pay Ida 20 --to Udo --as Ida")["foregone"] == ["Ida pays 20 sp (to Udo); purse 30 sp."]
     assert "foregone" not in game.result("odds hurt Ida 1d6")
+
+
+def test_a_players_odds_claim_no_count_of_an_unidentified_items_charges(game):
+    game("character add Wiebke --class magic-user")
+    game("item add Pebble --form device --spell Fly --charges 4 --owner Wiebke --unidentified")
+    assert game("odds use Wiebke Pebble --as Wiebke").text.endswith("Wiebke uses Pebble.")
+    assert game("odds use Wiebke Pebble").text.endswith("3 charges left.")

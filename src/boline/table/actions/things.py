@@ -177,7 +177,8 @@ def _require_charge(world: World, item: Item) -> None:
 def _use_words(user: Character, item: Item, ally: Character, level: int) -> str:
     left = charges_words(item.form, len(item.charges))
     if not item.spell:
-        return f"{user.name} uses {item.name}; {left} left."
+        # Holy water holds no spell. Nor, in a player's odds, does an unidentified item, whose charges are unknown.
+        return f"{user.name} uses {item.name}{f'; {left} left' if item.form == 'holy-water' else ''}."
     # A wand is pointed at whatever its user likes.
     target = "" if item.form == "device" and ally is user else f" on {ally.name}"
     manner = ", standing still for a round" if item.form in TALISMANS else ""
