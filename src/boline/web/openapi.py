@@ -133,7 +133,7 @@ def _fields_schema(cls: type[Command]) -> Schema:
 
 def _field_schema(field: Field) -> Schema:
     facets = {
-        "type": _TYPES[field.type],
+        "type": ["string", "integer"] if field.dice else _TYPES[field.type],
         "enum": field.choices or None,
         "minimum": field.least,
         "maximum": field.most,
