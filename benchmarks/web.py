@@ -15,6 +15,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -37,6 +38,7 @@ PAGES = (
     *(f"/player/odile/{name}" for name in ("", "memorise", "works", "books", "goods", "story")),
     *("/player/tycho/rite", "/player/zofia/", "/projector/"),
 )
+SLOW = ("/compare/?up_to=20", "/referee/download/export/chronicle", "/referee/download/export/campaign")
 EVERYDAY = (
     "earn Odile 12 --for loot",
     "pay Odile 7 --for lodging",
@@ -177,6 +179,19 @@ def time_pages(servers):
         print(f"{path:32}{long * 1000:9.1f}{long / young:9.2f}{long / new:9.2f}")
 
 
+def time_stalls(server):
+    """A player's page, for as long as one slow request takes."""
+    quiet = statistics.median(server.seconds("/player/odile/") for _ in range(ROUNDS))
+    for path in SLOW:
+        with ThreadPoolExecutor() as pool:
+            job, times = pool.submit(server.seconds, path), []
+            while not (times and job.done()):
+                times.append(server.seconds("/player/odile/"))
+                time.sleep(0.02)
+        ratios = f"{statistics.median(times) / quiet:.1f}x its usual time, and {max(times) * 1000:.0f} ms at worst"
+        print(f"A page during {path} ({job.result():.1f} s): {ratios}")
+
+
 def main(entries):
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         servers = []
@@ -194,6 +209,7 @@ def main(entries):
             times = f"{tap * 1000:.1f} ms against {yardstick * 1000:.1f} ms bare"
             print(f"Taps {label}, 95th percentile: {times}, {tap / yardstick:.1f}x (target 5); {len(pushed)} pushes")
         print(f"The server's peak memory: {long.peak_megabytes():.0f} MB (target 100)")
+        time_stalls(long)
 
 
 if __name__ == "__main__":

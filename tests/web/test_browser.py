@@ -244,3 +244,31 @@ def test_a_players_first_load_is_light(serve, sample, visit):
         page.evaluate("document.fonts.ready")
         sizes = page.evaluate("performance.getEntries().map((entry) => entry.transferSize ?? 0)")
         assert 50_000 < sum(sizes) < 150_000
+
+
+def test_the_partys_recap_can_be_copied(table, visit):
+    page = visit(table.link(), permissions=["clipboard-read"])
+    tap(page, "Journal")
+    tap(page, "Recap the party\u2019s deeds")
+    tap(page, "Show")
+    tap(page, "Copy")
+    assert "Greta memorises" in page.evaluate("navigator.clipboard.readText()")
+
+
+def test_a_spell_is_renamed_on_an_open_phone(table, visit):
+    table.game("spell add Glimmer --level 1", "character add Ilse --class magic-user --spells Glimmer")
+    page, phone = visit(table.link()), visit(table.link("Ilse"), phone=True)
+    tap(phone, "Books")
+    tap(page, "Books")
+    tap(page, "Rename a spell")
+    page.get_by_label("Name", exact=True).fill("Glimmer")
+    page.get_by_label("To", exact=True).fill("Corpse Light")
+    tap(page, "Rename", page.locator("#dialog"))
+    expect(phone.locator("#known")).to_contain_text("Corpse Light")
+
+
+def test_a_long_forms_button_stays_in_view(table, visit):
+    page = visit(table.link())
+    tap(page, "Books")
+    tap(page, "Add a book")
+    expect(page.locator("#dialog").get_by_role("button", name="Add a book")).to_be_in_viewport(ratio=1)

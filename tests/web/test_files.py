@@ -70,3 +70,10 @@ def test_a_file_is_uploaded_byte_for_byte_and_others_come_back(table, visit):
         tap(page, "Open to print")
     expect(popup.value.locator("main")).to_contain_text("Shield")
     assert "Garamond" in popup.value.evaluate("getComputedStyle(document.body).fontFamily")
+
+
+def test_only_a_caster_is_offered_a_grimoire(table):
+    page = table.client().get("/referee/files").text
+    assert "Grimoire for Greta" in page
+    assert "Sheet for Jost" in page
+    assert "Grimoire for Jost" not in page

@@ -3,13 +3,13 @@
 from starlette.routing import BaseRoute, Route
 
 from boline.web.pages import page
-from boline.web.referee import files, links, records, screen, start
+from boline.web.referee import files, links, records, screen, shelves, start
 
 ROUTES: list[BaseRoute] = [
     page("/", screen.screen),
     page("/party", screen.party),
     page("/character", screen.character),
-    page("/books", records.books),
+    page("/books", shelves.books),
     page("/journal", records.journal),
     page("/ledger", records.purses),
     page("/switches", records.house_rules),

@@ -15,6 +15,7 @@ from boline.web.orders import read_order, told
 from boline.web.referee.frame import framed
 from boline.web.seats import Visit, visit_to
 from boline.world.action import Command, about
+from boline.world.characters import spell_list
 from boline.world.lookup import players
 from boline.world.world import World
 
@@ -34,7 +35,7 @@ def files(visit: Visit, world: World) -> str:
         return {name: help_of(command_named(name)) for name in COMMANDS if name.startswith(f"{word} ")}
 
     groups = {word: starting(word) for word in ("import", "print", "export")}
-    party = [character.name for character in players(world)]
+    party = {character.name: bool(spell_list(world, character)) for character in players(world)}
     return framed("files", visit, world, groups=groups, party=party, upload=controls(Upload)["file"])
 
 

@@ -6,7 +6,7 @@ from boline.table.views.briefing import BriefingTruth, Glance, briefing
 from boline.table.views.history import log
 from boline.table.views.sheet import sheet
 from boline.web.referee.frame import framed
-from boline.web.referee.records import shelves
+from boline.web.referee.shelves import shelves
 from boline.web.seats import Visit
 from boline.world.lookup import find_character
 from boline.world.works import WorkView
