@@ -14,7 +14,13 @@ from boline.web.site import Site
 
 PHONE = {"width": 360, "height": 740}
 LAPTOP = {"width": 1280, "height": 800}
-DOUBLE_TAP = 480  # milliseconds, within which a second tap on one spot is ignored
+A_SECOND_LATER = """() => {
+    const stamp = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp").get;
+    const now = new Event("").timeStamp;
+    const get = function () { return stamp.call(this) + (stamp.call(this) > now ? 1000 : 0); };
+    Object.defineProperty(Event.prototype, "timeStamp", { get });
+}"""
+"""Puts the clock of a page's later events forward, so that its next tap is not the second half of a double one."""
 
 
 class Table:
@@ -84,10 +90,21 @@ def events(response):
 
 
 def tap(page, name, within=None):
-    """Press a button or a link that looks like one, and wait until the page could take another tap."""
+    """Press a button or a link that looks like one, and wait until the page has done with it."""
     scope = within or page
-    scope.get_by_role("button", name=name, exact=True).or_(scope.get_by_role("link", name=name, exact=True)).click()
-    page.wait_for_timeout(DOUBLE_TAP)
+    button = scope.get_by_role("button", name=name, exact=True).or_(scope.get_by_role("link", name=name, exact=True))
+    opens_a_form = button.get_attribute("data-dialog") is not None
+    button.click()
+    if opens_a_form:
+        page.locator("#dialog[open]").wait_for()
+    settle(page)
+
+
+def settle(page):
+    """Wait until every order has been answered, or wants dice."""
+    page.wait_for_load_state()
+    page.locator("body:not(:has(form[aria-busy])), body:has(#dice[open])").wait_for()
+    page.evaluate(A_SECOND_LATER)
 
 
 def notice(page):

@@ -2,7 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
-from web.harness import notice, photograph, scrolls_sideways, serious_findings, tap
+from web.harness import notice, photograph, scrolls_sideways, serious_findings, settle, tap
 
 REFEREES = ("", "party", "character?name=Greta", "books", "journal", "ledger", "switches", "files", "links", "commands")
 PAGES = (*(f"referee/{name}" for name in (*REFEREES, "set-up", "form/prepare")), "projector/", "no-link")
@@ -45,7 +45,7 @@ def test_a_double_tap_acts_once_and_a_second_tap_acts_again(table, visit):
     page = visit(table.link())
     page.get_by_role("button", name="Cast Sleep for Greta").dblclick(delay=60)
     expect(notice(page)).to_contain_text("Sleep")
-    page.wait_for_timeout(600)
+    settle(page)
     assert sleeps(table) == 1
     tap(page, "Cast Sleep for Greta")
     expect(page.get_by_role("button", name="Cast Sleep for Greta")).to_have_count(0)
@@ -196,6 +196,7 @@ def test_a_campaign_is_started_and_a_party_entered(serve, game, visit):
     photograph(page, "start")
     page.get_by_label("Title").fill("Magdeburg")
     tap(page, "Begin")
+    page.wait_for_url("**/set-up")
     for name, class_name, spells in (("Greta", "magic-user", "Sleep, Web"), ("Anselm", "cleric", "")):
         page.get_by_label("Name", exact=True).fill(name)
         page.get_by_label("Class").select_option(class_name)
@@ -240,7 +241,6 @@ def test_a_players_first_load_is_light(serve, sample, visit):
     for name in ("Greta", "Crispin", "Vesna"):
         page = visit(table.link(name), phone=True)
         expect(page.locator("#page")).to_contain_text(name)
-        page.wait_for_timeout(300)
         page.evaluate("document.fonts.ready")
         sizes = page.evaluate("performance.getEntries().map((entry) => entry.transferSize ?? 0)")
         assert 50_000 < sum(sizes) < 150_000
