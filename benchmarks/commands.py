@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from campaigns import build, everyday_line, play
-from timing import BOLINE, D20, medians, run
+from timing import BOLINE, D20, medians, peak_megabytes, run
 
 import boline
 from boline import verbs
@@ -56,15 +56,14 @@ OTHERS = [
 ]
 
 
-def trial(line, path, peaks):
+def trial(line, path, measure=run):
     def once():
         with boline.Campaign(path) as campaign:
             head = campaign.journal.head
-            seconds, megabytes = run([BOLINE, *shlex.split(line)], BOLINE_CAMPAIGN=str(path))
+            figure = measure([BOLINE, *shlex.split(line)], BOLINE_CAMPAIGN=str(path))
             if campaign.journal.head > head:
                 play(campaign, "undo")
-        peaks.append(megabytes)
-        return seconds
+        return figure
 
     return once
 
@@ -72,16 +71,16 @@ def trial(line, path, peaks):
 def time_commands(title, lines, new, large, rounds):
     print(f"\n{title:62} new/d20  large/d20  large/new     MB")
     for line in lines:
-        peaks = []
-        d20, small, big = medians([lambda: run(D20)[0], trial(line, new, []), trial(line, large, peaks)], rounds)
-        print(f"  {line:60} {small / d20:7.2f} {big / d20:10.2f} {big / small:10.2f} {max(peaks):6.0f}", flush=True)
+        peak = trial(line, large, peak_megabytes)()
+        d20, small, big = medians([lambda: run(D20), trial(line, new), trial(line, large)], rounds)
+        print(f"  {line:60} {small / d20:7.2f} {big / d20:10.2f} {big / small:10.2f} {peak:6.0f}", flush=True)
 
 
 def time_current_campaign(folder, new, rounds):
     """With no --campaign and no variable, Boline must also look up the current one."""
     homes = {"XDG_STATE_HOME": str(folder), "HOME": str(folder), "BOLINE_CAMPAIGN": ""}
     run([BOLINE, "open", str(new)], **homes)
-    d20, earn = medians([lambda: run(D20)[0], lambda: run([BOLINE, "earn", "Hob", "1"], **homes)[0]], rounds)
+    d20, earn = medians([lambda: run(D20), lambda: run([BOLINE, "earn", "Hob", "1"], **homes)], rounds)
     print(f"\n`earn Hob 1` on the current campaign: {earn / d20:.2f} of d20, which took {d20 * 1000:.0f} ms")
 
 
@@ -121,9 +120,9 @@ def time_script(folder):
                 rolls = [roll for roll in play(campaign, line).rolls if roll.name != "cataclysm"]
                 lines.append(" ".join([line, *(f'--roll "{typed(roll)}"' for roll in rolls)]))
     (folder / "script.txt").write_text("\n".join(lines))
-    hundred = sum(run(D20)[0] for _ in range(100))
-    seconds, megabytes = run([BOLINE, "run", str(folder / "script.txt")], BOLINE_CAMPAIGN=str(path))
-    print(f"\n`run` of 20,000 lines: {seconds / hundred:.2f} of 100 runs of d20, in {megabytes:.0f} MB")
+    hundred = sum(run(D20) for _ in range(100))
+    seconds = run([BOLINE, "run", str(folder / "script.txt")], BOLINE_CAMPAIGN=str(path))
+    print(f"\n`run` of 20,000 lines: {seconds / hundred:.2f} of 100 runs of d20")
 
 
 def typed(roll):
@@ -138,7 +137,7 @@ def time_long_wait(folder, rounds):
         for number in range(20):
             play(campaign, f"character add Adept{number} --class magic-user --purse 9000 --spells Sleep")
             play(campaign, f"research Adept{number} Passwall --supplies 6000")
-    d20, year, decade = medians([lambda: run(D20)[0], trial("wait 1y", path, []), trial("wait 10y", path, [])], rounds)
+    d20, year, decade = medians([lambda: run(D20), trial("wait 1y", path), trial("wait 10y", path)], rounds)
     print(
         f"With twenty works running, `wait 10y` takes {decade / year:.2f} of `wait 1y`, and {decade / d20:.2f} of d20"
     )

@@ -41,7 +41,7 @@ def trial(size, *, whole, twice):
                 seconds = time.perf_counter() - began
                 assert len(reply.result["unchanged" if twice else "added"]) == size
                 return seconds
-        return run([BOLINE, "import", "spells", str(file), "--campaign", str(path)])[0]
+        return run([BOLINE, "import", "spells", str(file), "--campaign", str(path)])
 
 
 def main(rounds=3):

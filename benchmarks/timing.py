@@ -13,18 +13,29 @@ D20 = [sys.executable, "-c", "import d20; d20.roll('1d20')"]
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
+# A child's peak counts the memory of the process that started it, so a very small one does the starting.
+LAUNCHER = """import os, sys
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ)
+print(os.wait4(child, 0)[2].ru_maxrss, file=sys.stderr)"""
+
+
+def _finished(words, environment):
+    done = subprocess.run(words, env=ENVIRONMENT | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    if done.returncode:
+        raise SystemExit(f"{words} failed: {done.stderr.decode()}")
+    return done
+
+
 def run(words, **environment):
-    """Seconds on the clock, and the peak memory in MB."""
+    """Seconds on the clock."""
     began = time.perf_counter()
-    child = subprocess.Popen(words, env=ENVIRONMENT | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    complaint = child.stderr.read()
-    _, status, usage = os.wait4(child.pid, 0)
-    seconds = time.perf_counter() - began
-    child.returncode = os.waitstatus_to_exitcode(status)
-    child.stderr.close()
-    if child.returncode:
-        raise SystemExit(f"{words} failed: {complaint.decode()}")
-    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    _finished(words, environment)
+    return time.perf_counter() - began
+
+
+def peak_megabytes(words, **environment):
+    peak = int(_finished([sys.executable, "-S", "-c", LAUNCHER, *words], environment).stderr)
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def medians(trials, rounds):

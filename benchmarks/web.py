@@ -26,7 +26,7 @@ from timing import BOLINE, ENVIRONMENT
 from boline.table.campaign import Campaign
 
 TAPS = 300
-ROUNDS = 60
+ROUNDS = 200
 YOUNG = 300
 """Entries enough to fill each page. A campaign that is quite new has less to draw, so both are compared."""
 

@@ -11,7 +11,6 @@ from boline.cli.call import Call, Errand
 from boline.cli.grammar import parse
 from boline.cli.perform import perform_in
 from boline.errors import Misuse, Refusal
-from boline.exchange.reading.source import Source
 from boline.table.campaign import Campaign
 from boline.table.reply import Reply
 from boline.text import printable
@@ -37,6 +36,8 @@ class Run(Errand, frozen=True):
     encoding: Annotated[str, about("The script's encoding, like cp1250, if it is not Unicode or Western.")] = ""
 
     def run(self, call: Call) -> Reply:
+        from boline.exchange.reading.source import Source
+
         if call.ask or call.faces:
             raise Misuse("A script gives its own dice: put --roll on the line that wants them.")
         source = Source(self.file, encoding=self.encoding or None)

@@ -5,7 +5,6 @@ from importlib import import_module
 from typing import Annotated
 
 from boline.errors import Refusal
-from boline.table.queries.plain_text import plain_text
 from boline.table.views.briefing import SwitchView, switches
 from boline.text import fold, suggestion
 from boline.world.action import Answer, Query, about
@@ -45,6 +44,9 @@ class ShowRules(Query, frozen=True):
     topic: Annotated[str, about("A system, a switch, or a subject like research.")] = ""
 
     def answer(self, world: World) -> Answer:
+        # `--help` loads every command, and should not pay for a Markdown parser.
+        from boline.table.queries.plain_text import plain_text
+
         topics, wanted = _topics(world), fold(self.topic)
         in_force = [each for each in switches(world) if wanted in ("", each.name, *each.name.split("."))]
         pages = [topics[wanted]] if wanted in topics else []
