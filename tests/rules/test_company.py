@@ -37,7 +37,7 @@ def test_a_death_is_told_as_one(circle):
 
 def test_a_new_level_says_when_it_brings_no_hit_points(circle):
     assert "--max-hp" in circle("level-up Jost").text
-    assert "--hp" not in circle("level-up Jost --hp 5").text
+    assert "--max-hp" not in circle("level-up Jost --hp 5").text
 
 
 def test_a_fighter_is_not_sent_to_memorise(circle):

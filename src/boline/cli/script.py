@@ -29,7 +29,7 @@ class Run(Errand, frozen=True):
     """Play a text file of commands, one a line, with # for comments: all of them or none."""
 
     usage = "run FILE"
-    example = "run session.txt"
+    example = "run game-night.txt"
     # Not for players: a script that fails on purpose would take back a secret roll, and tell how it fell.
 
     file: Annotated[bytes, about("The script, or - for standard input.", largest=LARGEST_SCRIPT)]
