@@ -87,26 +87,27 @@ def find_actor(world: "World", name: str) -> Character:
     return character
 
 
-def sees(world: "World", thing: Thing) -> bool:
-    def known_to(character: Character) -> bool:
-        return thing.owner == character.id or thing.id in character.shown
-
-    if world.viewer == EVERYONE:
-        party = players(world)
-        return bool(party) and all(map(known_to, party))
-    return world.refereeing or known_to(world.character(world.viewer))
+def _in_sight(world: "World", things: Iterable[T]) -> list[T]:
+    if world.refereeing:
+        return list(things)
+    readers = players(world) if world.viewer == EVERYONE else [world.character(world.viewer)]
+    return [
+        thing
+        for thing in things
+        if readers and all(thing.owner == reader.id or thing.id in reader.shown for reader in readers)
+    ]
 
 
 def seen_things(world: "World", *kinds: type[T]) -> list[T]:
     if world.viewer <= EVERYONE:
-        return [thing for kind in kinds for thing in world.records.all(kind) if sees(world, thing)]
+        return _in_sight(world, (thing for kind in kinds for thing in world.records.all(kind)))
     held = [thing for kind in kinds for thing in world.records.all(kind, owner=world.viewer)]
     shown = (world.records.get(kind, id) for kind in kinds for id in world.character(world.viewer).shown)
     return held + [thing for thing in shown if thing and thing.owner != world.viewer]
 
 
 def things_called(world: "World", name: str, *kinds: type[T]) -> list[T]:
-    return [thing for kind in kinds for thing in world.records.all(kind, name=name) if sees(world, thing)]
+    return _in_sight(world, (thing for kind in kinds for thing in world.records.all(kind, name=name)))
 
 
 def _find(world: "World", name: str, holder: Character | None, noun: str, *kinds: type[T]) -> T:
