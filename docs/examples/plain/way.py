@@ -27,7 +27,7 @@ class Mind(Record, kw_only=True):
 
 
 def mind_of(world: World, caster: Character) -> Mind:
-    return world.records.get(Mind, caster.id) or world.records.put(Mind(id=caster.id, owner=caster.id))
+    return world.records.kept_for(Mind, caster.id)
 
 
 class MakeReady(Action, frozen=True):

@@ -108,6 +108,10 @@ class Records:
             self._load(self._shelf.record(cls.kind, id))
         return cast("R | None", self._kinds.get(cls.kind, {}).get(id))
 
+    def kept_for(self, cls: type[R], owner: int) -> R:
+        """The one record of this type that a character has, under the character's id. It starts blank."""
+        return self.get(cls, owner) or self.put(cls(id=owner, owner=owner))
+
     def all(self, cls: type[R], *, name: str | None = None, owner: int | None = None) -> list[R]:
         """Records of one type, oldest first."""
         return cast("list[R]", self.of_kind(cls.kind, name=name, owner=owner))

@@ -11,8 +11,8 @@ from boline.exchange.reading.entries import Columns, Entry, json_entries, read_e
 from boline.exchange.reading.markup import from_html
 from boline.exchange.reading.notes import quoted
 from boline.exchange.reading.source import Source
+from boline.world.base import HIGHEST_SPELL_LEVEL
 
-HIGHEST_LEVEL = 9
 ANY_LIST = ""
 LIST_COLUMNS = {
     "magic-user": "magicuser mu magicuserlevel mulevel wizard mage",
@@ -229,4 +229,4 @@ def _pair(text: str) -> tuple[str, int | None] | None:
 
 
 def _level(text: str) -> int:
-    return cells.bounded(cells.level(text), text, "a spell's level", 1, HIGHEST_LEVEL)
+    return cells.bounded(cells.level(text), text, "a spell's level", 1, HIGHEST_SPELL_LEVEL)

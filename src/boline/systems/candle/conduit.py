@@ -88,4 +88,4 @@ class Conduit(Timed, kw_only=True):
 
 
 def conduit_of(world: World, caster: Character) -> Conduit:
-    return world.records.get(Conduit, caster.id) or world.records.put(Conduit(id=caster.id, owner=caster.id))
+    return world.records.kept_for(Conduit, caster.id)

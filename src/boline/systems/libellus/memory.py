@@ -37,7 +37,7 @@ class Memory(Record, kw_only=True):
 
 
 def memory_of(world: World, caster: Character) -> Memory:
-    return world.records.get(Memory, caster.id) or world.records.put(Memory(id=caster.id, owner=caster.id))
+    return world.records.kept_for(Memory, caster.id)
 
 
 def free_slots(world: World, caster: Character, held: list[Held]) -> dict[int, int]:

@@ -71,4 +71,4 @@ class Abyss(Timed, kw_only=True):
 
 
 def abyss_of(world: World, caster: Character) -> Abyss:
-    return world.records.get(Abyss, caster.id) or world.records.put(Abyss(id=caster.id, owner=caster.id))
+    return world.records.kept_for(Abyss, caster.id)
