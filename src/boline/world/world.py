@@ -9,6 +9,7 @@ from boline.dice.source import EVERYONE, REFEREE, Dice
 from boline.errors import Forbidden, Refusal
 from boline.world import calendar, money
 from boline.world.base import ClassTable, base_game
+from boline.world.calendar import Calendar
 from boline.world.characters import Character
 from boline.world.events import Event, Fact
 from boline.world.inbox import Proposal, Ruling
@@ -25,7 +26,7 @@ class Settings(Record, kw_only=True):
     kind = "settings"
 
     title: str
-    calendar: calendar.Calendar
+    calendar: Calendar
     base: BaseName
     switches: dict[str, str] = {}
     replaced: dict[str, int] = {}
