@@ -7,17 +7,37 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u
 _IGNORED = str.maketrans({",": " "} | dict.fromkeys("'‘’ʼ`´′"))
 # Letters that Unicode does not split into a base and an accent.
 _STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i"})
+# On any other letter a mark makes another letter: ハ is not バ, nor И Й.
+_ACCENTS = "(?<![^ a-zß-ʯ])[\u0300-\u036f]+"
+_INVISIBLE = "[\xad\u034f\u061c\u115f\u1160\u200b\u200e\u200f\u2060-\u2064\u2800\u3164\ufeff\uffa0]"
+# These cannot be seen either, but they shape the letters and emoji around them, so a name keeps them.
+_SHAPING = "[\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0000-\U000e01ef]"
 
 
 def fold(name: str) -> str:
-    """The form in which names are compared: no case, accents, commas or apostrophes."""
+    """The form in which names are compared: no case, Latin accents, invisible marks, commas or apostrophes."""
     name = name.translate(_IGNORED).casefold()
     if not name.isascii():
-        import unicodedata
+        from unicodedata import normalize
 
-        letters = unicodedata.normalize("NFKD", name.translate(_STROKED))
-        name = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        letters = normalize("NFKD", re.sub(_SHAPING, "", visible(name))).casefold()
+        name = normalize("NFC", re.sub(_ACCENTS, "", letters).translate(_STROKED))
     return " ".join(name.split())
+
+
+def visible(text: str) -> str:
+    """Text without the unseen marks that come along when it is pasted."""
+    return text if text.isascii() else re.sub(_INVISIBLE, "", text)
+
+
+def plain_sum(figures: str) -> str | None:
+    """Digits with marks among them, like 1,500 or 1.500 or 12,50, as a plain decimal. None if that is not clear."""
+    # Money is exact to a hundredth, so a mark before three digits groups thousands, whichever mark it is.
+    found = re.fullmatch(r"(\d+|[1-9]\d{0,2}(?:[.,' ]\d{3})+)(?:[.,](\d{1,2}))?", figures)
+    # Nobody writes 1.200 for 1.2, but 1.234 may be a formula's result.
+    if not found or re.fullmatch(r"\d+\.\d\d[1-9]", figures):
+        return None
+    return re.sub(r"\D", "", found[1]) + (f".{found[2]}" if found[2] else "")
 
 
 def squeeze(name: str) -> str:

@@ -120,3 +120,36 @@ def test_a_spell_cannot_take_anothers_name_and_the_rulebooks_keep_theirs(party):
     assert "already a spell called Magic Missile" in party.refused('rename spell Mothlight --to "Missile, Magic"')
     assert "built in" in party.refused("rename spell Sleep --to Doze")
     assert "built in" in party.refused("rename spell Web --to Net")
+
+
+@pytest.mark.parametrize(("one", "other"), [("ハル", "バル"), ("Иван", "Йван"), ("कमल", "कुमल"), ("Ειρηνη", "Ειρήνη")])
+def test_a_mark_on_any_but_a_latin_letter_makes_another_name(game, one, other):
+    game(f"character add {one} --class fighter")
+    assert "No character" in game.refused(f"earn {other} 100")
+    game(f"character add {other} --class fighter", f"earn {other} 100")
+    assert (game.sheet(one)["purse"], game.sheet(other)["purse"]) == (0, 100)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [
+        ("バル", "ハ\u3099ル"),
+        ("バル", "ﾊﾞﾙ"),
+        ("Йван", "и\u0306ван"),
+        ("Nguyễn", "nguyen"),
+        ("Sǿren", "SOREN"),
+        ("İpek", "ipek"),
+    ],
+)
+def test_one_name_can_be_typed_in_several_ways(game, name, typed):
+    game(f"character add {name} --class fighter")
+    assert game.sheet(typed)["name"] == name
+
+
+@pytest.mark.parametrize("mark", ["\u200b", "\xad", "\ufeff", "\u200e", "\u2060", "\u3164", "\u200d", "\ufe0f"])
+def test_a_mark_that_cannot_be_seen_is_no_part_of_a_name(game, mark):
+    game("character add Greta --class fighter")
+    assert game.sheet(f"Gre{mark}ta{mark}")["name"] == "Greta"
+    assert "already a character" in game.refused(f"character add {mark}Greta --class fighter")
+    for command in (f"character add {mark} --class fighter", f"book add {mark}{mark}", f"spell add {mark} --level 1"):
+        game.refused(command)

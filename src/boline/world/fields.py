@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from boline.errors import Misuse, Refusal
-from boline.text import fold, listed, printable, printable_lines, suggestion
+from boline.text import fold, listed, plain_sum, printable, printable_lines, suggestion, visible
 from boline.world.action import LONGEST_NAME, LONGEST_TEXT, Command
 
 C = TypeVar("C", bound=Command)
@@ -183,7 +183,11 @@ def _read_list(field: Field, value: object) -> tuple[Any, ...]:
     parts = [part for entry in entries for part in (entry.split(",") if isinstance(entry, str) else [entry])]
     if len(parts) > LONGEST_LIST:
         raise Refusal(f"{field.label} may list {LONGEST_LIST:,} things, and this is {len(parts):,}.")
-    parts = [part for part in parts if not isinstance(part, str) or part.strip()]
+    given = [place for place, part in enumerate(parts) if not isinstance(part, str) or part.strip()]
+    if field.type is int and given != list(range(len(given))):
+        # A number's place says what it counts, so a gap cannot just be closed.
+        raise Refusal(f'{field.label} has a gap, in "{printable(",".join(map(str, parts))[:60])}"; write each number.')
+    parts = [parts[place] for place in given]
     if len(parts) == 1 and isinstance(parts[0], str) and fold(parts[0]) == "none":
         return ()
     return tuple(_read(field, part) for part in parts)
@@ -194,10 +198,7 @@ def _read(field: Field, value: Any) -> Any:
         field = msgspec.structs.replace(field, type=int)
     if field.type is str and isinstance(value, str):
         return _read_text(field, value)
-    plain = value
-    if field.type in (int, float) and isinstance(value, str):
-        # People write +2, 007 and 1,500, which JSON's numbers do not allow.
-        plain = re.sub(r"^\+?0*(?=\d)|,(?=\d{3}(?!\d))", "", value.strip())
+    plain = _plain_number(field, value) if field.type in (int, float) and isinstance(value, str) else value
     try:
         read: Any = msgspec.convert(plain, field.type, strict=False)
     except (ValueError, TypeError):
@@ -210,11 +211,25 @@ def _read(field: Field, value: Any) -> Any:
     return read
 
 
+def _plain_number(field: Field, typed: str) -> str:
+    """People write +2, 007, 1,500 and 1.500, which JSON's numbers do not allow, or take for something else."""
+    figures = typed.strip().removeprefix("+")
+    if not figures.isdecimal() and re.fullmatch(r"\d[\d.,' ]{0,40}\d", figures):
+        plain = plain_sum(figures)
+        if field.money and not plain:
+            raise Refusal(f'Money is counted to a hundredth, so "{figures}" is not clear; write it as 1234 or 12.50.')
+        # An hour or a percentage may well have three decimals.
+        fractional = field.type is float and not field.money and "." in figures
+        figures = figures if fractional or not plain else plain
+    return re.sub(r"^0+(?=\d)", "", figures)
+
+
 def _read_text(field: Field, value: str) -> str:
     if field.path:
         return value
     longest = LONGEST_TEXT if field.prose else LONGEST_NAME
-    text = (printable_lines if field.prose else printable)(value[: longest * 2].strip())
+    start = value[: longest * 2]
+    text = printable_lines(start.strip()) if field.prose else printable(visible(start).strip())
     if max(len(text), len(value.strip())) > longest:
         raise Refusal(f"{field.label} may be {longest:,} characters long, and this is {max(len(text), len(value)):,}.")
     if not field.choices:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from boline.errors import Refusal
 from boline.exchange.reading import limits
 from boline.exchange.reading.notes import quoted
-from boline.text import squeeze
+from boline.text import plain_sum, squeeze
 
 UNSEEN = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
@@ -127,10 +127,6 @@ def coins(text: str, coin: str = "") -> Coins | None:
 
 
 def _amount(text: str) -> Decimal:
-    # Money is exact to a hundredth, so a mark before three digits groups thousands, whichever mark it is.
-    found = re.fullmatch(r"(\d+|[1-9]\d{0,2}(?:[.,' ]\d{3})+)(?:[.,](\d{1,2}))?", text)
-    # Nobody writes 1.200 for 1.2, but 1.234 may be a formula's result.
-    if not found or re.fullmatch(r"\d+\.\d\d[1-9]", text):
+    if not (plain := plain_sum(text)):
         raise Refusal(f"{quoted(text)} is not clear as a sum of money. Write it as 1234 or 12.50.")
-    units = re.sub(r"\D", "", found[1])
-    return Decimal(f"{units}.{found[2] or 0}")
+    return Decimal(plain)
