@@ -71,7 +71,7 @@ def _as_it_stands(cls: type[Command], settled: dict[str, list[str]], world: Worl
         return dict(to_builtins(book_view(world, find_book(world, name))))
     if subject.pick == "item":
         return dict(to_builtins(item_view(world, find_item(world, name))))
-    return dict(to_builtins(spell_view(find_spell(world, name))))
+    return dict(to_builtins(spell_view(world, find_spell(world, name))))
 
 
 def odds(visit: Visit, world: World) -> str:

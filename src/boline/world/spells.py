@@ -29,6 +29,8 @@ class Spell(Named, kw_only=True):
     range: str = ""
     duration: str = ""
     description: str = ""
+    note: str = ""
+    """The referee's own."""
     open: bool = False
     """Counts as a rulebook spell. Any other is a secret until met, and needs leave to research."""
     leave: list[int] = []

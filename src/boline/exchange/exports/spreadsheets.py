@@ -70,7 +70,7 @@ class ExportSpells(Query, frozen=True):
     players = True
 
     def answer(self, world: World) -> Answer:
-        rows = (_spell_row(spell_view(spell), world.refereeing) for spell in seen_spells(world))
+        rows = (_spell_row(spell_view(world, spell), world.refereeing) for spell in seen_spells(world))
         headings = ["Name", "List", "Level", "Reverse of", "Range", "Duration", "Description"]
         return spreadsheet(f"{today(world).campaign} spells", headings, rows, secrets=world.refereeing)
 

@@ -116,7 +116,7 @@ class PrintHandout(Recollection, frozen=True):
             for page in view.pages:
                 marks = page_marks(page, view.language, for_reader=False)
                 own = [Line(f"{'; '.join(marks)}.", "This page")] if marks else []
-                leaves.append(leaf(spell_view(spell_called(known, page.spell)), page.level, own))
+                leaves.append(leaf(spell_view(known, spell_called(known, page.spell)), page.level, own))
             return _printed(known, "handout", view.title, self.paper, book=view, leaves=leaves, seal=seal(view.title))
 
 

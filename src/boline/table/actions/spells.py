@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import field
 
 from boline.errors import Refusal
-from boline.world.action import Action, Result, SpellName, Who, about
+from boline.world.action import Action, Note, Result, SpellName, Who, about
 from boline.world.characters import CLERIC, MAGIC_USER, spell_list
 from boline.world.fields import set_given
 from boline.world.inbox import Proposal
@@ -28,9 +28,10 @@ class SpellEdit(Action, frozen=True, kw_only=True):
     open: Annotated[bool, about("Treat it as a rulebook spell, which anyone knows of and may research.")] | None = None
     ritual: Annotated[bool, about("Whether it suits casting as a ritual.")] | None = None
     leave: Annotated[tuple[str, ...], about("Characters who have leave to research it.", pick="character")] = ()
+    note: Note | None = None
 
     def apply(self, world: World, spell: Spell) -> Result:
-        set_given(self, spell, "range", "duration", "description", "open", "ritual")
+        set_given(self, spell, "range", "duration", "description", "open", "ritual", "note")
         secrecy = "" if spell.open else ", a secret until met"
         world.confide("spell", f"{spell.name} ({levels_words(spell.levels)}) is set down in the catalogue{secrecy}.")
         for character in find_characters(world, self.leave):

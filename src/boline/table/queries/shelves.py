@@ -72,7 +72,7 @@ class Spells(Query, frozen=True):
                 wanted = fold(self.on_list) in ("", on_list) and self.level in (None, level)
                 if wanted and fold(self.matching) in fold(spell.name):
                     shelves.setdefault((on_list, level), []).append(spell.name)
-                    found[spell.name] = spell_view(spell)
+                    found[spell.name] = spell_view(world, spell)
         lines = [f"{name}, {ordinal(level)}: {'; '.join(shelves[name, level])}" for name, level in sorted(shelves)]
         return Answer("\n".join(lines) or "No spell matches.", {"spells": list(found.values())})
 
@@ -87,5 +87,5 @@ class ShowSpell(Query, frozen=True):
     spell: SpellName
 
     def answer(self, world: World) -> Answer:
-        spell = spell_view(find_spell(world, self.spell))
+        spell = spell_view(world, find_spell(world, self.spell))
         return Answer("\n".join(words.spell_lines(spell)), spell)

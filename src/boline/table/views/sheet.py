@@ -132,4 +132,4 @@ def card(world: World, character: Character, spell: Spell) -> Card:
     require_own(world, character)
     facts, lines = world.way(character).spell_facts(world, character, spell)
     level, known = level_for(world, character, spell), knows(world, character, spell)
-    return Card(spell=spell_view(spell), level=level, known=known, facts=facts, lines=lines)
+    return Card(spell=spell_view(world, spell), level=level, known=known, facts=facts, lines=lines)

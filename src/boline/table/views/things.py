@@ -76,6 +76,10 @@ class SpellView(Struct, kw_only=True):
     rulebook: bool
 
 
+class SpellTruth(SpellView, kw_only=True):
+    note: str
+
+
 def _reader(world: World, thing: Thing) -> Character | None:
     return world.records.get(Character, thing.owner if world.refereeing else world.viewer)
 
@@ -155,8 +159,8 @@ def _fate(world: World, curse: Curse) -> str:
     return f"struck {victim.name}" if victim else "spent"
 
 
-def spell_view(spell: Spell) -> SpellView:
-    return SpellView(
+def spell_view(world: World, spell: Spell) -> SpellView:
+    view = SpellView(
         name=spell.name,
         levels=spell.levels,
         reverse_of=spell.reverse_of,
@@ -165,3 +169,4 @@ def spell_view(spell: Spell) -> SpellView:
         description=spell.description,
         rulebook=spell.open,
     )
+    return SpellTruth(**structs.asdict(view), note=spell.note) if world.refereeing else view

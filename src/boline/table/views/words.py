@@ -2,7 +2,16 @@
 
 from boline.table.views.briefing import Briefing, BriefingTruth, Glance, RulingView
 from boline.table.views.sheet import Card, Sheet, SheetTruth
-from boline.table.views.things import BookTruth, BookView, ItemTruth, ItemView, PageTruth, PageView, SpellView
+from boline.table.views.things import (
+    BookTruth,
+    BookView,
+    ItemTruth,
+    ItemView,
+    PageTruth,
+    PageView,
+    SpellTruth,
+    SpellView,
+)
 from boline.text import count, listed, ordinal, tallied
 from boline.world.money import coins, hundredths
 from boline.world.spells import levels_words
@@ -145,6 +154,8 @@ def item_lines(item: ItemView) -> list[str]:
 def spell_lines(spell: SpellView) -> list[str]:
     named = {"Reverse of": spell.reverse_of, "Range": spell.range, "Duration": spell.duration}
     details = [*(f"{label}: {value}" for label, value in named.items() if value), *filter(None, [spell.description])]
+    if isinstance(spell, SpellTruth) and spell.note:
+        details.append(f"[referee] {spell.note}")
     return [f"{spell.name} ({levels_words(spell.levels)})", *indented(details)]
 
 

@@ -2,7 +2,6 @@
 
 from boline.table.views.history import ledger, log
 from boline.table.views.sheet import card
-from boline.table.views.things import spell_view
 from boline.text import ordinal
 from boline.web.plain_form import offered_commands
 from boline.web.player.frame import books_seen, by_level, draw, items_seen, own_sheet
@@ -45,7 +44,7 @@ def catalogue(world: World, but: list[str] | None = None) -> dict[str, list[str]
     """The spells that the player has heard of, by list and level, with the character's own list first."""
     own = spell_list(world, world.character(world.viewer))
     shelves: dict[tuple[bool, str, int], list[str]] = {}
-    for spell in map(spell_view, seen_spells(world)):
+    for spell in seen_spells(world):
         if spell.name not in (but or ()):
             on_list = own if own in spell.levels else min(spell.levels)
             shelves.setdefault((on_list != own, on_list, spell.levels[on_list]), []).append(spell.name)
