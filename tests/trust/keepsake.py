@@ -1,4 +1,4 @@
-"""Makes the fixture for the present format, once: `PYTHONPATH=tests python -m trust.keepsake`."""
+"""Makes the fixture for the present format, until it is released: `PYTHONPATH=tests python -m trust.keepsake`."""
 
 import json
 import os
@@ -42,6 +42,7 @@ def described(campaign):
 def make():
     os.chdir(FIXTURES)
     stem = f"format-{current_version()}"
+    Path(f"{stem}.boline").unlink(missing_ok=True)
     with Campaign.founding(f"{stem}.boline") as campaign:
         campaign.begin("One of Everything", "1632-03-04", "julian")
         play_script(campaign, Path(f"{stem}.txt").read_text(encoding="utf-8"), Call(command=Run(b"")), seed=stem)

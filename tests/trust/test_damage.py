@@ -126,7 +126,7 @@ def test_a_file_from_a_newer_boline_is_refused_untouched(kept):
     assert (kept.read_bytes(), list(kept.parent.iterdir())) == (before, [kept])
 
 
-def respell(db):
+def respell(db, _):
     db.execute("CREATE TABLE additions (anything)")
     db.execute(f"UPDATE records SET {swapped('body', 'Magdeburg', 'Meideborg')} WHERE kind = 'settings'")
 
@@ -164,7 +164,7 @@ def test_a_migration_is_all_or_nothing(kept, migrations):
 
 def test_a_migration_that_fails_changes_nothing(kept, migrations):
     before = kept.read_bytes()
-    migrations.append(lambda db: db.execute("DROP TABLE absent"))
+    migrations.append(lambda db, _: db.execute("DROP TABLE absent"))
     assert boline("show", kept)[0] == 1
     assert kept.read_bytes() == before
 

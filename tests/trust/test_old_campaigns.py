@@ -9,11 +9,16 @@ from trust.chance import move, state
 from trust.keepsake import FIXTURES, UNDONE, described
 
 from boline import Campaign
+from boline.exchange.archive import archive_text, restore
+from boline.storage import format1
 from boline.storage.format import current_version
+from boline.storage.journal import ABSENT
 from boline.table.checkup import check
 from boline.table.rules import RULES
 
 FORMATS = range(1, current_version() + 1)
+CONVERTED = {1: ()}
+"""The names of each format's fields that a migration changes or drops. Each needs a test of its own."""
 
 
 def copy_of(version, tmp_path):
@@ -24,14 +29,63 @@ def copy_of(version, tmp_path):
 def old(request, tmp_path):
     """A copy of the campaign, and what it held when it was made."""
     with Campaign(copy_of(request.param, tmp_path)) as campaign:
-        yield campaign, json.loads((FIXTURES / f"format-{request.param}.json").read_text(encoding="utf-8"))
+        held = json.loads((FIXTURES / f"format-{request.param}.json").read_text(encoding="utf-8"))
+        yield campaign, held | {"format": request.param}
+
+
+def within(now, then, converted):
+    """What is held now, without the fields that are new since then or were converted."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {
+            key: then[key] if key in converted else within(now.get(key, "lost"), then[key], converted) for key in then
+        }
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return [within(*pair, converted) for pair in zip(now, then, strict=True)]
+    return now
 
 
 def test_it_holds_what_it_held_with_every_default_unchanged(old):
     campaign, expected = old
     assert "is sound" in check(campaign.file.path).text
     for part, things in described(campaign).items():
-        assert things == expected[part]
+        assert things.keys() == expected[part].keys()
+        assert within(things, expected[part], CONVERTED.get(expected["format"], ())) == expected[part]
+
+
+def test_format_1_as_json_imports_to_what_its_file_migrates_to(tmp_path):
+    made = restore((FIXTURES / "format-1.export.json").read_bytes(), lambda _: tmp_path / "imported.boline")
+    with Campaign(made.path) as imported, Campaign(copy_of(1, tmp_path)) as migrated:
+        assert archive_text(imported) == archive_text(migrated)
+
+
+@pytest.mark.parametrize("source", ["file", "json"])
+def test_an_upgrade_reaches_every_body_and_sees_each_character_as_she_was(source, tmp_path, monkeypatch):
+    def louder(kind, body):
+        return body | {"name": body["name"] + "!"} if kind == "character" else body
+
+    def stamped(entry, character):
+        jost = next((each for each in map(character, range(99)) if each and each["name"] == "Jost"), {})
+        return entry | {"player": str(jost.get("hp")), "events": []}
+
+    monkeypatch.setattr(format1, "upgrade_record", louder)
+    monkeypatch.setattr(format1, "upgrade_entry", stamped)
+    if source == "json":
+        restore((FIXTURES / "format-1.export.json").read_bytes(), lambda _: tmp_path / "format-1.boline")
+    else:
+        copy_of(1, tmp_path)
+    with Campaign(tmp_path / "format-1.boline") as campaign:
+        entries = [campaign.journal.entry(number) for number in range(1, campaign.journal.last + 1)]
+        assert "is sound" in check(campaign.file.path).text
+    names = {
+        json.loads(bytes(body))["name"]
+        for _, bodies in entries
+        for kind, _, body in bodies
+        if kind == "character" and body != ABSENT
+    }
+    assert {name[-1] for name in names} == {"!"}
+    hp = [entry.player for entry, _ in entries]
+    joined = next(at for at, (entry, _) in enumerate(entries) if entry.command.startswith("character add Jost"))
+    assert (hp[joined - 1 : joined + 1], hp[-3:]) == (["None", "21"], ["21", "17", "17"])
 
 
 def test_it_can_be_undone_to_its_start_and_redone_past_its_end(old):

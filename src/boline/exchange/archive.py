@@ -7,6 +7,7 @@ from json import detect_encoding
 from typing import Annotated
 
 from msgspec import Meta, Raw, Struct, json
+from msgspec.structs import astuple
 
 from boline.errors import Refusal
 from boline.exchange import vetting
@@ -14,6 +15,7 @@ from boline.exchange.exports.download import SECRETS
 from boline.storage.format import current_version
 from boline.storage.journal import ABSENT, Bodies, Entry
 from boline.storage.seals import Damaged
+from boline.storage.upgrade import Walk, upgraded
 from boline.table.campaign import Campaign
 from boline.table.checkup import faults_in
 from boline.table.rules import RULES
@@ -128,7 +130,24 @@ def _read(data: bytes) -> Archive:
     with _blaming("The JSON"):
         archive = json.decode(text, type=Archive)
         vetting.require(archive.head <= len(archive.journal), f"the head, {archive.head}, is past the last entry")
+        if archive.version == 1:
+            _upgrade(archive)
     return archive
+
+
+def _upgrade(archive: Archive) -> None:
+    present = [(filed.kind, filed.id, filed.record) for filed in archive.records]
+    try:
+        for back, steps in ((True, archive.journal[: archive.head][::-1]), (False, archive.journal[archive.head :])):
+            walk = Walk(present, back=back)
+            for step in steps:
+                step.entry, bodies = walk.cross(step.entry, [astuple(filed) for filed in step.changes])
+                step.changes = [Filed(*body) for body in bodies]
+        for filed in archive.records:
+            filed.record = upgraded(filed.kind, filed.record)
+    except (LookupError, TypeError, AttributeError) as error:
+        # Vetting comes afterwards, as it knows only the present format.
+        raise ValueError(f"it is not as format 1 was written ({error!r})") from None
 
 
 @contextmanager

@@ -51,23 +51,24 @@ def _connect(path: str) -> sqlite3.Connection:
 class CampaignFile:
     """One connection, for one thread at a time."""
 
-    def __init__(self, path: str, *, draft: str = "") -> None:
+    def __init__(self, path: str, record_type: format.RecordType, *, draft: str = "") -> None:
         """A `draft` is the blank file that will become `path`."""
         if not os.path.isfile(draft or path):
             raise Refusal(f"There is no campaign file at {path}; `boline new NAME` starts one.")
         self.path = path
+        self._record_type = record_type
         self._laid_out = not draft
         with plain_errors(path):
             self.db = _connect(draft or path)
             try:
                 # The rollback journal stays: under WAL, a plain copy of the file can lack committed actions.
                 self.db.execute("PRAGMA synchronous = EXTRA")
-                # A long script then leaves the file alone, and others free to read it, until it commits.
-                self.db.execute("PRAGMA cache_spill = OFF")
                 if draft:
                     self.db.execute("PRAGMA journal_mode = MEMORY")
                 elif self._version() < format.current_version():
                     self._migrate()
+                # A long script then leaves the file alone, and others free to read it, until it commits.
+                self.db.execute("PRAGMA cache_spill = OFF")
             except BaseException:
                 self.close()
                 raise
@@ -76,6 +77,7 @@ class CampaignFile:
         """Give a blank file its tables, within the transaction that first fills them."""
         for statement in format.SCHEMA:
             self.db.execute(statement)
+        self.db.execute("UPDATE state SET identity = ?", (os.urandom(4).hex(),))
         self.db.execute(f"PRAGMA application_id = {format.APPLICATION_ID}")
         self.db.execute(f"PRAGMA user_version = {format.current_version()}")
         self._laid_out = True
@@ -115,9 +117,7 @@ class CampaignFile:
     def faults(self) -> list[str]:
         """What is wrong with the file as a whole."""
         faults = [line for (line,) in self.db.execute("PRAGMA integrity_check(5)") if line != "ok"]
-        schema = {sql for (sql,) in self.db.execute("SELECT sql FROM sqlite_master WHERE type IN ('table', 'index')")}
-        tables = [statement for statement in format.SCHEMA if statement.startswith("CREATE")]
-        if not faults and not schema.issuperset(tables):
+        if not faults and not format.is_laid_out(self.db):
             faults.append("Its tables are not laid out as Boline left them.")
         if not faults and not seals.tallies(self.db):
             faults.append("Something is missing or out of date, as in a copy taken while an action was being saved.")
@@ -154,7 +154,7 @@ class CampaignFile:
             with closing(_connect(self.path)) as reader:
                 _copy(reader, self._spare_name(version))
             for migrate in format.MIGRATIONS[version - 1 :]:
-                migrate(self.db)
+                migrate(self.db, self._record_type)
             seals.reseal(self.db)
             self.db.execute(f"PRAGMA user_version = {format.current_version()}")
 

@@ -1,17 +1,30 @@
 """The file's format, and how older formats are brought up to it."""
 
 import sqlite3
+from binascii import crc32
 from collections.abc import Callable
+from contextlib import closing
+
+from boline.world.records import Record
 
 APPLICATION_ID = int.from_bytes(b"BOLN")
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = []
-"""Each takes a file up one version, starting from version 1. It must also convert the bodies in `entries.changes`.
+RecordType = Callable[[str], type[Record]]
+
+
+def _to_format_2(db: sqlite3.Connection, record_type: RecordType) -> None:
+    from boline.storage.upgrade import to_format_2
+
+    to_format_2(db, record_type)
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection, RecordType], None]] = [_to_format_2]
+"""Each takes a file up one version, starting from version 1. It must also convert the bodies that are kept for undo.
 
 Bodies stay bytes, and are sealed again afterwards.
 """
 
-SCHEMA = (
+_SINCE_1 = (
     "CREATE TABLE state (head INTEGER NOT NULL, last_id INTEGER NOT NULL, tally INTEGER NOT NULL)",
     "INSERT INTO state VALUES (0, 0, 0)",
     """CREATE TABLE records (
@@ -30,7 +43,38 @@ SCHEMA = (
     "CREATE TABLE links (token TEXT PRIMARY KEY, viewer INTEGER NOT NULL UNIQUE)",
     "CREATE TABLE retries (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, reply BLOB NOT NULL)",
 )
+SINCE_2 = (
+    "ALTER TABLE state ADD COLUMN identity TEXT NOT NULL DEFAULT ''",
+    # An entry's number passes to another once it is undone. Its serial never does.
+    "ALTER TABLE entries ADD COLUMN serial INTEGER NOT NULL DEFAULT 0",
+    # Undone entries that later play has displaced. Each names the serial of the one before it, so they form a tree.
+    """CREATE TABLE branches (
+        serial INTEGER PRIMARY KEY, parent INTEGER NOT NULL, id INTEGER NOT NULL, ended INTEGER NOT NULL,
+        body BLOB NOT NULL, changes BLOB NOT NULL, seal INTEGER NOT NULL, changes_seal INTEGER NOT NULL)""",
+    # Where play stood before an undo or a restore, and the real time at which it was left.
+    "CREATE TABLE marks (serial INTEGER PRIMARY KEY, entry INTEGER NOT NULL, kept REAL NOT NULL, why TEXT NOT NULL)",
+    # The entry that a request made, if it made one.
+    "ALTER TABLE retries ADD COLUMN entry INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE retries ADD COLUMN serial INTEGER NOT NULL DEFAULT 0",
+)
+SCHEMA = (*_SINCE_1, *SINCE_2)
+
+_LAYOUT = "SELECT sql FROM sqlite_master"
 
 
 def current_version() -> int:
     return 1 + len(MIGRATIONS)
+
+
+def is_laid_out(db: sqlite3.Connection) -> bool:
+    with closing(sqlite3.connect(":memory:")) as model:
+        model.executescript(";".join(SCHEMA))
+        return set(model.execute(_LAYOUT)) <= set(db.execute(_LAYOUT))
+
+
+def identity(db: sqlite3.Connection) -> str:
+    """What a campaign shares with its copies, whatever their names. In format 1 that is only how its story starts."""
+    if db.execute("PRAGMA user_version").fetchone() == (1,):
+        (opening,) = db.execute("SELECT CAST(body AS BLOB) FROM entries WHERE id = 1").fetchone() or (b"",)
+        return f"{crc32(opening):08x}"
+    return str(db.execute("SELECT max(identity) FROM state").fetchone()[0])

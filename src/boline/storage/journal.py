@@ -64,8 +64,8 @@ class Journal:
         body, changes = json.encode(entry), json.encode(bodies)
         changes_seal = seal("undo", number, changes)
         self._db.execute("UPDATE state SET head = head + 1, tally = tally + 1 + ?", (changes_seal,))
-        row = (number, entry.ended, body, changes, seal("entry", number, body), changes_seal)
-        self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", row)
+        row = (number, entry.ended, body, changes, seal("entry", number, body), changes_seal, number)
+        self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         self._db.executemany("INSERT INTO topics VALUES (?, ?)", [(topic, number) for topic in entry.topics()])
 
     def entry(self, number: int) -> tuple[Entry, Bodies]:

@@ -53,7 +53,7 @@ class Campaign:
     """One campaign file, for one thread at a time. Any number may be open on the same file."""
 
     def __init__(self, path: str | os.PathLike[str], *, draft: str = "") -> None:
-        self.file = CampaignFile(os.fspath(path), draft=draft)
+        self.file = CampaignFile(os.fspath(path), RULES.record_type, draft=draft)
         self.shelf = StoredRecords(self.file)
         self.journal = Journal(self.file)
         self.access = Access(self.file)
