@@ -13,6 +13,7 @@ import httpx
 import pytest
 
 from boline.cli import serve as command
+from boline.cli.call import Call
 from boline.cli.main import run
 from boline.web import server
 from boline.web.site import Site
@@ -21,7 +22,9 @@ from boline.web.site import Site
 @contextmanager
 def serving(folder, *options):
     words = [sys.executable, "-m", "boline", "serve", "--port", "0", "--json", *options]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=folder) as process:
+    with subprocess.Popen(
+        words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", cwd=folder
+    ) as process:
         try:
             with httpx.Client(trust_env=False, follow_redirects=True, timeout=20) as client:
                 yield process, json.loads(process.stdout.readline())["result"], client
@@ -29,6 +32,7 @@ def serving(folder, *options):
             process.kill()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process alone")
 def test_it_prints_its_links_logs_nothing_and_stops_with_a_page_open(game, tmp_path):
     game("character add Greta --class cleric", "character add Spy --class cleric --role npc")
     with serving(tmp_path, "--campaign", str(game.path)) as (process, links, client):
@@ -94,8 +98,13 @@ def test_the_home_network_comes_first(monkeypatch):
     assert server.lan_addresses() == ["192.168.1.9", "172.17.0.1"]
 
 
-def test_each_player_gets_a_code_in_the_terminal(game):
+def test_each_player_gets_a_code_in_the_terminal(game, monkeypatch, capsys):
     game("character add Greta --class cleric", "character add Jost --class fighter")
-    invitation = command._invitation(Site(game.campaign, "http://192.168.1.9:1632", lan=True), "", codes=True)
-    assert all(command._qr_code(link) in invitation.text for link in invitation.result["players"].values())
-    assert command._qr_code(invitation.result["referee"]) not in invitation.text
+    invitation = command._invitation(Site(game.campaign, "http://192.168.1.9:1632", lan=True), "")
+    monkeypatch.setattr(command, "show_qr_code", lambda link: print(f"The code of {link}"))
+    command.Serve(lan=True)._announce(invitation, Call(command=command.Serve()))
+    printed = capsys.readouterr().out
+    assert all(
+        f"{name}: {link}\nThe code of {link}\n" in printed for name, link in invitation.result["players"].items()
+    )
+    assert (printed.count("The code of"), invitation.result["referee"] in printed) == (2, True)

@@ -1,25 +1,22 @@
 """The `boline` command."""
 
 import gc
-import io
 import os
 import sys
 
-DONE, REFUSED, MISUSED, INTERRUPTED = 0, 1, 2, 130
+from boline.cli.console import Unwritten, prepare_streams
+
+DONE, REFUSED, MISUSED, UNWRITTEN, INTERRUPTED = 0, 1, 2, 3, 130
 
 
 def main() -> None:
     # Start-up makes many objects and almost no garbage, so collecting during it, or at exit, only costs time.
     gc.set_threshold(100_000)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    prepare_streams()
     try:
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         status = INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = DONE
     except Exception as fault:
         if os.environ.get("BOLINE_TRACE"):
             raise
@@ -39,6 +36,7 @@ def run(words: list[str]) -> int:
     from boline.cli.perform import perform
     from boline.errors import Misuse, Refusal
 
+    done = None
     try:
         if not words or words[0] in ("help", "--version", "--complete") or "--help" in words or "-h" in words:
             from boline.cli.help import assist
@@ -50,8 +48,12 @@ def run(words: list[str]) -> int:
             output.require_savable(call)
         if reply := perform(call):
             reply = output.save(reply, call.output) if call.output else reply
+            done = call
             output.show(reply, as_json=call.json, verbatim=call.command.verbatim, saved=bool(call.output))
     except Refusal as refusal:
         output.show_refusal(str(refusal), as_json="--json" in words)
         return MISUSED if isinstance(refusal, Misuse) else REFUSED
+    except Unwritten as reason:
+        output.show_unwritten(reason, done)
+        return UNWRITTEN
     return DONE

@@ -1,11 +1,14 @@
 """Printing. Whatever a text holds, only Boline's own escape codes reach the terminal."""
 
 import os
+import re
 import sys
+from contextlib import suppress
 
 from msgspec import json, structs
 
 from boline.cli.call import Call, Errand
+from boline.cli.console import Unwritten, obeys_escape_codes, remark, write
 from boline.cli.wrapping import terminal_width, wrapped
 from boline.errors import Misuse
 from boline.storage.drafts import new_file
@@ -14,6 +17,8 @@ from boline.table.reply import Reply
 from boline.text import printable_lines
 
 BOLD, SECRET, RULING, PLAIN = "\x1b[1m", "\x1b[35m", "\x1b[33m", "\x1b[0m"
+WHITE_ON_BLACK = "\x1b[38;5;231;48;5;16m"
+"""From the 256 colours, because a theme changes the first sixteen."""
 
 
 def show(reply: Reply, *, as_json: bool, verbatim: bool = False, saved: bool = False) -> None:
@@ -22,30 +27,51 @@ def show(reply: Reply, *, as_json: bool, verbatim: bool = False, saved: bool = F
     if as_json:
         _print_json({"ok": True, **structs.asdict(reply)})
     elif file and not sys.stdout.isatty():
-        # A file sent down a pipe is still UTF-8; the local encoding would turn some of its letters into "?".
-        sys.stdout.buffer.write(reply.text.encode())
-        sys.stdout.buffer.flush()
+        write(sys.stdout, reply.text.encode())
     elif file and file["media_type"] == "text/html":
         raise Misuse(f"This is a page to open in a browser and print; add --output {file['filename']}.")
     elif reply.text:
         lines = printable_lines(reply.text.removesuffix("\n")).split("\n")
         blocks = ["\n".join(rows) for rows in wrapped(lines, None if verbatim or file else terminal_width())]
-        if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-            blocks = _coloured(blocks)
-        print("\n".join(blocks), flush=True)
+        coloured = blocks if os.environ.get("NO_COLOR") else _coloured(blocks)
+        # Asking a Windows console takes time, which a plain answer is spared.
+        shown = coloured if coloured != blocks and obeys_escape_codes(sys.stdout) else blocks
+        write(sys.stdout, "\n".join(shown) + "\n")
+
+
+def show_qr_code(link: str) -> None:
+    """Its blocks are the light squares, so in a terminal's own colours it is inverted on a light background."""
+    import io
+
+    import segno
+
+    picture = io.StringIO()
+    segno.make_qr(link, error="L").terminal(picture, compact=True)
+    opening, closing = (WHITE_ON_BLACK, PLAIN) if obeys_escape_codes(sys.stdout) else ("", "")
+    write(sys.stdout, "".join(f"{opening}{row}{closing}\n" for row in picture.getvalue().splitlines()) + "\n")
 
 
 def show_refusal(message: str, *, as_json: bool) -> None:
     if as_json:
-        _print_json({"ok": False, "error": printable_lines(message)})
+        with suppress(Unwritten):
+            _print_json({"ok": False, "error": printable_lines(message)})
+            return
+    lines = wrapped(printable_lines(message).split("\n"), terminal_width(sys.stderr))
+    remark("\n".join(row for rows in lines for row in rows))
+
+
+def show_unwritten(reason: Unwritten, done: Call | None) -> None:
+    """Whoever is not told that a command took effect will give it again."""
+    if done and _has_effects(done):
+        news = f"`{done.command.command()}` was done and is kept, but its answer could not be written"
     else:
-        lines = wrapped(printable_lines(message).split("\n"), terminal_width(sys.stderr))
-        print("\n".join(row for rows in lines for row in rows), file=sys.stderr)
+        news = "The answer could not be written in full"
+    show_refusal(f"{news}: {reason}.", as_json=False)
 
 
 def require_savable(call: Call) -> None:
     """A failure to write the file must not come after a change to the campaign."""
-    if not call.odds and (isinstance(call.command, Errand) or changes_campaign(type(call.command))):
+    if _has_effects(call):
         raise Misuse(f"--output is for commands that only read, and `{call.command.command()}` is not one.")
 
 
@@ -56,9 +82,21 @@ def save(reply: Reply, path: str) -> Reply:
     return structs.replace(reply, text=f"Written to {path}.")
 
 
+def _has_effects(call: Call) -> bool:
+    return not call.odds and (isinstance(call.command, Errand) or changes_campaign(type(call.command)))
+
+
 def _print_json(value: object) -> None:
-    sys.stdout.buffer.write(json.encode(value) + b"\n")
-    sys.stdout.buffer.flush()
+    write(sys.stdout, _in_ascii(json.encode(value).decode()) + b"\n")
+
+
+def _in_ascii(document: str) -> bytes:
+    """The same JSON, with escapes. Windows PowerShell decodes what it redirects by the console's code page."""
+    if document.isascii():
+        return document.encode()
+    from json import dumps
+
+    return re.sub(r"[^\x00-\x7f]+", lambda letters: dumps(letters[0])[1:-1], document).encode()
 
 
 def _coloured(lines: list[str]) -> list[str]:

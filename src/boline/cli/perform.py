@@ -4,6 +4,7 @@ import os
 import sys
 
 from boline.cli.call import Call, Errand
+from boline.cli.console import remark
 from boline.cli.grammar import read_faces
 from boline.dice.cup import FacesWanted
 from boline.dice.source import REFEREE
@@ -67,8 +68,9 @@ def _odds(campaign: Campaign | None, call: Call) -> Reply:
 
 def _ask(wanted: FacesWanted) -> list[int]:
     while True:
-        print(f"{printable(str(wanted))} (Enter lets Boline roll): ", end="", file=sys.stderr, flush=True)
-        line = sys.stdin.readline()
+        remark(f"{printable(str(wanted))} (Enter lets Boline roll): ", end="")
+        # PowerShell may open a pipe with a byte order mark.
+        line = sys.stdin.readline().removeprefix("\ufeff")
         if not line:
             raise Refusal(f"No faces were given for the {wanted.name} roll, so nothing was done.")
         try:
@@ -77,4 +79,4 @@ def _ask(wanted: FacesWanted) -> list[int]:
             faces = [0]
         if len(faces) in (0, wanted.count) and all(1 <= face <= wanted.sides for face in faces):
             return faces
-        print(f"That takes {count(wanted.count, 'number')} from 1 to {wanted.sides}.", file=sys.stderr)
+        remark(f"That takes {count(wanted.count, 'number')} from 1 to {wanted.sides}.")

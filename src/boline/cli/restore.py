@@ -1,11 +1,11 @@
 """A new campaign file from a campaign's JSON."""
 
-import sys
 from typing import Annotated
 
 from msgspec import structs
 
 from boline.cli.call import Call, Errand
+from boline.cli.console import show_progress
 from boline.cli.current import named_path
 from boline.cli.files import file_for
 from boline.exchange.archive import LARGEST, restore
@@ -25,14 +25,10 @@ class ImportCampaign(Errand, frozen=True):
     file: Annotated[bytes, about(f"The JSON, of up to {LARGEST // 2**20} MB.", largest=LARGEST)]
 
     def run(self, call: Call) -> Reply:
-        watched = sys.stderr.isatty()
         try:
-            made = restore(
-                self.file, lambda title: named_path(call.path) or file_for(title), _report if watched else None
-            )
+            made = restore(self.file, lambda title: named_path(call.path) or file_for(title), _report)
         finally:
-            if watched:
-                print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            show_progress("")
         size = f"{count(made.records, 'record')} and {count(made.entries, 'journal entry', 'journal entries')}"
         text = f"{made.title} is restored to {made.path}, with {size}. `boline open` makes it the current campaign."
         return Reply(text, structs.asdict(made))
@@ -40,4 +36,4 @@ class ImportCampaign(Errand, frozen=True):
 
 def _report(done: int, steps: int) -> None:
     if done % STEPS_A_REPORT == 0:
-        print(f"\rImporting the journal: {done / steps:.0%}", end="", file=sys.stderr, flush=True)
+        show_progress(f"Importing the journal: {done / steps:.0%}")

@@ -7,8 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from boline.cli.call import ERRANDS, Call, Errand
+from boline.cli.console import remark
 from boline.cli.current import campaign_path, make_current, named_path, remembered_path
-from boline.cli.output import show
+from boline.cli.output import show, show_qr_code
 from boline.errors import Misuse, Refusal
 from boline.table.campaign import Campaign
 from boline.table.reply import Reply
@@ -47,7 +48,7 @@ class Serve(Errand, frozen=True):
             campaign = Campaign(path) if os.path.lexists(path) else None
             site = Site(campaign, origin, lan=self.lan, founder=partial(_found, call))
             with closing(site), suppress(KeyboardInterrupt):
-                invitation = _invitation(site, path, codes=self.lan and not call.json)
+                invitation = _invitation(site, path)
                 Server(site, lambda: self._announce(invitation, call)).run([listener])
 
     def _address(self) -> str:
@@ -65,7 +66,10 @@ class Serve(Errand, frozen=True):
         return self.address or addresses[0]
 
     def _announce(self, invitation: Reply, call: Call) -> None:
-        show(invitation, as_json=call.json)
+        if self.lan and not call.json:
+            _show_with_codes(invitation)
+        else:
+            show(invitation, as_json=call.json)
         if self.open:
             import threading
             import webbrowser
@@ -81,17 +85,15 @@ def _found(call: Call, way: str, fields: dict[str, Any]) -> Campaign:
     reply = errand.run(call)
     assert reply
     path = reply.result.get("path") or campaign_path(call.path)
-    print(printable(make_current(path)), file=sys.stderr)
+    remark(printable(make_current(path)))
     return Campaign(path)
 
 
-def _invitation(site: "Site", path: str, *, codes: bool) -> Reply:
+def _invitation(site: "Site", path: str) -> Reply:
     from boline.dice.source import REFEREE
 
     referee, players, projector = site.link(REFEREE), site.player_links(), site.projector_link()
-    lines = []
-    for name, link in players.items():
-        lines += [f"{name}: {link}", *([_qr_code(link)] if codes else [])]
+    lines = [f"{name}: {link}" for name, link in players.items()]
     if site.founded:
         lines += [f"Projector: {projector}", "", f"The referee's screen: {referee}"]
     else:
@@ -104,11 +106,11 @@ def _invitation(site: "Site", path: str, *, codes: bool) -> Reply:
     return Reply("\n".join(lines), {"referee": referee, "players": players, "projector": projector})
 
 
-def _qr_code(link: str) -> str:
-    import io
-
-    import segno
-
-    picture = io.StringIO()
-    segno.make_qr(link, error="L").terminal(picture, compact=True, border=2)
-    return picture.getvalue()
+def _show_with_codes(invitation: Reply) -> None:
+    """An invitation opens with a line for each player, and that player's code goes under it."""
+    links = invitation.result["players"].values()
+    *lines, rest = invitation.text.split("\n", len(links))
+    for line, link in zip(lines, links, strict=True):
+        show(Reply(line, {}), as_json=False)
+        show_qr_code(link)
+    show(Reply(rest, {}), as_json=False)
