@@ -9,10 +9,10 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from boline.web import acts, api, calculator, joining, player, projector, referee
+from boline.web.assets import Assets
 from boline.web.failures import HANDLERS
 from boline.web.guards import Guard
 from boline.web.site import Site
@@ -31,8 +31,8 @@ def make_app(site: Site) -> ASGIApp:
             Mount("/player/{seat}", routes=[*acts.ROUTES, *player.ROUTES]),
             Mount("/projector", routes=projector.ROUTES),
             Mount("/api", routes=api.ROUTES),
-            Mount("/static", StaticFiles(packages=[("boline.web", "static")])),
-            Mount("/vendor", StaticFiles(packages=[("boline.web", "vendor")])),
+            Mount("/static", Assets("static")),
+            Mount("/vendor", Assets("vendor")),
             Route("/", joining.home),
             Route("/join/{token}", joining.join),
             Route("/no-link", joining.no_link),

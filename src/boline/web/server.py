@@ -4,6 +4,7 @@ import errno
 import ipaddress
 import socket
 from collections.abc import Callable
+from typing import Any
 
 import ifaddr
 import uvicorn
@@ -14,6 +15,30 @@ from boline.web.site import Site
 
 LOOPBACK = "127.0.0.1"
 MOST_CONNECTIONS = 500
+"""From here on, a request is told that the server is busy."""
+MOST_SOCKETS = 505
+"""Windows' select() raises beyond 512, and the event loop needs a few of its own."""
+
+
+class _Listener(socket.socket):
+    """Hangs up on a connection that is one too many. uvicorn's limit is no help, since it waits for a request."""
+
+    def __init__(self, bound: socket.socket) -> None:
+        super().__init__(bound.family, bound.type, bound.proto, bound.detach())
+        self._accepted: list[socket.socket] = []
+
+    def accept(self) -> tuple[socket.socket, Any]:
+        try:
+            connection, address = super().accept()
+        except ConnectionResetError:  # Windows' word for a caller who has gone
+            raise ConnectionAbortedError from None
+        self._accepted = [each for each in self._accepted if each.fileno() != -1]
+        if len(self._accepted) >= MOST_SOCKETS:
+            connection.close()
+            # The event loop takes this for a caller who has gone, and carries on.
+            raise ConnectionAbortedError
+        self._accepted.append(connection)
+        return connection, address
 
 
 def listen(port: int, *, lan: bool) -> socket.socket:
@@ -25,7 +50,7 @@ def listen(port: int, *, lan: bool) -> socket.socket:
         raise Refusal(f"Boline cannot listen on port {port} ({fault.strerror}); choose another with --port.") from None
     # Connections inherit this. Without it, a small answer waits 40 ms for the acknowledgement of its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+    return _Listener(listener)
 
 
 def lan_addresses() -> list[str]:
@@ -39,6 +64,8 @@ class Server(uvicorn.Server):
     def __init__(self, site: Site, ready: Callable[[], None]) -> None:
         config = uvicorn.Config(
             make_app(site),
+            # Windows' default loop closes the listener for good if a phone drops while it is being accepted.
+            loop="asyncio:SelectorEventLoop",
             # A link holds its token, so no request is logged.
             access_log=False,
             log_level="error",
@@ -55,7 +82,11 @@ class Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self._ready()
+        try:
+            self._ready()
+        except Exception:
+            await self.shutdown(sockets)
+            raise
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._site.changes.close()
