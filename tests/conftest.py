@@ -6,9 +6,9 @@ from game import Game
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
-    """No test reads or changes the real current campaign."""
+    """No test reads or changes the real current campaign. Windows' folders ignore HOME, so platformdirs is told."""
     monkeypatch.delenv("BOLINE_CAMPAIGN", raising=False)
-    for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+    for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
 
 

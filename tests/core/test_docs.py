@@ -1,6 +1,5 @@
 """The manual is run, and held against the code."""
 
-import os
 import re
 import runpy
 import subprocess
@@ -65,8 +64,8 @@ def test_a_pages_commands_print_what_it_shows(page, tmp_path, monkeypatch, capsy
 @pages_with("python")
 def test_a_pages_python_runs(page, tmp_path):
     program = "\n".join(blocks(page, "python"))
-    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, env=os.environ)
-    assert done.returncode == 0, done.stderr
+    done = subprocess.run([sys.executable, "-X", "utf8", "-c", program], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -185,7 +185,7 @@ def test_a_script_in_another_encoding_is_owned_up_to_or_named(begun, tmp_path):
 
 
 def test_a_players_script_cannot_act_as_another(begun, tmp_path):
-    (tmp_path / "sly.txt").write_text("pay Ännchen 50 --to Kaspar --as Ännchen\n")
+    (tmp_path / "sly.txt").write_text("pay Ännchen 50 --to Kaspar --as Ännchen\n", encoding="utf-8")
     assert begun("run sly.txt --as Kaspar")[0] == 1
 
 
@@ -250,6 +250,6 @@ def test_an_act_imports_nothing_heavy(begun):
         "import sys; from boline.cli.main import run; run(['prepare', 'Kaspar', 'Web']); "
         "print(*sys.modules, file=sys.stderr)"
     )
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, encoding="utf-8", check=True)
     assert "Kaspar's rite" in done.stdout
     assert not {"jinja2", "starlette", "charset_normalizer", "fractions", "difflib"} & set(done.stderr.split())

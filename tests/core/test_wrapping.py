@@ -70,7 +70,9 @@ def test_a_terminal_wraps_but_not_a_pipe_or_a_recap(game):
     assert max(map(len, on_a_terminal(game, "log"))) <= 60
     assert max(map(len, on_a_terminal(game, "prepare", "--help"))) <= 60
     assert f"- {SENTENCE}" in on_a_terminal(game, "recap")
-    piped = subprocess.run(command(game, "log"), capture_output=True, text=True, env=os.environ | {"COLUMNS": "40"})
+    piped = subprocess.run(
+        command(game, "log"), capture_output=True, encoding="utf-8", env=os.environ | {"COLUMNS": "40"}
+    )
     assert f"  {SENTENCE}" in piped.stdout.splitlines()
 
 
