@@ -1,34 +1,45 @@
 PYTHON ?= python3
-BIN = .venv/bin
+VENV = .venv
+BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
 .PHONY: demo test lint docs bench
 
-demo: .venv/.playable
+demo: $(VENV)/.playable
 	$(BIN)/boline demo --serve
 
-test: .venv/.testable
+test: $(VENV)/.testable
 	$(BIN)/pytest --numprocesses auto
 
-lint: .venv/.testable
+lint: $(VENV)/.testable
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-docs: .venv/.playable
+docs: $(VENV)/.playable
 	$(BIN)/python docs/generate.py
 
-bench: .venv/.testable
+bench: $(VENV)/.testable
 	for name in commands odds web importing exporting; do $(BIN)/python benchmarks/$$name.py || exit 1; done
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# An environment is made again if it has no pip, or if its Python is too old or has gone.
+ifneq ($(shell test -x $(BIN)/pip && $(BIN)/python $(NEW_ENOUGH) 2>/dev/null && echo sound),sound)
+.PHONY: $(VENV)/pyvenv.cfg
+endif
 
-.venv/.playable: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/pyvenv.cfg:
+	@$(PYTHON) $(NEW_ENOUGH) 2>/dev/null || { \
+	    echo "Boline needs Python 3.11 or later, and $(PYTHON) is $$($(PYTHON) --version 2>/dev/null || echo missing)."; \
+	    echo "Name a newer one, as in 'make demo PYTHON=python3.14', or let uv fetch one: 'uv run boline demo --serve'."; \
+	    exit 1; } >&2
+	$(PYTHON) -m venv --clear $(VENV)
+
+$(VENV)/.playable: pyproject.toml constraints.txt $(VENV)/pyvenv.cfg
 	$(INSTALL) .
 	touch $@
 
-.venv/.testable: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/.testable: pyproject.toml constraints.txt $(VENV)/pyvenv.cfg
 	$(INSTALL) '.[dev]'
-	touch $@ .venv/.playable
+	touch $@ $(VENV)/.playable
