@@ -1,0 +1,38 @@
+name: Tests
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    name: ${{ matrix.system }}, Python ${{ matrix.python }}
+    runs-on: ${{ matrix.system }}-latest
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [ubuntu, windows, macos]
+        python: ["3.11", "3.x"]
+        # Each runner comes with Chrome.
+        include:
+          - system: ubuntu
+            browser: /usr/bin/google-chrome
+          - system: windows
+            browser: C:\Program Files\Google\Chrome\Application\chrome.exe
+          - system: macos
+            browser: /Applications/Google Chrome.app/Contents/MacOS/Google Chrome
+    env:
+      BOLINE_CHROMIUM: ${{ matrix.browser }}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+          check-latest: true
+      - run: python -m pip install --constraint constraints.txt --editable ".[dev]"
+      - run: python -m pytest --numprocesses auto -ra
