@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from msgspec import inspect
+from trust.processes import contents
 
 from boline.cli.demo import build_demo
 from boline.cli.main import run
@@ -22,7 +23,7 @@ MANUAL = Path(__file__).parents[2] / "docs" / "exporting.md"
 
 
 def dump(campaign):
-    return sorted(campaign.file.db.iterdump())
+    return contents(campaign.file.path)
 
 
 @pytest.fixture(scope="module")

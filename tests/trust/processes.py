@@ -16,6 +16,14 @@ from boline.cli.script import split_words
 from boline.storage import file
 
 NOBODY = 65534
+CONTENTS = (
+    "head, last_id, tally FROM state",
+    "* FROM records",
+    "id, ended, body, changes FROM entries",
+    "* FROM topics",
+    "* FROM branches",
+    "* FROM links",
+)
 
 
 def boline(line, path):
@@ -108,4 +116,4 @@ def without_privileges():
 def contents(path):
     """All that a campaign holds, once SQLite has finished what a killed writer left."""
     with closing(sqlite3.connect(path)) as db:
-        return list(db.iterdump())
+        return [db.execute(f"SELECT {part} ORDER BY 1, 2").fetchall() for part in CONTENTS]
