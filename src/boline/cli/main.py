@@ -4,14 +4,14 @@ import gc
 import os
 import sys
 
-from boline.cli.console import Unwritten, prepare_streams
-
 DONE, REFUSED, MISUSED, UNWRITTEN, INTERRUPTED = 0, 1, 2, 3, 130
 
 
 def main() -> None:
     # Start-up makes many objects and almost no garbage, so collecting during it, or at exit, only costs time.
     gc.set_threshold(100_000)
+    from boline.cli.console import prepare_streams
+
     prepare_streams()
     try:
         status = run(sys.argv[1:])
@@ -32,6 +32,7 @@ def main() -> None:
 def run(words: list[str]) -> int:
     """Carry out one command, print what comes of it, and give the exit status."""
     from boline.cli import output
+    from boline.cli.console import Unwritten
     from boline.cli.grammar import parse
     from boline.cli.perform import perform
     from boline.errors import Misuse, Refusal

@@ -92,11 +92,12 @@ def _print_json(value: object) -> None:
 
 def _in_ascii(document: str) -> bytes:
     """The same JSON, with escapes. Windows PowerShell decodes what it redirects by the console's code page."""
-    if document.isascii():
-        return document.encode()
-    from json import dumps
 
-    return re.sub(r"[^\x00-\x7f]+", lambda letters: dumps(letters[0])[1:-1], document).encode()
+    def escaped(letters: re.Match[str]) -> str:
+        # Importing `json` for this would add 2% to an act.
+        return "".join(f"\\u{unit}" for unit in letters[0].encode("utf-16-be").hex(" ", 2).split())
+
+    return re.sub(r"[^\x00-\x7f]+", escaped, document).encode()
 
 
 def _coloured(lines: list[str]) -> list[str]:
