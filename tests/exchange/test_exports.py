@@ -197,13 +197,16 @@ def test_spells_are_read_back_the_same(game, new_game, tmp_path):
     for text in [*FORMULAS, "Łódź’s Lament"]:
         fields = {"spell": text, "level": 2, "description": f"{text}\n\n=B2, and; more"}
         game.campaign.do(build(command_named("spell add"), fields))
-    game("spell set Sleep --range=-5 --duration 1/2", "spell set Light --description Bright")
+    game("spell set Sleep --range=-5 --duration 1/2", "spell set Light --description Bright --note '=Lures moths'")
     reply, other = game("export spells"), new_game()
     assert reply.text.startswith("\ufeffName,")
     assert not [cell for row in rows(reply) for cell in row if cell.startswith(tuple("=+-@"))]
     assert sum(row[-1] == "secret" for row in rows(reply)) == len(FORMULAS) + 1
     reimported(other, reply, tmp_path, "import spells {}")
     assert other("export spells").text == reply.text
+    assert other.result("spell show Light")["note"] == "=Lures moths"
+    other("character add Greta --class magic-user --spells Light")
+    assert not re.search("moths|Referee", other("export spells --as Greta").text)
 
 
 def test_a_piped_export_is_utf8_whatever_the_local_encoding(game):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from boline.table.views.names import names_for
 from boline.world.characters import class_table
 from boline.world.spells import catalogued
 
@@ -27,6 +28,12 @@ ACTOR = {
         {"name": "[00.10] Silver (sp)", "type": "item", "system": {"quantity": {"value": 340}, "cost": 0.1}},
         {"name": "Oak staff", "type": "weapon", "system": {"cost": 2}},
     ],
+}
+LICH = {
+    "name": "The Lich",
+    "type": "monster",
+    "system": {"hp": {"hd": "9d8", "max": 40}},
+    "items": [{"name": "Sleep", "type": "spell", "system": {"description": "The Lich hums it."}}],
 }
 EACH_KIND = pytest.mark.parametrize(
     ("kind", "content"),
@@ -196,11 +203,88 @@ def test_a_foundry_character(game, line):
     assert game.result("cast Odo Sleep")["outcome"] == "cast"
 
 
-def test_a_monster_is_the_referees(game, line):
-    hag = {"name": "Hag", "type": "monster", "system": {"hp": {"hd": "2d8", "max": 9}, "spells": {"enabled": True}}}
-    assert "level 2 magic-user" in game(line("character", hag)).text
-    with game.campaign.reading() as world:
-        assert [each.npc for each in world.records.of_kind("character")] == [True]
+def told_to_players(game):
+    own = ("show", "log", "spells", "export spells", "export chronicle", "print cards Greta")
+    texts = [game(f"{each} --as Greta").text for each in own] + [game("export chronicle --party").text]
+    with game.campaign.reading("Greta") as world:
+        return texts, [names_for(world, pick) for pick in ("character", "thing", "spell")]
+
+
+@pytest.mark.parametrize(
+    ("kind", "content"),
+    [
+        ("character", LICH),
+        ("party", [LICH]),
+        ("party", "Name,Class,Level,Role,Spells\nThe Lich,MU,9,Villain,Moth"),
+        ("party", "Name,Class,Level,Role,Spells\nThe Lich,MU,9,Puppeteer,Moth"),
+    ],
+)
+def test_a_monster_or_villain_arrives_hidden_and_no_player_can_tell(game, line, kind, content):
+    game("character add Greta --class magic-user --spells Sleep")
+    before = told_to_players(game)
+    assert "Hidden from the players: The Lich" in game(line(kind, content)).text
+    assert (game.sheet("The Lich")["role"], game.sheet("The Lich")["level"]) == ("hidden", 9)
+    assert told_to_players(game) == before
+
+
+@pytest.mark.parametrize("kind", ["character", "party"])
+@pytest.mark.parametrize("role", ["player", "npc", "hidden"])
+def test_the_referee_chooses_the_role_and_no_file_changes_it(game, line, kind, role):
+    game(line(kind, LICH, f"--role {role}"))
+    for said in ("", "player", "npc", "hidden"):
+        reply = game(line(kind, f"Name,Role\nThe Lich,{said}"))
+        assert game.sheet("The Lich")["role"] == role
+        assert ("Roles stay as they were" in reply.text) == (said not in ("", role))
+
+
+@pytest.mark.parametrize("way_out", ["--role player", "--column notes=Role"])
+def test_a_column_of_party_roles_is_reported_with_a_way_out(game, line, way_out):
+    text = "Name,Class,Role\nOdo,MU,Scout"
+    report = game(line("party", text, "--preview")).text
+    assert all(words in report for words in ('"Scout" (Odo)', "--role player", "--column notes="))
+    game(line("party", text, way_out))
+    assert game.sheet("Odo")["role"] == "player"
+
+
+def test_a_change_of_role_is_reported(game, line):
+    game(line("character", LICH))
+    assert "The Lich: role (was hidden)." in game.result(line("character", LICH, "--role npc"))["changed"]
+
+
+def test_notes_on_a_character_are_the_referees_and_add_to_his_own(game, line):
+    game(line("party", "Name,Class,GM notes\nOdo,MU,A changeling"))
+    actor = ACTOR | {"system": ACTOR["system"] | {"details": {"notes": "<p>A spy</p>"}}}
+    game(line("character", actor), line("character", actor))
+    assert game.sheet("Odo")["secrets"] == ["A changeling\n\nA spy"]
+    seen = "".join(game(f"{each} --as Odo").text for each in ("show Odo", "log", "export sheet", "export chronicle"))
+    assert "changeling" not in seen
+    assert "spy" not in seen
+
+
+def test_a_notes_column_is_private(game, line):
+    game("character add Greta --class magic-user --spells Sleep")
+    before, text = told_to_players(game), "Name,Notes,Twist\nSleep,It ages her,It lies"
+    report = game(line("spells", text)).text
+    assert all(words in report for words in ('private note: "Notes"', "--column description=", 'columns: "Twist"'))
+    assert (spell(game, "Sleep").note, told_to_players(game)) == ("It ages her", before)
+    report = game(line("spells", text, "--column description=Notes --column notes=Twist")).text
+    assert 'players see: "Notes"' in report
+    assert (spell(game, "Sleep").description, spell(game, "Sleep").note) == ("It ages her", "It lies")
+
+
+@pytest.mark.parametrize("hp", [",", "0,", "0/0,", "0 / 0,", "/,", "0,0", ",0", ",6", "/6,", "6,0"])
+def test_hit_points_that_were_never_filled_in_leave_her_able_to_play(game, line, hp):
+    game(line("party", f"Name,Class,Spells,HP,Max HP\nOdo,MU,Sleep,{hp}"), "memorise Odo Sleep")
+    assert game.sheet("Odo")["hp"] == game.sheet("Odo")["max_hp"] > 1
+    assert game.result("cast Odo Sleep")["outcome"] == "cast"
+
+
+@pytest.mark.parametrize(("hp", "expected"), [("12", (12, 12)), ("3", (3, 8)), ("0/0", (5, 8)), ("0/8", (0, 8))])
+def test_hit_points_are_brought_up_to_date(game, line, hp, expected):
+    game(line("party", PARTY))
+    report = game(line("party", f"Name,HP\nOdo,{hp}")).text
+    assert (game.sheet("Odo")["hp"], game.sheet("Odo")["max_hp"]) == expected
+    assert ("can do nothing" in report) == (hp == "0/8")
 
 
 def test_a_party_comes_in_and_is_brought_up_to_date(game, line):

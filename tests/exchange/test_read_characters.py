@@ -40,6 +40,53 @@ def test_a_monster_has_its_hit_dice_for_a_level():
     assert (hag.is_monster, hag.level, hag.hp, hag.class_name) == (True, 5, 22, "")
 
 
+@pytest.mark.parametrize(
+    ("cells", "role"),
+    [
+        ({"Role": "PC"}, "player"),
+        ({"Role": ""}, ""),
+        ({"Type": "Henchman"}, "npc"),
+        ({"Role": "Villain"}, "hidden"),
+        ({"Role": "NPC (not met yet)"}, "hidden"),
+        ({"Role": "NPC", "Hidden": "until May"}, "hidden"),
+        ({"Role": "Player", "Hidden": False}, "player"),
+        ({"isNPC": True}, "npc"),
+        ({"Secret": "x"}, "hidden"),
+        ({"Visible": False}, "hidden"),
+        ({"Player": "GM"}, "hidden"),
+        ({"Player": "Sam", "Status": "Active", "Retainer": "Tom"}, ""),
+    ],
+)
+def test_roles(cells, role):
+    row = {"name": "Odo", "class": "MU", **cells}
+    sheet = f"{','.join(row)}\n{','.join(map(str, row.values()))}"
+    for content in (sheet, [row], {**row, "attr": {"INT": 9}}):
+        assert read_characters(source(content))[0].role == role
+
+
+def test_a_blank_role_is_hidden_where_the_players_are_marked():
+    assert [each.role for each in read_characters(source("Name,Role\nOdo,PC\nUna,"))] == ["player", "hidden"]
+    assert [each.role for each in read_characters(source("Name,Role\nOdo,NPC\nUna,"))] == ["npc", ""]
+
+
+def test_a_sheet_named_for_villains_hides_them():
+    assert read_characters(Source(xlsx({"Villains": [["Name"], ["Odo"]]})))[0].role == "hidden"
+
+
+@pytest.mark.parametrize(
+    ("changes", "role"),
+    [
+        ({}, ""),
+        ({"type": "npc"}, "hidden"),
+        ({"prototypeToken": {"disposition": -2}}, "hidden"),
+        ({"system": {"hp": {}, "retainer": {"enabled": True}}}, "npc"),
+    ],
+)
+def test_an_actors_role(changes, role):
+    actor = {"name": "Odo", "type": "character", "system": {"hp": {}}}
+    assert read_characters(source(actor | changes))[0].role == role
+
+
 def test_randomcharacter():
     document = {
         "attributes": [["INT", 14], ["WIS", 8]],

@@ -82,11 +82,43 @@ def test_reverses(cell, reverse):
     assert ("mile" in spell.description) == ("mile" in cell)
 
 
-def test_notes_join_the_description_and_other_columns_are_reported():
+def test_labelled_columns_join_the_description_and_other_columns_are_reported():
     source = Source(b'Page,Spell,Effect,Colour,Duration\n9,Ash,"Two\nlines <b>",grey,1 turn')
     [spell] = read_spells(source)
     assert (spell.description, spell.duration) == ("Two\nlines <b>\n\nPage: 9", "1 turn")
     assert '"Colour"' in source.notes.skipped[0]
+
+
+@pytest.mark.parametrize(
+    "heading", ["Notes", "COMMENT", "GM notes", "gmNotes", "DMNOTES", "dm_only", "Secret", "Effect (referee only)"]
+)
+def test_a_private_column_is_the_note(heading):
+    for content in (f"Name,Text,{heading}\nAsh,Grey,It lies", [{"name": "Ash", "text": "Grey", heading: "It lies"}]):
+        [spell] = read(content)
+        assert (spell.description, spell.note) == ("Grey", "It lies")
+
+
+def test_every_private_column_is_kept():
+    ash, elm = read("Name,Notes,Secret\nAsh,Old,It lies\nElm,New,no")
+    assert (ash.note, elm.note) == ("Notes: Old\nSecret: It lies", "New")
+    [oak] = read([{"name": "Oak", "description": {"gm": "It lies"}}])
+    assert (oak.description, oak.note) == ("", "It lies")
+
+
+@pytest.mark.parametrize(
+    ("html", "description", "note"),
+    [
+        ('<p>a</p><section class="secret" id="s"><p>b</p></section><p>c</p>', "a\n\nc", "b"),
+        ("<SECTION id=s class='revealed secret'>a<section>b</section>c</SECTION>d", "d", "a\n\nb\n\nc"),
+        ("<span class=secret>a</span>b<section class=secret>c<p>d", "b", "a\n\nc\n\nd"),
+        ('<section class="lore" id="secret">a</section>', "a", ""),
+    ],
+)
+def test_secret_sections_are_the_note(html, description, note):
+    for item in ({"name": "Ash", "type": "spell", "system": {"description": html}}, {"name": "Ash", "text": html}):
+        [spell] = read(item)
+        assert (spell.description, spell.note) == (description, note)
+    assert read(f"Name\tText\nAsh\t{html}")[0].note == note
 
 
 def test_columns_can_be_named():

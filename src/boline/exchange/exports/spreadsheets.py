@@ -10,7 +10,7 @@ from boline.exchange.exports.download import SECRETS, download
 from boline.table.campaign import Campaign, Recollection
 from boline.table.views.briefing import today
 from boline.table.views.history import ledger
-from boline.table.views.things import SpellView, spell_view
+from boline.table.views.things import SpellTruth, SpellView, spell_view
 from boline.world.action import Answer, Query, about
 from boline.world.base import HIGHEST_SPELL_LEVEL, SAVES
 from boline.world.characters import class_names, class_table
@@ -70,18 +70,19 @@ class ExportSpells(Query, frozen=True):
     players = True
 
     def answer(self, world: World) -> Answer:
-        rows = (_spell_row(spell_view(world, spell), world.refereeing) for spell in seen_spells(world))
+        rows = (_spell_row(spell_view(world, spell)) for spell in seen_spells(world))
         headings = ["Name", "List", "Level", "Reverse of", "Range", "Duration", "Description"]
+        headings += ["Referee's note"] if world.refereeing else []
         return spreadsheet(f"{today(world).campaign} spells", headings, rows, secrets=world.refereeing)
 
 
-def _spell_row(spell: SpellView, refereeing: bool) -> list[Fact]:
+def _spell_row(spell: SpellView) -> list[Fact]:
     first, *others = spell.levels.values()
     # Two bare numbers, like "3, 2", could be taken for a date or a decimal.
     level = ", ".join(f"{name} {level}" for name, level in spell.levels.items()) if others else first
     row: list[Fact] = [spell.name, ", ".join(spell.levels), level]
     row += [spell.reverse_of, spell.range, spell.duration, spell.description]
-    return [*row, "secret"] if refereeing and not spell.rulebook else row
+    return [*row, spell.note, "" if spell.rulebook else "secret"] if isinstance(spell, SpellTruth) else row
 
 
 class ExportBase(Query, frozen=True):

@@ -1,6 +1,6 @@
 """The import commands. The readers load only when one is played."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import field
 
@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from boline.exchange.reading.source import Source
 
 Columns = Annotated[tuple[str, ...], about("What a column holds, as FIELD=HEADING, where its heading does not say.")]
+
+Role = Annotated[
+    Literal["player", "npc", "hidden"], about("Whose they are, whatever the file says. Otherwise a monster is hidden.")
+]
 
 
 class Import(Action, frozen=True, kw_only=True):
@@ -42,7 +46,7 @@ class Import(Action, frozen=True, kw_only=True):
 
 
 class ImportSpells(Import, frozen=True, kw_only=True):
-    """Bring in spells from CSV, TSV, xlsx, ods, Markdown or JSON. A known spell takes the file's notes and levels."""
+    """Bring in spells from CSV, TSV, xlsx, ods, Markdown or JSON. A known spell takes the file's text and levels."""
 
     usage = "import spells FILE"
     example = "import spells hedge-magic.csv --open"
@@ -86,6 +90,7 @@ class ImportTable(Import, frozen=True, kw_only=True):
 class CharacterImport(Import, frozen=True, kw_only=True):
     column: Columns = ()
     magic: Annotated[MagicName, about("The way of magic for casters whom the file gives none.")] | None = None
+    role: Role | None = None
 
 
 class ImportCharacter(CharacterImport, frozen=True, kw_only=True):
@@ -104,7 +109,7 @@ class ImportCharacter(CharacterImport, frozen=True, kw_only=True):
         from boline.exchange.reading.characters import read_characters
 
         character = the_one(world, read_characters(source, self.column), self.name, self.class_name)
-        return {"name": keep_characters(world, report, [character], self.magic)[0]}
+        return {"name": keep_characters(world, report, [character], self.magic, self.role)[0]}
 
 
 class ImportParty(CharacterImport, frozen=True, kw_only=True):
@@ -117,7 +122,7 @@ class ImportParty(CharacterImport, frozen=True, kw_only=True):
         from boline.exchange.imports.characters import keep_characters
         from boline.exchange.reading.characters import read_characters
 
-        names = keep_characters(world, report, read_characters(source, self.column), self.magic)
+        names = keep_characters(world, report, read_characters(source, self.column), self.magic, self.role)
         return {"read": len(names), "names": names}
 
 

@@ -12,10 +12,11 @@ from boline.exchange.imports.report import Report, require_name
 from boline.exchange.imports.spells import SpellImport
 from boline.exchange.reading.cells import Coins
 from boline.exchange.reading.characters import ReadCharacter
-from boline.exchange.reading.notes import refuse_any, some
+from boline.exchange.reading.notes import quoted, refuse_any, some
 from boline.exchange.reading.spells import ReadSpell
 from boline.systems.libellus.memory import Held, lowest_free_slot, memory_of
 from boline.table.actions.sheets import AddCharacter, SetCharacter
+from boline.table.views.sheet import role_of
 from boline.text import count, fold, listed, tallied
 from boline.world.base import ClassTable
 from boline.world.books import learnt_page
@@ -38,6 +39,11 @@ GEAR = {
     "holy-symbol": r"\bholy.symbol\b|\bcrucifix\b|\bcross$",
 }
 WAYS = {"bookandcandle": "candle", "bookcandle": "candle"}
+ARRIVALS = {
+    "hidden": "Hidden from the players",
+    "npc": "The referee's, and known to the players",
+    "player": "Players' characters, known to all",
+}
 
 
 def the_one(world: World, found: list[ReadCharacter], name: str | None, class_name: str | None) -> ReadCharacter:
@@ -56,18 +62,21 @@ def the_one(world: World, found: list[ReadCharacter], name: str | None, class_na
     return character
 
 
-def keep_characters(world: World, report: Report, party: list[ReadCharacter], magic: str | None) -> list[str]:
+def keep_characters(
+    world: World, report: Report, party: list[ReadCharacter], magic: str | None, role: str | None
+) -> list[str]:
     report.read = count(len(party), "character")
     spells = SpellImport(world, report)
     places: dict[str, str] = {}
     names, problems = [], []
+    _note_roles(world, report, party, role)
     for read in party:
         try:
             require_name(read.name)
             if fold(read.name) in places:
                 raise Refusal(f"{read.name} is in the file twice; see also {places[fold(read.name)].lower()}.")
             places[fold(read.name)] = read.place
-            names.append(_keep(world, report, read, spells, magic).name)
+            names.append(_keep(world, report, read, spells, magic, role).name)
         except Refusal as refusal:
             problems.append(f"{read.place}: {refusal}")
     refuse_any(problems)
@@ -75,21 +84,57 @@ def keep_characters(world: World, report: Report, party: list[ReadCharacter], ma
     return names
 
 
-def _keep(world: World, report: Report, read: ReadCharacter, spells: SpellImport, magic: str | None) -> Character:
-    old = next(iter(world.records.all(Character, name=read.name)), None)
+def _namesake(world: World, read: ReadCharacter) -> Character | None:
+    return next(iter(world.records.all(Character, name=read.name)), None)
+
+
+def _role(read: ReadCharacter, old: Character | None, chosen: str | None) -> str:
+    """No file reveals or hides someone who is already in the campaign."""
+    return chosen or (role_of(old) if old else read.role or "player")
+
+
+def _note_roles(world: World, report: Report, party: list[ReadCharacter], chosen: str | None) -> None:
+    """Said before all else, as only the first few notes are shown."""
+    arrivals: dict[str, list[str]] = {role: [] for role in ARRIVALS}
+    strange, kept = [], []
+    for read in party:
+        old = _namesake(world, read)
+        role = _role(read, old, chosen)
+        if not old or role != role_of(old):
+            arrivals[role].append(read.name)
+        if not chosen and not old and read.strange_role:
+            strange.append(f"{quoted(read.strange_role)} ({read.name})")
+        if not chosen and read.role not in ("", role):
+            kept.append(f"{read.name} ({role})")
+    report.assumed += [f"{ARRIVALS[role]}: {some(names)}. --role chooses." for role, names in arrivals.items() if names]
+    if strange:
+        report.assumed.append(
+            f"Taken as hidden, since a role should be player, npc or hidden: {some(strange)}. If the column means "
+            "something else, import with --role player, or keep it as a private note with --column notes=HEADING."
+        )
+    if kept:
+        report.assumed.append(f"Roles stay as they were, not as in the file: {some(kept)}. --role changes them.")
+    if noted := [read.name for read in party if read.note]:
+        report.assumed.append(f"The file's notes are the referee's alone: {some(noted)}.")
+
+
+def _keep(
+    world: World, report: Report, read: ReadCharacter, spells: SpellImport, magic: str | None, role: str | None
+) -> Character:
+    old = _namesake(world, read)
+    role = _role(read, old, role)
     wanted = [spell for spell in [*read.spells, *_rejoined(read, spells)] if spells.is_spell(spell)]
     table = _class(world, report, read, old, casts=read.casts or bool(wanted))
     spells.on_list = table.spell_list or MAGIC_USER
-    carried = [spells.carried(spell) for spell in wanted]
+    carried = [spells.carried(spell, hidden=role == "hidden") for spell in wanted]
     names = tuple(dict.fromkeys(spell.name for spell in carried))
-    figures = _figures(world, report, read, table, old)
+    figures = _figures(world, report, read, table, old) | {"role": role}
     figures["magic"] = WAYS.get(read.magic, read.magic) or (magic if table.spell_list else None)
     if old:
         _update(world, report, old, figures, names)
         return old
-    role = "npc" if read.is_monster else None
     # A spell's name may hold commas, so the names are put in after `build` has split its lists.
-    adding = build(AddCharacter, {"name": read.name, "role": role, **figures})
+    adding = build(AddCharacter, {"name": read.name, **figures})
     character = structs.replace(adding, spells=names).create(world)
     report.added.append(character.name)
     held = [spell for each, spell in zip(wanted, carried, strict=True) for _ in range(each.held)]
@@ -116,9 +161,7 @@ def _class(world: World, report: Report, read: ReadCharacter, old: Character | N
         return class_table(world, old.class_name)
     if not name and read.is_monster:
         name = MAGIC_USER if casts else "fighter"
-        report.assumed.append(
-            f"{read.name} is a monster, taken as a {name} of the referee's. Give --class for another."
-        )
+        report.assumed.append(f"{read.name} is a monster, taken as a {name}. Give --class for another.")
     if not name:
         raise Refusal(f"{read.name} has no class. Fill it in, or use `import character` with --class.")
     return known_class(world, name) or stand_in_class(world, report, name, casts=casts)
@@ -131,7 +174,10 @@ def _figures(
     gear = [kind for kind, words in GEAR.items() if any(re.search(words, fold(thing)) for thing in read.equipment)]
     if other := [thing for thing in read.equipment if not re.search("|".join(GEAR.values()), fold(thing))]:
         report.skipped.append(f"{read.name}'s ordinary equipment, which Boline does not track: {some(other)}.")
-    defaults = {"INT 10": read.intelligence, "WIS 10": read.wisdom, "the class's average hit points": read.hp}
+    hp, max_hp = _hit_points(read, old)
+    if hp is not None and hp <= 0:
+        report.assumed.append(f"{read.name} is at {hp} hit points, and can do nothing until healed.")
+    defaults = {"INT 10": read.intelligence, "WIS 10": read.wisdom, "the class's average hit points": hp}
     if not old and (supplied := [default for default, given in defaults.items() if given is None]):
         report.assumed.append(f"{read.name} has {listed(supplied)}, as the file does not say.")
     figures: dict[str, Any] = {
@@ -139,8 +185,8 @@ def _figures(
         "level": read.level,
         "int": read.intelligence,
         "wis": read.wisdom,
-        "hp": read.hp,
-        "max_hp": read.max_hp,
+        "hp": hp,
+        "max_hp": max_hp,
         "purse": _worth(world, read.purse),
         "library": _worth(world, read.library),
         "laboratory": _worth(world, read.laboratory),
@@ -148,6 +194,9 @@ def _figures(
         "languages": read.languages or None,
         "gear": list(dict.fromkeys([*(old.gear if old else []), *gear])) or None,
     }
+    # The referee's own note on a character is added to, never replaced.
+    if read.note not in (own := old.note if old else ""):
+        figures["note"] = f"{own}\n\n{read.note}".strip()
     usual = table.at(read.level or 1).saves
     for against in ("magic", "breath"):
         target = read.saves.get(against)
@@ -159,6 +208,13 @@ def _figures(
                 f"until `character set --{against}-save 0`."
             )
     return figures
+
+
+def _hit_points(read: ReadCharacter, old: Character | None) -> tuple[int | None, int | None]:
+    """Hit points now and when whole. A lone figure raises the most, and a newcomer's lone 0 was never filled in."""
+    if read.max_hp or read.hp is None:
+        return read.hp, read.max_hp
+    return (read.hp, max(read.hp, old.max_hp)) if old else (read.hp or None, None)
 
 
 def _worth(world: World, coins: Coins | None) -> float | None:
@@ -175,6 +231,8 @@ def _update(world: World, report: Report, old: Character, figures: dict[str, Any
         "int": old.intelligence,
         "wis": old.wisdom,
         "purse": as_number(old.purse),
+        "role": role_of(old),
+        "note": None,
         **{key: getattr(old, key) for key in ("level", "hp", "max_hp", "faith", "languages", "gear", "magic")},
         **{room: as_number(old.facilities.get(room, 0)) for room in ("library", "laboratory")},
         **{f"{against}_save": old.saves.get(against, 0) for against in ("magic", "breath")},

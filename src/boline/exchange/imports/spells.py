@@ -15,7 +15,7 @@ from boline.world.characters import MAGIC_USER, class_names, class_table
 from boline.world.spells import Spell, catalogue, editable, rulebook, spellings
 from boline.world.world import World
 
-NOTES = ("range", "duration", "description")
+NOTES = ("range", "duration", "description", "note")
 NOT_SPELLS = {
     "read magic": "there is no Read Magic in these rules",
     "one clerical spell a day": "it is a placeholder, not a spell",
@@ -64,14 +64,15 @@ class SpellImport:
         self.note_guesses("Give --list", "Give --level")
         return {"read": entries, "reverses": reverses}
 
-    def carried(self, read: ReadSpell) -> Spell:
+    def carried(self, read: ReadSpell, *, hidden: bool) -> Spell:
         """A spell on a character's sheet. It fills blanks in the catalogue's, but one sheet changes no one's levels."""
         known = self.find(read.name)
         if not known:
             spell = self.world.records.add(self._merge(read))
             self.report.added.append(f"the spell {spell.name}")
             return spell
-        blanks = [note for note in NOTES if getattr(read, note) and not getattr(known, note)]
+        # Players read a known spell's card, so a hidden character's sheet adds nothing to it.
+        blanks = [note for note in (["note"] if hidden else NOTES) if getattr(read, note) and not getattr(known, note)]
         if blanks:
             known = self._indexed(editable(self.world, known))
             self.report.changed.append(f"{known.name}: {listed(blanks)}.")
@@ -132,9 +133,9 @@ class SpellImport:
         if text and (spell.name, note) not in self.noted:
             self.noted.add((spell.name, note))
             setattr(spell, note, text)
-        elif text and note == "description" and text not in spell.description:
+        elif text and note in ("description", "note") and text not in getattr(spell, note):
             # A spell on two lists is one spell here, and neither of its descriptions is to be lost.
-            spell.description += f"\n\n{text}"
+            setattr(spell, note, f"{getattr(spell, note)}\n\n{text}")
         elif text and text not in getattr(spell, note) and not read.is_aside:
             self.report.skipped.append(f"{read.place}: a second {note} for {spell.name}, {quoted(text)}.")
 

@@ -13,6 +13,8 @@ UNSEEN = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 NOTHING = {"", "-", "--", "–", "—", "n/a", "none", "null", "nil"}
+YES = {"yes", "y", "true", "x", "1", "✓", "✔"}
+NO = {"no", "n", "false", "0", *NOTHING}
 NUMBER = re.compile(r"[+-]?\d{1,12}(?:\.\d{1,20})?(?:e[+-]?\d)?|\d(?:\.\d{1,20})?e[+-]?0\d")
 LEVEL_WORDS = re.compile(r"\b(?:level|lvl|lv|l)(?![a-z])\.?|(?<=\d)(?:st|nd|rd|th)\b|[-:]$")
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"]

@@ -10,8 +10,19 @@ from boline.errors import Refusal
 from boline.exchange.reading import cells, foundry, limits
 from boline.exchange.reading.base import SAVE_COLUMNS
 from boline.exchange.reading.cells import Coins, as_text, keyword, one_line
-from boline.exchange.reading.entries import Columns, Entry, json_entries, read_each, sheet_entries, skip
+from boline.exchange.reading.entries import (
+    NOTES,
+    Columns,
+    Entry,
+    json_entries,
+    json_entry,
+    read_each,
+    sheet_entries,
+    skip,
+)
+from boline.exchange.reading.markup import from_html
 from boline.exchange.reading.notes import quoted
+from boline.exchange.reading.roles import role_in
 from boline.exchange.reading.source import Source
 from boline.exchange.reading.spells import ReadSpell, foundry_entry, spells_in
 
@@ -32,11 +43,15 @@ COLUMNS = {
     "gear": "gear equipment items inventory",
     "library": "library",
     "laboratory": "laboratory lab",
+    "role": "role characterrole pcnpc pcornpc visibility charactertype type kind side",
+    "hidden": "hidden ishidden",
+    NOTES: "notes",
 }
 NUMBERS = {"level": (1, 99), "int": (1, 99), "wis": (1, 99), "hp": (-999, 9_999), "max-hp": (1, 9_999)}
 COIN_ITEM = re.compile(rf"{cells.COIN}(?: ?\((?:[pgesc]p)\))?")
 CLASS_AND_LEVEL = re.compile(r"(\D+?) ?(\d{1,2})")
 LONGEST_LIST = 1_000
+SECRET_TOKEN = -2
 
 
 class ReadCharacter(Struct, kw_only=True):
@@ -61,6 +76,10 @@ class ReadCharacter(Struct, kw_only=True):
     """Split at commas, so "Light, Continual" may have come apart."""
     spells: list[ReadSpell] = []
     saves: dict[str, int] = {}
+    note: str = ""
+    role: str = ""
+    strange_role: str = ""
+    """What stood for a role, where it is none that Boline knows."""
     is_monster: bool = False
     casts: bool = False
 
@@ -78,6 +97,10 @@ def read_characters(source: Source, columns: Sequence[str] = ()) -> list[ReadCha
     if not characters:
         raise Refusal("The file holds no characters.")
     limits.hold_to(limits.CHARACTERS, len(characters), "characters")
+    # Where a file marks the players' characters, one that it leaves unmarked may be anyone.
+    if any(character.role == "player" for character in characters):
+        for character in characters:
+            character.role = character.role or "hidden"
     return characters
 
 
@@ -89,7 +112,7 @@ def _from_json(source: Source, columns: Columns) -> list[ReadCharacter]:
     if all(foundry.is_document(found) for found in objects):
         return [_actor(found) for found in objects]
     if all(foundry.dig(found, "attributes") or foundry.dig(found, "attr") for found in objects):
-        return read_each([_generated(found) for found in objects], lambda entry: [_character(entry)])
+        return read_each([_generated(found, columns) for found in objects], lambda entry: [_character(entry)])
     entries = json_entries(source, objects, columns)
     if not all(entry["class"] for entry in entries):
         raise Refusal("This JSON is not a Foundry actor, a character from randomcharacter, or a list with classes.")
@@ -102,6 +125,13 @@ def _character(entry: Entry) -> ReadCharacter:
         fields["class"], fields["level"] = found.groups()
     if "/" in entry["hp"] and "hp" in fields:
         fields["hp"], _, fields["max-hp"] = entry["hp"].partition("/")
+    # A template has 0/0, or a bare stroke, where nobody has filled in the hit points.
+    unfilled = ("hp", "max-hp") if cells.whole(fields.get("max-hp", "")) == 0 else ()
+    fields = {
+        field: text
+        for field, text in fields.items()
+        if text.strip() and not (field in unfilled and cells.whole(text) == 0)
+    }
     numbers = {field: _number(field, fields[field]) for field in NUMBERS if field in fields}
     sums = [_sum(field, fields[field]) for field in ("purse", *cells.COINS.values()) if field in fields]
     equipment = []
@@ -110,6 +140,7 @@ def _character(entry: Entry) -> ReadCharacter:
             sums.append(_sum("purse", thing))
         else:
             equipment.append(thing)
+    role, strange_role = role_in(entry)
     return ReadCharacter(
         place=entry.place,
         name=one_line(entry["name"]),
@@ -127,6 +158,9 @@ def _character(entry: Entry) -> ReadCharacter:
         languages=_list(entry["languages"]),
         equipment=equipment,
         spell_names=_list(entry["spells"]),
+        note=entry[NOTES],
+        role=role,
+        strange_role=strange_role,
     )
 
 
@@ -154,28 +188,25 @@ def _added(sums: list[Coins]) -> Coins | None:
     return {coin: sum((each.get(coin, Decimal(0)) for each in sums), Decimal(0)) for coin in sorted(coins)} or None
 
 
-def _generated(document: object) -> Entry:
+def _generated(document: object, columns: Columns) -> Entry:
     """randomcharacter's saves have ability modifiers added in, so they are left behind."""
     pairs = foundry.dig(document, "attributes")
     scores = foundry.dig(document, "attr")
     if isinstance(pairs, list):
         scores = {as_text(pair[0]).upper(): pair[1] for pair in pairs if isinstance(pair, list) and len(pair) == 2}
-    keys = {"spells": "spell", "gear": "equipment"} | {
-        key: key for key in ("name", "class", "level", "hp", "languages")
-    }
-    fields = {field: as_text(foundry.dig(document, key)) for field, key in keys.items()}
-    fields |= {field: as_text(foundry.dig(scores, field.upper())) for field in ("int", "wis")}
-    return Entry("The character", fields)
+    entry = json_entry("The character", document, columns)
+    entry.fields.update({field: as_text(foundry.dig(scores, field.upper())) for field in ("int", "wis")})
+    return entry
 
 
 def _actor(actor: object) -> ReadCharacter:
     name, kind = one_line(as_text(foundry.dig(actor, "name"))), keyword(as_text(foundry.dig(actor, "type")))
-    if kind not in ("character", "monster"):
+    if kind not in ("character", "monster", "npc"):
         hint = " Use `import spells`." if kind == "spell" else " Export the actor that carries it."
         raise Refusal(f"{quoted(name)} is a Foundry {quoted(kind)}, not a character or a monster.{hint}")
     if foundry.dig(foundry.system(actor), "hp") is None:
         raise Refusal(f"{quoted(name)} is not an actor of Foundry's OSE or LotFP system.")
-    hit_dice = re.match(r"\d+", foundry.field(actor, "hp", "hd")) if kind == "monster" else None
+    hit_dice = re.match(r"\d+", foundry.field(actor, "hp", "hd")) if kind != "character" else None
     fields = {
         "level": hit_dice[0] if hit_dice else foundry.field(actor, "details", "level"),
         "int": foundry.field(actor, "scores", "int"),
@@ -189,9 +220,14 @@ def _actor(actor: object) -> ReadCharacter:
         "class": foundry.field(actor, "details", "class"),
         "hp": foundry.field(actor, "hp") if "max-hp" in fields else "",
         "languages": foundry.field(actor, "languages"),
+        NOTES: from_html(foundry.field(actor, "details", "notes")),
     }
     [character] = read_each([Entry(f"The actor {quoted(name)}", fields)], lambda entry: [_character(entry)])
-    character.is_monster = kind == "monster"
+    character.is_monster = kind != "character"
+    if character.is_monster or foundry.dig(actor, "prototypeToken", "disposition") == SECRET_TOKEN:
+        character.role = "hidden"
+    elif foundry.field(actor, "retainer", "enabled") == "yes":
+        character.role = "npc"
     character.casts = foundry.field(actor, "spells", "enabled") == "yes"
     character.saves = _saves(actor)
     _add_items(character, foundry.items(actor))

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from boline.errors import Misuse, Refusal
+from boline.exchange.exports.download import SECRETS
 from boline.exchange.reading import limits
-from boline.exchange.reading.cells import as_text, keyword
+from boline.exchange.reading.cells import NO, YES, as_text, keyword
 from boline.exchange.reading.notes import quoted, refuse_any, some
 from boline.exchange.reading.sheets import Row, Sheet, sheets_of
 from boline.exchange.reading.source import Source
@@ -17,6 +18,9 @@ from boline.text import listed
 Record = TypeVar("Record")
 HEADER_WITHIN = 50
 ERROR_CELL = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)")
+# The referee's field. Unlike the others it takes every column that is meant for it.
+NOTES = "notes"
+PRIVATE = re.compile(r"^[^(]*\b(?:note|comment|remark)s?\b|\b(?:[gd]m|ref|referee|secret|private|hidden|spoiler)s?\b")
 
 
 class Entry(Struct, frozen=True):
@@ -26,6 +30,8 @@ class Entry(Struct, frozen=True):
     fields: dict[str, str]
     alone: str = ""
     sheet: str = ""
+    others: dict[str, str] = {}
+    """By heading, the notes and the columns that have no field."""
 
     def __getitem__(self, field: str) -> str:
         return self.fields.get(field, "")
@@ -36,6 +42,9 @@ class Columns:
 
     def __init__(self, headings: Mapping[str, str], *, needed: str, chosen: Sequence[str] = ()) -> None:
         self.needed = needed
+        self.keeps_notes = NOTES in headings
+        self.used: dict[str, str] = {}
+        """The field that each heading's text has gone to."""
         self.ranks = {
             heading: (rank, field) for field, words in headings.items() for rank, heading in enumerate(words.split())
         }
@@ -56,7 +65,34 @@ class Columns:
         return dict(sorted(places.items(), key=lambda place: place[1]))
 
     def _rank(self, heading: str) -> tuple[int, str] | None:
-        return self.ranks.get(keyword(heading)) or self.ranks.get(keyword(heading.partition("(")[0]))
+        if found := self.ranks.get(keyword(heading)):
+            return found
+        # This comes first, or "Effect (GM only)" would pass for an effect.
+        if self.keeps_notes and is_private(heading):
+            return 0, NOTES
+        return self.ranks.get(keyword(heading.partition("(")[0]))
+
+    def reader(self, headings: Sequence[str]) -> Callable[[str, Sequence[str]], Entry]:
+        """What makes an entry of a place and its texts, which stand under these headings."""
+        places = {field: column for field, column in self.match(headings).items() if field != NOTES}
+        private = [column for column, heading in enumerate(headings) if NOTES in (self._rank(heading) or ())]
+        rest = [column for column in range(len(headings)) if column not in places.values()]
+
+        def entry(place: str, texts: Sequence[str]) -> Entry:
+            fields = {field: texts[column] for field, column in places.items()}
+            self.used |= {headings[column]: field for field, column in places.items() if texts[column]}
+            # A tick under "Secret" is no note.
+            notes = {headings[column]: texts[column] for column in private if texts[column].lower() not in YES | NO}
+            self.used |= dict.fromkeys(notes, NOTES)
+            if notes:
+                fields[NOTES] = "\n".join(f"{key}: {text}" if len(notes) > 1 else text for key, text in notes.items())
+            return Entry(place, fields, others={headings[column]: texts[column] for column in rest if texts[column]})
+
+        return entry
+
+    def headings_of(self, *fields: str) -> str:
+        headings = [quoted(heading) for heading, field in self.used.items() if field in fields]
+        return some(headings) if headings else ""
 
     def header(self, sheet: Sheet) -> Row | None:
         """The row near the top that names the most fields, the needed one among them."""
@@ -71,6 +107,11 @@ class Columns:
         # With one column, the separator that splits nothing is the right one: "Light, Continual" is one name.
         overflows = any(any(row.cells[len(header.cells) :]) for row in sheet.rows)
         return len(self.match(header.cells)) - (0.5 if overflows else 0)
+
+
+def is_private(heading: str) -> bool:
+    words = re.sub(r"_|(?<=[a-z])(?=[A-Z])|(?i:(?=notes?$))", " ", heading[:100]).lower()
+    return heading != SECRETS and bool(PRIVATE.search(words))
 
 
 def sheet_entries(source: Source, columns: Columns, *, every: bool = False) -> list[Entry]:
@@ -89,26 +130,27 @@ def _rows(source: Source, sheet: Sheet, columns: Columns, *, named: bool) -> lis
     places = columns.match(header.cells)
     problems = [*sheet.flaws, *_header_problems(header, places, columns)]
     entries = []
+    read = columns.reader(header.cells)
     for row in sheet.rows:
         place = f"{sheet.unit.capitalize()} {row.number}" + (f" of {quoted(sheet.name)}" if named else "")
         alone = row.filled[0] if len(row.filled) == 1 else ""
-        fields = {field: row.cell(column) for field, column in places.items()}
         if row.number == header.number or _repeats(row, header, places):
             continue
         if row.number < header.number or keyword(row.filled[0]) in ("total", "totals"):
             entries.append(Entry(place, {}, " ".join(row.filled), sheet.name))
         elif any(row.cells[len(header.cells) :]):
             problems.append(f'{place} has more cells than the header. Put "quotation marks" round text that is split.')
-        elif error := next((cell for cell in fields.values() if ERROR_CELL.fullmatch(cell)), None):
+        elif error := next(filter(ERROR_CELL.fullmatch, map(row.cell, places.values())), None):
             problems.append(f"{place} holds the spreadsheet error {error}.")
         else:
-            entries.append(Entry(place, fields, alone, sheet.name))
+            entry = read(place, [row.cell(column) for column in range(len(header.cells))])
+            entries.append(structs.replace(entry, alone=alone, sheet=sheet.name))
     refuse_any(problems)
     below = [row for row in sheet.rows if row.number > header.number]
     unused = [
         quoted(heading) if heading else f"column {column + 1}"
         for column, heading in enumerate(header.cells)
-        if column not in places.values() and any(row.cell(column) for row in below)
+        if heading not in columns.used and any(row.cell(column) for row in below)
     ]
     _note_unused(source, unused)
     return entries
@@ -132,18 +174,23 @@ def _header_problems(header: Row, places: dict[str, int], columns: Columns) -> l
 
 def json_entries(source: Source, objects: Sequence[object], columns: Columns) -> list[Entry]:
     limits.hold_to(limits.ROWS, len(objects), "entries")
-    entries = []
-    unused: dict[str, None] = {}
-    for number, found in enumerate(objects, 1):
-        values = found if isinstance(found, dict) else {columns.needed: found if isinstance(found, str) else ""}
-        limits.hold_to(limits.COLUMNS, len(values), "keys in one entry")
-        keys = list(values)
-        places = columns.match(keys)
-        unused |= dict.fromkeys(key for column, key in enumerate(keys) if column not in places.values())
-        fields = {field: as_text(values[keys[column]]) for field, column in places.items()}
-        entries.append(Entry(f"Entry {number}", fields))
+    entries = [json_entry(f"Entry {number}", found, columns) for number, found in enumerate(objects, 1)]
+    unused = {key for entry in entries for key in entry.others} - set(columns.used)
     _note_unused(source, sorted(quoted(as_text(key)) for key in unused))
     return entries
+
+
+def json_entry(place: str, found: object, columns: Columns) -> Entry:
+    values = found if isinstance(found, dict) else {columns.needed: found if isinstance(found, str) else ""}
+    limits.hold_to(limits.COLUMNS, len(values), "keys in one entry")
+    texts: dict[str, str] = {}
+    for key, value in values.items():
+        # A private part of a value, like a description's "gm", stands under a key of its own.
+        if isinstance(value, dict) and (private := list(filter(is_private, value))):
+            limits.hold_to(limits.COLUMNS, len(private), "keys in one entry")
+            texts |= {f"{key} {inner}": as_text(value.pop(inner)) for inner in private}
+        texts[key] = as_text(value)
+    return columns.reader(list(texts))(place, list(texts.values()))
 
 
 def _note_unused(source: Source, headings: list[str]) -> None:

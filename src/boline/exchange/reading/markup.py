@@ -10,6 +10,7 @@ LINE_END = re.compile(r"<(?:br|/tr)\b[^<>]*>", re.IGNORECASE)
 ITEM = re.compile(r"<li\b[^<>]*>", re.IGNORECASE)
 CELL_END = re.compile(r"</t[dh]>(?!\s*</tr)", re.IGNORECASE)
 TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>", re.IGNORECASE)
+SECRET = re.compile(r"""<(\w+)\s[^<>]*?\bclass\s*=\s*(?:["'][^"'<>]*?)?\bsecret\b[^<>]*>""", re.IGNORECASE)
 FOUNDRY_LINK = re.compile(r"(?:@\w+\[[^\[\]]*\]|\[\[[^\[\]]*\]\])\{([^{}]*)\}")
 FOUNDRY_ROLL = re.compile(r"\[\[(?:/\w+ )?([^\[\]]*)\]\]")
 MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)")
@@ -24,6 +25,21 @@ def from_html(text: str) -> str:
         text = " ".join(text.split())
     text = ITEM.sub("\n- ", LINE_END.sub("\n", BLOCK.sub("\n\n", CELL_END.sub(" | ", text))))
     return clean(unescape(TAG.sub("", text)))
+
+
+def without_secrets(text: str) -> tuple[str, list[str]]:
+    """HTML without Foundry's secret sections, and the words in those. One that is never closed runs to the end."""
+    secrets = []
+    while found := SECRET.search(text):
+        depth, end = 0, len(text)
+        for tag in re.finditer(rf"<(/?){found[1]}\b[^<>]*>", text[found.start() :], re.IGNORECASE):
+            depth += -1 if tag[1] else 1
+            if not depth:
+                end = found.start() + tag.end()
+                break
+        secrets.append(from_html(text[found.start() : end]))
+        text = f"{text[: found.start()]} {text[end:]}".strip()
+    return text, secrets
 
 
 def from_markdown(text: str) -> str:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from boline.errors import Refusal
 from boline.exchange.reading import cells, foundry, limits
-from boline.exchange.reading.entries import Columns, Entry, json_entries, read_each, sheet_entries, skip
-from boline.exchange.reading.markup import from_html
-from boline.exchange.reading.notes import quoted
+from boline.exchange.reading.entries import NOTES, Columns, Entry, json_entries, read_each, sheet_entries, skip
+from boline.exchange.reading.markup import from_html, without_secrets
+from boline.exchange.reading.notes import quoted, some
 from boline.exchange.reading.source import Source
 from boline.world.base import HIGHEST_SPELL_LEVEL
 
@@ -21,14 +21,13 @@ LIST_COLUMNS = {
     "illusionist": "illusionist illusionistlevel",
 }
 # These have no field on a spell, so each becomes a labelled line of its description.
-NOTE_COLUMNS = {
+LABELLED = {
     "area": "area areaofeffect aoe target",
     "save": "save savingthrow saves",
     "casting-time": "castingtime",
     "components": "components",
     "school": "school",
     "flavour": "flavour flavor flavourtext flavortext",
-    "notes": "notes note comments comment",
     "source": "source book",
     "page": "page pg",
 }
@@ -44,8 +43,10 @@ COLUMNS = {
     "description": "description desc text spelldescription details",
     "effect": "effect effects summary",
     **LIST_COLUMNS,
-    **NOTE_COLUMNS,
+    **LABELLED,
+    NOTES: "notes",
 }
+PROSE = ("description", "effect", "reverse")
 LIST_THEN_LEVEL = re.compile(r"(?P<list>[^\d]{1,40}?)[ :(]*(?P<level>(?:level )?\d+(?:st|nd|rd|th)?)\)?", re.IGNORECASE)
 LEVEL_THEN_LIST = re.compile(
     r"(?P<level>(?:level )?\d+(?:st|nd|rd|th)?(?:[ -]level)?) (?P<list>\D{1,40})", re.IGNORECASE
@@ -55,7 +56,7 @@ NAMED_REVERSE = re.compile(
     r"(?:yes\W{1,3})?(?P<name>[^:.()\n]{1,60}?)\)?(?: (?P<aside>\([^()]*\)))?(?:(?::| [-–—] )\s*(?P<effect>.*))?",
     re.IGNORECASE | re.DOTALL,
 )
-YES_OR_NO = {"yes", "y", "true", "x", "1", "no", "n", "false", "0", "reversible", "r", "none", "na", ""}
+YES_OR_NO = {*cells.YES, *cells.NO, "reversible", "r", "na"}
 
 # Levels by list. The list is ANY_LIST where the file gives a level alone, and the level None where it gives a list.
 Levels = dict[str, int | None]
@@ -73,16 +74,41 @@ class ReadSpell(Struct, frozen=True):
     """A reverse that is named in its spell's entry, and has none of its own."""
     held: int = 0
     """Castings left today, on a character's sheet."""
+    note: str = ""
 
 
 def read_spells(source: Source, columns: Sequence[str] = ()) -> list[ReadSpell]:
     """Every spell in the file, in order. A reverse follows its spell, as a spell of its own."""
     wanted = Columns(COLUMNS, needed="name", chosen=columns)
-    entries = _from_json(source, wanted) if source.is_json else sheet_entries(source, wanted)
+    entries = _from_json(source, wanted) if source.is_json else list(map(_parted, sheet_entries(source, wanted)))
     spells = read_each(_under_headings(source, entries), spells_in)
     if not spells:
         raise Refusal("The file holds no spells. Each needs a name, under a header or key such as Name or Spell.")
+    if private := wanted.headings_of(NOTES):
+        source.notes.assumed.append(
+            f"In the referee's private note: {private}. To show one to players, give --column effect=HEADING."
+        )
+    if public := wanted.headings_of("description", "effect", *LABELLED):
+        source.notes.assumed.append(
+            f"In the description, which players see: {public}. To keep one private, give --column notes=HEADING."
+        )
+    elif private:
+        source.notes.assumed.append("The file gives players no description. --column description=HEADING names one.")
+    if veiled := [entry["name"] for entry in entries if entry["secrets"]]:
+        source.notes.assumed.append(f"Secret sections are in the referee's private note: {some(veiled)}.")
     return spells
+
+
+def _parted(entry: Entry, *, html: bool = False) -> Entry:
+    """The entry with its secret sections taken out of whatever players see, and put under "secrets"."""
+    fields, secrets = dict(entry.fields), []
+    for field, text in entry.fields.items():
+        if field != NOTES:
+            fields[field], found = without_secrets(text)
+            secrets += found
+        if html and field in (*PROSE, NOTES):
+            fields[field] = from_html(fields[field])
+    return structs.replace(entry, fields=fields | {"secrets": "\n\n".join(secrets)})
 
 
 def _from_json(source: Source, columns: Columns) -> list[Entry]:
@@ -94,11 +120,7 @@ def _from_json(source: Source, columns: Columns) -> list[Entry]:
         if others := sum(foundry.dig(thing, "type") != "spell" for thing in things):
             source.notes.skipped.append(f"Foundry items that are not spells: {others:,}.")
         return [foundry_entry(thing) for thing in things if foundry.dig(thing, "type") == "spell"]
-    entries = json_entries(source, objects, columns)
-    for entry in entries:
-        for field in ("description", "effect", "reverse"):
-            entry.fields[field] = from_html(entry[field])
-    return entries
+    return [_parted(entry, html=True) for entry in json_entries(source, objects, columns)]
 
 
 def _spell_objects(document: object) -> list[object]:
@@ -130,9 +152,9 @@ def foundry_entry(item: object) -> Entry:
         "list": foundry.field(item, "class"),
         "range": foundry.field(item, "range"),
         "duration": foundry.field(item, "duration"),
-        "description": from_html(foundry.field(item, "description")),
+        "description": foundry.field(item, "description"),
     }
-    return Entry(f"The item {quoted(name)}", fields)
+    return _parted(Entry(f"The item {quoted(name)}", fields), html=True)
 
 
 def _under_headings(source: Source, entries: list[Entry]) -> list[Entry]:
@@ -176,9 +198,10 @@ def spells_in(entry: Entry) -> list[ReadSpell]:
     paragraphs = [entry["description"], entry["effect"]]
     if reverse_effect and not reverse_name:
         paragraphs.append(f"Reversed: {reverse_effect}")
-    notes = [f"{field.replace('-', ' ').capitalize()}: {entry[field]}" for field in NOTE_COLUMNS if entry[field]]
-    description = "\n\n".join(filter(None, [*paragraphs, "\n".join(notes)]))
-    spell = ReadSpell(name, levels, cells.one_line(entry["reverse-of"]), reach, duration, description, entry.place)
+    lines = [f"{field.replace('-', ' ').capitalize()}: {entry[field]}" for field in LABELLED if entry[field]]
+    description = "\n\n".join(filter(None, [*paragraphs, "\n".join(lines)]))
+    original, note = cells.one_line(entry["reverse-of"]), f"{entry[NOTES]}\n\n{entry['secrets']}".strip()
+    spell = ReadSpell(name, levels, original, reach, duration, description, entry.place, note=note)
     if not reverse_name:
         return [spell]
     return [spell, ReadSpell(reverse_name, levels, name, reach, duration, reverse_effect, entry.place, is_aside=True)]
