@@ -87,7 +87,7 @@ def test_a_player_has_only_one_ledger(month):
 def test_books_gives_the_referee_the_truth_and_a_player_what_is_in_sight(month):
     truth = month("books").text
     assert all(told in truth for told in ("Mordecai's spellbook", "[referee] faulty", "[referee] Stolen", "Fly"))
-    assert month("books --as Jost").text == "Picatrix (in Latin)\n  Knock (4th): unstudied\n  Web (4th): unstudied"
+    assert month("books --as Jost").text == "Picatrix (in Latin)\n  2 spells in Latin, unread: pages 1 and 2"
     gretas = month("books --as Greta").text
     assert ("Codex (locked: cipher)" in gretas, "Fly" in gretas) == (True, False)
 

@@ -267,11 +267,11 @@ def test_a_kit_is_one_word_and_does_without_what_is_lost(game):
     assert rite(game, "Knock --kit --candles 0")["modifier"] == 3
 
 
-def test_a_rite_starts_now_and_occupies_its_assistants(game):
+def test_a_rite_overlaps_the_morning_and_occupies_its_assistants(game):
     game("character set Tib --spells Light", "character set Peer --spells Web", "memorise Peer Web")
     rite(game, "Haste --apprentice Tib")
-    game("memorise Tib Light")
-    assert game.result("show")["time"] == "09:30"
+    assert game("memorise Tib Light").text.endswith("done at 07:30.")
+    assert game.result("show")["time"] == "08:00"
 
 
 def test_a_candle_wizard_learns_and_crafts_by_the_libellus(game):

@@ -84,7 +84,7 @@ def test_a_waiting_act_follows_a_change_of_name(deferred):
 
 def test_a_waiting_rite_keeps_the_players_dice(game):
     game("character set Ida --magic candle", "prepare Wick Light --fleeting --roll stars=5 --roll save=20")
-    game("prepare Ida Haste --roll save=16 --as Ida")
+    game("prepare Ida Haste --fleeting --roll save=16 --as Ida")
     assert "d20 16 - 2 = 14 against 14: prepared" in game("answer 1 yes").text
 
 

@@ -292,7 +292,7 @@ def test_granted_spells_need_the_book_and_prayers_none(game):
 def test_a_spell_learnt_with_no_book_waits_for_one(game):
     game('remove book "Mor\'s spellbook"')
     learn(game, "3,3,3", "3,3,3")
-    assert "needs the book" in game.refused("cast Mor Haste")
+    assert "needs a book" in game.refused("cast Mor Haste")
     game("book add Hide --owner Mor")
     assert cast(game, "Haste").result["outcome"] == "cast"
 

@@ -21,12 +21,12 @@ def from_a_scholar(game, options=""):
     game('study Ida Haste --from "Ida\'s spellbook" --roll save=20', "memorise Ida Haste")
 
 
-@pytest.mark.parametrize(("working_day", "days"), [(8, 3), (21, 1), (1, 21)])
-def test_hours_are_worked_a_day_at_a_time_for_a_coin_a_level(game, working_day, days):
+@pytest.mark.parametrize(("working_day", "hours"), [(8, 2 * 24 + 5), (7, 2 * 24 + 7), (24, 21), (1, 20 * 24 + 1)])
+def test_a_working_day_is_done_in_each_24_hours_for_a_coin_a_level(game, working_day, hours):
     game(f"set libellus.working-day {working_day}")
     assert game.result("transcribe Ida Haste --from Folio --roll time=9")["hours"] == 21
     assert game.sheet("Ida")["purse"] == 997
-    assert game.result("wait --until next")["minutes"] == days * 24 * 60
+    assert game.result("wait --until next")["minutes"] == hours * 60
 
 
 @pytest.mark.parametrize(("spell", "face", "faulty"), [("Haste", 11, False), ("Haste", 10, True), ("Slow", 99, True)])
@@ -42,9 +42,17 @@ def test_ones_own_copy_of_a_learnt_page_is_sound_and_learnt(game):
     assert game.result("memorise Ida Haste")["outcome"] == "memorised"
 
 
+def test_copying_goes_hour_by_hour_and_keeps_the_hours_done(game):
+    game("book add Loan --owner Ida --spells Light,Sleep", "transcribe Ida Light Sleep --from Loan --roll time=3,6")
+    game("wait 150m")
+    assert "2 of 5 hours done; ends 1 March 1632 at 11:00" in game("show Ida").text
+    assert "2 hours done\n" in game("show Ida --as Ida").text
+    assert "given up after 2 hours; Light is copied" in game("abandon Ida").text
+
+
 def test_an_interruption_adds_a_working_day_per_level(game):
     game("transcribe Ida Haste --from Folio --roll time=9", "wait 1d", "interrupt Ida", "wait 1w", "resume Ida")
-    assert game.result("wait --until next")["minutes"] == (2 + 3) * 24 * 60
+    assert game.result("wait --until next")["minutes"] == ((1 + 3) * 24 + 5) * 60
     assert game.sheet("Ida")["purse"] == 997
 
 
@@ -123,7 +131,7 @@ def test_a_scholar_who_leaves_interrupts_the_copying_and_another_takes_it_up(gam
     assert "--scholar" in game.refused("resume Ida")
     assert "`hire`" in game.refused("resume Ida --scholar")
     game("hire Ida scholar", "resume Ida --scholar")
-    assert game.result("wait --until next")["minutes"] == (2 + 3) * 24 * 60
+    assert game.result("wait --until next")["minutes"] == ((1 + 3) * 24 + 8) * 60
 
 
 def test_resume_finds_the_one_of_two_copyings_that_has_stopped(game):

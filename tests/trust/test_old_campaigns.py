@@ -17,7 +17,7 @@ from boline.table.checkup import check
 from boline.table.rules import RULES
 
 FORMATS = range(1, current_version() + 1)
-CONVERTED = {1: ()}
+CONVERTED = {1: ("rested", "day", "stars", "length", "worked")}
 """The names of each format's fields that a migration changes or drops. Each needs a test of its own."""
 
 
@@ -58,10 +58,28 @@ def test_format_1_as_json_imports_to_what_its_file_migrates_to(tmp_path):
         assert archive_text(imported) == archive_text(migrated)
 
 
+def test_format_1_keeps_its_stars_its_rests_and_the_progress_of_its_works(tmp_path):
+    with Campaign(copy_of(1, tmp_path)) as campaign:
+        assert "The stars are good today." in campaign.briefing().notes
+        assert campaign.sheet("Anselm").magic.notes == ["May memorise now."]
+        copying, brewing = campaign.sheet("Greta").works
+        assert (copying.hours_worked, copying.hours, copying.days) == (16, 60, 8)
+        assert (brewing.days_worked, brewing.days) == (2, 7)
+        assert move("wait 7d").on(campaign).text.count("is finished after 60 hours") == 1
+
+
+def test_format_1s_question_about_the_fallen_can_be_answered_with_dead():
+    asked = {"number": 1, "at": 0, "text": "Jost is at -2 hit points. Dead, dying or only down?"}
+    proposal = format1.upgrade_record("ruling", asked)["proposal"]
+    assert proposal == {"command": "retire", "fields": {"name": "Jost", "dead": True}, "word": "dead"}
+
+
 @pytest.mark.parametrize("source", ["file", "json"])
 def test_an_upgrade_reaches_every_body_and_sees_each_character_as_she_was(source, tmp_path, monkeypatch):
+    upgrade = format1.upgrade_record
+
     def louder(kind, body):
-        return body | {"name": body["name"] + "!"} if kind == "character" else body
+        return upgrade(kind, body) | ({"name": body["name"] + "!"} if kind == "character" else {})
 
     def stamped(entry, character):
         jost = next((each for each in map(character, range(99)) if each and each["name"] == "Jost"), {})

@@ -6,10 +6,41 @@ from typing import Any
 Body = dict[str, Any]
 """Decoded JSON, in which a field that had its default is absent."""
 
+NO_BOOK_BUT_THEIR_OWN = 0
+
 
 def upgrade_record(kind: str, body: Body) -> Body:
     """A present record, or one that the journal keeps for undo or redo."""
+    match kind:
+        case "clock":
+            body["woke"] = body["settled"]
+        case "character":
+            # A rest was kept for ever, with no note of when it ended; it was no later than the last act.
+            if body.pop("rested", True):
+                body["woke"] = body.get("free_at", 0)
+            if body["class_name"] != "cleric" and body.get("learnt"):
+                body["book"] = NO_BOOK_BUT_THEIR_OWN
+        case "sky":
+            body["days"] = {str(body.pop("day")): body.pop("stars")}
+        case "ruling":
+            _upgrade_ruling(body)
+        case "labour" if body["product"]["makes"] == "copies":
+            _count_in_hours(body)
     return body
+
+
+def _upgrade_ruling(ruling: Body) -> None:
+    ruling["text"] = " ".join(ruling["text"].split())
+    if "proposal" not in ruling and ruling["text"].endswith(" hit points. Dead, dying or only down?"):
+        fields = {"name": ruling["text"].rpartition(" is at ")[0], "dead": True}
+        ruling |= {"topic": "fallen", "proposal": {"command": "retire", "fields": fields, "word": "dead"}}
+
+
+def _count_in_hours(copying: Body) -> None:
+    """One that is running keeps the day on which it was due."""
+    copying["length"] = copying["product"]["leaves"][-1]["hours"]
+    for days in {"worked", "added"} & copying.keys():
+        copying[days] *= copying["product"]["working_day"]
 
 
 def upgrade_entry(entry: Body, character: Callable[[int], Body | None]) -> Body:

@@ -1,13 +1,13 @@
 """What all advice shares."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated
 
 from boline.world.action import about
-from boline.world.works import own_works
+from boline.world.works import Work
 
 if TYPE_CHECKING:
-    from boline.world.characters import Character
     from boline.world.world import World
 
 USUAL_CONFIDENCE = 90
@@ -20,9 +20,8 @@ def wanted_chance(confidence: float) -> Fraction:
     return Fraction(str(confidence)) / 100
 
 
-def suppose_free(world: "World", character: "Character") -> list[str]:
-    """Take a character's own long works out of a rehearsal, so that the next can be planned. Gives notes of it."""
-    works = own_works(world, character)
+def suppose_over(world: "World", works: Sequence[Work]) -> list[str]:
+    """Take long works out of a rehearsal, so that the next can be planned. Gives notes of it."""
     for work in works:
         world.records.remove(work)
     return [f"This supposes that the {work.title} is over, and that nothing else has changed." for work in works]

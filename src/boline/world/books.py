@@ -1,20 +1,22 @@
 """Books and their pages. A fault is kept on its page, and what has been learnt is kept on each reader."""
 
+import itertools
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from boline.dice.source import Roll
-from boline.errors import Refusal
-from boline.text import count, listed
+from boline.text import ordinal
 from boline.world.characters import Character
+from boline.world.inbox import Proposal
 from boline.world.records import renamed
-from boline.world.things import Thing, require_holding, touch
+from boline.world.things import Thing
 
 if TYPE_CHECKING:
     from boline.world.world import World
 
 FAULT_CHANCE = 10
+BOOKLESS = "bookless"
 
 
 class Page(Struct, kw_only=True, omit_defaults=True):
@@ -44,6 +46,9 @@ class Book(Thing, kw_only=True):
     def page(self, spell: str) -> Page | None:
         return next((page for page in self.pages if page.spell == spell), None)
 
+    def number(self, page: Page) -> int:
+        return self.pages.index(page) + 1
+
     def is_open_to(self, reader: int) -> bool:
         return not self.lock or reader in self.opened_for
 
@@ -67,8 +72,13 @@ def books_of(world: "World", character: Character) -> list[Book]:
 
 
 def own_book(world: "World", character: Character) -> Book | None:
-    usable = (book for book in books_of(world, character) if book.is_open_to(character.id) and not book.otherworldly)
-    return next(usable, None)
+    """The book to write in: a character's first, and after it only one of their own or a blank one."""
+    for book in books_of(world, character):
+        will_do = character.book in (None, book.id) or book.author == character.id or not book.pages
+        if will_do and book.is_open_to(character.id) and not book.otherworldly:
+            character.book = book.id
+            return book
+    return None
 
 
 def has_learnt(character: Character, page: Page) -> bool:
@@ -103,6 +113,10 @@ def inscribe(world: "World", character: Character, spell: str) -> str:
     book = own_book(world, character)
     if not book:
         character.unwritten.append(spell)
+        if character.book is not None:
+            question = f"{character.name} has lost the book that {spell} was to go in. Begin a new one? Yes or no?"
+            blank = Proposal("book add", {"title": _title_for(world, character), "owner": character.name})
+            world.refer(question, character, blank, BOOKLESS)
         return "kept in mind until there is a book for it"
     old = book.page(spell)
     page = Page(id=world.records.new_id(), spell=spell)
@@ -117,8 +131,14 @@ def inscribe(world: "World", character: Character, spell: str) -> str:
 
 def provide_book(world: "World", character: Character) -> Book:
     """A character's own book, made now if there is none."""
-    new = Book(name=f"{character.name}'s spellbook", owner=character.id, author=character.id)
-    return own_book(world, character) or world.records.add(new)
+    if book := own_book(world, character):
+        return book
+    return world.records.add(Book(name=_title_for(world, character), owner=character.id, author=character.id))
+
+
+def _title_for(world: "World", character: Character) -> str:
+    titles = (f"{character.name}'s {f'{ordinal(number)} ' * (number > 1)}spellbook" for number in itertools.count(1))
+    return next(title for title in titles if not world.records.all(Book, name=title))
 
 
 def grant(world: "World", character: Character, spell: str) -> None:
@@ -132,41 +152,8 @@ def grant(world: "World", character: Character, spell: str) -> None:
 def write_waiting(world: "World", character: Character) -> None:
     while character.unwritten and own_book(world, character):
         spell = character.unwritten.pop(0)
+        world.withdraw(character, BOOKLESS)
         world.tell(character, "learnt", f"{character.name}'s {spell} is now {inscribe(world, character, spell)}.")
-
-
-def require_open(world: "World", reader: Character, book: Book) -> None:
-    require_holding(world, reader, book)
-    if not book.is_open_to(reader.id):
-        world.forbid(f"{book.name} is closed to {reader.name} ({book.lock}); the referee opens it with `book open`.")
-    if book.otherworldly:
-        world.forbid(f"{book.name} lies outside these rules; what it does is for the referee to say.")
-
-
-def open_at(world: "World", reader: Character, book: Book, spell: str) -> Page:
-    """A page of a book that the reader holds and handles, whatever its language."""
-    require_open(world, reader, book)
-    page = book.page(spell)
-    if not page:
-        raise Refusal(f"{book.name} has no page of {spell}; it has {listed(page.spell for page in book.pages)}.")
-    touch(world, book, reader)
-    return page
-
-
-def require_reading(
-    world: "World", reader: Character, book: Book, page: Page, level: int = 0, aid_hours: float = 0
-) -> None:
-    """With no level given, no magical aid will serve."""
-    if reader.speaks(page.language) or 0 < level <= aid_hours:
-        return
-    if aid_hours:
-        world.forbid(f"A reading aid must last {count(level, 'hour')} for {page.spell}, not {aid_hours:g}.")
-    else:
-        by_magic = f", or use magic that lasts {count(level, 'hour')} (--aid-hours)" if level else ""
-        world.forbid(
-            f"{page.spell} in {book.name} is in {page.language}, which {reader.name} cannot read; "
-            f"have a scholar translate it{by_magic}."
-        )
 
 
 def roll_faults(world: "World", book: Book) -> None:

@@ -28,6 +28,8 @@ class Character(Named, kw_only=True):
     class_name: str
     magic: str
     level: int = 1
+    highest_level: int = 0
+    """The highest that has been lost. Those up to it bring nothing new when they are regained."""
     intelligence: int = 10
     wisdom: int = 10
     hp: int = 1
@@ -49,23 +51,34 @@ class Character(Named, kw_only=True):
     learnt: dict[str, list[int]] = {}
     """The pages from which each spell was learnt."""
     tried: list[int] = []
+    glimpsed: list[int] = []
+    """Pages in a strange tongue whose spells are known all the same."""
+    book: int | None = None
+    """The book that this character writes in. Once there is one, no one else's takes its place."""
     unwritten: list[str] = []
     """Spells that wait for a book to be written in."""
     shown: list[int] = []
 
     free_at: int = 0
-    rested: bool = True
+    woke: int = 0
     waited: int = 0
-    """The clock's count of minutes waited at this character's last act."""
+    """When this character's rest was last broken: the end of the last whole one, and the clock's count of waiting."""
 
     npc: bool = False
     hidden: bool = False
     retired: bool = False
+    dead: bool = False
+    """The dead count as retired too."""
     note: str = ""
 
     def rename_spell(self, old: str, new: str) -> None:
         self.learnt = {renamed(name, old, new): pages for name, pages in self.learnt.items()}
         self.unwritten = [renamed(name, old, new) for name in self.unwritten]
+
+    @property
+    def fate(self) -> str:
+        """Why this character is out of play, if so."""
+        return "dead" if self.dead else "retired" if self.retired else ""
 
     def roll(self, name: str, *witnesses: "Character") -> Roll:
         return Roll(name, self.name, (self.id, *(witness.id for witness in witnesses)))
@@ -131,15 +144,3 @@ def save_targets(world: "World", character: Character) -> dict[str, int]:
 
 def caster_level(world: "World", character: Character) -> int:
     return character.level if spell_list(world, character) else max(1, character.level // 2)
-
-
-def hurt(world: "World", character: Character, points: int, cause: str = "") -> None:
-    standing = character.hp > 0
-    character.hp -= points
-    world.tell(character, "hurt", f"{character.name} takes {points} damage{cause}, and is at {character.hp} hp.")
-    if standing and character.hp <= 0:
-        refer_fallen(world, character)
-
-
-def refer_fallen(world: "World", character: Character) -> None:
-    world.refer(f"{character.name} is at {character.hp} hit points. Dead, dying or only down?", character)

@@ -12,11 +12,12 @@ class AwaitsReferee(Exception):
 
 
 class Proposal(Struct, omit_defaults=True):
-    """An action that a yes carries out."""
+    """An action that one word of the referee's carries out."""
 
     command: str
     fields: dict[str, Any]
     faces: dict[str, list[int]] = {}
+    word: str = "yes"
 
 
 class Ruling(Record, kw_only=True):
@@ -26,5 +27,11 @@ class Ruling(Record, kw_only=True):
     at: int
     text: str
     proposal: Proposal | None = None
+    topic: str = ""
+    """What it is about, if it must not be asked twice, or can lapse."""
     asked: bool = False
     """A player asked, and so hears the answer."""
+
+    @property
+    def yes_or_no(self) -> bool:
+        return self.proposal is not None and self.proposal.word == "yes"

@@ -3,15 +3,17 @@
 What is hidden and what does not exist get the same refusal, and suggestions come from the same short list.
 """
 
+import re
 from collections.abc import Iterable
 from itertools import takewhile
 from typing import TYPE_CHECKING, TypeVar
 
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
-from boline.text import fold, listed, suggestion
-from boline.world.books import Book
+from boline.text import count, fold, listed, suggestion
+from boline.world.books import Book, Page
 from boline.world.characters import Character
+from boline.world.reading import makes_out, open_at
 from boline.world.records import Named
 from boline.world.spells import Spell, catalogue, catalogued
 from boline.world.things import Item, Thing
@@ -80,11 +82,23 @@ def require_own(world: "World", character: Character) -> None:
 
 
 def find_actor(world: "World", name: str) -> Character:
-    """A character for whom the viewer may act."""
+    """A character for whom the viewer may act, and who is able to."""
     character = find_own(world, name)
-    if character.retired:
-        world.forbid(f"{character.name} has retired; the referee can bring a character back with `retire --back`.")
+    require_able(world, character)
     return character
+
+
+def find_owner(world: "World", name: str) -> Character:
+    """A character whose purse, rooms and works the viewer may manage: for the referee, even a dead one."""
+    return find_character(world, name) if world.refereeing else find_actor(world, name)
+
+
+def require_able(world: "World", character: Character) -> None:
+    if character.retired:
+        state = "is dead" if character.dead else "has retired"
+        world.forbid(f"{character.name} {state}; the referee can bring a character back with `retire --back`.")
+    elif character.hp <= 0:
+        world.forbid(f"{character.name} is at {character.hp} hit points, and can do nothing; see `heal`.")
 
 
 def _in_sight(world: "World", things: Iterable[T]) -> list[T]:
@@ -147,7 +161,7 @@ def thing_by_id(world: "World", id: int | None) -> Thing | None:
 
 def spells_about(world: "World", character: Character) -> list[str]:
     """Every spell that a character has learnt, holds ready or is working on."""
-    working = [spell for work in works_of(world, character) for spell in work.spells()]
+    working = [spell for work in works_of(world, character) for spell in work.known_as()]
     return [*character.learnt, *character.unwritten, *world.way(character).magic(world, character).prepared, *working]
 
 
@@ -158,7 +172,7 @@ def _spells_met(world: "World") -> set[str]:
     books = [book for book in seen_things(world, Book) if book.is_open_to(viewer.id)]
     return {
         *spells_about(world, viewer),
-        *(page.spell for book in books for page in book.pages),
+        *(page.spell for book in books for page in book.pages if makes_out(viewer, page)),
         *(item.spell for item in seen_things(world, Item) if not item.unidentified),
     }
 
@@ -189,6 +203,20 @@ def find_spell(world: "World", name: str) -> Spell:
     if split := [each for each in _by_part(first, seen_characters(world)) if " " in each.name]:
         hint += f" Put quotes round {split[0].name}, or give just one word of that name."
     raise Refusal(f'No spell is called "{name}".{hint}')
+
+
+def find_pages(world: "World", reader: Character, book: Book, names: Iterable[str]) -> list[Page]:
+    """Pages of an open book, each by its spell or by its number: 2, or "page 2"."""
+    pages, spells = [], []
+    for name in names:
+        if not (numbered := re.fullmatch(r"(?:pages? ?|#)?([0-9]{1,9})?", fold(name))):
+            spells.append(name)
+        elif numbered[1]:
+            if not 1 <= int(numbered[1]) <= len(book.pages):
+                raise Refusal(f"{book.name} has {count(len(book.pages), 'page')}, and so no page {numbered[1]}.")
+            pages.append(book.pages[int(numbered[1]) - 1])
+    pages += [open_at(world, reader, book, spell.name) for spell in find_spells(world, spells)]
+    return list({page.id: page for page in pages}.values())
 
 
 def _length_of_name(world: "World", parts: list[str]) -> int:

@@ -1,6 +1,6 @@
 """The campaign's state as records, loaded only when asked for and compared afterwards to find what changed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar, cast
 
 from msgspec import Struct, json
@@ -92,6 +92,8 @@ def change_to(record: Record, before: bytes | None = None) -> Change:
 class Records:
     def __init__(self, shelf: Shelf, type_of: Callable[[str], type[Record]], *, forgetful: bool = False) -> None:
         self.last_id: int | None = None
+        self.arrivals: list[Timed] = []
+        """The things that fall due, in the order in which they were loaded or added."""
         self._shelf = shelf
         self._type_of = type_of
         self._forgetful = forgetful
@@ -131,10 +133,10 @@ class Records:
         self._load(self._shelf.owned_by(owner))
         return [record for kind in self._kinds.values() for record in kind.values() if record.owner == owner]
 
-    def timed(self, until: int) -> Iterable[Timed]:
+    def timed(self, until: int) -> Mapping[Key, Timed]:
         """A live view of the things that fall due, sure to hold all that do so by `until`."""
         self._load(self._shelf.due_by(until))
-        return self._timed.values()
+        return self._timed
 
     def new_id(self) -> int:
         """Ids are never used twice, even after an undo, so a link or an old entry cannot pass to a stranger."""
@@ -152,6 +154,7 @@ class Records:
             self._named.setdefault((record.kind, fold(record.name)), {})[record.id] = record
         if isinstance(record, Timed):
             self._timed[record.kind, record.id] = record
+            self.arrivals.append(record)
         return record
 
     def remove(self, record: Record) -> None:

@@ -14,9 +14,6 @@ from boline.world.records import Named, renamed
 if TYPE_CHECKING:
     from boline.world.world import World
 
-OTHER_LIST = 1
-NO_LIST = 2
-
 
 class Spell(Named, kw_only=True):
     """A stored spell is the campaign's own, or its notes on the rulebook spell of the same name."""
@@ -147,7 +144,7 @@ def level_for(world: "World", character: Character, spell: Spell) -> int:
     own = spell_list(world, character)
     if own in spell.levels:
         return spell.levels[own]
-    return min(spell.levels.values()) + (OTHER_LIST if own else NO_LIST)
+    return min(spell.levels.values()) + world.way(character).levels_off_list(world, character)
 
 
 def ability_for(world: "World", character: Character, spell: Spell) -> tuple[str, int]:

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from boline.errors import Refusal
-from boline.world.characters import Character
+from boline.world.characters import Character, spell_list
 from boline.world.spells import Spell
 
 if TYPE_CHECKING:
     from boline.world.action import Result
     from boline.world.books import Book
     from boline.world.world import World
+
+OTHER_LIST = 1
 
 
 class Ready(Struct, kw_only=True):
@@ -70,6 +72,19 @@ class Way:
 
     def cast(self, world: "World", caster: Character, spell: Spell, source: "Book | None") -> "Result":
         raise NotImplementedError
+
+    def waste(self, world: "World", caster: Character, spell: Spell, source: "Book | None") -> "Result":
+        """Spend all that a casting would, to no effect."""
+        self.drop(world, caster, spell)
+        return {}
+
+    def refit(self, world: "World", character: Character) -> list[str]:
+        """The character has fewer slots than before. Let go of the spells that no longer fit, and name them."""
+        return []
+
+    def levels_off_list(self, world: "World", character: Character) -> int:
+        """How many levels higher a spell counts when it is not on the character's own list."""
+        return OTHER_LIST if spell_list(world, character) else 0
 
     def drop(self, world: "World", caster: Character, spell: Spell) -> None:
         raise Refusal(f"{caster.name} {self.how_to_ready}, so there is nothing to drop.")

@@ -1,11 +1,12 @@
 """Long works: what every system's weeks of labour have in common."""
 
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, ClassVar, Literal, cast
 
 from msgspec import Struct
 
 from boline.errors import Refusal
 from boline.world.characters import Character
+from boline.world.inbox import Proposal
 from boline.world.records import Timed, renamed
 
 if TYPE_CHECKING:
@@ -23,14 +24,21 @@ class WorkView(Struct, kw_only=True):
     """Names it to `interrupt`, `resume` and `abandon`."""
     supplies_left: float | None = None
     by_scholar: bool = False
+    downtime: bool = True
     days: int | None = None
     """The whole length, where that is no secret."""
+    hours_worked: int | None = None
+    hours: int | None = None
+    """These two are for a work that is counted by the hour."""
     ends: str | None = None
     note: str = ""
 
 
 class Work(Timed, kw_only=True):
     """Owned by the character that it is for. It is interrupted while nothing is due."""
+
+    downtime: ClassVar[bool] = True
+    """Whether it takes up its worker's days. One that does not runs beside any other, and nothing interrupts it."""
 
     spell: str
     scholar: int | None = None
@@ -41,6 +49,11 @@ class Work(Timed, kw_only=True):
     @property
     def title(self) -> str:
         raise NotImplementedError
+
+    @property
+    def topic(self) -> str:
+        """For the question of whether it is interrupted."""
+        return f"work {self.id}"
 
     def view(self, world: "World") -> WorkView:
         raise NotImplementedError
@@ -68,6 +81,10 @@ class Work(Timed, kw_only=True):
     def spells(self) -> list[str]:
         return [self.spell]
 
+    def known_as(self) -> list[str]:
+        """What its player calls its spells, not having read them all."""
+        return self.spells()
+
     def rename_spell(self, old: str, new: str) -> None:
         self.spell = renamed(self.spell, old, new)
 
@@ -81,9 +98,20 @@ def own_works(world: "World", character: Character) -> list[Work]:
     return [work for work in works_of(world, character) if work.scholar is None]
 
 
-def require_free(world: "World", character: Character, beside: type[Work] | None = None) -> None:
-    """One long work at a time, unless the others are all of the type that it may run `beside`."""
-    for work in own_works(world, character):
-        if not (beside and isinstance(work, beside)):
-            way_out = "wait for it to end" if work.due else "`resume` it"
-            world.forbid(f"{character.name} is busy with the {work.title}; {way_out}, or `abandon` it.")
+def downtime_works(world: "World", character: Character) -> list[Work]:
+    return [work for work in own_works(world, character) if work.downtime]
+
+
+def require_free(world: "World", character: Character) -> None:
+    for work in downtime_works(world, character):
+        way_out = "wait for it to end" if work.due else "`resume` it"
+        world.forbid(f"{character.name} is busy with the {work.title}; {way_out}, or `abandon` it.")
+
+
+def question_work(world: "World", work: Work, news: str) -> None:
+    """Only the referee interrupts a work, so whatever might do so is put as a question."""
+    if work.due and work.downtime:
+        worker = world.character(work.owner)
+        fields = {"name": worker.name, "spell": work.known_as()[0], "scholar": work.scholar is not None}
+        question = f"{news} Does that interrupt the {work.title}? Yes or no?"
+        world.refer(question, worker, Proposal("interrupt", fields), work.topic)

@@ -40,8 +40,10 @@ class Clock(Record, kw_only=True):
 
     now: int
     settled: int
-    """When the last wait ended."""
+    """When the present sitting began."""
     waited: int = 0
+    woke: int = 0
+    """When the last wait ended."""
     rulings: int = 0
 
 
@@ -57,7 +59,7 @@ class World:
         self.force = force
         self.rehearsal = rehearsal
         self.events: list[Event] = []
-        self.secret_results: dict[str, Fact] = {}
+        self.secret_results: dict[str, object] = {}
         """Keys of the action's result that only the referee gets."""
         self.classes: dict[str, ClassTable] = {}
         self._falling_due = False
@@ -133,13 +135,31 @@ class World:
         self._record(kind, text, (), about, facts)
 
     def refer(
-        self, question: str, about: Character | None = None, proposal: Proposal | None = None, *, asked: bool = False
+        self,
+        question: str,
+        about: Character | None = None,
+        proposal: Proposal | None = None,
+        topic: str = "",
+        *,
+        asked: bool = False,
     ) -> None:
-        """Leave something to the referee."""
+        """Leave something to the referee. It is one line, so that nobody's words can pass for another question."""
+        if about and self._pending(about, topic):
+            return
         self.clock.rulings += 1
-        number, owner = self.clock.rulings, about.id if about else None
-        self.records.add(Ruling(owner=owner, number=number, at=self.now, text=question, proposal=proposal, asked=asked))
-        self.confide("ruling", question, about, number=number)
+        ruling = Ruling(number=self.clock.rulings, at=self.now, text=" ".join(question.split()), proposal=proposal)
+        ruling.owner, ruling.topic, ruling.asked = about.id if about else None, topic, asked
+        self.confide("ruling", self.records.add(ruling).text, about, number=ruling.number)
+
+    def withdraw(self, about: Character, topic: str) -> bool:
+        """Let a question lapse, and say whether there was one."""
+        if ruling := self._pending(about, topic):
+            self.records.remove(ruling)
+        return ruling is not None
+
+    def _pending(self, about: Character, topic: str) -> Ruling | None:
+        rulings = self.records.all(Ruling, owner=about.id) if topic else []
+        return next((ruling for ruling in rulings if ruling.topic == topic), None)
 
     @contextmanager
     def falling_due(self) -> Iterator[None]:

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import Annotated
 
+from msgspec import field
+
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
 from boline.exchange.exports.download import SECRETS, download, require_referee, whose_copy
@@ -98,7 +100,7 @@ class PrintCards(Recollection, frozen=True):
 
 
 class PrintHandout(Recollection, frozen=True):
-    """A book as the players may see it, found yet or not: no hidden fault or curse, and no pages while it is locked."""
+    """A book as the players may see it, found yet or not: no hidden fault or curse, nor a page that any cannot read."""
 
     usage = "print handout BOOK..."
     example = 'print handout "The Drowned Bell"'
@@ -107,11 +109,16 @@ class PrintHandout(Recollection, frozen=True):
     book: Annotated[str, about("The book.", pick="book")]
     paper: OnPaper = "a4"
     secrets: Secrets = False
+    reader: Annotated[str, about("Print what this one character can read.", pick="character")] = field(
+        default="", name="for"
+    )
 
     def recall(self, world: World, campaign: Campaign) -> Answer:
         require_referee(world, "--secrets", self.secrets)
-        book = find_book(world, self.book)
-        with campaign.reading(EVERYONE if world.refereeing and not self.secrets else world.viewer) as known:
+        book, viewer = find_book(world, self.book), world.viewer
+        if not self.secrets:
+            viewer = find_own(world, self.reader).id if self.reader else EVERYONE if world.refereeing else viewer
+        with campaign.reading(viewer) as known:
             view, leaves = book_view(known, book), []
             for page in view.pages:
                 marks = page_marks(page, view.language, for_reader=False)

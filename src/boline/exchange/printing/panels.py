@@ -26,7 +26,7 @@ from boline.table.views.briefing import switches
 from boline.world.books import FAULT_CHANCE
 from boline.world.calendar import DAY, span_words
 from boline.world.money import COIN
-from boline.world.schedule import REST
+from boline.world.rest import REST
 from boline.world.tables import table_in_force
 from boline.world.world import World
 

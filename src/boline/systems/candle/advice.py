@@ -36,7 +36,7 @@ class AdvisePrepare(Prepare, Query, frozen=True, kw_only=True):
             notes.append(f"At most {count(cupboard.candles, 'candle')} can be lit.")
         if ceremony.fleeting:
             notes.append("The spell would be fleeting.")
-        chooser = Chooser(ceremony.rite, known_stars(world), cupboard)
+        chooser = Chooser(ceremony.rite, known_stars(world, ceremony.moment), cupboard)
         return chooser.advise(self.confidence, world.base.coin, self._command, notes)
 
     def _cupboard(self, world: World, ceremony: Ceremony) -> Cupboard:

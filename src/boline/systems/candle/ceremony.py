@@ -7,7 +7,8 @@ from boline.systems.candle.conduit import Conduit, Prepared
 from boline.systems.candle.rite import LESSER_ASSISTANT, Rite
 from boline.world.books import Book, Page
 from boline.world.calendar import TURN
-from boline.world.characters import Character, hurt, save_targets
+from boline.world.characters import Character, save_targets
+from boline.world.harm import hurt
 from boline.world.saves import Save
 from boline.world.spells import Spell
 from boline.world.world import World
@@ -22,6 +23,9 @@ class Ceremony(Struct, kw_only=True):
     """The apprentice first."""
     source: tuple[Book, Page] | None
     fleeting: bool
+    start: int
+    moment: int
+    """The time whose day it belongs to: its start, or now for a hidden wizard who has got ahead of the clock."""
 
     def roll(self, name: str, whose: Character | None = None) -> Roll:
         """Everyone in the circle sees its dice."""
@@ -45,7 +49,7 @@ class Ceremony(Struct, kw_only=True):
 
     def hold(self, world: World) -> str:
         """Give the caster the spell, and say for how long."""
-        until = world.now + self.caster.level * TURN if self.fleeting else None
+        until = self.start + self.rite.minutes + self.caster.level * TURN if self.fleeting else None
         book, page = (self.source[0].id, self.source[1].id) if self.source else (None, None)
         self.conduit.keep([*self.conduit.held, Prepared(self.spell.name, self.rite.level, until, book, page)])
         return f" It is fleeting: good through {world.when(until)}, unless other magic is used first." if until else ""

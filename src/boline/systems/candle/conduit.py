@@ -52,13 +52,12 @@ class Conduit(Timed, kw_only=True):
         if self.day:
             self.day.locked = [renamed(name, old, new) for name in self.day.locked]
 
-    def today(self, world: World) -> Day:
-        if not self.day or self.day.dawn != last_dawn(world.now):
-            self.day = Day(last_dawn(world.now))
-        return self.day
+    def day_of(self, moment: int) -> Day:
+        """Whoever changes it keeps it, as `day`. Only looking must not end yesterday: a rite may still start in it."""
+        return self.day if self.day and self.day.dawn >= last_dawn(moment) else Day(last_dawn(moment))
 
-    def free_slots(self, world: World, caster: Character) -> dict[int, int]:
-        taken = self.today(world).spent + [each.level for each in self.held if each.until is None]
+    def free_slots(self, world: World, caster: Character, moment: int) -> dict[int, int]:
+        taken = self.day_of(moment).spent + [each.level for each in self.held if each.until is None]
         return {level: max(0, number - taken.count(level)) for level, number in slots(world, caster).items()}
 
     def keep(self, held: list[Prepared]) -> None:

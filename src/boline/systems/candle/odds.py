@@ -37,7 +37,7 @@ def rite_odds(rite: Rite, stars: Stars | None) -> Odds:
 
 
 def ceremony_odds(world: World, ceremony: Ceremony) -> Odds:
-    odds = rite_odds(ceremony.rite, known_stars(world))
+    odds = rite_odds(ceremony.rite, known_stars(world, ceremony.moment))
     odds.facts["fleeting"] = ceremony.fleeting
     if not world.refereeing and ceremony.assistants:
         odds.notes.append("These odds suppose that each assistant is the caster's equal, and that the referee agrees.")

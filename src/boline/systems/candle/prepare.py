@@ -7,16 +7,18 @@ from boline.systems.candle.ceremony import Ceremony
 from boline.systems.candle.conduit import Conduit, Kit, conduit_of
 from boline.systems.candle.kit import Trappings
 from boline.systems.candle.rite import Rite, most_candles
-from boline.systems.candle.sky import known_stars, todays_stars
+from boline.systems.candle.sky import known_stars, stars_at
 from boline.text import count, ordinal
 from boline.world.action import AidHours, Result, SpellName, Who, about
-from boline.world.books import Book, Page, learnt_page, missing_page, require_reading
+from boline.world.books import Book, Page, learnt_page, missing_page
+from boline.world.calendar import last_dawn
 from boline.world.characters import MAGIC_USER, Character, highest_slot, slots, spell_list
 from boline.world.inbox import AwaitsReferee
-from boline.world.lookup import find_actor, find_character, find_characters, find_spell
+from boline.world.lookup import find_actor, find_character, find_characters, find_spell, require_able
 from boline.world.money import COIN, pay
+from boline.world.reading import require_reading
 from boline.world.saves import saving_throw
-from boline.world.schedule import occupy
+from boline.world.schedule import free_from, occupy
 from boline.world.spells import Spell, knows, level_for
 from boline.world.things import touch
 from boline.world.ways import require_voice, require_way
@@ -62,10 +64,12 @@ class Prepare(Trappings, frozen=True, kw_only=True):
         _consume(world, ceremony)
         if rite.book and ceremony.source:
             touch(world, ceremony.source[0], caster)
-        stars = (known_stars(world) or "neutral") if self.interrupted else todays_stars(world)
-        day = ceremony.conduit.today(world)
-        occupy(world, ceremony.circle, world.now, rite.minutes)
+        moment, end = ceremony.moment, ceremony.start + rite.minutes
+        stars = (known_stars(world, moment) or "neutral") if self.interrupted else stars_at(world, moment)
+        day = ceremony.conduit.day = ceremony.conduit.day_of(moment)
+        occupy(world, ceremony.circle, ceremony.start, rite.minutes)
         subject, minutes = f"{caster.name}'s rite for {spell.name}", count(rite.minutes, "minute")
+        minutes += "" if end == world.now else f" to {world.when(end)}"
         result: Result = {"modifier": rite.save(stars).modifier, "minutes": rite.minutes, "fleeting": False}
         if self.interrupted:
             world.tell(ceremony.circle, "interrupted", f"{subject} is broken off: {minutes} lost.")
@@ -75,7 +79,7 @@ class Prepare(Trappings, frozen=True, kw_only=True):
             result["fleeting"], after = ceremony.fleeting, ceremony.hold(world)
         else:
             day.locked.append(spell.name)
-            after = " It cannot be tried again today." if ceremony.conduit.today(world) is day else ""
+            after = " It cannot be tried again today." if day.dawn == last_dawn(world.now) else ""
         text = f"{subject} ({rite.itemised(stars)}). {working}: {outcome}, {minutes}.{after}"
         world.tell(ceremony.circle, outcome, text, spell=spell.name)
         if outcome == "backlash":
@@ -95,8 +99,8 @@ class Prepare(Trappings, frozen=True, kw_only=True):
         caster = find_actor(world, self.name)
         require_way(world, caster, "candle")
         spell, conduit = find_spell(world, self.spell), conduit_of(world, caster)
-        level, allotment, day = level_for(world, caster, spell), slots(world, caster), conduit.today(world)
-        _require_able(world, caster, spell, level, day.locked)
+        level, allotment = level_for(world, caster, spell), slots(world, caster)
+        _require_within_reach(world, caster, spell, level)
         source = learnt_page(world, caster, spell.name)
         kit = self._with_kit(world, caster, conduit, source)
         if kit.book and source:
@@ -104,7 +108,17 @@ class Prepare(Trappings, frozen=True, kw_only=True):
         elif kit.book:
             world.forbid(missing_page(caster, spell.name))
         apprentice, fellows = self._assistants(world, caster)
-        fleeting = self.fleeting or not conduit.free_slots(world, caster).get(level)
+
+        def is_fleeting(start: int) -> bool:
+            return self.fleeting or not conduit.free_slots(world, caster, min(start, world.now)).get(level)
+
+        start = free_from(world, caster, *apprentice, *fellows)
+        if is_fleeting(start):  # begun any earlier, it could be gone before it was rolled for
+            start = max(start, world.now)
+        fleeting, moment = is_fleeting(start), min(start, world.now)
+        day = conduit.day_of(moment)
+        if spell.name in day.locked:
+            world.forbid(f"{caster.name} has failed at {spell.name} today, and cannot try again before dawn.")
         rite = Rite(
             level=level,
             target=saving_throw(world, caster).target,
@@ -138,6 +152,8 @@ class Prepare(Trappings, frozen=True, kw_only=True):
             assistants=assistants,
             source=source,
             fleeting=fleeting,
+            start=start,
+            moment=moment,
         )
 
     def _with_kit(self, world: World, caster: Character, conduit: Conduit, source: tuple[Book, Page] | None) -> Kit:
@@ -162,10 +178,10 @@ class Prepare(Trappings, frozen=True, kw_only=True):
         for each in [*apprentice, *fellows]:
             if each is caster or (each in apprentice and each in fellows):
                 raise Refusal(f"{each.name} can take only one part in the rite; name each person once.")
-            if not world.refereeing:
+            if world.refereeing:
+                require_able(world, each)
+            else:
                 _suppose_willing(world, each, caster)
-            if each.retired:
-                world.forbid(f"{each.name} has retired, and cannot assist; see `retire --back`.")
         return apprentice, fellows
 
 
@@ -176,16 +192,14 @@ def _suppose_willing(world: World, helper: Character, caster: Character) -> None
     """
     if not world.rehearsal:
         raise AwaitsReferee(f"needs {helper.name} to assist")
-    helper.class_name, helper.level, helper.retired = caster.class_name, caster.level, False
+    helper.class_name, helper.level, helper.free_at = caster.class_name, caster.level, 0
 
 
-def _require_able(world: World, caster: Character, spell: Spell, level: int, locked: list[str]) -> None:
+def _require_within_reach(world: World, caster: Character, spell: Spell, level: int) -> None:
     if not knows(world, caster, spell):
         world.forbid(missing_page(caster, spell.name))
     if level > highest_slot(world, caster):
         world.forbid(f"{spell.name} needs a {ordinal(level)}-level slot, which {caster.name} lacks; see `ritual`.")
-    if spell.name in locked:
-        world.forbid(f"{caster.name} has failed at {spell.name} today, and cannot try again before dawn.")
     require_voice(world, caster, "perform a rite")
 
 

@@ -12,27 +12,28 @@ STARS_ROLL = Roll("stars", seen_by=(EVERYONE,))
 class Sky(Record, kw_only=True):
     kind = "sky"
 
-    day: int
-    stars: Stars
+    days: dict[int, Stars] = {}
+    """By each day's dawn, for as long as a rite can still start in it."""
 
 
-def known_stars(world: World) -> Stars | None:
-    """Today's stars, or None while they are unread."""
+def known_stars(world: World, moment: int) -> Stars | None:
+    """The stars of a moment's day, or None while they are unread."""
     if world.switch("candle.stars") == "off":
         return "neutral"
     sky = world.records.get(Sky, 0)
-    return sky.stars if sky and sky.day == last_dawn(world.now) else None
+    return sky.days.get(last_dawn(moment)) if sky else None
 
 
-def set_stars(world: World, stars: Stars, working: str = "") -> Stars:
-    sky = world.records.get(Sky, 0) or world.records.put(Sky(day=0, stars=stars))
-    sky.day, sky.stars = last_dawn(world.now), stars
-    world.announce("stars", f"{working}The stars are {stars} today.", stars=stars)
+def set_stars(world: World, moment: int, stars: Stars, working: str = "") -> Stars:
+    sky, dawn = world.records.get(Sky, 0) or world.records.put(Sky()), last_dawn(moment)
+    sky.days = {day: each for day, each in sky.days.items() if day >= last_dawn(world.clock.settled)} | {dawn: stars}
+    verdict = f"are {stars} today" if dawn == last_dawn(world.now) else f"were {stars} before dawn"
+    world.announce("stars", f"{working}The stars {verdict}.", stars=stars)
     return stars
 
 
-def todays_stars(world: World) -> Stars:
-    if known := known_stars(world):
+def stars_at(world: World, moment: int) -> Stars:
+    if known := known_stars(world, moment):
         return known
     stars, face = read_stars(world.dice, STARS_ROLL)
-    return set_stars(world, stars, f"d12 {face}. ")
+    return set_stars(world, moment, stars, f"d12 {face}. ")

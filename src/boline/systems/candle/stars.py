@@ -4,7 +4,7 @@ from typing import Annotated
 
 from boline.errors import Refusal
 from boline.systems.candle.rite import Stars
-from boline.systems.candle.sky import known_stars, set_stars, todays_stars
+from boline.systems.candle.sky import known_stars, set_stars, stars_at
 from boline.world.action import Action, Result, about
 from boline.world.world import World
 
@@ -21,8 +21,8 @@ class ReadStars(Action, frozen=True):
     def play(self, world: World) -> Result:
         if world.switch("candle.stars") == "off":
             raise Refusal("The stars play no part in this campaign; `set candle.stars on` brings them in.")
-        stars = self.omen or known_stars(world)
-        return {"stars": set_stars(world, stars) if stars else todays_stars(world)}
+        stars = self.omen or known_stars(world, world.now)
+        return {"stars": set_stars(world, world.now, stars) if stars else stars_at(world, world.now)}
 
     def outcome(self, result: Result) -> str:
         return str(result["stars"])

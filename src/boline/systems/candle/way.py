@@ -1,7 +1,7 @@
 """Casting what a rite has prepared."""
 
 from boline.errors import Refusal
-from boline.systems.candle.conduit import Conduit, Kit, conduit_of
+from boline.systems.candle.conduit import Conduit, Kit, Prepared, conduit_of
 from boline.systems.candle.sky import known_stars
 from boline.text import count, listed
 from boline.world.action import Result
@@ -35,22 +35,29 @@ class BookAndCandle(Way):
         conduit_of(world, character).keep([])
 
     def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
-        if source:
-            raise Refusal(f"{caster.name} does not cast from a book; `prepare` the spell first.")
-        conduit, level = conduit_of(world, caster), level_for(world, caster, spell)
-        held = conduit.release(spell.name)
-        if not held:
-            world.forbid(f"{caster.name} has no {spell.name} ready; `prepare` it first.")
+        held = _spend(world, caster, spell, source)
         require_voice(world, caster, "cast")
-        day = conduit.today(world)
-        day.cast.append(level)
-        if held and held.until is None:
-            day.spent.append(held.level)
         fizzled = held and fizzles(world, caster, held.book, held.page)
         if not fizzled:
             world.tell(caster, "cast", f"{caster.name} casts {spell.name}, at level {caster.level}.", spell=spell.name)
         self.used_other_magic(world, caster)
         return {"outcome": "fizzled" if fizzled else "cast", "spell": spell.name}
+
+    def waste(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
+        _spend(world, caster, spell, source)
+        self.used_other_magic(world, caster)
+        return {}
+
+    def refit(self, world: World, character: Character) -> list[str]:
+        conduit, room = conduit_of(world, character), slots(world, character)
+        highest, kept, lost = max(room, default=0), list[Prepared](), list[Prepared]()
+        for each in conduit.held:
+            if each.until is None:
+                room[each.level] = room.get(each.level, 0) - 1
+            fits = room[each.level] >= 0 if each.until is None else each.level <= highest
+            (kept if fits else lost).append(each)
+        conduit.keep(kept)
+        return [each.spell for each in sorted(lost, key=lambda each: -each.level)]
 
     def drop(self, world: World, caster: Character, spell: Spell) -> None:
         if not conduit_of(world, caster).release(spell.name):
@@ -66,7 +73,7 @@ class BookAndCandle(Way):
             note = "" if each.until is None else f"fleeting, good through {world.when(each.until)}"
             alike = Ready(spell=each.spell, level=each.level, count=0, note=note)
             ready.setdefault((each.spell, each.until), alike).count += 1
-        total, free = slots(world, character), conduit.free_slots(world, character)
+        total, free = slots(world, character), conduit.free_slots(world, character, world.now)
         kept = [each for each in conduit.held if each.until is None]
         return CandleMagic(
             ready=list(ready.values()),
@@ -77,14 +84,29 @@ class BookAndCandle(Way):
             ],
             notes=_notes(world, conduit),
             lapsing=[f"{each.spell} is {each.note}" for each in ready.values() if each.note],
-            locked=conduit.today(world).locked,
+            locked=conduit.day_of(world.now).locked,
             kit=conduit.kit,
             stock=conduit.stock,
         )
 
     def briefing(self, world: World) -> list[str]:
-        stars = known_stars(world) if world.switch("candle.stars") == "on" else None
+        stars = known_stars(world, world.now) if world.switch("candle.stars") == "on" else None
         return [f"The stars are {stars} today."] if stars else []
+
+
+def _spend(world: World, caster: Character, spell: Spell, source: Book | None) -> Prepared | None:
+    """Take a spell to cast it, and count it against the day. The referee may let one be cast that is not ready."""
+    if source:
+        raise Refusal(f"{caster.name} does not cast from a book; `prepare` the spell first.")
+    conduit = conduit_of(world, caster)
+    held = conduit.release(spell.name)
+    if not held:
+        world.forbid(f"{caster.name} has no {spell.name} ready; `prepare` it first.")
+    day = conduit.day = conduit.day_of(world.now)
+    day.cast.append(level_for(world, caster, spell))
+    if held and held.until is None:
+        day.spent.append(held.level)
+    return held
 
 
 def kit_words(kit: Kit) -> str:
@@ -97,7 +119,7 @@ def stock_words(stock: dict[str, int]) -> str:
 
 
 def _notes(world: World, conduit: Conduit) -> list[str]:
-    locked = conduit.today(world).locked
+    locked = conduit.day_of(world.now).locked
     notes = [f"Failed today, and locked until dawn: {listed(locked)}."] if locked else []
     notes += [f"Kit: {kit_words(conduit.kit)}."] if conduit.kit else []
     return notes + ([f"In stock: {stock_words(conduit.stock)}."] if conduit.stock else [])

@@ -9,16 +9,17 @@ from boline.errors import Refusal
 from boline.systems.libellus.counsel import Counsel, Option, option_title
 from boline.systems.libellus.crafts import MakeCurse, MakePotion, MakeTalisman
 from boline.systems.libellus.labour import Labour
-from boline.systems.libellus.odds import other_way, resumed_ventures, ventures_of
+from boline.systems.libellus.odds import other_way, resumed_venture, resuming_notes, ventures_of
 from boline.systems.libellus.research import Research
 from boline.systems.libellus.retainers import WAGES, Retainer
 from boline.systems.libellus.ritual import Ritual
 from boline.systems.libellus.undertaking import Plan, Undertaking
 from boline.text import count
 from boline.world.action import Answer, Query, Who, about
-from boline.world.advice import USUAL_CONFIDENCE, Confidence, suppose_free
+from boline.world.advice import USUAL_CONFIDENCE, Confidence, suppose_over
 from boline.world.lookup import find_actor
 from boline.world.money import hundredths
+from boline.world.works import downtime_works
 from boline.world.world import World
 
 Unnamed = Annotated[str, about("Its name, if it is one already held.", option="name")]
@@ -97,15 +98,16 @@ class AdviseResume(Query, frozen=True):
         stopped = [each for each in world.records.all(Labour, owner=worker.id) if each.daily_cost and not each.due]
         if not stopped:
             raise Refusal(f"{worker.name} has no interrupted research; `advise research` plans a new one.")
-        ventures = resumed_ventures(world, stopped[0])
+        ventures = [resumed_venture(world, stopped[0])]
         counsel = Counsel(
             ventures=ventures, options=[], confidence=self.confidence, coin=world.base.coin, purse=worker.purse
         )
-        return counsel.advise([f"The {stopped[0].title} stopped after {count(stopped[0].worked, 'day')}."])
+        so_far = f"The {stopped[0].title} stopped after {count(stopped[0].worked, 'day')}."
+        return counsel.advise([so_far, *resuming_notes(stopped[0])])
 
 
 def _advise(world: World, work: Undertaking, confidence: float) -> Answer:
-    supposed = suppose_free(world, find_actor(world, work.name))
+    supposed = suppose_over(world, downtime_works(world, find_actor(world, work.name)))
     plan = work.plan(world)
     notes = plan.quote_lines(world)
     if len(plan.quotes) > 1 and world.refereeing:

@@ -40,7 +40,7 @@ class BareCopy(Struct, frozen=True, kw_only=True):
             fate = f"The scholar's copy has a {copy.slip}% chance of an error, rolled at its first casting."
         else:
             fate = f"The copy is {'faulty' if copy.faulty else 'sound'}."
-        time = f"{working}, so {count(days, 'day')}, for a fee of {coins(self.fee, self.caster.base.coin)}."
+        time = f"{working}, within {count(days, 'day')}, for a fee of {coins(self.fee, self.caster.base.coin)}."
         result = {"outcome": "finished", "hours": hours, "days": days, "cost": as_number(self.fee)}
         return Answer("\n".join([_SUPPOSED, time, fate]), result | {"faulty": copy.faulty, "slip": copy.slip})
 

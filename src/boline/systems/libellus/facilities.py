@@ -10,7 +10,7 @@ from boline.systems.libellus.rooms import room_words
 from boline.text import listed
 from boline.world.action import Action, Result, Who, about, money
 from boline.world.characters import Character, Facility
-from boline.world.lookup import find_actor, find_character, find_characters
+from boline.world.lookup import find_actor, find_character, find_characters, find_owner
 from boline.world.money import as_number, hundredths, pay
 from boline.world.world import World
 
@@ -68,7 +68,7 @@ class Share(Action, frozen=True):
     stop: Annotated[bool, about("Close it to them again.")] = False
 
     def play(self, world: World) -> Result:
-        owner = find_actor(world, self.name)
+        owner = find_owner(world, self.name)
         for guest in find_characters(world, self.guests):
             if guest is owner:
                 raise Refusal(f"The {self.facility} is already {owner.name}'s own; name only others in --with.")

@@ -5,7 +5,7 @@ from typing import Annotated
 from boline.errors import Refusal
 from boline.systems.libellus.retainers import Retainer, Trade, free_retainer
 from boline.world.action import Action, Result, Who, about
-from boline.world.lookup import find_actor
+from boline.world.lookup import find_actor, find_owner
 from boline.world.world import World
 
 Which = Annotated[Trade, about("A scholar copies, translates and helps in a library; an alchemist, in a laboratory.")]
@@ -40,7 +40,7 @@ class Dismiss(Action, frozen=True):
     trade: Which
 
     def play(self, world: World) -> Result:
-        employer = find_actor(world, self.name)
+        employer = find_owner(world, self.name)
         hired = [each for each in world.records.all(Retainer, owner=employer.id) if each.trade == self.trade]
         if not hired:
             raise Refusal(f"{employer.name} employs no {self.trade}; `show {employer.name}` lists the retainers.")

@@ -4,7 +4,8 @@ from msgspec import Struct
 
 from boline.dice.source import Dice, Roll
 from boline.world.base import built_in_classes
-from boline.world.characters import Character, hurt
+from boline.world.characters import Character
+from boline.world.harm import hurt
 from boline.world.money import COIN
 from boline.world.saves import Save, saving_throw
 from boline.world.world import World

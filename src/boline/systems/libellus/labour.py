@@ -1,7 +1,10 @@
 """The one mechanism of the Libellus's long works: days, supplies, interruption and the end."""
 
 import re
+from math import ceil
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from boline.dice.source import Dice, Roll
 from boline.errors import Refusal
@@ -10,7 +13,7 @@ from boline.systems.libellus.products import Casting, Charge, Copies, Discovery,
 from boline.systems.libellus.retainers import Retainer, engage_scholar
 from boline.systems.libellus.terms import Terms
 from boline.text import count
-from boline.world.calendar import DAY
+from boline.world.calendar import DAY, HOUR, time_of
 from boline.world.characters import Character
 from boline.world.money import COIN, as_number, pay
 from boline.world.works import Work, WorkView
@@ -34,6 +37,25 @@ def carried_over(left: int, percent: int) -> int:
     return left * percent // (100 * COIN) * COIN
 
 
+class Pace(Struct, frozen=True):
+    """How a work goes by: day by day, or hour by hour for so many hours in each 24."""
+
+    unit: str = "day"
+    minutes: int = DAY
+    a_day: int = 1
+
+    def done_in(self, minutes: int) -> int:
+        days, rest = divmod(minutes, DAY)
+        return days * self.a_day + min(self.a_day, rest // self.minutes)
+
+    def time_for(self, units: int) -> int:
+        days, before_last = divmod(units - 1, self.a_day)
+        return days * DAY + (before_last + 1) * self.minutes if units else 0
+
+    def words(self, units: int) -> str:
+        return count(units, self.unit)
+
+
 class Labour(Work, kw_only=True):
     """Days and supplies are reckoned only when it stops, so a wait costs nothing by the day."""
 
@@ -44,7 +66,7 @@ class Labour(Work, kw_only=True):
     quotes: list[Terms]
     """The terms as the player was quoted them: two, where a page may be faulty."""
     length: int
-    """In days, with those added by interruptions. The referee's secret unless `shown`."""
+    """In days, or for copying in hours, with those added by interruptions. The referee's secret unless `shown`."""
     added: int = 0
     shown: bool = False
     since: int
@@ -72,6 +94,13 @@ class Labour(Work, kw_only=True):
     def resumes(self) -> bool:
         return self.quotes[0].activity.resumes
 
+    @property
+    def pace(self) -> Pace:
+        return Pace("hour", HOUR, self.product.working_day) if isinstance(self.product, Copies) else Pace()
+
+    def known_as(self) -> list[str]:
+        return [leaf.name for leaf in self.product.leaves] if isinstance(self.product, Copies) else [self.spell]
+
     def spells(self) -> list[str]:
         return [leaf.page.spell for leaf in self.product.leaves] if isinstance(self.product, Copies) else [self.spell]
 
@@ -95,21 +124,17 @@ class Labour(Work, kw_only=True):
         """Go on until it is done, or the next day cannot be paid for."""
         if not self.due:
             self.since = world.now
-        days = self.length - self.worked
-        self.due = self.since + DAY * (min(days, self.supplies // self.daily_cost) if self.daily_cost else days)
+        left = self.length - self.worked
+        paid_for = min(left, self.supplies // self.daily_cost) if self.daily_cost else left
+        self.due = self.since + self.pace.time_for(paid_for)
 
     def fall_due(self, world: World) -> None:
-        self._halt(world)
-        if self.worked >= self.length:
-            self._end(world, "")
-        else:
-            self._break_off(world, "the supplies run out")
+        self._stop(world, "the supplies run out")
 
     def interrupt(self, world: World) -> None:
         if not self.due:
             raise Refusal(f"{self.subject(world)} is already interrupted; `resume` it, or `abandon` it.")
-        self._halt(world)
-        self._break_off(world, "it is broken off")
+        self._stop(world, "it is broken off")
 
     def resume(self, world: World, supplies: int) -> None:
         worker = world.character(self.owner)
@@ -122,17 +147,20 @@ class Labour(Work, kw_only=True):
         self.supplies += stock_up(world, worker, supplies, self.daily_cost, self.supplies)
         self.run(world)
         world.tell(worker, "resumed", f"{self.subject(world)} goes on. {self.stock_words(world)}".strip())
-        self.confide_end(world, worker, f"{count(self.length - self.worked, 'day')} to go")
+        self.confide_end(world, worker, f"{self.pace.words(self.length - self.worked)} to go")
 
     def abandon(self, world: World) -> None:
         self._halt(world)
+        world.withdraw(world.character(self.owner), self.topic)
         self._end(world, GIVEN_UP)
 
     def view(self, world: World) -> WorkView:
+        done, pace = self.worked + self._done_since(world), self.pace
         view = WorkView(
             title=self.title,
             state="running" if self.due else "interrupted",
-            days_worked=self.worked + self._days_since(world),
+            days_worked=done // pace.a_day,
+            hours_worked=done if pace.unit == "hour" else None,
             supplies_left=as_number(self._supplies_left(world)) if self.daily_cost else None,
             by_scholar=self.scholar is not None,
         )
@@ -167,33 +195,47 @@ class Labour(Work, kw_only=True):
             world.confide("length", text, worker)
 
     def _with_length(self, world: World, view: WorkView) -> WorkView:
-        view.days = self.length
-        if self.due and self.due >= self.since + (self.length - self.worked) * DAY:
-            view.ends = world.date(self.due)
+        by_hour = self.pace.unit == "hour"
+        view.days, view.hours = ceil(self.length / self.pace.a_day), self.length if by_hour else None
+        if self.due and self.due >= self.since + self.pace.time_for(self.length - self.worked):
+            view.ends = world.date(self.due) + (f" at {time_of(self.due)}" if by_hour else "")
         elif self.due:
             view.note = f"the supplies will run out first, on {world.date(self.due)}"
         return view
 
-    def _days_since(self, world: World) -> int:
-        return (world.now - self.since) // DAY if self.due else 0
+    def _done_since(self, world: World) -> int:
+        done = self.pace.done_in(world.now - self.since) if self.due else 0
+        # A player's rehearsal has forgotten the length.
+        return min(done, self.length - self.worked) if self.length else done
 
     def _supplies_left(self, world: World) -> int:
-        return self.supplies - self._days_since(world) * self.daily_cost
+        return self.supplies - self._done_since(world) * self.daily_cost
 
     def _halt(self, world: World) -> None:
-        self.worked += self._days_since(world)
-        self.supplies = self._supplies_left(world)
+        self.worked, self.supplies = self.worked + self._done_since(world), self._supplies_left(world)
         self.due = None
 
-    def _break_off(self, world: World, cause: str) -> None:
-        if not self.resumes:
+    def _stop(self, world: World, cause: str) -> None:
+        """It is finished if its time is up, and otherwise interrupted."""
+        worker = world.character(self.owner)
+        self._halt(world)
+        in_question = world.withdraw(worker, self.topic)
+        if self.worked >= self.length > 0:
+            self._end(world, "")
+            if in_question:
+                late = f"{self.subject(world)} ended before you ruled whether it was interrupted."
+                world.refer(f"{late} Does it stand? If not, `undo` the wait, and answer that first.", worker)
+        elif self.resumes:
+            self._break_off(world, worker, cause)
+        else:
             self._end(world, cause)
-            return
-        worker, added = world.character(self.owner), self.product.set_back(self)
+
+    def _break_off(self, world: World, worker: Character, cause: str) -> None:
+        added = self.product.set_back(self)
         self.added += added
         self.length += added
         self.helper = None  # the help is already counted, so the helper is free for other work
-        text = f"{self.subject(world)} stops after {count(self.worked, 'day')}: {cause}."
+        text = f"{self.subject(world)} stops after {self.pace.words(self.worked)}: {cause}."
         world.tell(worker, "interrupted", f"{text} `resume` takes it up, with a day added for each spell level.")
 
     def _end(self, world: World, failure: str) -> None:
@@ -205,17 +247,19 @@ class Labour(Work, kw_only=True):
         if failure:
             self._fail(world, worker, failure)
         else:
-            text = f"{self.subject(world)} is finished after {count(self.worked, 'day')}"
-            world.tell(worker, "finished", f"{text}: {self.product.deliver(world, worker, self)}.", spell=self.spell)
+            text = f"{self.subject(world)} is finished after {self.pace.words(self.worked)}"
+            text = f"{text}: {self.product.deliver(world, worker, self)}."
+            world.tell(worker, "finished", text, spell=self.known_as()[0])
             self.product.follow_up(world, worker, self)
         if self.supplies:
             self._carry_over(world, worker)
 
     def _fail(self, world: World, worker: Character, cause: str) -> None:
-        days = count(self.worked, "day")
+        days = self.pace.words(self.worked)
         fate = f"is given up after {days}" if cause == GIVEN_UP else f"fails after {days}: {cause}"
         saved = self.product.salvage(world, worker, self)
-        world.tell(worker, "failed", f"{self.subject(world)} {fate}{f'; {saved}' if saved else ''}.", spell=self.spell)
+        text = f"{self.subject(world)} {fate}{f'; {saved}' if saved else ''}."
+        world.tell(worker, "failed", text, spell=self.known_as()[0])
         if not self.resumes:
             self._roll_curse(world, worker)
 

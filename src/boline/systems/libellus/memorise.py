@@ -8,11 +8,13 @@ from boline.errors import Misuse, Refusal
 from boline.systems.libellus.memory import Held, lowest_free_slot, memory_of
 from boline.text import count, listed, ordinal, tallied
 from boline.world.action import Action, AidHours, Result, about
-from boline.world.books import Book, learnt_page, missing_page, require_reading
+from boline.world.books import Book, learnt_page, missing_page
 from boline.world.calendar import DAY, HOUR
 from boline.world.characters import Character, highest_slot, slots
-from boline.world.lookup import find_actor, find_spells, players
-from boline.world.schedule import free_from, is_rested, occupy
+from boline.world.lookup import find_actor, find_spells, players, require_able
+from boline.world.reading import require_reading
+from boline.world.rest import is_rested
+from boline.world.schedule import free_from, occupy
 from boline.world.spells import Spell, catalogued, is_prayer, level_for
 from boline.world.things import touch
 from boline.world.ways import require_way
@@ -62,6 +64,7 @@ class Memorise(Action, frozen=True):
         for caster in players(world):
             if caster.magic == "libellus" and slots(world, caster):
                 try:
+                    require_able(world, caster)
                     sittings.append(self._sitting(world, caster))
                 except Refusal as excuse:
                     excuses.append(str(excuse))
@@ -81,8 +84,8 @@ class Memorise(Action, frozen=True):
                 world.forbid(f"{caster.name} can memorise once in 24 hours, so not before {world.when(allowed)}.")
             else:
                 start = max(start, allowed)
-        if not is_rested(world, caster):
-            world.forbid(f"{caster.name} needs six hours of unbroken rest before memorising; see `rest`.")
+        if not is_rested(world, caster, start):
+            world.forbid(f"{caster.name} needs six hours of unbroken rest, ended within the last twelve; see `rest`.")
         new: list[Held] = []
         for spell in spells:
             new.append(self._hold(world, caster, spell, kept + new))
@@ -119,7 +122,7 @@ class Memorise(Action, frozen=True):
         memory = memory_of(world, caster)
         memory.held = sitting.kept + sitting.new
         memory.usual = [each.spell for each in memory.held]
-        memory.last_began, caster.rested = sitting.start, False
+        memory.last_began = sitting.start
         spells = listed(tallied(each.spell for each in sitting.new))
         time = f"{hours} for a {ordinal(sitting.minutes // HOUR)}-level slot, done at {world.when(caster.free_at)}"
         world.tell(caster, "memorised", f"{caster.name} memorises {spells}: {time}.", minutes=sitting.minutes)

@@ -19,6 +19,7 @@ from boline.world.characters import Character, spell_list
 from boline.world.figures import average, percent
 from boline.world.money import COIN, as_number, coins, hundredths
 from boline.world.odds import Odds, in_order
+from boline.world.reading import may_name
 from boline.world.saves import Save, saving_throw
 from boline.world.world import World
 
@@ -115,31 +116,37 @@ def undertaking_odds(world: World, work: "Undertaking") -> Odds:
     return odds
 
 
-def resumed_ventures(world: World, labour: Labour) -> list[Venture]:
-    """One for each row that it may still be. A player knows only that it is longer than the days already spent."""
-    carried = labour.supplies + world.character(labour.owner).supplies
+def resumed_venture(world: World, labour: Labour) -> Venture:
+    """The rest of a work. A player knows only that it is longer than the days already spent.
+
+    Of two rows, the slower is always supposed: to drop one as the days ruled it out would name the other.
+    """
+    carried, terms = labour.supplies + world.character(labour.owner).supplies, labour.quotes[-1]
+    if len(labour.quotes) > 1:
+        terms = structs.replace(terms, activity=structs.replace(terms.activity, name="page", title="from a page"))
     if labour.length:
-        return [Venture(terms=labour.quotes[0], carried=carried, left=certain(labour.length - labour.worked))]
-    ventures, spent = [], labour.worked - (labour.added - labour.level)
-    for terms in labour.quotes:
-        longer = {days: weight for days, weight in lengths(terms).weights.items() if days > spent}
-        if longer:
-            left = Weights(longer, sum(longer.values())).map(lambda days: days + labour.added - labour.worked)
-            ventures.append(Venture(terms=terms, carried=carried, left=left))
-    return ventures
+        return Venture(terms=terms, carried=carried, left=certain(labour.length - labour.worked))
+    spent = labour.worked - (labour.added - labour.level)
+    # The referee may have set a length that the dice could not give.
+    longer = {days: weight for days, weight in lengths(terms).weights.items() if days > spent} or {spent + 1: 1}
+    left = Weights(longer, sum(longer.values())).map(lambda days: max(1, days + labour.added - labour.worked))
+    return Venture(terms=terms, carried=carried, left=left)
+
+
+def resuming_notes(labour: Labour) -> list[str]:
+    return ["This allows for the longer of the two times quoted."] if labour.quotes[1:] and not labour.length else []
 
 
 def resuming_odds(world: World, labour: Labour, bought: int) -> Odds:
     if not labour.daily_cost:
         odds = Odds(outcomes=certain("enough"), notes=["Copying needs no supplies."])
-        odds.spreads = {"days": certain(labour.length - labour.worked)} if labour.length else {}
+        if labour.length:
+            left = labour.length - labour.worked
+            odds.spreads = {"hours": certain(left), "days": certain(days_of_copying(left, labour.pace.a_day))}
         return odds
-    venture, *others = resumed_ventures(world, labour)
+    venture = resumed_venture(world, labour)
     odds = supply_odds(venture.days, labour.daily_cost, venture.carried + bought)
-    if others:
-        _add_faulty_row(odds, others[0], bought)
-    elif len(labour.quotes) > 1 and not labour.length:
-        odds.notes.append(f"By the days already spent, it is research {venture.terms.activity.title}.")
+    odds.notes = resuming_notes(labour)
     return odds
 
 
@@ -156,6 +163,9 @@ def stopping_odds(world: World, labour: Labour, *, for_good: bool) -> Odds:
 def copying_odds(world: World, job: "Commission", copy: Callable[[Page, Dice], Page]) -> Odds:
     if len(job.pages) > MOST_PAGES:
         raise Refusal(f"That is too large to work out exactly; the limit is {MOST_PAGES} pages, so name fewer spells.")
+    if not all(may_name(world, job.worker, page) for page, _ in job.pages):
+        unknown = "The hours and the fee go by the spells' levels, which cannot be told from a page that is unread."
+        return Odds(outcomes=certain("enough"), notes=[unknown])
     hours = reduce(summed, (lengths(terms) for _, terms in job.pages))
     odds = hours_odds(hours, int(world.switch("libellus.working-day")), world.coins(job.fee))
     if not world.refereeing:

@@ -47,7 +47,7 @@ class Product(Struct, kw_only=True, omit_defaults=True, tag_field="makes", tag=s
         return ""
 
     def set_back(self, labour: "Labour") -> int:
-        """The days that an interruption adds."""
+        """What an interruption adds to the length."""
         return labour.level
 
     def rename_spell(self, old: str, new: str) -> None:
@@ -134,12 +134,25 @@ class Leaf(Struct, kw_only=True, omit_defaults=True):
     hours: int
     """When it will be done, in hours of copying from the start."""
     learnt: bool = False
+    source: int | None = None
+    alias: str = ""
+    """What it is called while its spell is unknown to the one who ordered it."""
+
+    @property
+    def name(self) -> str:
+        return self.alias or self.page.spell
 
     def bind(self, book: Book, worker: Character) -> str:
         """Put it in the book, and say how that leaves it."""
-        old = book.page(self.page.spell)
+        old, readable = book.page(self.page.spell), worker.speaks(self.page.language)
+        if readable or not self.alias or self.source in worker.glimpsed:
+            self.alias = ""
+            pages = filter(None, [self.source, self.page.id])
+            worker.glimpsed += [id for id in pages if id not in worker.glimpsed]
         if old and has_learnt(worker, old):
             return "not needed, being already learnt from that book"
+        if old and worker.speaks(old.language) and not (readable or old.exposed):
+            return "not needed, being already in that book"
         book.write(self.page)
         if self.learnt:
             learn_page(worker, self.page)
@@ -151,21 +164,17 @@ class Copies(Product, kw_only=True):
     leaves: list[Leaf]
     working_day: int
 
-    @property
-    def days(self) -> int:
-        return days_of_copying(self.leaves[-1].hours, self.working_day)
-
     def trial(self, world: World, worker: Character, labour: "Labour") -> str:
         return "" if world.records.get(Book, self.book) else "the book that it was going into is gone"
 
     def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
         book = world.records.get(Book, self.book)
-        done = [leaf for leaf in self.leaves if leaf.hours <= labour.worked * self.working_day]
+        done = [leaf for leaf in self.leaves if leaf.hours <= labour.worked]
         if not book or not done:
             return ""
         fates: dict[str, list[str]] = {}
         for leaf in done:
-            fates.setdefault(leaf.bind(book, worker), []).append(leaf.page.spell)
+            fates.setdefault(leaf.bind(book, worker), []).append(leaf.name)
         return "; ".join(
             f"{listed(spells)} {'is' if len(spells) == 1 else 'are'} {fate}" for fate, spells in fates.items()
         )
@@ -173,10 +182,11 @@ class Copies(Product, kw_only=True):
     salvage = deliver
 
     def set_back(self, labour: "Labour") -> int:
-        waiting = [leaf for leaf in self.leaves if leaf.hours > labour.worked * self.working_day]
+        waiting = [leaf for leaf in self.leaves if leaf.hours > labour.worked]
+        lost = waiting[0].level * self.working_day
         for leaf in waiting:
-            leaf.hours += waiting[0].level * self.working_day
-        return waiting[0].level
+            leaf.hours += lost
+        return lost
 
     def rename_spell(self, old: str, new: str) -> None:
         for leaf in self.leaves:

@@ -10,9 +10,10 @@ from boline.systems.libellus.rooms import room_for
 from boline.systems.libellus.undertaking import BenchWork, Task, require_caster
 from boline.text import ordinal
 from boline.world.action import AidHours, about
-from boline.world.books import Book, learnt_page, open_at, own_book, require_reading
+from boline.world.books import Book, learnt_page, own_book
 from boline.world.characters import Character, highest_slot, spell_list
 from boline.world.lookup import find_thing
+from boline.world.reading import open_at, require_reading
 from boline.world.spells import Spell, is_prayer, level_for
 from boline.world.things import Item, require_holding, touch
 from boline.world.world import World
@@ -39,7 +40,7 @@ class Research(BenchWork, frozen=True, kw_only=True):
         return Task(what=f"research into {spell.name}", product=Discovery(), rows=("scratch",), facility="library")
 
     def _from_page(self, world: World, worker: Character, spell: Spell, book: Book) -> Task:
-        page = open_at(world, worker, book, spell.name)
+        page = open_at(world, worker, book, spell.name, self.aid_hours)
         require_reading(world, worker, book, page, level_for(world, worker, spell), self.aid_hours)
         rows = ("faulty-copy",) if page.exposed else ("good-copy", "faulty-copy")
         return Task(

@@ -8,11 +8,12 @@ from boline.dice.source import Dice
 from boline.errors import Refusal
 from boline.text import count, listed
 from boline.world.action import Action, AidHours, Result, SpellName, Who, about
-from boline.world.books import Book, Page, books_of, has_learnt, learn_page, open_at, require_reading
+from boline.world.books import Book, Page, books_of, has_learnt, learn_page
 from boline.world.calendar import HOUR
 from boline.world.characters import Character, highest_slot, spell_list
 from boline.world.inbox import AwaitsReferee
-from boline.world.lookup import find_actor, find_book, find_character, find_spell
+from boline.world.lookup import find_actor, find_book, find_character, find_spell, require_able
+from boline.world.reading import may_name, open_at, require_reading
 from boline.world.saves import Save, saving_throw
 from boline.world.schedule import free_from, occupy
 from boline.world.spells import Spell, ability_for, knows, level_for
@@ -92,7 +93,7 @@ class Study(Action, frozen=True):
         require_lay_leave(world, student)
         spell = find_spell(world, self.spell)
         book = find_book(world, self.source, student) if self.source else _only_book(world, student, spell)
-        page, level = open_at(world, student, book, spell.name), level_for(world, student, spell)
+        page, level = open_at(world, student, book, spell.name, self.aid_hours), level_for(world, student, spell)
         require_reading(world, student, book, page, level, self.aid_hours)
         if has_learnt(student, page):
             raise Refusal(f"{student.name} has already learnt {spell.name} from {book.name}, and need not study it.")
@@ -117,7 +118,8 @@ def require_lay_leave(world: World, character: Character) -> None:
 
 
 def _only_book(world: World, student: Character, spell: Spell) -> Book:
-    books = [book for book in books_of(world, student) if book.is_open_to(student.id) and book.page(spell.name)]
+    opened = (book for book in books_of(world, student) if book.is_open_to(student.id))
+    books = [book for book in opened if (page := book.page(spell.name)) and may_name(world, student, page)]
     if not books:
         raise Refusal(f"No book that {student.name} holds and can make out has a page of {spell.name}; see `books`.")
     if len(books) > 1:
@@ -132,7 +134,9 @@ def _teacher(world: World, name: str, student: Character, spell: Spell) -> Chara
     if not world.refereeing and not world.rehearsal:
         # Whether another character knows a spell is on that character's sheet, which this player may not read.
         raise AwaitsReferee(f"needs {teacher.name} to teach")
-    able = knows(world, teacher, spell) and level_for(world, teacher, spell) <= highest_slot(world, teacher)
-    if world.refereeing and not able:
+    if not world.refereeing:
+        return teacher
+    require_able(world, teacher)
+    if not knows(world, teacher, spell) or level_for(world, teacher, spell) > highest_slot(world, teacher):
         world.forbid(f"{teacher.name} cannot teach {spell.name}; a teacher must know it and be able to prepare it.")
     return teacher

@@ -13,20 +13,11 @@ from boline.systems.libellus.study import SourceBook
 from boline.systems.libellus.terms import Terms, activities
 from boline.text import count
 from boline.world.action import Action, AidHours, Result, Who, about
-from boline.world.books import (
-    FAULT_CHANCE,
-    Book,
-    Page,
-    has_learnt,
-    open_at,
-    own_book,
-    provide_book,
-    require_open,
-    require_reading,
-)
+from boline.world.books import FAULT_CHANCE, Book, Page, has_learnt, own_book, provide_book
 from boline.world.characters import Character
-from boline.world.lookup import find_actor, find_book, find_spells
+from boline.world.lookup import find_actor, find_book, find_pages
 from boline.world.money import COIN, pay
+from boline.world.reading import makes_out, may_name, require_open, require_reading
 from boline.world.schedule import stir
 from boline.world.spells import ability_for, level_for, spell_called
 from boline.world.things import touch
@@ -61,7 +52,7 @@ class Transcribe(Action, frozen=True, kw_only=True):
     players = True
 
     name: Who
-    spells: Annotated[tuple[str, ...], about("The spells.", pick="spell")] = ()
+    spells: Annotated[tuple[str, ...], about("The spells, or the numbers of their pages.", pick="spell")] = ()
     source: SourceBook = field(name="from")
     all: Annotated[bool, about("Every page that the receiving book lacks.")] = False
     into: Annotated[str, about("The receiving book, if not the character's first.", pick="book")] = ""
@@ -71,7 +62,7 @@ class Transcribe(Action, frozen=True, kw_only=True):
 
     def play(self, world: World) -> Result:
         job = self._commission(world)
-        worker, leaves, workings = job.worker, [], []
+        worker, leaves, names, quotes, workings = job.worker, [], [], [], []
         pay(world, worker, job.fee, "ink and paper")
         if not job.scholar:
             stir(world, worker)
@@ -82,10 +73,18 @@ class Transcribe(Action, frozen=True, kw_only=True):
             hours += length
             copy = self._copy(world.dice, worker, page)
             copy.id = world.records.new_id()
-            leaves.append(Leaf(page=copy, level=terms.level, hours=hours, learnt=self._is_mastered(worker, page)))
+            leaf = Leaf(page=copy, level=terms.level, hours=hours, learnt=self._is_mastered(worker, page))
+            leaves.append(leaf)
+            leaf.source = None if worker.speaks(page.language) else page.id
+            if makes_out(worker, page):
+                names.append(page.spell)
+                quotes.append(f"{page.spell}: {terms.quote()}.")
+            else:
+                names.append(f"page {job.source.number(page)}")
+                leaf.alias = f"{names[-1]} of {job.source.name}"
             workings.append(f"{page.spell}. {working}.{' The copy will be faulty.' if copy.faulty else ''}")
         copies = Copies(book=job.target.id, leaves=leaves, working_day=int(world.switch("libellus.working-day")))
-        spells = leaves[0].page.spell if len(leaves) == 1 else count(len(leaves), "spell")
+        spells = names[0] if len(leaves) == 1 else count(len(leaves), "spell")
         labour = Labour(
             owner=worker.id,
             spell=leaves[0].page.spell,
@@ -94,20 +93,20 @@ class Transcribe(Action, frozen=True, kw_only=True):
             what=f"{'translation' if self.translate else 'copying'} of {spells} from {job.source.name}",
             product=copies,
             quotes=[job.pages[0][1]],
-            length=copies.days,
+            length=hours,
             shown=world.switch("libellus.show-durations") == "on",
             since=world.now,
         )
         world.records.add(labour).run(world)
         pace = f"{count(copies.working_day, 'hour')} a day"
-        lines = [f"{labour.subject(world)} begins, into {job.target.name}, at {pace}."]
-        lines += [f"{page.spell}: {terms.quote()}." for page, terms in job.pages]
+        lines = [f"{labour.subject(world)} begins, into {job.target.name}, at {pace}.", *quotes]
         world.tell(worker, "began", "\n  ".join(lines))
         for working in workings:
             world.confide("length", working, worker)
         labour.confide_end(world, worker, f"{count(hours, 'hour')} in all")
         world.secret_results["hours"] = hours
-        return {"spells": labour.spells()} | ({"hours": hours} if labour.shown else {})
+        world.secret_results["spells"] = labour.spells()
+        return {"spells": labour.known_as()} | ({"hours": hours} if labour.shown else {})
 
     def odds(self, world: World) -> "Odds":
         from boline.systems.libellus.odds import copying_odds
@@ -122,14 +121,15 @@ class Transcribe(Action, frozen=True, kw_only=True):
             world.forbid("Translating is a scholar's work; add --scholar.")
         worker = find_actor(world, self.name)
         source = find_book(world, self.source, worker)
-        require_open(world, worker, source)
+        require_open(world, worker, source, 0 if self.scholar else self.aid_hours)
         target = self._target(world, worker)
         if source is target:
             raise Refusal(f"{source.name} cannot be copied into itself; name another book with --into.")
         scholar = engage_scholar(world, worker) if self.scholar else None
         if not scholar:
             require_free(world, worker)
-        pages = [open_at(world, worker, source, spell) for spell in self._wanted(world, worker, source, target)]
+        pages = self._wanted(world, worker, source, target)
+        touch(world, source, worker)
         return Commission(
             worker, scholar, source, target, [(page, self._terms(world, worker, source, page)) for page in pages]
         )
@@ -142,19 +142,27 @@ class Transcribe(Action, frozen=True, kw_only=True):
         require_open(world, worker, target)
         return target
 
-    def _wanted(self, world: World, worker: Character, source: Book, target: Book) -> list[str]:
-        labours = world.records.all(Labour, owner=worker.id)
-        coming = [each for each in labours if isinstance(each.product, Copies) and each.product.book == target.id]
-        had = [page.spell for page in target.pages if not page.exposed] + [s for each in coming for s in each.spells()]
+    def _wanted(self, world: World, worker: Character, source: Book, target: Book) -> list[Page]:
+        products = (each.product for each in world.records.all(Labour, owner=worker.id))
+        copyings = (each for each in products if isinstance(each, Copies) and each.book == target.id)
+        coming = [leaf for each in copyings for leaf in each.leaves]
+        had = [page.spell for page in target.pages if makes_out(worker, page) and not page.exposed]
+        had += [leaf.name for leaf in coming]
+
+        def is_had(page: Page) -> bool:
+            """As far as the worker knows: leaving out an unread page would tell which spell is on it."""
+            return any(leaf.source == page.id for leaf in coming) or (makes_out(worker, page) and page.spell in had)
+
         if self.all:
-            wanted = [page.spell for page in source.pages if page.spell not in had and not page.exposed]
+            wanted = [page for page in source.pages if not is_had(page) and not page.exposed]
             if not wanted:
                 raise Refusal(f"{source.name} has nothing that {target.name} lacks.")
             return wanted
-        wanted = list(dict.fromkeys(spell.name for spell in find_spells(world, self.spells)))
-        for spell in wanted:
-            if spell in had:
-                world.forbid(f"{target.name} already has, or is getting, a page of {spell}; name another with --into.")
+        if not (wanted := find_pages(world, worker, source, self.spells)):
+            raise Misuse(f"Say which page of {source.name}, by its number or its spell.")
+        for page in filter(is_had, wanted):
+            what = f"a page of {page.spell}" if may_name(world, worker, page) else f"page {source.number(page)}"
+            world.forbid(f"{target.name} already has, or is getting, {what}; name another with --into.")
         return wanted
 
     def _terms(self, world: World, worker: Character, source: Book, page: Page) -> Terms:

@@ -2,19 +2,23 @@
 
 from typing import get_args
 
+from msgspec import structs
+
 from boline.errors import Refusal
-from boline.systems.libellus.memory import Memory, free_slots, memory_of
+from boline.systems.libellus.memory import Held, Memory, free_slots, lowest_free_slot, memory_of
 from boline.text import listed, ordinal
 from boline.world.action import Result
 from boline.world.books import Book, fizzles, inscribe
 from boline.world.calendar import DAY
 from boline.world.characters import CLERIC, Character, Encumbrance, highest_slot, slots, spell_list
-from boline.world.schedule import is_rested
+from boline.world.rest import is_rested
+from boline.world.schedule import free_from
 from boline.world.spells import Spell, level_for, level_list, list_for, roll_spell, spell_called, unknown_faces
 from boline.world.ways import Magic, Ready, Slots, Way, require_voice
 from boline.world.world import World
 
 CLERICS_FIRST_AWARD = 4
+LAY_RITUAL_LEVELS = 2
 LOADS = get_args(Encumbrance)
 
 
@@ -33,23 +37,37 @@ class Libellus(Way):
             retainer.leave(world, "is let go")
 
     def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
-        if source:
-            raise Refusal(f"{caster.name} casts from memory and not from a book; see `memorise` and `ritual`.")
-        memory = memory_of(world, caster)
-        held = memory.release(spell.name)
-        if not held and not spell_list(world, caster):
-            world.forbid(f"{caster.name} is no spellcaster, but can `use` a talisman or a potion.")
-        elif not held:
-            holds = listed(dict.fromkeys(each.spell for each in memory.held))
-            world.forbid(f"{caster.name} has not memorised {spell.name}, and holds {holds}; see `memorise`.")
+        held = _take(world, caster, spell, source)
         require_conditions(world, caster, spell)
         if held and fizzles(world, caster, held.book, held.page):
             return {"outcome": "fizzled", "spell": spell.name}
         count_for_the_church(world, caster, spell)
-        left = sum(each.spell == spell.name for each in memory.held)
+        left = sum(each.spell == spell.name for each in memory_of(world, caster).held)
         text = f"{caster.name} casts {spell.name}, at level {caster.level}{f'; {left} more held' if left else ''}."
         world.tell(caster, "cast", text, spell=spell.name)
         return {"outcome": "cast", "spell": spell.name}
+
+    def waste(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
+        _take(world, caster, spell, source)
+        return {}
+
+    def refit(self, world: World, character: Character) -> list[str]:
+        memory, total = memory_of(world, character), slots(world, character)
+        taken = [each.slot for each in memory.held]
+        if all(taken.count(slot) <= total.get(slot, 0) for slot in taken):
+            return []
+        levels = {each.spell: level_for(world, character, spell_called(world, each.spell)) for each in memory.held}
+        lowest_first, memory.held, lost = sorted(memory.held, key=lambda each: levels[each.spell]), [], []
+        for each in lowest_first:
+            if slot := lowest_free_slot(world, character, memory.held, levels[each.spell]):
+                memory.held.append(structs.replace(each, slot=slot))
+            else:
+                lost.append(each.spell)
+        return lost[::-1]
+
+    def levels_off_list(self, world: World, character: Character) -> int:
+        lay = not spell_list(world, character) and world.switch("libellus.lay-rituals") == "on"
+        return LAY_RITUAL_LEVELS if lay else super().levels_off_list(world, character)
 
     def drop(self, world: World, caster: Character, spell: Spell) -> None:
         if not memory_of(world, caster).release(spell.name):
@@ -109,6 +127,20 @@ class Libellus(Way):
         return [f"Castings that might interest the Church: {', '.join(tally)}."] if tally else []
 
 
+def _take(world: World, caster: Character, spell: Spell, source: Book | None) -> Held | None:
+    """Take a spell out of memory to cast it. The referee may let one be cast that is not there."""
+    if source:
+        raise Refusal(f"{caster.name} casts from memory and not from a book; see `memorise` and `ritual`.")
+    memory = memory_of(world, caster)
+    held = memory.release(spell.name)
+    if not held and not spell_list(world, caster):
+        world.forbid(f"{caster.name} is no spellcaster, but can `use` a talisman or a potion.")
+    elif not held:
+        holds = listed(dict.fromkeys(each.spell for each in memory.held))
+        world.forbid(f"{caster.name} has not memorised {spell.name}, and holds {holds}; see `memorise`.")
+    return held
+
+
 def require_conditions(world: World, caster: Character, spell: Spell) -> None:
     """They follow the spell's list, not the caster's class."""
     require_voice(world, caster, "cast")
@@ -136,9 +168,10 @@ def count_for_the_church(world: World, caster: Character, spell: Spell) -> None:
 
 
 def _when_to_memorise(world: World, caster: Character, memory: Memory) -> str:
-    waits = [] if is_rested(world, caster) else ["after six hours' rest"]
-    if memory.last_began is not None and memory.last_began + DAY > world.now:
-        waits.append(f"from {world.when(memory.last_began + DAY)}")
+    allowed = 0 if memory.last_began is None else memory.last_began + DAY
+    waits = [] if is_rested(world, caster, max(allowed, free_from(world, caster))) else ["after six hours' rest"]
+    if allowed > world.now:
+        waits.append(f"from {world.when(allowed)}")
     return f"May memorise {', '.join(waits) or 'now'}."
 
 

@@ -4,7 +4,7 @@ from boline.systems.maleficar.learn import EveryPlan, Inducted, Learn
 from boline.systems.maleficar.obsession import Obsession, aid_words
 from boline.systems.maleficar.plans import Prospects
 from boline.world.action import Answer, Query, SpellName, Who
-from boline.world.advice import suppose_free
+from boline.world.advice import suppose_over
 from boline.world.calendar import WEEK
 from boline.world.lookup import find_actor, find_spell
 from boline.world.money import COIN
@@ -27,13 +27,11 @@ class AdviseLearn(Query, frozen=True):
 
     def answer(self, world: World) -> Answer:
         learner, spell = find_actor(world, self.name), find_spell(world, self.spell)
-        begun = next(
-            (each for each in world.records.all(Obsession, owner=learner.id) if each.spell == spell.name), None
-        )
-        if begun:
+        studies = world.records.all(Obsession, owner=learner.id)
+        if begun := next((each for each in studies if each.spell == spell.name), None):
             study, notes = begun, [f"The study is under way ({aid_words(begun.aids)}); `aid` changes the plan."]
         else:
-            notes = [] if world.switch("maleficar.parallel-study") == "on" else suppose_free(world, learner)
+            notes = [] if world.switch("maleficar.parallel-study") == "on" else suppose_over(world, studies)
             study = Learn(self.name, self.spell).obsession(world)[0]
         aids, level = study.aids_now(world), level_for(world, learner, spell)
         prospects = Prospects(

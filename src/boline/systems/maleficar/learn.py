@@ -10,14 +10,13 @@ from boline.systems.maleficar.obsession import Obsession, aid_words
 from boline.systems.maleficar.opposed import USUAL_WEEKS, Aids, Spend, contest_words
 from boline.text import listed
 from boline.world.action import Action, Result, SpellName, Who, about
-from boline.world.books import open_at, require_reading
 from boline.world.calendar import WEEK
 from boline.world.characters import Character
 from boline.world.lookup import find_actor, find_book, find_spell
 from boline.world.money import COIN, as_number, pay
+from boline.world.reading import open_at, require_reading
 from boline.world.spells import Spell, knows, level_for, spell_called
 from boline.world.ways import require_learning
-from boline.world.works import require_free
 from boline.world.world import World
 
 if TYPE_CHECKING:
@@ -64,7 +63,6 @@ class Learn(Action, frozen=True):
             if not obsession.aids_now(world).deciphered:  # the referee has overruled the want of it
                 obsession.aids = structs.replace(obsession.aids, deciphered=True)
         _require_shot(world, learner, spell, obsession.aids_now(world).deciphered)
-        require_free(world, learner, Obsession if world.switch("maleficar.parallel-study") == "on" else None)
         return obsession, _price(world, obsession)
 
     def _aids(self) -> Aids:
@@ -114,8 +112,11 @@ def _require_shot(world: World, learner: Character, spell: Spell, in_hand: bool)
         world.forbid(f"{learner.name} already knows {spell.name}, and needs only `cast`.")
     elif spell.name in abyss_of(world, learner).grasps:
         world.forbid(f"{learner.name} has had the one shot at {spell.name}, and there is no second.")
-    if any(each.spell == spell.name for each in world.records.all(Obsession, owner=learner.id)):
-        raise Refusal(f"{learner.name} is already studying {spell.name}; `aid` changes the plan.")
+    for study in world.records.all(Obsession, owner=learner.id):
+        if study.spell == spell.name:
+            raise Refusal(f"{learner.name} is already studying {spell.name}; `aid` changes the plan.")
+        if world.switch("maleficar.parallel-study") == "off":
+            world.forbid(f"{learner.name} is busy with the {study.title}; wait for it to end, or `abandon` it.")
     if not (spell.open or in_hand or learner.id in spell.leave):
         world.forbid(
             f"{spell.name} is no rulebook spell, so it needs a copy or the referee's leave; see `spell propose`."

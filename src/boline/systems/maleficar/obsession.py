@@ -15,9 +15,10 @@ from boline.systems.maleficar.quirks import complicate, draw_demands
 from boline.systems.maleficar.working import roll_contest
 from boline.systems.maleficar.zones import open_zone
 from boline.text import count, listed
-from boline.world.books import Book, books_of, inscribe
+from boline.world.books import inscribe
 from boline.world.calendar import DAY, WEEK
 from boline.world.characters import Character
+from boline.world.reading import readable_copy
 from boline.world.spells import level_for, spell_called
 from boline.world.works import Work, WorkView
 from boline.world.world import World
@@ -27,6 +28,7 @@ class Obsession(Work, kw_only=True):
     """It goes on through adventures, and nothing interrupts it."""
 
     kind = "obsession"
+    downtime = False
 
     began: int
     aids: Aids
@@ -40,7 +42,7 @@ class Obsession(Work, kw_only=True):
 
     def aids_now(self, world: World) -> Aids:
         """A deciphered copy counts if it is in hand at the roll, or if the referee has overruled the want of it."""
-        in_hand = deciphered_copy(world, world.character(self.owner), self.spell) is not None
+        in_hand = readable_copy(world, world.character(self.owner), self.spell) is not None
         return structs.replace(self.aids, deciphered=in_hand or self.aids.deciphered)
 
     def view(self, world: World) -> WorkView:
@@ -94,12 +96,6 @@ class Obsession(Work, kw_only=True):
             complicate(world, learner, grasp, complication_of(own), f"own dice total {sum(own)}")
         if grasp.band == "spontaneous":
             world.refer(f"{self.spell} marks {learner.name} for good. What small signs of it show?", learner)
-
-
-def deciphered_copy(world: World, learner: Character, spell: str) -> Book | None:
-    """A book in hand with a page that the learner can read. A fault must not count, or the dice would betray it."""
-    readable = (book for book in books_of(world, learner) if book.is_open_to(learner.id) and not book.otherworldly)
-    return next((book for book in readable if (page := book.page(spell)) and learner.speaks(page.language)), None)
 
 
 def aid_words(aids: Aids) -> str:

@@ -8,8 +8,9 @@ from boline.systems.maleficar.bones import cast_the_bones
 from boline.systems.maleficar.zones import Zone
 from boline.text import listed
 from boline.world.action import Result
-from boline.world.books import Book, learnt_page, open_at, require_reading
+from boline.world.books import Book
 from boline.world.characters import Character, spell_list
+from boline.world.reading import open_at, readable_copy, require_reading
 from boline.world.spells import Spell, is_prayer, known_spells, knows, level_for
 from boline.world.things import touch
 from boline.world.ways import Magic, Ready, Way, require_voice
@@ -50,10 +51,9 @@ class Maleficar(Way):
 
     def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
         abyss, level = abyss_of(world, caster), level_for(world, caster, spell)
-        known = _grasp(world, caster, spell)
-        if source:
-            require_reading(world, caster, source, open_at(world, caster, source, spell.name))
-        _require_castable(world, caster, spell, known, source)
+        known = _castable(world, caster, spell, source)
+        if not known or known.band != "spontaneous":
+            require_voice(world, caster, "cast")
         grasp = known or Grasp()
         cost = grasp.cost(level)
         causes = {
@@ -62,8 +62,6 @@ class Maleficar(Way):
             "owing for a failed study": abyss.owed,
         }
         penalty, abyss.owed, abyss.cataclysm = abyss.owed, 0, max(0, abyss.cataclysm - cost)
-        if grasp.band not in FROM_MEMORY and (read := learnt_page(world, caster, spell.name)):
-            touch(world, read[0], caster)
         manner = _MANNERS.get(grasp.band, "from the book, taking an extra round")
         text = f"{caster.name} casts {spell.name} {manner}: {grasp.cost_words(level)}, leaving {abyss.cataclysm}."
         world.tell(caster, "cast", "\n  ".join([text, *grasp.demands()]), spell=spell.name)
@@ -71,6 +69,13 @@ class Maleficar(Way):
         if any(causes.values()):
             outcome = cast_the_bones(world, caster, listed(cause for cause, holds in causes.items() if holds), penalty)
         return {"outcome": outcome, "cost": cost, "spell": spell.name}
+
+    def waste(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
+        abyss, level = abyss_of(world, caster), level_for(world, caster, spell)
+        grasp = _castable(world, caster, spell, source) or Grasp()
+        abyss.cataclysm = max(0, abyss.cataclysm - grasp.cost(level))
+        world.tell(caster, "spent", f"It costs {caster.name} {grasp.cost_words(level)}, leaving {abyss.cataclysm}.")
+        return {"cost": grasp.cost(level)}
 
     def magic(self, world: World, character: Character) -> Magic:
         abyss, ready, bookless = abyss_of(world, character), [], []
@@ -119,18 +124,24 @@ def _grasp(world: World, caster: Character, spell: Spell) -> Grasp | None:
 
 
 def _lacks_book(world: World, caster: Character, spell: Spell, grasp: Grasp) -> bool:
-    return grasp.band not in FROM_MEMORY and not learnt_page(world, caster, spell.name)
+    return grasp.band not in FROM_MEMORY and not readable_copy(world, caster, spell.name)
 
 
-def _require_castable(world: World, caster: Character, spell: Spell, known: Grasp | None, source: Book | None) -> None:
-    if known and _lacks_book(world, caster, spell, known):
-        world.forbid(f"{caster.name} needs the book in which {spell.name} was learnt; get it back, with `give`.")
+def _castable(world: World, caster: Character, spell: Spell, source: Book | None) -> Grasp | None:
+    """Open the book, if one is needed, and give the caster's grasp of the spell, if there is one."""
+    known = _grasp(world, caster, spell)
+    if source:
+        require_reading(world, caster, source, open_at(world, caster, source, spell.name))
+    elif known and known.band not in FROM_MEMORY:
+        if book := readable_copy(world, caster, spell.name):
+            touch(world, book, caster)
+        else:
+            world.forbid(f"{caster.name} needs a book with {spell.name} in it; any copy in a known tongue will do.")
     if not known and spell.name in abyss_of(world, caster).grasps:
         world.forbid(f"{caster.name} failed to learn {spell.name}, and can never cast it, even from a copy.")
     elif not known and not source:
         world.forbid(f"{caster.name} has not learnt {spell.name}; read it from a copy with --from, or `learn` it.")
-    if not known or known.band != "spontaneous":
-        require_voice(world, caster, "cast")
+    return known
 
 
 WAY = Maleficar()

@@ -80,10 +80,13 @@ class SetBook(Action, frozen=True):
     lineage: Lineage | None = None
     otherworldly: Otherworldly | None = None
     note: Note | None = None
+    author: Annotated[str, about("Whose own book it is, to write new spells in.", pick="character")] = ""
 
     def play(self, world: World) -> Result:
         book = find_book(world, self.title)
         set_given(self, book, "language", "lock", "lineage", "otherworldly", "note")
+        if self.author:
+            book.author = find_character(world, self.author).id
         if self.language is not None:
             for page in book.pages:
                 page.language = self.language

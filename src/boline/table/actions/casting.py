@@ -6,7 +6,7 @@ from msgspec import field
 
 from boline.world.action import Action, Result, SpellName, Who, about
 from boline.world.lookup import find_actor, find_book, find_spell
-from boline.world.schedule import stir
+from boline.world.schedule import end_sitting, stir
 from boline.world.world import World
 
 
@@ -20,17 +20,22 @@ class Cast(Action, frozen=True):
     name: Who
     spell: SpellName
     source: Annotated[str, about("The book that a Maleficar reads from.", pick="book")] = field(default="", name="from")
+    disrupted: Annotated[bool, about("The caster is hit or thwarted: the spell is spent, and does nothing.")] = False
 
     def play(self, world: World) -> Result:
         caster = find_actor(world, self.name)
         source = find_book(world, self.source, caster) if self.source else None
         spell = find_spell(world, self.spell)
         stir(world, caster)
-        return world.way(caster).cast(world, caster, spell, source)
+        end_sitting(world, caster)
+        if not self.disrupted:
+            return world.way(caster).cast(world, caster, spell, source)
+        world.tell(caster, "disrupted", f"{caster.name}'s casting of {spell.name} is disrupted.", spell=spell.name)
+        return {"outcome": "disrupted", "spell": spell.name, **world.way(caster).waste(world, caster, spell, source)}
 
 
 class Drop(Action, frozen=True):
-    """Give up a held spell, or lose it to a disrupted casting."""
+    """Give up a held spell uncast."""
 
     usage = "drop NAME SPELL..."
     example = "drop Greta Light"

@@ -3,11 +3,17 @@
 from typing import Annotated
 
 from boline.dice.notation import parse
-from boline.errors import Refusal
+from boline.errors import Misuse, Refusal
+from boline.table.actions.hands import hand_over
 from boline.table.actions.sheets import HIGHEST_LEVEL, require_level
+from boline.text import listed
 from boline.world.action import Action, Result, SpellName, Who, about
-from boline.world.characters import Character, hurt
+from boline.world.characters import Character
+from boline.world.harm import FALLEN, follow_hit_points, hurt
 from boline.world.lookup import find_character, find_spell
+from boline.world.money import earn, pay
+from boline.world.schedule import end_sitting
+from boline.world.things import Thing
 from boline.world.works import works_of
 from boline.world.world import World
 
@@ -33,11 +39,16 @@ class LevelUp(Action, frozen=True):
         character.level += 1
         character.hp += self.hp
         character.max_hp += self.hp
+        follow_hit_points(world, character, character.hp - self.hp)
         require_level(world, character)
         world.tell(character, "level", f"{character.name} reaches level {character.level}.", level=character.level)
         if not self.hp:
             hint = f"Hit points stay at {character.max_hp}; raise them with `character set --max-hp`."
             world.confide("level", hint, character)
+        if character.level <= character.highest_level:
+            way_out = "`character set --highest-level` changes that"
+            world.confide("level", f"That level was had before, so it brings no free spell; {way_out}.", character)
+            return {"level": character.level, "spell": None}
         spell = world.rules.way(world.way(character).learns_by).gain_level(world, character, self.spell_level)
         return {"level": character.level, "spell": spell}
 
@@ -46,7 +57,7 @@ class LevelUp(Action, frozen=True):
 
 
 class Retire(Action, frozen=True):
-    """Take a character out of play, ending all works and wages. The sheet and the story stay."""
+    """Take a character out of play, alive or dead, ending all works and wages. The sheet and the story stay."""
 
     usage = "retire NAME"
     example = "retire Jost"
@@ -54,24 +65,59 @@ class Retire(Action, frozen=True):
 
     name: Who
     back: Annotated[bool, about("Bring the character back instead.")] = False
-    dead: Annotated[bool, about("Tell it as a death. In all else it counts as retiring.")] = False
+    dead: Annotated[bool, about("The character has died.")] = False
+    heir: Annotated[str, about("Who gets the purse, supplies, rooms, books and items.", pick="character")] = ""
 
     def play(self, world: World) -> Result:
         character = find_character(world, self.name)
-        if character.retired != self.back:
-            state = "has already retired; --back undoes that" if character.retired else "has not retired"
-            raise Refusal(f"{character.name} {state}.")
-        character.retired = not self.back
         if self.back:
-            world.way(character).begin(world, character)
-        else:
-            for work in works_of(world, character):
-                work.abandon(world)
-            for name in world.rules.systems:
-                world.rules.way(name).retire(world, character)
-        fate = "returns to play" if self.back else "is dead" if self.dead else "retires"
-        world.tell(character, "retired", f"{character.name} {fate}.")
-        return {"retired": character.retired}
+            self._come_back(world, character)
+        elif not character.retired or (self.dead and not character.dead):
+            self._leave(world, character)
+        elif not self.heir:
+            state = "is already dead" if character.dead else "has already retired"
+            raise Refusal(f"{character.name} {state}; --back undoes that, and --heir passes on what is left.")
+        if self.heir:
+            _bequeath(world, character, find_character(world, self.heir))
+        return {"retired": character.retired, "dead": character.dead}
+
+    def _come_back(self, world: World, character: Character) -> None:
+        if self.dead or self.heir:
+            raise Misuse("--back brings a character into play again, so it takes no --dead or --heir.")
+        if not character.retired:
+            raise Refusal(f"{character.name} has not retired.")
+        character.retired = character.dead = False
+        world.way(character).begin(world, character)
+        world.tell(character, "retired", f"{character.name} returns to play.")
+
+    def _leave(self, world: World, character: Character) -> None:
+        character.retired, character.dead = True, self.dead
+        for work in works_of(world, character):
+            work.abandon(world)
+        for name in world.rules.systems:
+            world.rules.way(name).retire(world, character)
+        world.withdraw(character, FALLEN)
+        world.tell(character, "retired", f"{character.name} {'is dead' if self.dead else 'retires'}.")
+
+
+def _bequeath(world: World, character: Character, heir: Character) -> None:
+    if heir.retired:
+        raise Refusal(f"{heir.name} is {heir.fate}, and cannot inherit; name someone who is in play.")
+    purse = character.purse
+    pay(world, character, purse, "left to an heir")
+    earn(world, heir, purse, "inherited")
+    gains = [("supplies", character.supplies), *character.facilities.items()]
+    heir.supplies += character.supplies
+    for facility, value in character.facilities.items():
+        heir.facilities[facility] = heir.facilities.get(facility, 0) + value
+    character.supplies, character.facilities = 0, {}
+    if worth := [f"{what} worth {world.coins(value)}" for what, value in gains if value]:
+        world.tell(heir, "inherited", f"{heir.name} inherits: {listed(worth)}.")
+    things = [each for each in world.records.owned_by(character.id) if isinstance(each, Thing)]
+    for thing in sorted(things, key=lambda thing: thing.id):
+        hand_over(world, thing, heir)
+    if not (purse or worth or things):
+        world.confide("inherited", f"{character.name} has nothing to leave.", character)
 
 
 class Forget(Action, frozen=True):
@@ -120,6 +166,7 @@ class Hurt(HitPoints, frozen=True):
     def play(self, world: World) -> Result:
         character = find_character(world, self.name)
         hurt(world, character, *self.roll(world, character))
+        end_sitting(world, character)
         return {"hp": character.hp}
 
 
@@ -132,7 +179,9 @@ class Heal(HitPoints, frozen=True):
     def play(self, world: World) -> Result:
         character = find_character(world, self.name)
         points, working = self.roll(world, character)
-        character.hp = min(character.max_hp, character.hp + points)
+        before = character.hp
+        character.hp = max(before, min(character.max_hp, before + points))
+        follow_hit_points(world, character, before)
         text = f"{character.name} is healed{working} to {character.hp} of {character.max_hp} hp."
         world.tell(character, "healed", text)
         return {"hp": character.hp}

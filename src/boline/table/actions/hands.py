@@ -2,9 +2,8 @@
 
 from boline.world.books import write_waiting
 from boline.world.characters import Character
-from boline.world.inbox import Proposal
-from boline.world.things import Thing
-from boline.world.works import works_of
+from boline.world.things import Thing, touch
+from boline.world.works import question_work, works_of
 from boline.world.world import World
 
 
@@ -17,14 +16,31 @@ def place(world: World, thing: Thing, owner: Character) -> None:
 
 def received(world: World, character: Character) -> None:
     """Nothing can be done with a thing before it arrives, but being handed one breaks no rest."""
-    character.free_at = world.now
+    character.free_at = max(character.free_at, world.now)
     write_waiting(world, character)
 
 
 def parted(world: World, holder: Character, thing: Thing) -> None:
-    """Only the referee interrupts a work, so the loss of what it needs is put as a question."""
     for work in works_of(world, holder):
-        if work.due and thing.id in work.needs:
-            fields = {"name": holder.name, "spell": work.spell, "scholar": work.scholar is not None}
-            question = f"{holder.name} no longer has {thing.name}. Does that interrupt the {work.title}? Yes or no?"
-            world.refer(question, holder, Proposal("interrupt", fields))
+        if thing.id in work.needs:
+            question_work(world, work, f"{holder.name} no longer has {thing.name}.")
+
+
+def hand_over(world: World, thing: Thing, taker: Character | None, *, stolen: bool = False) -> None:
+    holder = world.records.get(Character, thing.owner)
+    thing.owner = taker.id if taker else None
+    # Neither learns who the other is, unless it is a gift between people whom the players know.
+    if holder and taker and not (stolen or holder.hidden or taker.hidden):
+        gift = f"{thing.name} passes from {holder.name}" if holder.dead else f"{holder.name} gives {thing.name}"
+        world.tell([taker, holder], "received", f"{gift} to {taker.name}.", thing=thing.name)
+    else:
+        if holder:
+            world.tell(holder, "parted", f"{holder.name} no longer has {thing.name}.", thing=thing.name)
+        if taker:
+            verb = "steals" if stolen else "now holds"
+            world.tell(taker, "received", f"{taker.name} {verb} {thing.name}.", thing=thing.name)
+    if holder:
+        parted(world, holder, thing)
+    if taker:
+        touch(world, thing, taker, "steals" if stolen else "handles")
+        received(world, taker)

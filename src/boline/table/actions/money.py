@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import field
 
 from boline.world.action import Action, Result, Who, about, money
-from boline.world.lookup import find_actor, find_character
+from boline.world.lookup import find_character, find_owner
 from boline.world.money import as_number, earn, hundredths, pay
 from boline.world.world import World
 
@@ -42,7 +42,7 @@ class Pay(Action, frozen=True):
     to: Annotated[str, about("The character who receives it.", pick="character")] = ""
 
     def play(self, world: World) -> Result:
-        payer = find_actor(world, self.name)
+        payer = find_owner(world, self.name)
         payee = find_character(world, self.to) if self.to else None
         before = payer.purse
         usual = f"to {payee.name}" if payee and not payee.hidden else "expenses"

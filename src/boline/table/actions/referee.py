@@ -1,15 +1,18 @@
 """The referee's word: switches, rulings, notes, and what the players are shown."""
 
+import re
 from typing import Annotated
 
 from boline.dice.cup import Cup
 from boline.errors import Refusal
 from boline.text import fold, listed
 from boline.world.action import Action, Result, ThingName, about
+from boline.world.books import Book
 from boline.world.characters import Character
 from boline.world.fields import build
 from boline.world.inbox import Proposal, Ruling
 from boline.world.lookup import find_characters, find_thing, players
+from boline.world.reading import glimpse, unread_pages
 from boline.world.world import World
 
 Audience = Annotated[tuple[str, ...], about("The characters whose players learn of it.", pick="character")]
@@ -34,7 +37,7 @@ class SetSwitch(Action, frozen=True):
 
 
 class AnswerRuling(Action, frozen=True):
-    """Answer a question in the inbox. A yes carries out what was asked."""
+    """Answer a question in the inbox. A yes carries out what was asked, and "dead" settles one who has fallen."""
 
     usage = "answer NUMBER [TEXT...]"
     example = 'answer 1 "Milk sours wherever Jost sleeps." --tell'
@@ -48,15 +51,16 @@ class AnswerRuling(Action, frozen=True):
         waiting = {ruling.number: ruling for ruling in world.records.all(Ruling)}
         if not (ruling := waiting.get(self.number)):
             raise Refusal(f"No question {self.number} waits in the inbox; `inbox` lists those that do.")
-        verdict = fold(self.text).partition(" ")[0].rstrip(".:;!")
-        if ruling.proposal and verdict not in ("yes", "no"):
+        # "Yes but quietly" is a yes, but "dead tired" is not a death.
+        verdict = fold(re.split(r"[.,:;!\n ]" if ruling.yes_or_no else r"[.,:;!\n]", self.text)[0])
+        if ruling.yes_or_no and verdict not in ("yes", "no"):
             raise Refusal(f"Question {self.number} wants a yes or a no: {ruling.text}")
         world.records.remove(ruling)
         concerned = world.records.get(Character, ruling.owner)
         world.confide("answered", f"{ruling.text} Ruled: {self.text or 'closed.'}", concerned)
         if concerned and self.text and (self.tell or ruling.asked):
             world.tell(concerned, "note", f"The referee rules for {concerned.name}: {self.text}")
-        if ruling.proposal and verdict == "yes":
+        if ruling.proposal and verdict == ruling.proposal.word:
             return _carry_out(world, ruling.proposal)
         return {"number": self.number}
 
@@ -85,7 +89,7 @@ class WriteNote(Action, frozen=True):
 
 
 class Reveal(Action, frozen=True):
-    """Let characters see a book or an item that they do not hold."""
+    """Let characters see a book or an item that they do not hold, or know what a book in a strange tongue holds."""
 
     usage = "reveal THING..."
     example = "reveal Picatrix --to Anselm"
@@ -95,6 +99,7 @@ class Reveal(Action, frozen=True):
     to: Audience = ()
     everyone: Everyone = False
     hide: Annotated[bool, about("Take it out of their sight again.")] = False
+    contents: Annotated[bool, about("Tell them a book's spells, though they cannot read its language.")] = False
 
     def play(self, world: World) -> Result:
         thing = find_thing(world, self.thing)
@@ -106,9 +111,17 @@ class Reveal(Action, frozen=True):
             if not self.hide:
                 character.shown.append(thing.id)
                 world.tell(character, "shown", f"{character.name} is shown {thing.name}.", thing=thing.name)
+                if isinstance(thing, Book) and thing.is_open_to(character.id):
+                    self._leaf_through(world, character, thing)
         if self.hide:
             world.confide("shown", f"{thing.name} is out of the sight of {listed(each.name for each in audience)}.")
         return {"thing": thing.name}
+
+    def _leaf_through(self, world: World, reader: Character, book: Book) -> None:
+        if self.contents:
+            glimpse(world, reader, book)
+        elif unread_pages(reader, book):
+            world.confide("shown", f"{reader.name} cannot read it; --contents tells which spells it holds.", reader)
 
 
 def _carry_out(world: World, proposal: Proposal) -> Result:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from msgspec import field
+from msgspec import field, structs
 
 from boline.errors import Refusal
 from boline.table.rules import RULES
@@ -19,9 +19,10 @@ from boline.world.characters import (
     Gear,
     class_table,
     find_class,
-    refer_fallen,
+    slots,
 )
 from boline.world.fields import set_given, spoken_options
+from boline.world.harm import disturb, follow_hit_points
 from boline.world.lookup import find_character, find_spells, require_findable
 from boline.world.money import earn, hundredths
 from boline.world.spells import roll_spell
@@ -77,9 +78,8 @@ class SheetEdit(Action, frozen=True, kw_only=True):
         for name in ("languages", "gear", "conditions"):
             if (values := getattr(self, name)) is not None:
                 setattr(character, name, list(dict.fromkeys(values)))
-        if self.max_hp is None:
-            character.max_hp = max(character.max_hp, character.hp)
-        character.hp = min(character.hp, character.max_hp)
+        if self.max_hp and self.hp is None:
+            character.hp = min(character.hp, character.max_hp)
         if self.role:
             character.npc, character.hidden = self.role != "player", self.role == "hidden"
         self._apply_figures(character)
@@ -126,7 +126,8 @@ class AddCharacter(SheetEdit, frozen=True):
         table = find_class(world, self.class_name)
         traits = world.base.traits.get(table.name, Traits())
         level, magic = self.level or 1, self.magic or next(iter(RULES.systems))
-        character = Character(name=self.name, class_name=table.name, magic=magic, free_at=world.now)
+        character = Character(name=self.name, class_name=table.name, magic=magic)
+        character.free_at, character.woke, character.waited = world.now, world.now, world.clock.waited
         character.hp = character.max_hp = max(1, self.max_hp or self.hp or traits.usual_hp(level))
         world.records.add(character)
         way = f" ({RULES.systems[magic].title})" if table.spell_list else ""
@@ -154,12 +155,13 @@ class SetCharacter(SheetEdit, frozen=True):
 
     name: Who
     class_name: Annotated[str, about("The class.", pick="class")] = field(default="", name="class")
+    highest_level: Annotated[int, about("Levels up to this bring no free spell again.", 1, HIGHEST_LEVEL)] | None = None
 
     def play(self, world: World) -> Result:
         character = find_character(world, self.name)
         if not (changed := spoken_options(self)):
             raise Refusal(f"Say what to change, like `{self.example}`.")
-        old_way, standing = world.way(character), character.hp > 0
+        old, old_way, old_slots = structs.replace(character), world.way(character), slots(world, character)
         if self.class_name:
             character.class_name = find_class(world, self.class_name).name
         self.apply(world, character)
@@ -176,9 +178,27 @@ class SetCharacter(SheetEdit, frozen=True):
             world.tell(character, "sheet", f"{character.name}'s sheet is changed: {'; '.join(told)}.")
         if kept := [words for key, words in changed.items() if key in _UNTOLD]:
             world.confide("sheet", f"{character.name}: {'; '.join(kept)}", character)
-        if standing and character.hp <= 0:
-            refer_fallen(world, character)
+        self._follow(world, character, old)
+        if any(slots(world, character).get(level, 0) < number for level, number in old_slots.items()):
+            for spell in world.way(character).refit(world, character):
+                world.tell(character, "spell-lost", f"{character.name} loses {spell}: no slot fits it.", spell=spell)
         return {"name": character.name}
+
+    def _follow(self, world: World, character: Character, old: Character) -> None:
+        """What comes of the new figures."""
+        if (character.hp, character.max_hp) != (old.hp, old.max_hp):
+            world.tell(character, "sheet", f"{character.name} is at {character.hp}/{character.max_hp} hp.")
+            if self.max_hp is None and character.hp > character.max_hp:
+                world.confide("sheet", "That is more than when whole; --max-hp changes the whole.", character)
+        follow_hit_points(world, character, old.hp)
+        if self.highest_level:
+            character.highest_level = self.highest_level
+        elif character.level < old.level:
+            character.highest_level = max(old.highest_level, old.level)
+            regained = f"Levels up to {character.highest_level} will bring no free spell when they are regained"
+            world.confide("level", f"{regained}; if none was really lost, give --highest-level.", character)
+        if {"bound", "gagged"} & ({*character.conditions} - {*old.conditions}):
+            disturb(world, character, f"is {character.hindrance('bound', 'gagged')}")
 
 
 def require_new_name(world: World, name: str, keeper: Character | None = None) -> None:

@@ -97,7 +97,8 @@ class ProposeSpell(Action, frozen=True):
         if (seen := seen_spell(world, self.spell)) and seen.open:
             raise Refusal(f"{seen.name} is a rulebook spell, and needs no leave.")
         leave = {"spell": self.spell, "leave": [deviser.name]}
-        question = [f"May {deviser.name} research {self.spell}, at level {self.level}?", self.description]
+        question = [f"May {deviser.name} research {self.spell}, at level {self.level}?"]
+        question += [f"“{self.description}”"] if self.description else []
         if catalogued(world, self.spell):
             proposal = Proposal("spell set", leave)
             question.append("The campaign already has a spell of that name, and a yes gives leave for that one.")
@@ -107,5 +108,5 @@ class ProposeSpell(Action, frozen=True):
                 "spell add", {**leave, "level": self.level, "list": on_list, "description": self.description}
             )
         world.tell(deviser, "proposed", f"{deviser.name} asks leave to research {self.spell}, at level {self.level}.")
-        world.refer(" ".join([*filter(None, question), "Yes or no?"]), deviser, proposal, asked=True)
+        world.refer(" ".join([*question, "Yes or no?"]), deviser, proposal, asked=True)
         return {"outcome": "awaits-referee"}

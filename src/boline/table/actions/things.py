@@ -4,15 +4,15 @@ from typing import Annotated
 
 from boline.errors import Refusal
 from boline.table.actions.books import Owner, require_new_title
-from boline.table.actions.hands import parted, place, received
+from boline.table.actions.hands import hand_over, place
 from boline.text import count
 from boline.world.action import Action, Note, Result, ThingName, Who, about
 from boline.world.characters import Character, caster_level, spell_list
 from boline.world.fields import set_given
 from boline.world.lookup import find_actor, find_character, find_item, find_spell, find_thing
 from boline.world.saves import saving_throw
-from boline.world.schedule import stir
-from boline.world.things import TALISMANS, Form, Item, Thing, charges_words, require_holding, touch
+from boline.world.schedule import end_sitting, stir
+from boline.world.things import TALISMANS, Form, Item, charges_words, require_holding, touch
 from boline.world.world import World
 
 ItemName = Annotated[str, about("The item.", pick="item")]
@@ -102,26 +102,8 @@ class Give(Action, frozen=True):
             raise Refusal(f"Say who gets {thing.name}, with --to.")
         if taker and taker is holder:
             raise Refusal(f"{taker.name} already holds {thing.name}.")
-        thing.owner = taker.id if taker else None
-        self._tell(world, thing, holder, taker)
-        if holder:
-            parted(world, holder, thing)
-        if taker:
-            touch(world, thing, taker, "steals" if self.stolen else "handles")
-            received(world, taker)
+        hand_over(world, thing, taker, stolen=self.stolen)
         return {"thing": thing.name, "to": taker.name if taker else None}
-
-    def _tell(self, world: World, thing: Thing, holder: Character | None, taker: Character | None) -> None:
-        """Neither learns who the other is, unless it is a gift between people whom the players know."""
-        if holder and taker and not (self.stolen or holder.hidden or taker.hidden):
-            text = f"{holder.name} gives {thing.name} to {taker.name}."
-            world.tell([taker, holder], "received", text, thing=thing.name)
-            return
-        if holder:
-            world.tell(holder, "parted", f"{holder.name} no longer has {thing.name}.", thing=thing.name)
-        if taker:
-            verb = "steals" if self.stolen else "now holds"
-            world.tell(taker, "received", f"{taker.name} {verb} {thing.name}.", thing=thing.name)
 
 
 class Use(Action, frozen=True):
@@ -141,6 +123,7 @@ class Use(Action, frozen=True):
         ally = find_character(world, self.on) if self.on else user
         _check_use(world, user, item, ally)
         stir(world, user)
+        end_sitting(world, user)
         touch(world, item, user)
         if item.form in TALISMANS and not _wakes(world, user, item):
             return {"outcome": "inert", "caster_level": caster_level(world, user)}

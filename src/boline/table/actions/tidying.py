@@ -18,6 +18,7 @@ from boline.world.records import Named
 from boline.world.spells import Spell, catalogued, rulebook, spellings
 from boline.world.tables import RollTable, find_table
 from boline.world.things import Item, Thing
+from boline.world.works import works_of
 from boline.world.world import World
 
 Called = Annotated[str, about("Its present name.")]
@@ -154,4 +155,8 @@ def _users(world: World, spell: str) -> list[str]:
     books, items = world.records.all(Book), world.records.all(Item)
     users = [book.name for book in books if book.page(spell)] + [item.name for item in items if item.spell == spell]
     users += [thing.name for thing in (*books, *items) if any(curse.spell == spell for curse in thing.curses)]
-    return users + [each.name for each in world.records.all(Character) if spell in spells_about(world, each)]
+    for character in world.records.all(Character):
+        in_work = [name for work in works_of(world, character) for name in work.spells()]
+        if spell in [*spells_about(world, character), *in_work]:
+            users.append(character.name)
+    return users

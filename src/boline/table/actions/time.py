@@ -9,6 +9,7 @@ from boline.text import fold
 from boline.world import calendar, schedule
 from boline.world.action import Action, Result, about
 from boline.world.lookup import find_characters
+from boline.world.rest import REST
 from boline.world.world import World
 
 Awake = Annotated[tuple[str, ...], about("Characters who get no rest.", pick="character")]
@@ -54,7 +55,7 @@ class Rest(Action, frozen=True):
     awake: Awake = field(default=(), name="except")
 
     def play(self, world: World) -> Result:
-        return _pass_time(world, world.now + schedule.REST, self.awake, "The party rests")
+        return _pass_time(world, world.now + REST, self.awake, "The party rests")
 
 
 def _pass_time(world: World, end: int | None, names: tuple[str, ...], words: str) -> Result:

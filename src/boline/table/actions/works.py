@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Annotated
 
 from boline.errors import Refusal
-from boline.text import listed
+from boline.text import fold, listed
 from boline.world.action import Action, Result, Who, about, money
-from boline.world.lookup import find_actor, find_spell
+from boline.world.lookup import find_actor, find_owner, find_spell
 from boline.world.money import hundredths
 from boline.world.works import Work, works_of
 from boline.world.world import World
@@ -22,11 +22,10 @@ class OnWork(Action, frozen=True):
     spell: Annotated[str, about("Which work, if there are several.", pick="spell")] = ""
 
     def work(self, world: World) -> Work:
-        worker = find_actor(world, self.name)
+        worker = find_owner(world, self.name)
         every = works_of(world, worker)
         if self.spell:
-            spell = find_spell(world, self.spell)
-            every = [work for work in every if spell.name in work.spells()]
+            every = _named(world, every, self.spell)
         works = [work for work in every if (work.scholar is not None) == self.scholar]
         if not works and every and not self.scholar:
             raise Refusal(f"{worker.name}'s only work is a scholar's; add --scholar.")
@@ -43,6 +42,13 @@ class OnWork(Action, frozen=True):
         return True
 
 
+def _named(world: World, works: list[Work], name: str) -> list[Work]:
+    if called := [work for work in works if fold(name) in map(fold, work.known_as())]:
+        return called
+    spell = find_spell(world, name).name
+    return [work for work in works if spell in (work.spells() if world.refereeing else work.known_as())]
+
+
 class Interrupt(OnWork, frozen=True):
     """Break off a long work. Copying, and research that uses up no item, can be resumed; anything else fails."""
 
@@ -50,7 +56,7 @@ class Interrupt(OnWork, frozen=True):
     example = "interrupt Greta"
 
     def suits(self, work: Work) -> bool:
-        return work.due is not None
+        return work.due is not None and work.downtime
 
     def play(self, world: World) -> Result:
         work = self.work(world)
@@ -73,6 +79,8 @@ class Resume(OnWork, frozen=True):
         return work.due is None
 
     def play(self, world: World) -> Result:
+        if not self.scholar:
+            find_actor(world, self.name)
         self.work(world).resume(world, hundredths(self.supplies))
         return {"outcome": "resumed"}
 

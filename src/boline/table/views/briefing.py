@@ -44,6 +44,8 @@ class RulingView(Struct, kw_only=True):
     text: str
     character: str | None
     yes_or_no: bool
+    word: str
+    """The answer that Boline would act on, if there is one."""
 
 
 class Briefing(Today, kw_only=True):
@@ -55,7 +57,7 @@ class Briefing(Today, kw_only=True):
 
 class BriefingTruth(Briefing, kw_only=True):
     others: dict[str, str]
-    """Non-player and retired characters, each with its standing."""
+    """Non-player, retired and dead characters, each with its standing."""
     inbox: list[RulingView]
 
 
@@ -92,9 +94,7 @@ def briefing(world: World) -> Briefing:
     if not world.refereeing:
         return view
     others = {
-        each.name: "retired" if each.retired else role_of(each)
-        for each in world.records.all(Character)
-        if each.npc or each.retired
+        each.name: each.fate or role_of(each) for each in world.records.all(Character) if each.npc or each.retired
     }
     return BriefingTruth(**structs.asdict(view), others=others, inbox=inbox(world))
 
@@ -130,7 +130,8 @@ def inbox(world: World) -> list[RulingView]:
             date=world.date(ruling.at),
             text=ruling.text,
             character=world.character(ruling.owner).name if ruling.owner else None,
-            yes_or_no=ruling.proposal is not None,
+            yes_or_no=ruling.yes_or_no,
+            word=ruling.proposal.word if ruling.proposal else "",
         )
         for ruling in world.records.all(Ruling)
     ]

@@ -17,7 +17,8 @@ def _names(records: Iterable[Named]) -> list[str]:
 
 
 _FOR_ANYONE: dict[str, Callable[[World], list[str]]] = {
-    "character": lambda world: _names(seen_characters(world)),
+    "character": lambda world: _names(each for each in seen_characters(world) if not each.retired),
+    "anyone": lambda world: _names(seen_characters(world)),
     "spell": lambda world: _names(seen_spells(world)),
     "book": lambda world: _names(seen_things(world, Book)),
     "item": lambda world: _names(seen_things(world, Item)),

@@ -23,6 +23,7 @@ class Sheet(Struct, kw_only=True):
     """The way of magic."""
     caster: bool
     retired: bool
+    dead: bool
     hp: int
     max_hp: int
     intelligence: int = field(name="int")
@@ -76,7 +77,11 @@ def role_of(character: Character) -> str:
 def work_views(world: World, character: Character) -> list[WorkView]:
     require_own(world, character)
     return [
-        structs.replace(work.truth(world) if world.refereeing else work.view(world), spell=work.spell)
+        structs.replace(
+            work.truth(world) if world.refereeing else work.view(world),
+            spell=work.known_as()[0],
+            downtime=work.downtime,
+        )
         for work in works_of(world, character)
     ]
 
@@ -95,6 +100,7 @@ def sheet(world: World, character: Character) -> Sheet:
         system=character.magic,
         caster=bool(spell_list(world, character)),
         retired=character.retired,
+        dead=character.dead,
         hp=character.hp,
         max_hp=character.max_hp,
         intelligence=character.intelligence,

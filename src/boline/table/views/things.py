@@ -8,6 +8,7 @@ from boline.dice.source import EVERYONE
 from boline.world.books import Book, Page, has_learnt
 from boline.world.characters import Character
 from boline.world.lookup import players
+from boline.world.reading import makes_out
 from boline.world.spells import Spell, level_for, spell_called
 from boline.world.things import Curse, Item, Thing
 from boline.world.world import World
@@ -30,6 +31,13 @@ class PageTruth(PageView, kw_only=True):
     faulty: bool
 
 
+class UnreadPage(Struct):
+    """All that shows of a page in a strange tongue."""
+
+    number: int
+    language: str
+
+
 class BookView(Struct, kw_only=True):
     title: str
     held: bool
@@ -39,6 +47,7 @@ class BookView(Struct, kw_only=True):
     lock: str
     """What still keeps the reader out. While it does, a player sees no pages."""
     pages: list[PageView]
+    unread: list[UnreadPage]
     curses: list[str]
 
 
@@ -88,13 +97,20 @@ def book_view(world: World, book: Book) -> BookView:
     reader = _reader(world, book)
     readers = players(world) if world.viewer == EVERYONE else [reader] if reader else []
     is_open = not book.lock or (bool(readers) and all(book.is_open_to(each.id) for each in readers))
+    pages, unread = [], []
+    for number, page in enumerate(book.pages if is_open or world.refereeing else [], 1):
+        if world.refereeing or not page.language or (readers and all(makes_out(each, page) for each in readers)):
+            pages.append(_page_view(world, page, reader))
+        else:
+            unread.append(UnreadPage(number, page.language))
     view = BookView(
         title=book.name,
         held=reader is not None and book.owner == reader.id,
         language=book.language,
         lineage=book.lineage,
         lock="" if is_open else book.lock,
-        pages=[_page_view(world, page, reader) for page in book.pages if is_open or world.refereeing],
+        pages=pages,
+        unread=unread,
         curses=_curses(world, book),
     )
     if not world.refereeing:

@@ -63,9 +63,14 @@ def inbox_lines(inbox: list[RulingView]) -> list[str]:
     return [f"{ruling.number}. {ruling.text} ({ruling.date})" for ruling in inbox]
 
 
+def progress(work: WorkView) -> str:
+    by_day = work.hours_worked is None
+    done, whole, unit = (work.days_worked, work.days, "day") if by_day else (work.hours_worked, work.hours, "hour")
+    return f"{done} of {count(whole, unit)}" if whole else count(done or 0, unit)
+
+
 def work_line(work: WorkView, coin: str) -> str:
-    days = f"{work.days_worked} of {count(work.days, 'day')}" if work.days else count(work.days_worked, "day")
-    parts = [f"{days} done", "interrupted" if work.state == "interrupted" else ""]
+    parts = [f"{progress(work)} done", "interrupted" if work.state == "interrupted" else ""]
     if work.supplies_left is not None:
         parts.append(f"{amount(work.supplies_left, coin)} of supplies left")
     parts += [f"ends {work.ends}" if work.ends else "", work.note]
@@ -73,8 +78,8 @@ def work_line(work: WorkView, coin: str) -> str:
 
 
 def sheet_lines(sheet: Sheet) -> list[str]:
-    retired = ", retired" if sheet.retired else ""
-    lines = [f"{sheet.name}, {sheet.class_name} {sheet.level}{f' ({sheet.system})' if sheet.caster else ''}{retired}"]
+    fate = ", dead" if sheet.dead else ", retired" if sheet.retired else ""
+    lines = [f"{sheet.name}, {sheet.class_name} {sheet.level}{f' ({sheet.system})' if sheet.caster else ''}{fate}"]
     if sheet.caster or sheet.magic.ready:
         lines += section("Can cast now", _magic_lines(sheet.magic))
     lines += section("At work", [work_line(work, sheet.coin) for work in sheet.works])
@@ -125,8 +130,17 @@ def book_lines(book: BookView, *, briefly: bool = False) -> list[str]:
     pages = [_page_line(page, book) for page in book.pages]
     if briefly and (plain := [line for line in pages if line.endswith("): learnt")]):
         pages = [f"{count(len(plain), 'spell')} learnt", *(line for line in pages if line not in plain)]
-    details = filter(None, ["" if briefly else book.lineage, *pages, *asides])
+    details = filter(None, ["" if briefly else book.lineage, *pages, unread_line(book), *asides])
     return [book.title + (f" ({'; '.join(filter(None, marks))})" if any(marks) else ""), *indented(list(details))]
+
+
+def unread_line(book: BookView) -> str:
+    if not book.unread:
+        return ""
+    languages = listed(dict.fromkeys(page.language for page in book.unread))
+    numbers = [str(page.number) for page in book.unread]
+    which = listed(numbers) if book.pages or len(numbers) < 3 else f"1 to {len(numbers)}"
+    return f"{count(len(numbers), 'spell')} in {languages}, unread: page{'s' * (len(numbers) > 1)} {which}"
 
 
 def _page_line(page: PageView, book: BookView) -> str:

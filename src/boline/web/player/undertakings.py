@@ -45,7 +45,7 @@ class Undertaking:
             given=given,
             book=book,
             receivers=_receivers(mine, book),
-            unreadable=book and not all(page.readable for page in book.pages),
+            unreadable=book and (book.unread or not all(page.readable for page in book.pages)),
             others=others(world, mine),
             choices={key: field.choices for key, field in self.fields.items()},
             **self.figures(visit, mine, given),
@@ -75,8 +75,8 @@ class Lesson(Undertaking):
 
 class Copying(Undertaking):
     def suggestion(self, visit: Visit, mine: Sheet, book: BookView | None, settled: Given) -> Given:
-        first = [page.spell for page in _require(book).pages[:1]]
-        return {**settled, "spells": first, "into": next(iter(_receivers(mine, book)), "")}
+        pages = [page.spell for page in _require(book).pages] + [str(page.number) for page in _require(book).unread]
+        return {**settled, "spells": pages[:1], "into": next(iter(_receivers(mine, book)), "")}
 
 
 def _receivers(mine: Sheet, source: BookView | None) -> list[str]:
@@ -137,7 +137,8 @@ class Obsession(Undertaking):
     quoting = "learn_quote"
 
     def suggestion(self, visit: Visit, mine: Sheet, book: BookView | None, settled: Given) -> Given:
-        begun = [work.days // 7 for work in mine.works if work.days and work.spell == settled["spell"]]
+        studies = [work for work in mine.works if not work.downtime and work.spell == settled["spell"]]
+        begun = [work.days // 7 for work in studies if work.days]
         given = {**settled, "weeks": begun[0] if begun else self.fields["weeks"].default}
         # Money that has been spent cannot be taken back, so the least that is allowed is the plan as it stands.
         allowed = (each for each in self._spends if quote(visit, self.command, given | {"spend": each}).odds)
