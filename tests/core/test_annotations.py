@@ -7,6 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import get_type_hints
 
+import pytest
+
 import boline
 
 MODULES = [each.name for each in pkgutil.walk_packages(boline.__path__, "boline.") if each.name != "boline.__main__"]
@@ -14,6 +16,39 @@ MODULES = [each.name for each in pkgutil.walk_packages(boline.__path__, "boline.
 
 def source_of(module):
     return ast.parse(Path(module.__file__).read_bytes())
+
+
+def hidden_names(cls):
+    """Names that a class's annotations use, and that its own fields or methods also take."""
+    taken, annotations = set(), []
+    for part in cls.body:
+        if isinstance(part, ast.AnnAssign):
+            taken.add(part.target.id)
+            annotations.append(part.annotation)
+        elif isinstance(part, ast.Assign):
+            taken |= names_in(part.targets)
+        elif isinstance(part, ast.FunctionDef | ast.AsyncFunctionDef):
+            taken.add(part.name)
+            annotations += [part.returns, *(each.annotation for each in ast.walk(part.args) if type(each) is ast.arg)]
+    return taken & names_in(filter(None, annotations))
+
+
+def names_in(trees):
+    return {node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["calendar: calendar.Calendar", "date: date = None", "def list(self): ...\n def all(self) -> list[int]: ..."],
+)
+def test_a_hidden_name_is_noticed(body):
+    assert len(hidden_names(ast.parse(f"class Example:\n {body}").body[0])) == 1
+
+
+def test_no_field_or_method_hides_a_name_from_an_annotation():
+    trees = {name: source_of(import_module(name)) for name in MODULES}
+    classes = [(name, node) for name, tree in trees.items() for node in ast.walk(tree) if type(node) is ast.ClassDef]
+    assert [(name, cls.name, hidden) for name, cls in classes if (hidden := hidden_names(cls))] == []
 
 
 def imports_for_checking(module):

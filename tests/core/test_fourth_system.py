@@ -33,12 +33,12 @@ def test_one_folder_and_one_line_add_a_system(tmp_path):
     package = shutil.copytree(Path(boline.__file__).parent, tmp_path / "boline")
     shutil.copytree(EXAMPLE, package / "systems" / "plain")
     rules = package / "table" / "rules.py"
-    rules.write_text(rules.read_text().replace('maleficar",\n', 'maleficar",\n    "boline.systems.plain",\n', 1))
+    rules.write_bytes(rules.read_bytes().replace(b'maleficar",\n', b'maleficar",\n    "boline.systems.plain",\n', 1))
 
     def type_line(*words, stdin=""):
         environment = os.environ | {"PYTHONPATH": str(tmp_path), "BOLINE_CAMPAIGN": str(tmp_path / "game.boline")}
         command = [sys.executable, "-m", "boline", *words, "--json"]
-        return json.loads(subprocess.run(command, input=stdin, capture_output=True, text=True, env=environment).stdout)
+        return json.loads(subprocess.run(command, input=stdin.encode(), capture_output=True, env=environment).stdout)
 
     type_line("new", "Jena")
     played = type_line("run", "-", stdin=SCRIPT)

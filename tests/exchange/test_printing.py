@@ -136,6 +136,7 @@ def pdf_pages(tmp_path):
         page, pdf = tmp_path / "page.html", tmp_path / "page.pdf"
         page.write_text(reply.text, encoding="utf-8")
         quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--no-first-run"]
+        quiet.append("--use-mock-keychain")  # macOS would ask for the real one
         as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
         files = [f"--user-data-dir={tmp_path / 'profile'}", f"--print-to-pdf={pdf}", page.as_uri()]
         subprocess.run([chromium, "--headless", *quiet, *as_root, *files], check=True, capture_output=True, timeout=120)

@@ -1,5 +1,6 @@
 """A command's fields: describing them for the doors, and reading what people type into them."""
 
+import builtins
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -30,7 +31,7 @@ class Field(Struct, frozen=True, kw_only=True):
     attribute: str
     key: str
     """Its name in JSON and in forms."""
-    type: type
+    type: builtins.type
     """int, float, bool, str, or bytes for a file's contents."""
     many: bool
     choices: tuple[str, ...]
