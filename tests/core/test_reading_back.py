@@ -47,7 +47,7 @@ def test_the_partys_recap_pools_deeds_but_not_secrets_notes_or_purses(month):
     month("research Greta Knock --supplies 60")
     text = month("recap --party --days 30").text
     assert ("research into Knock begins" in text, "Supplies" in text) == (True, False)
-    assert all(told in text for told in ("between them", "Greta casts Sleep", "Jost takes 2", "The Swedes"))
+    assert all(told in text for told in ("in the open", "Greta casts Sleep", "Jost takes 2", "The Swedes"))
     assert not any(kept in text for kept in ("Mordecai", "mayor", "voice", "purse", "faulty"))
     assert "for the referee" in month.refused("recap --party --as Jost")
     assert "not both" in month.refused("recap Jost --party")

@@ -13,6 +13,9 @@ from boline.web import guards
 from boline.web.seats import Visit
 from boline.world import lookup
 from boline.world.books import Book
+from boline.world.characters import Character
+from boline.world.things import Item
+from boline.world.world import World
 
 
 def by_its_outcome(step):
@@ -31,6 +34,11 @@ def by_the_referee(step):
 def with_a_stranger(step):
     """Or the stranger's rite reads the stars for all, or a newcomer takes the name where it is free."""
     return by_the_referee(step) or step.story("stars") or (step.names(step.secrets) and step.tells("joined"))
+
+
+def read_or_copied(step):
+    by_referee = step.move.viewer == REFEREE
+    return (step.move.name == "transcribe" and step.tells("began")) or (by_referee and step.names({"Codex"}))
 
 
 CODEX = "book add Codex --owner Greta --spells Levitate,Haste"
@@ -62,6 +70,10 @@ STRANGERS = """
     learn Morwen Fly --weeks 1
     prepare Mordecai Sleep --fleeting --roll save=20
 """
+
+SECRET_AGENT = "character add Morwen --class magic-user --role hidden --spells Sleep"
+SCHEMER = """character add Marthe --class cleric --level 7 --purse 900 --spells "Bestow Curse"
+    item add Dagger"""
 
 TWINS = {
     "a faulty page": Twin(
@@ -180,6 +192,47 @@ TWINS = {
         ("Codex", "Levitate"),
         PAGE_PROBES + "transcribe Greta Knock --from Picatrix --into Codex --as Greta",
     ),
+    "a book in a strange tongue": Twin(
+        """spell add Gloam --level 4
+        book add Codex --owner Greta --language Enochian --spells Levitate,Sleep,Gloam""",
+        """spell add Gloam --level 4
+        book add Codex --owner Greta --language Enochian --spells Gloam,Web,Light""",
+        # A copy's fee goes by its level, and a translation names it.
+        lambda step: step.tells("shown", "finished", "failed") or read_or_copied(step),
+        ("Codex", "Levitate"),
+        PAGE_PROBES
+        + """study Greta Levitate --from Codex --aid-hours 9 --as Greta
+        transcribe Greta 1 --from Codex --as Greta
+        transcribe Greta 2 --from Codex --scholar --translate --as Greta
+        spell show Gloam --as Greta""",
+    ),
+    "the deeds of one who is now a player's": Twin(
+        f"""{SECRET_AGENT}
+        memorise Morwen Sleep
+        cast Morwen Sleep
+        hurt Morwen 1
+        heal Morwen 1
+        character set Morwen --role player""",
+        f"""{SECRET_AGENT}
+        character set Morwen --role player""",
+        lambda step: step.names({"Morwen"}) or step.gives("same"),
+        ("Greta",),
+        "log --all --as Greta\n recap --days 99 --as Greta",
+        unknown=("Morwen",),
+    ),
+    "a theft, a curse and a whisper": Twin(
+        f"""{SCHEMER}
+        give Dagger --to Jost --stolen
+        give Dagger --to Marthe
+        note "You are the traitor." --to Marthe
+        reveal Dagger --to Marthe
+        make curse Marthe "Bestow Curse" --on Doll --trigger poppet --victim Greta --supplies 900""",
+        SCHEMER,
+        lambda step: step.names({"Marthe", "Dagger", "Doll"}) or step.move.name in ("wait", "rest"),
+        ("Greta",),
+        "log --all --as Greta\n recap --days 99 --as Greta",
+        unknown=("Marthe", "Jost"),
+    ),
     "the referee's notes and inbox": Twin(
         """note "Jost is the traitor."
         character set Greta --note "Marked by the bell."
@@ -241,6 +294,24 @@ def leak_in_a_counter(monkeypatch):
     monkeypatch.setattr(Visit, "version", lambda visit: str(visit.campaign.shelf.last_id()))
 
 
+def leak_in_the_partys_story(monkeypatch):
+    monkeypatch.setattr(Item, "covert", False)
+
+
+def leak_in_a_change_of_role(monkeypatch):
+    honest = World.tell
+
+    def as_if_always_a_players(world, to, *told, **facts):
+        to = [to] if isinstance(to, Character) else to
+        honest(world, [structs.replace(each, npc=False, hidden=False) for each in to], *told, **facts)
+
+    monkeypatch.setattr(World, "tell", as_if_always_a_players)
+
+
+def leak_in_a_strange_book(monkeypatch):
+    monkeypatch.setattr(things, "makes_out", lambda reader, page: True)
+
+
 @pytest.mark.parametrize(
     ("secret", "plant"),
     [
@@ -249,6 +320,9 @@ def leak_in_a_counter(monkeypatch):
         ("4 days or 14", leak_in_progress),
         ("a secret spell", leak_in_a_suggestion),
         ("things that no one holds", leak_in_a_counter),
+        ("a theft, a curse and a whisper", leak_in_the_partys_story),
+        ("the deeds of one who is now a player's", leak_in_a_change_of_role),
+        ("a book in a strange tongue", leak_in_a_strange_book),
     ],
 )
 def test_a_planted_leak_is_found(new_game, monkeypatch, secret, plant):

@@ -20,7 +20,10 @@ from boline.world.inbox import Ruling
 
 PICKS = sorted({field.pick for cls in EVERY for field in fields_of(cls)} - {""})
 ON_CAMPAIGNS = [cls for cls in EVERY if not issubclass(cls, Reckoning)]
-TO_THE_PARTY = ("recap --days 9999", "export chronicle --party", "export sheet --party", "print handout Picatrix")
+TO_THE_PARTY = (
+    *("recap --days 9999", "recap --party --days 9999", "export chronicle --party", "export sheet --party"),
+    *("print handout Picatrix", "print handout Codex"),
+)
 TO_ONE_PLAYER = ('recap "{}" --days 9999', 'print grimoire "{}"', 'print cards "{}"', "print handout Codex")
 """What the referee makes for handing over."""
 TRIES = 12
@@ -226,7 +229,7 @@ class Twins:
         counted = []
         for campaign in self.pair:
             with campaign.reading() as world:
-                characters, things = names_for(world, "character"), names_for(world, "thing")
+                characters, things = names_for(world, "anyone"), names_for(world, "thing")
                 spells = [spell.name for spell in world.records.of_kind("spell") if not spell.open]
                 counted.append(Counter(characters + things + spells))
         self.secrets = {*(counted[0] - counted[1]), *(counted[1] - counted[0]), *self.twin.unknown}

@@ -70,7 +70,7 @@ class ByTheBook(Way):
     def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
         require_voice(world, caster, "cast")
         self.drop(world, caster, spell)
-        world.tell(caster, "cast", f"{caster.name} casts {spell.name}.")
+        world.tell(caster, "cast", f"{caster.name} casts {spell.name}.", openly=True)
         return {"outcome": "cast"}
 
     def drop(self, world: World, caster: Character, spell: Spell) -> None:

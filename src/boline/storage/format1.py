@@ -3,10 +3,28 @@
 from collections.abc import Callable
 from typing import Any
 
+from boline.dice.source import EVERYONE
+from boline.world.spells import rulebook
+
 Body = dict[str, Any]
 """Decoded JSON, in which a field that had its default is absent."""
 
 NO_BOOK_BUT_THEIR_OWN = 0
+
+_ALWAYS_OPEN = (
+    *("joined", "level", "retired", "hurt", "healed", "hired", "retainer-left"),
+    *("cast", "fizzled", "bones", "zone", "made", "explosion", "destroyed"),
+)
+_DEEDS = {
+    "began": "{}'s work on {} begins.",
+    "finished": "{}'s work on {} is finished.",
+    "failed": "{} fails at {}.",
+    "learnt": "{} learns {}.",
+    "eludes": "{} fails to learn {}.",
+    "prepared": "{}'s rite for {} succeeds.",
+    "backlash": "{}'s rite for {} fails, and lashes back.",
+    "used": "{} uses an item, for {}.",
+}
 
 
 def upgrade_record(kind: str, body: Body) -> Body:
@@ -45,4 +63,23 @@ def _count_in_hours(copying: Body) -> None:
 
 def upgrade_entry(entry: Body, character: Callable[[int], Body | None]) -> Body:
     """`character` gives her format 1 body just after this entry, or just before it if the entry removed her."""
+    for event in entry.get("events", ()):
+        told = [character(id) or {} for id in event.get("audience", ()) if id != EVERYONE]
+        if EVERYONE in event.get("audience", ()):
+            event["reach"] = "party"
+        elif not all(each.get("npc") for each in told):
+            event["reach"] = "player"
+            if (gist := _gist(event)) and not any(each.get("hidden") for each in told):
+                event |= {"reach": "party"} | ({} if gist == event["text"] else {"gist": gist})
     return entry
+
+
+def _gist(event: Body) -> str:
+    """Format 1 did not note what was done in the open, nor what was stolen, so no book or item is named."""
+    kind, line, facts = event["kind"], str(event["text"]).partition("\n")[0], event.get("facts", {})
+    if kind in _ALWAYS_OPEN:
+        return line
+    if kind not in _DEEDS or "cursing of" in line or not facts.get("spell"):
+        return ""
+    known = kind == "used" or any(facts["spell"] in rulebook(base) for base in ("lotfp", "bx"))
+    return _DEEDS[kind].format(facts["character"], facts["spell"] if known else "a strange spell")

@@ -27,7 +27,7 @@ _LABELS = {
     "same": "The same again",
     "wis": "Wisdom",
     "memorise replace": "Begin afresh",
-    "recap party": "The whole party's deeds",
+    "recap party": "The party's open deeds",
     "transcribe scholar": "The scholar copies",
 }
 """By a field's key, or by its command and key."""

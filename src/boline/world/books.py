@@ -182,5 +182,6 @@ def fizzles(world: "World", caster: Character, book_id: int | None, page_id: int
         others = [id for id in caster.learnt.pop(page.spell, []) if id != page.id]
         if others:
             caster.learnt[page.spell] = others
-        world.tell(caster, "fizzled", f"{caster.name}'s {page.spell} fizzles: its page is faulty, and needs research.")
+        text = f"{caster.name}'s {page.spell} fizzles"
+        world.tell(caster, "fizzled", f"{text}: its page is faulty, and needs research.", openly=f"{text}.")
     return page.exposed

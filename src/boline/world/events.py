@@ -1,8 +1,11 @@
 """What happened, and who was told."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 Fact = str | int | float | None
+Reach = Literal["", "player", "party"]
 
 
 class Event(Struct, frozen=True, omit_defaults=True):
@@ -16,6 +19,10 @@ class Event(Struct, frozen=True, omit_defaults=True):
     about: int | None = None
     fell_due: bool = False
     facts: dict[str, Fact] = {}
+    reach: Reach = ""
+    """Whether a player was told, or it was done before the whole party. Roles may change later, and this does not."""
+    gist: str = ""
+    """How the party's story tells it, if not in the same words."""
 
     @property
     def mark(self) -> str:

@@ -16,7 +16,8 @@ FALLEN = "fallen"
 def hurt(world: "World", character: Character, points: int, cause: str = "") -> None:
     before = character.hp
     character.hp -= points
-    world.tell(character, "hurt", f"{character.name} takes {points} damage{cause}, and is at {character.hp} hp.")
+    text = f"{character.name} takes {points} damage{cause}, and is at {character.hp} hp."
+    world.tell(character, "hurt", text, openly=f"{character.name} takes {points} damage.")
     follow_hit_points(world, character, before)
     if points:
         break_rest(world, character)

@@ -95,6 +95,11 @@ def spell_called(world: "World", name: str) -> Spell:
     return spell
 
 
+def name_for_all(world: "World", name: str) -> str:
+    """What a spell is called in the party's story, where no one has been seen to cast it."""
+    return name if spell_called(world, name).open else "a strange spell"
+
+
 def catalogue(world: "World") -> list[Spell]:
     return list((rulebook(world.settings.base) | {spell.name: spell for spell in world.records.all(Spell)}).values())
 

@@ -63,6 +63,12 @@ class Curse(Struct, kw_only=True, omit_defaults=True):
 class Thing(Named, kw_only=True):
     curses: list[Curse] = []
     note: str = ""
+    stolen: bool = False
+
+    @property
+    def covert(self) -> bool:
+        """Whether what is done with it stays out of the party's story."""
+        return self.stolen
 
     def forget_secrets(self) -> None:
         self.curses = []
@@ -80,6 +86,10 @@ class Item(Thing, kw_only=True):
     charges: list[int] = []
     """The maker's level for each charge or dose, oldest first."""
     unidentified: bool = False
+
+    @property
+    def covert(self) -> bool:
+        return self.stolen or self.form in ("poppet", "tablet")
 
     def forget_secrets(self) -> None:
         super().forget_secrets()

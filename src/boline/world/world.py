@@ -11,7 +11,7 @@ from boline.world import calendar, money
 from boline.world.base import ClassTable, base_game
 from boline.world.calendar import Calendar
 from boline.world.characters import Character
-from boline.world.events import Event, Fact
+from boline.world.events import Event, Fact, Reach
 from boline.world.inbox import Proposal, Ruling
 from boline.world.records import Record, Records, Shelf
 from boline.world.systems import Rules
@@ -121,14 +121,22 @@ class World:
         if not any(event.text.endswith(reason) for event in self.events):
             self.confide("overruled", f"Overruled: {reason}")
 
-    def tell(self, to: Character | Iterable[Character], kind: str, text: str, /, **facts: Fact) -> None:
-        """Record what these characters' players learn. The first character is the one whom it concerns."""
-        first, *others = [to] if isinstance(to, Character) else to
-        audience = (first.id, *(other.id for other in others))
-        self._record(kind, text, audience, first, facts)
+    def tell(
+        self, to: Character | Iterable[Character], kind: str, text: str, /, openly: bool | str = False, **facts: Fact
+    ) -> None:
+        """Record what these characters' players learn. The first character is the one whom it concerns.
+
+        What is done `openly` goes into the party's story too: in the same words, or in those given.
+        """
+        told = [to] if isinstance(to, Character) else list(to)
+        reach: Reach = "" if all(each.npc for each in told) else "player"
+        if reach and openly and not any(each.hidden for each in told):
+            reach = "party"
+        gist = openly if isinstance(openly, str) and reach == "party" else ""
+        self._record(kind, text, tuple(each.id for each in told), told[0], facts, reach, gist)
 
     def announce(self, kind: str, text: str, /, **facts: Fact) -> None:
-        self._record(kind, text, (EVERYONE,), None, facts)
+        self._record(kind, text, (EVERYONE,), None, facts, "party")
 
     def confide(self, kind: str, text: str, about: Character | None = None, /, **facts: Fact) -> None:
         """Record what only the referee learns."""
@@ -172,7 +180,14 @@ class World:
             self._falling_due = cup.falling_due = False
 
     def _record(
-        self, kind: str, text: str, audience: tuple[int, ...], about: Character | None, facts: dict[str, Fact]
+        self,
+        kind: str,
+        text: str,
+        audience: tuple[int, ...],
+        about: Character | None,
+        facts: dict[str, Fact],
+        reach: Reach = "",
+        gist: str = "",
     ) -> None:
-        facts = {"character": about.name, **facts} if about else facts
-        self.events.append(Event(kind, text, self.now, audience, about.id if about else None, self._falling_due, facts))
+        facts, whom = ({"character": about.name, **facts}, about.id) if about else (facts, None)
+        self.events.append(Event(kind, text, self.now, audience, whom, self._falling_due, facts, reach, gist))

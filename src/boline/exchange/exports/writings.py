@@ -11,19 +11,18 @@ from boline.exchange.exports.download import download, require_referee, whose_co
 from boline.exchange.exports.markdown import bullet, document, escaped, outline, table
 from boline.storage.journal import FOR_EVER
 from boline.table.campaign import Campaign, Recollection
-from boline.table.queries.history import Since, Until
+from boline.table.queries.history import Party, Pooled, Since, Until, reach_of
 from boline.table.reply import EventView
 from boline.table.views.briefing import today
-from boline.table.views.history import BETWEEN_THEM, story
+from boline.table.views.history import HEADINGS, story
 from boline.table.views.sheet import Sheet, sheet
-from boline.table.views.words import sheet_lines
+from boline.table.views.words import known_lines, sheet_lines
 from boline.world import calendar
 from boline.world.action import Answer, about
 from boline.world.characters import Character
 from boline.world.lookup import find_own, players
+from boline.world.spells import spell_called
 from boline.world.world import World
-
-Party = Annotated[bool, about("Only what the players know between them, as for a blog.", referee=True)]
 
 
 class ExportChronicle(Recollection, frozen=True):
@@ -36,16 +35,18 @@ class ExportChronicle(Recollection, frozen=True):
     since: Since = field(default="", name="from")
     until: Until = field(default="", name="to")
     party: Party = False
+    pooled: Pooled = False
 
     def recall(self, world: World, campaign: Campaign) -> Answer:
         since = world.midnight(self.since) if self.since else 0
         until = world.midnight(self.until) + calendar.DAY if self.until else FOR_EVER
         if until <= since:
             raise Refusal(f"--to {self.until} comes before --from {self.since}.")
-        lines = _chronicle_lines(story(world, campaign.journal, since, until, party=self.party))
+        reach = reach_of(self.party, self.pooled)
+        lines = _chronicle_lines(story(world, campaign.journal, since, until, reach))
         title = today(world).campaign
-        text = document(title, BETWEEN_THEM if self.party else whose_copy(world), lines or ["Nothing to tell."])
-        return download(text, f"{title} chronicle", "md", secrets=world.refereeing and not self.party)
+        text = document(title, HEADINGS.get(reach) or whose_copy(world), lines or ["Nothing to tell."])
+        return download(text, f"{title} chronicle", "md", secrets=world.refereeing and reach != "party")
 
 
 def _chronicle_lines(events: list[EventView]) -> list[str]:
@@ -69,26 +70,29 @@ class ExportSheet(Recollection, frozen=True):
     players = True
 
     name: Annotated[str, about("The character. With no one, the party, or a player's own.", pick="character")] = ""
-    party: Party = False
+    party: Annotated[bool, about("Only figures and rulebook spells, which are safe to post.", referee=True)] = False
+    pooled: Pooled = False
 
     def recall(self, world: World, campaign: Campaign) -> Answer:
-        require_referee(world, "--party", self.party)
+        reach = reach_of(self.party, self.pooled)
+        require_referee(world, "--pooled" if self.pooled else "--party", bool(reach))
         sheets = []
         for character in self._characters(world):
-            with campaign.reading(character.id if self.party else world.viewer) as known:
+            with campaign.reading(character.id if reach else world.viewer) as known:
                 sheets.append(sheet(known, known.character(character.id)))
         now, alone = today(world), len(sheets) == 1
         lines = [escaped(f"{now.campaign}: {now.weekday} {now.long_date}, {now.time}.")]
         for view in sheets:
-            lines += _sheet_lines(view, alone)
+            lines += _sheet_lines(view, alone, _open_lines(world, view) if reach == "party" else None)
         title = sheets[0].name if alone else now.campaign
-        text = document(title, BETWEEN_THEM if self.party else whose_copy(world), lines)
-        return download(text, f"{title} sheet{'' if alone else 's'}", "md", secrets=world.refereeing and not self.party)
+        text = document(title, HEADINGS.get(reach) or whose_copy(world), lines)
+        secrets = world.refereeing and reach != "party"
+        return download(text, f"{title} sheet{'' if alone else 's'}", "md", secrets=secrets)
 
     def _characters(self, world: World) -> list[Character]:
         if self.name:
             character = find_own(world, self.name)
-            if self.party and (character.npc or character.hidden):
+            if (self.party or self.pooled) and character.npc:
                 raise Refusal(f"No player knows {character.name}'s sheet; leave out --party for the referee's copy.")
             return [character]
         if world.viewer == EVERYONE:
@@ -99,8 +103,14 @@ class ExportSheet(Recollection, frozen=True):
         return party
 
 
-def _sheet_lines(view: Sheet, alone: bool) -> list[str]:
+def _open_lines(world: World, view: Sheet) -> list[str]:
+    """A sheet's things, works and purse may hold a theft or a curse."""
+    return known_lines({name: level for name, level in view.levels.items() if spell_called(world, name).open})
+
+
+def _sheet_lines(view: Sheet, alone: bool, only: list[str] | None) -> list[str]:
     standing, *sections = sheet_lines(view)
+    sections = sections if only is None else only
     figures = {"Level": view.level, "hp": f"{view.hp}/{view.max_hp}", "INT": view.intelligence, "WIS": view.wisdom}
     figures |= {f"Save: {save}": target for save, target in view.saves.items()}
     return [

@@ -67,7 +67,7 @@ class Ceremony(Struct, kw_only=True):
             saved, working = self.device_save.roll(world.dice, self.roll("devices"))
             fate = "survives" if saved else "is destroyed"
             text = f"{self.caster.name}'s {device} {fate} ({working})."
-            world.tell(self.caster, "spared" if saved else "destroyed", text, device=device)
+            world.tell(self.caster, "spared" if saved else "destroyed", text, openly=not saved, device=device)
             if not saved and device == "book" and self.source:
                 world.records.remove(self.source[0])
             elif not saved:

@@ -19,7 +19,7 @@ from boline.world.money import COIN, pay
 from boline.world.reading import require_reading
 from boline.world.saves import saving_throw
 from boline.world.schedule import free_from, occupy
-from boline.world.spells import Spell, knows, level_for
+from boline.world.spells import Spell, knows, level_for, name_for_all
 from boline.world.things import touch
 from boline.world.ways import require_voice, require_way
 from boline.world.world import World
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from boline.world.odds import Odds
 
 FARTHEST = 1_000_000
+_FOR_THE_STORY = {"prepared": "succeeds", "failed": "fails", "backlash": "fails, and lashes back"}
 
 Quiet = Annotated[bool, about("Keep quiet: -2, and 2 minutes a spell level.")]
 HolyGround = Annotated[int, about("Feet to another faith's holy ground: -4 within 30 a level.", 0, FARTHEST)]
@@ -81,7 +82,8 @@ class Prepare(Trappings, frozen=True, kw_only=True):
             day.locked.append(spell.name)
             after = " It cannot be tried again today." if day.dawn == last_dawn(world.now) else ""
         text = f"{subject} ({rite.itemised(stars)}). {working}: {outcome}, {minutes}.{after}"
-        world.tell(ceremony.circle, outcome, text, spell=spell.name)
+        gist = f"{caster.name}'s rite for {name_for_all(world, spell.name)} {_FOR_THE_STORY[outcome]}."
+        world.tell(ceremony.circle, outcome, text, openly=gist, spell=spell.name)
         if outcome == "backlash":
             ceremony.backlash(world)
         return {"outcome": outcome, **result}

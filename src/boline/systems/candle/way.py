@@ -39,7 +39,8 @@ class BookAndCandle(Way):
         require_voice(world, caster, "cast")
         fizzled = held and fizzles(world, caster, held.book, held.page)
         if not fizzled:
-            world.tell(caster, "cast", f"{caster.name} casts {spell.name}, at level {caster.level}.", spell=spell.name)
+            text = f"{caster.name} casts {spell.name}, at level {caster.level}."
+            world.tell(caster, "cast", text, openly=True, spell=spell.name)
         self.used_other_magic(world, caster)
         return {"outcome": "fizzled" if fizzled else "cast", "spell": spell.name}
 

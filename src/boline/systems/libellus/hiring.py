@@ -24,7 +24,8 @@ class Hire(Action, frozen=True):
     def play(self, world: World) -> Result:
         employer = find_actor(world, self.name)
         article = "an" if self.trade == "alchemist" else "a"
-        world.tell(employer, "hired", f"{employer.name} hires {article} {self.trade}, who will need lodging.")
+        text = f"{employer.name} hires {article} {self.trade}"
+        world.tell(employer, "hired", f"{text}, who will need lodging.", openly=f"{text}.")
         world.records.add(Retainer(owner=employer.id, trade=self.trade)).take_wages(world)
         return {"trade": self.trade}
 

@@ -48,7 +48,7 @@ class MakeHolyWater(Action, frozen=True):
             return {"outcome": "failed", "minutes": MINUTES}
         vials = count(_fill_vial(world, priest), "vial")
         text = f"After 2 hours in church, {priest.name} has {vials} of holy water."
-        world.tell(priest, "made", f"{text} What stays in the font is holy only there.")
+        world.tell(priest, "made", f"{text} What stays in the font is holy only there.", openly=text)
         return {"outcome": "blessed", "minutes": MINUTES}
 
 

@@ -56,7 +56,8 @@ def use_laboratory(
     owner.facilities["laboratory"] = terms.value - mishap.loss
     loss = f"loses {world.coins(mishap.loss)}, and is worth {world.coins(terms.value - mishap.loss)}"
     kind = "explosion" if mishap.exploded else "wear"
-    world.tell(operator, kind, f"{operator.name}'s laboratory save, {mishap.working}: the laboratory {loss}.")
+    text = f"{operator.name}'s laboratory save, {mishap.working}: the laboratory {loss}."
+    world.tell(operator, kind, text, openly=mishap.exploded and f"The laboratory explodes around {operator.name}.")
     if owner is not operator:
         world.tell(owner, "wear", f"{owner.name}'s laboratory, in a guest's hands, {loss}.")
     if mishap.exploded:

@@ -16,6 +16,7 @@ from boline.text import count
 from boline.world.calendar import DAY, HOUR, time_of
 from boline.world.characters import Character
 from boline.world.money import COIN, as_number, pay
+from boline.world.spells import name_for_all
 from boline.world.works import Work, WorkView
 from boline.world.world import World
 
@@ -114,6 +115,11 @@ class Labour(Work, kw_only=True):
         """The work, to begin a sentence."""
         name = world.character(self.owner).name
         return f"The {self.what} by {name}'s scholar" if self.scholar else f"{name}'s {self.what}"
+
+    def gist(self, world: World, fares: str) -> str:
+        """How the party's story tells of it, if at all."""
+        deed, name = self.product.deed(name_for_all(world, self.spell)), world.character(self.owner).name
+        return deed and f"{name}'s {deed}{' by a scholar' * bool(self.scholar)} {fares}."
 
     def forget_secrets(self) -> None:
         if not self.shown:
@@ -236,7 +242,8 @@ class Labour(Work, kw_only=True):
         self.length += added
         self.helper = None  # the help is already counted, so the helper is free for other work
         text = f"{self.subject(world)} stops after {self.pace.words(self.worked)}: {cause}."
-        world.tell(worker, "interrupted", f"{text} `resume` takes it up, with a day added for each spell level.")
+        text = f"{text} `resume` takes it up, with a day added for each spell level."
+        world.tell(worker, "interrupted", text, openly=self.gist(world, "is interrupted"))
 
     def _end(self, world: World, failure: str) -> None:
         worker = world.character(self.owner)
@@ -249,7 +256,8 @@ class Labour(Work, kw_only=True):
         else:
             text = f"{self.subject(world)} is finished after {self.pace.words(self.worked)}"
             text = f"{text}: {self.product.deliver(world, worker, self)}."
-            world.tell(worker, "finished", text, spell=self.known_as()[0])
+            gist = self.gist(world, f"is finished, after {self.pace.words(self.worked)}")
+            world.tell(worker, "finished", text, openly=gist, spell=self.known_as()[0])
             self.product.follow_up(world, worker, self)
         if self.supplies:
             self._carry_over(world, worker)
@@ -259,7 +267,8 @@ class Labour(Work, kw_only=True):
         fate = f"is given up after {days}" if cause == GIVEN_UP else f"fails after {days}: {cause}"
         saved = self.product.salvage(world, worker, self)
         text = f"{self.subject(world)} {fate}{f'; {saved}' if saved else ''}."
-        world.tell(worker, "failed", text, spell=self.known_as()[0])
+        gist = self.gist(world, "is given up" if cause == GIVEN_UP else "fails")
+        world.tell(worker, "failed", text, openly=gist, spell=self.known_as()[0])
         if not self.resumes:
             self._roll_curse(world, worker)
 

@@ -15,7 +15,7 @@ from boline.world.lookup import find_actor, find_spells, players, require_able
 from boline.world.reading import require_reading
 from boline.world.rest import is_rested
 from boline.world.schedule import free_from, occupy
-from boline.world.spells import Spell, catalogued, is_prayer, level_for
+from boline.world.spells import Spell, catalogued, is_prayer, level_for, name_for_all
 from boline.world.things import touch
 from boline.world.ways import require_way
 from boline.world.world import World
@@ -125,7 +125,9 @@ class Memorise(Action, frozen=True):
         memory.last_began = sitting.start
         spells = listed(tallied(each.spell for each in sitting.new))
         time = f"{hours} for a {ordinal(sitting.minutes // HOUR)}-level slot, done at {world.when(caster.free_at)}"
-        world.tell(caster, "memorised", f"{caster.name} memorises {spells}: {time}.", minutes=sitting.minutes)
+        text = f"{caster.name} memorises {spells}: {time}."
+        gist = f"{caster.name} memorises {listed(tallied(name_for_all(world, each.spell) for each in sitting.new))}."
+        world.tell(caster, "memorised", text, openly=gist, minutes=sitting.minutes)
 
 
 def _missing(world: World, caster: Character, usual: list[str], held: list[Held]) -> list[Spell]:

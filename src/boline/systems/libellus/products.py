@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from boline.systems.libellus.way import count_for_the_church
-from boline.text import listed
+from boline.text import count, listed
 from boline.world.books import Book, Page, fizzles, has_learnt, inscribe, learn_page
 from boline.world.characters import Character, caster_level, spell_list
 from boline.world.lookup import thing_by_id
@@ -31,6 +31,10 @@ def holds(world: World, worker: Character, thing_id: int) -> bool:
 
 
 class Product(Struct, kw_only=True, omit_defaults=True, tag_field="makes", tag=str.lower):
+    def deed(self, spell: str) -> str:
+        """What the party knows the work as: nothing, for one done in secret. Its books are no part of that."""
+        return ""
+
     def trial(self, world: World, worker: Character, labour: "Labour") -> str:
         """A last hazard when the days are done. Gives the cause of failure, or nothing."""
         return ""
@@ -55,6 +59,9 @@ class Product(Struct, kw_only=True, omit_defaults=True, tag_field="makes", tag=s
 
 
 class Discovery(Product):
+    def deed(self, spell: str) -> str:
+        return f"research into {spell}"
+
     def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
         return f"{labour.spell} is learnt, and {inscribe(world, worker, labour.spell)}"
 
@@ -62,6 +69,9 @@ class Discovery(Product):
 class Casting(Product, kw_only=True):
     book: int | None = None
     page: int | None = None
+
+    def deed(self, spell: str) -> str:
+        return f"ritual of {spell}"
 
     def trial(self, world: World, worker: Character, labour: "Labour") -> str:
         if not spell_list(world, worker):
@@ -92,6 +102,9 @@ class Charge(Product, kw_only=True):
     name: str
     form: Form
     item: int | None = None
+
+    def deed(self, spell: str) -> str:
+        return f"{'brewing of a potion' if self.form == 'potion' else 'enchanting of a talisman'} of {spell}"
 
     def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
         item = world.records.get(Item, self.item)
@@ -163,6 +176,9 @@ class Copies(Product, kw_only=True):
     book: int
     leaves: list[Leaf]
     working_day: int
+
+    def deed(self, spell: str) -> str:
+        return f"copying of {count(len(self.leaves), 'spell')}"
 
     def trial(self, world: World, worker: Character, labour: "Labour") -> str:
         return "" if world.records.get(Book, self.book) else "the book that it was going into is gone"

@@ -40,7 +40,7 @@ class Retainer(Timed, kw_only=True):
     def leave(self, world: World, how: str) -> None:
         employer, task = world.character(self.owner), self.task(world)
         world.records.remove(self)
-        world.tell(employer, "retainer-left", f"{employer.name}'s {self.trade} {how}.", trade=self.trade)
+        world.tell(employer, "retainer-left", f"{employer.name}'s {self.trade} {how}.", openly=True, trade=self.trade)
         if task and task.scholar == self.id:
             task.interrupt(world)
 

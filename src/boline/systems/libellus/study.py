@@ -16,7 +16,7 @@ from boline.world.lookup import find_actor, find_book, find_character, find_spel
 from boline.world.reading import may_name, open_at, require_reading
 from boline.world.saves import Save, saving_throw
 from boline.world.schedule import free_from, occupy
-from boline.world.spells import Spell, ability_for, knows, level_for
+from boline.world.spells import Spell, ability_for, knows, level_for, name_for_all
 from boline.world.ways import require_learning
 from boline.world.world import World
 
@@ -70,7 +70,9 @@ class Study(Action, frozen=True):
             student.tried.append(page.id)
         verdict = "learnt" if outcome == "learnt" else "the spell eludes, and only research will master this page"
         text = f"{student.name} studies {page.spell} in {lesson.book.name} for {count(lesson.level, 'hour')}"
-        world.tell(student, outcome, f"{text}: {verdict}.", spell=page.spell)
+        fares = "learns" if outcome == "learnt" else "fails to learn"
+        gist = f"{student.name} {fares} {name_for_all(world, page.spell)}."
+        world.tell(student, outcome, f"{text}: {verdict}.", openly=gist, spell=page.spell)
         world.confide("save", working, student)
         return {"outcome": outcome, "minutes": minutes}
 

@@ -100,7 +100,7 @@ class Transcribe(Action, frozen=True, kw_only=True):
         world.records.add(labour).run(world)
         pace = f"{count(copies.working_day, 'hour')} a day"
         lines = [f"{labour.subject(world)} begins, into {job.target.name}, at {pace}.", *quotes]
-        world.tell(worker, "began", "\n  ".join(lines))
+        world.tell(worker, "began", "\n  ".join(lines), openly=labour.gist(world, "begins"))
         for working in workings:
             world.confide("length", working, worker)
         labour.confide_end(world, worker, f"{count(hours, 'hour')} in all")

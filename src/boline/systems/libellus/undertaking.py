@@ -133,7 +133,7 @@ class Undertaking(Action, frozen=True):
         )
         world.records.add(labour).run(world)
         lines = [f"{labour.subject(world)} begins.", *plan.quote_lines(world), labour.stock_words(world)]
-        world.tell(worker, "began", "\n  ".join(lines), spell=plan.spell.name)
+        world.tell(worker, "began", "\n  ".join(lines), openly=labour.gist(world, "begins"), spell=plan.spell.name)
         # The dice would tell a faulty copy's row from a sound one's, so a player who is shown the length sees no more.
         if labour.shown:
             world.confide("length", f"{working}.", worker)

@@ -44,7 +44,7 @@ class Libellus(Way):
         count_for_the_church(world, caster, spell)
         left = sum(each.spell == spell.name for each in memory_of(world, caster).held)
         text = f"{caster.name} casts {spell.name}, at level {caster.level}{f'; {left} more held' if left else ''}."
-        world.tell(caster, "cast", text, spell=spell.name)
+        world.tell(caster, "cast", text, openly=True, spell=spell.name)
         return {"outcome": "cast", "spell": spell.name}
 
     def waste(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
@@ -92,7 +92,7 @@ class Libellus(Way):
         names = level_list(world, own, level)
         working = f"d{len(names)} {names.index(spell) + 1} on the {ordinal(level)}-level list"
         text = f"{character.name} gains {spell} ({working}), {inscribe(world, character, spell)}."
-        world.tell(character, "learnt", text, spell=spell)
+        world.tell(character, "learnt", text, openly=f"{character.name} gains {spell}.", spell=spell)
         proviso = f"That supposes time to research {spell}. If there was none, call it insight, or `forget` it."
         world.confide("level", proviso, character)
         return spell

@@ -24,7 +24,8 @@ def cast_the_bones(world: World, caster: Character, cause: str, penalty: int = 0
     working = f"{total}, less {penalty} = {total.value - penalty}" if penalty else str(total)
     gloss = result.rstrip(".") if table.id else f"{_GLOSSES[result]} (Boline's own stand-in table)"
     why = f", {cause}" if cause else ""
-    world.tell(caster, "bones", f"{caster.name} Casts the Bones{why}: {working}. {gloss}.", outcome=result)
+    text = f"{caster.name} Casts the Bones{why}: {working}. {gloss}."
+    world.tell(caster, "bones", text, openly=f"{caster.name} Casts the Bones. {gloss}.", outcome=result)
     if not table.id and result in _QUESTIONS:
         world.refer(_QUESTIONS[result].format(caster.name), caster)
     return result

@@ -19,7 +19,7 @@ from boline.world.books import inscribe
 from boline.world.calendar import DAY, WEEK
 from boline.world.characters import Character
 from boline.world.reading import readable_copy
-from boline.world.spells import level_for, spell_called
+from boline.world.spells import level_for, name_for_all, spell_called
 from boline.world.works import Work, WorkView
 from boline.world.world import World
 
@@ -70,7 +70,8 @@ class Obsession(Work, kw_only=True):
         variance, band, working = rolled.verdict(learner.level, level, void_ties=void_ties)
         text = "\n  ".join([f"{learner.name}'s {self.title} ends ({aid_words(aids)}).", *rolled.lines, working])
         kind = "failed" if band in FAILED else "finished"
-        world.tell(learner, kind, text, spell=self.spell, band=band, variance=variance)
+        gist = f"{learner.name} {'fails to learn' if band in FAILED else 'learns'} {name_for_all(world, self.spell)}."
+        world.tell(learner, kind, text, openly=gist, spell=self.spell, band=band, variance=variance)
         grasp = abyss_of(world, learner).grasps[self.spell] = Grasp(band=band, variance=variance)
         if band in FAILED:
             self._lose(world, learner, grasp, level)

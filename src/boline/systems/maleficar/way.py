@@ -64,7 +64,8 @@ class Maleficar(Way):
         penalty, abyss.owed, abyss.cataclysm = abyss.owed, 0, max(0, abyss.cataclysm - cost)
         manner = _MANNERS.get(grasp.band, "from the book, taking an extra round")
         text = f"{caster.name} casts {spell.name} {manner}: {grasp.cost_words(level)}, leaving {abyss.cataclysm}."
-        world.tell(caster, "cast", "\n  ".join([text, *grasp.demands()]), spell=spell.name)
+        gist = f"{caster.name} casts {spell.name}."
+        world.tell(caster, "cast", "\n  ".join([text, *grasp.demands()]), openly=gist, spell=spell.name)
         outcome = "cast"
         if any(causes.values()):
             outcome = cast_the_bones(world, caster, listed(cause for cause, holds in causes.items() if holds), penalty)

@@ -45,6 +45,6 @@ def open_zone(world: World, caster: Character, spell: str, level: int) -> None:
     days, extent = roll_zone(world.dice, caster.roll("zone"), level)
     due = world.now + days * DAY if days else None
     zone = world.records.add(Zone(owner=caster.id, spell=spell, radius=FEET_PER_LEVEL * level, due=due))
-    text = f"A zone of madness opens where {caster.name} stands, {extent}."
-    world.tell(caster, "zone", text, radius=zone.radius, days=days)
+    text = f"A zone of madness opens where {caster.name} stands"
+    world.tell(caster, "zone", f"{text}, {extent}.", openly=f"{text}.", radius=zone.radius, days=days)
     world.refer(f"{zone.describe(world)}: where is it, and what stirs in it?", caster)

@@ -30,7 +30,8 @@ class Cast(Action, frozen=True):
         end_sitting(world, caster)
         if not self.disrupted:
             return world.way(caster).cast(world, caster, spell, source)
-        world.tell(caster, "disrupted", f"{caster.name}'s casting of {spell.name} is disrupted.", spell=spell.name)
+        text = f"{caster.name}'s casting of {spell.name} is disrupted."
+        world.tell(caster, "disrupted", text, openly=True, spell=spell.name)
         return {"outcome": "disrupted", "spell": spell.name, **world.way(caster).waste(world, caster, spell, source)}
 
 

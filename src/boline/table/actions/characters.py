@@ -41,7 +41,8 @@ class LevelUp(Action, frozen=True):
         character.max_hp += self.hp
         follow_hit_points(world, character, character.hp - self.hp)
         require_level(world, character)
-        world.tell(character, "level", f"{character.name} reaches level {character.level}.", level=character.level)
+        text = f"{character.name} reaches level {character.level}."
+        world.tell(character, "level", text, openly=True, level=character.level)
         if not self.hp:
             hint = f"Hit points stay at {character.max_hp}; raise them with `character set --max-hp`."
             world.confide("level", hint, character)
@@ -88,7 +89,7 @@ class Retire(Action, frozen=True):
             raise Refusal(f"{character.name} has not retired.")
         character.retired = character.dead = False
         world.way(character).begin(world, character)
-        world.tell(character, "retired", f"{character.name} returns to play.")
+        world.tell(character, "retired", f"{character.name} returns to play.", openly=True)
 
     def _leave(self, world: World, character: Character) -> None:
         character.retired, character.dead = True, self.dead
@@ -97,7 +98,7 @@ class Retire(Action, frozen=True):
         for name in world.rules.systems:
             world.rules.way(name).retire(world, character)
         world.withdraw(character, FALLEN)
-        world.tell(character, "retired", f"{character.name} {'is dead' if self.dead else 'retires'}.")
+        world.tell(character, "retired", f"{character.name} {'is dead' if self.dead else 'retires'}.", openly=True)
 
 
 def _bequeath(world: World, character: Character, heir: Character) -> None:
@@ -183,5 +184,5 @@ class Heal(HitPoints, frozen=True):
         character.hp = max(before, min(character.max_hp, before + points))
         follow_hit_points(world, character, before)
         text = f"{character.name} is healed{working} to {character.hp} of {character.max_hp} hp."
-        world.tell(character, "healed", text)
+        world.tell(character, "healed", text, openly=f"{character.name} is healed.")
         return {"hp": character.hp}

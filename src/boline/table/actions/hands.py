@@ -28,11 +28,11 @@ def parted(world: World, holder: Character, thing: Thing) -> None:
 
 def hand_over(world: World, thing: Thing, taker: Character | None, *, stolen: bool = False) -> None:
     holder = world.records.get(Character, thing.owner)
-    thing.owner = taker.id if taker else None
+    thing.owner, thing.stolen = taker.id if taker else None, thing.stolen or stolen
     # Neither learns who the other is, unless it is a gift between people whom the players know.
     if holder and taker and not (stolen or holder.hidden or taker.hidden):
         gift = f"{thing.name} passes from {holder.name}" if holder.dead else f"{holder.name} gives {thing.name}"
-        world.tell([taker, holder], "received", f"{gift} to {taker.name}.", thing=thing.name)
+        world.tell([taker, holder], "received", f"{gift} to {taker.name}.", openly=not thing.covert, thing=thing.name)
     else:
         if holder:
             world.tell(holder, "parted", f"{holder.name} no longer has {thing.name}.", thing=thing.name)

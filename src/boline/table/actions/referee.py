@@ -106,6 +106,7 @@ class Reveal(Action, frozen=True):
         audience = players(world) if self.everyone else find_characters(world, self.to)
         if not audience:
             raise Refusal(f"Say who sees {thing.name}, with --to or --everyone.")
+        thing.stolen &= self.hide or not self.everyone
         for character in audience:
             character.shown = [id for id in character.shown if id != thing.id]
             if not self.hide:

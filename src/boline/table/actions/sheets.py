@@ -80,12 +80,15 @@ class SheetEdit(Action, frozen=True, kw_only=True):
                 setattr(character, name, list(dict.fromkeys(values)))
         if self.max_hp and self.hp is None:
             character.hp = min(character.hp, character.max_hp)
-        if self.role:
-            character.npc, character.hidden = self.role != "player", self.role == "hidden"
+        self._apply_role(character)
         self._apply_figures(character)
         self._apply_wealth(world, character)
         for spell in find_spells(world, self.spells or ()):
             grant(world, character, spell.name)
+
+    def _apply_role(self, character: Character) -> None:
+        if self.role:
+            character.npc, character.hidden = self.role != "player", self.role == "hidden"
 
     def _apply_figures(self, character: Character) -> None:
         for against, target in (("magic", self.magic_save), ("breath", self.breath_save)):
@@ -129,9 +132,10 @@ class AddCharacter(SheetEdit, frozen=True):
         character = Character(name=self.name, class_name=table.name, magic=magic)
         character.free_at, character.woke, character.waited = world.now, world.now, world.clock.waited
         character.hp = character.max_hp = max(1, self.max_hp or self.hp or traits.usual_hp(level))
-        world.records.add(character)
+        self._apply_role(world.records.add(character))
         way = f" ({RULES.systems[magic].title})" if table.spell_list else ""
-        world.tell(character, "joined", f"{self.name} joins the campaign: a level {level} {table.name}{way}.")
+        text = f"{self.name} joins the campaign: a level {level} {table.name}{way}."
+        world.tell(character, "joined", text, openly=True)
         self.apply(world, character)
         require_sound_sheet(world, character)
         if table.spell_list == CLERIC and "holy-symbol" not in character.gear and self.gear != ():

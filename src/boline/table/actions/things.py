@@ -134,7 +134,8 @@ class Use(Action, frozen=True):
         item.unidentified = False
         text = _use_words(user, item, ally, level)
         witnesses = [user] if ally is user or user.hidden else [user, ally]
-        world.tell(witnesses, "used", text, spell=item.spell, caster_level=level)
+        gist = f"{user.name} uses {item.name}{f' on {ally.name}' * (ally is not user)}."
+        world.tell(witnesses, "used", text, openly=not item.covert and gist, spell=item.spell, caster_level=level)
         if not item.charges and item.form in ("potion", "holy-water"):
             world.records.remove(item)
         world.way(user).used_other_magic(world, user)

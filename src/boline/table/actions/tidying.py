@@ -146,7 +146,7 @@ def _rename_in(world: World, proposal: Proposal, picks: tuple[str, ...], old: st
 def _tell_keeper(world: World, record: Named, kind: str, text: str) -> None:
     keeper = record if isinstance(record, Character) else world.records.get(Character, record.owner)
     if keeper:
-        world.tell(keeper, kind, text)
+        world.tell(keeper, kind, text, openly=keeper is record and kind == "renamed")
     else:
         world.confide(kind, text)
 

@@ -9,6 +9,7 @@ from boline.table.campaign import Campaign, Recollection
 from boline.table.reply import RollView
 from boline.table.views.history import EntryTruth, EntryView, ledger, log
 from boline.world.action import Answer, about
+from boline.world.events import Reach
 from boline.world.lookup import find_own
 from boline.world.world import World
 
@@ -16,6 +17,12 @@ Whose = Annotated[str, about("Only this character's.", pick="character")]
 Last = Annotated[int, about("How many entries, counting back from the newest.", 1, 10_000_000)]
 Since = Annotated[str, about("The first date.")]
 Until = Annotated[str, about("The last date.")]
+Party = Annotated[bool, about("Only what was done in the open, which is safe to post.", referee=True)]
+Pooled = Annotated[bool, about("All that any player knows, even what is kept from the others.", referee=True)]
+
+
+def reach_of(party: bool, pooled: bool) -> Reach:
+    return "player" if pooled else "party" if party else ""
 
 
 class Log(Recollection, frozen=True):

@@ -9,9 +9,9 @@ from boline.dice.source import EVERYONE
 from boline.errors import Misuse, Refusal
 from boline.storage.journal import FOR_EVER
 from boline.table.campaign import Campaign, Recollection
-from boline.table.queries.history import Since, Until
+from boline.table.queries.history import Party, Pooled, Since, Until, reach_of
 from boline.table.reply import EventView
-from boline.table.views.history import BETWEEN_THEM, story, whose_knowledge
+from boline.table.views.history import HEADINGS, story, whose_knowledge
 from boline.text import listed
 from boline.world import calendar
 from boline.world.action import Answer, about
@@ -21,7 +21,7 @@ from boline.world.things import Item, Thing
 from boline.world.world import World
 
 _BOOKKEEPING = ("purse", "surplus", "sheet", "book", "kit", "stock", "skipped", "deferred", "awake", "length", "stars")
-_POOLING = "[referee] Little is known to every player; --party pools all their deeds."
+_POOLING = "[referee] Little is known to every player; --party adds what each did in the open."
 
 
 class Recap(Recollection, frozen=True):
@@ -36,14 +36,12 @@ class Recap(Recollection, frozen=True):
     days: Annotated[int, about("How many days back, if --from is not given.", 1, 40_000)] = 7
     since: Since = field(default="", name="from")
     until: Until = field(default="", name="to")
-    party: Annotated[
-        bool,
-        about("Every player's deeds, even those kept from the others, but no private notes or purses.", referee=True),
-    ] = False
+    party: Party = False
+    pooled: Pooled = False
 
     def recall(self, world: World, campaign: Campaign) -> Answer:
-        if self.party and self.name:
-            raise Misuse("`recap` takes a name or --party, and not both.")
+        if (reach := reach_of(self.party, self.pooled)) and self.name:
+            raise Misuse(f"`recap` takes a name or {'--pooled' if self.pooled else '--party'}, and not both.")
         since = world.midnight(self.since) if self.since else world.now - self.days * calendar.DAY
         until = world.midnight(self.until) + calendar.DAY if self.until else FOR_EVER
         if until <= since:
@@ -52,23 +50,17 @@ class Recap(Recollection, frozen=True):
         if self.name:
             viewer = find_own(world, self.name).id
         with campaign.reading(viewer) as known:
-            events = story(world if self.party else known, campaign.journal, since, until, party=self.party)
-            if self.party:
-                events = [_without_working(event) for event in events if _is_for_the_party(event)]
-            whose = BETWEEN_THEM if self.party else whose_knowledge(known)
+            events = story(world if reach else known, campaign.journal, since, until, reach)
+            if reach:
+                events = [_without_working(event) for event in events if event.kind not in _BOOKKEEPING]
+            whose = HEADINGS[reach] if reach else whose_knowledge(known)
             span = f"{world.date(since)} to {world.date(max(since, min(until - 1, world.now)))}"
             lines = [f"{world.settings.title}, {span}", f"{whose}.", *_days(world, events)]
             if viewer == EVERYONE:
                 lines += ["", *_standing(known)]
-        if world.refereeing and viewer == EVERYONE and not self.party and {each.kind for each in events} <= {"stars"}:
+        if world.refereeing and viewer == EVERYONE and not reach and {each.kind for each in events} <= {"stars"}:
             lines += ["", _POOLING]
         return Answer("\n".join(lines), {"events": events})
-
-
-def _is_for_the_party(event: EventView) -> bool:
-    """What the referee wrote or ruled for one character stays with that character."""
-    private = event.kind == "note" and "character" in event.facts
-    return not private and event.kind not in _BOOKKEEPING
 
 
 def _without_working(event: EventView) -> EventView:

@@ -8,10 +8,10 @@ from boline.storage.journal import FOR_EVER, Entry, Journal
 from boline.table.reply import EventView, RollView, event_line, event_view, seen_events, seen_rolls
 from boline.world.calendar import iso_date, time_of
 from boline.world.characters import Character
-from boline.world.events import Fact
+from boline.world.events import Fact, Reach
 from boline.world.world import World
 
-BETWEEN_THEM = "As the players know it between them"
+HEADINGS: dict[Reach, str] = {"party": "What was done in the open", "player": "As the players know it between them"}
 _ROUTINE = ("time", "cataclysm")
 
 
@@ -64,10 +64,10 @@ def log(
     return views[::-1]
 
 
-def story(world: World, journal: Journal, since: int, until: int, *, party: bool = False) -> list[EventView]:
-    """What is worth telling of a span, oldest first: as the viewer knows it, or as the `party` does between them."""
-    if party:
-        events = _party_events(world, journal, since, until)
+def story(world: World, journal: Journal, since: int, until: int, reach: Reach = "") -> list[EventView]:
+    """What is worth telling of a span, oldest first: as the viewer knows it, or else all that had this `reach`."""
+    if reach:
+        events = _party_events(world, journal, since, until, reach)
     else:
         events = [event for entry in log(world, journal, since=since, until=until) for event in entry.events]
     return [event for event in events if event.kind not in _ROUTINE]
@@ -79,13 +79,14 @@ def whose_knowledge(world: World) -> str:
     return f"As {knower} knows it"
 
 
-def _party_events(world: World, journal: Journal, since: int, until: int) -> list[EventView]:
-    """All that any player was told, oldest first. It pools the players' knowledge, so only the referee may ask."""
+def _party_events(world: World, journal: Journal, since: int, until: int, reach: Reach) -> list[EventView]:
+    """Each player is told only a part of this, so only the referee may ask."""
     if not world.refereeing:
         raise Refusal("What the other players were told is for the referee.")
-    party = {EVERYONE, *(each.id for each in world.records.all(Character) if not (each.npc or each.hidden))}
     events = (event for _, entry in journal.read(since=since, until=until) for event in reversed(entry.events))
-    told = [event for event in events if since <= event.at < until and party.intersection(event.audience)]
+    told = [event for event in events if since <= event.at < until and event.reach in ("party", reach)]
+    if reach == "party":
+        told = [structs.replace(event, text=event.gist or event.text, facts={}) for event in told]
     return [event_view(event, world.settings.calendar) for event in reversed(told)]
 
 

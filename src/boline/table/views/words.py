@@ -83,14 +83,18 @@ def sheet_lines(sheet: Sheet) -> list[str]:
     if sheet.caster or sheet.magic.ready:
         lines += section("Can cast now", _magic_lines(sheet.magic))
     lines += section("At work", [work_line(work, sheet.coin) for work in sheet.works])
-    by_level: dict[int, list[str]] = {}
-    for name, level in sheet.levels.items():
-        by_level.setdefault(level, []).append(name)
-    lines += section("Knows", [f"{ordinal(level)}: {'; '.join(names)}" for level, names in by_level.items()])
+    lines += known_lines(sheet.levels)
     lines += section("Books", [line for book in sheet.books for line in book_lines(book, briefly=True)])
     lines += section("Items", [line for item in sheet.holdings for line in item_lines(item)])
     lines += section("Sheet", _figures(sheet) + sheet.notes)
     return lines + section("For the referee", sheet.secrets if isinstance(sheet, SheetTruth) else [])
+
+
+def known_lines(levels: dict[str, int]) -> list[str]:
+    by_level: dict[int, list[str]] = {}
+    for name, level in levels.items():
+        by_level.setdefault(level, []).append(name)
+    return section("Knows", [f"{ordinal(level)}: {'; '.join(names)}" for level, names in by_level.items()])
 
 
 def _magic_lines(magic: Magic) -> list[str]:
