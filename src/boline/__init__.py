@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from boline.table.reckon import reckon as reckon
     from boline.table.reckon import reckon_odds as reckon_odds
     from boline.table.reply import Reply as Reply
+    from boline.table.versions import Version as Version
+    from boline.table.versions import restore as restore
+    from boline.table.versions import versions as versions
     from boline.world.odds import Odds as Odds
 else:
     _HOMES = {
@@ -28,9 +31,12 @@ else:
         "REFEREE": "dice.source",
         "Refusal": "errors",
         "Reply": "table.reply",
+        "Version": "table.versions",
         "learning_odds": "systems.maleficar.odds",
         "reckon": "table.reckon",
         "reckon_odds": "table.reckon",
+        "restore": "table.versions",
+        "versions": "table.versions",
     }
     __all__ = [*_HOMES, "verbs"]
 

@@ -37,7 +37,18 @@ _TASKS = {
     "The referee's preparation": ("generate", "curse", "handle", "cross", "rename", "remove"),
     "Rules and tables": ("rules", "set", "tables", "table"),
     "In and out": ("import", "export", "print"),
-    "The campaign file": ("new", "open", "demo", "serve", "run", "backup", "check", "completion"),
+    "The campaign file": (
+        "new",
+        "open",
+        "demo",
+        "serve",
+        "run",
+        "backup",
+        "versions",
+        "restore",
+        "check",
+        "completion",
+    ),
 }
 
 

@@ -13,7 +13,7 @@ from itertools import count
 
 from boline.cli.main import run
 from boline.cli.script import split_words
-from boline.storage import file
+from boline.storage.copies import Copies
 
 NOBODY = 65534
 CONTENTS = (
@@ -70,18 +70,18 @@ def killed_at_step(number):
     """Die just before this SQL statement or change to a folder."""
 
     def prepare():
-        steps, connect = count(1), file._connect
+        steps, connect = count(1), sqlite3.connect
 
         def step(*_):
             if next(steps) == number:
                 os.kill(os.getpid(), signal.SIGKILL)
 
-        def watched(path):
-            db = connect(path)
+        def watched(*arguments, **options):
+            db = connect(*arguments, **options)
             db.set_trace_callback(step)
             return db
 
-        file._connect = watched
+        sqlite3.connect = watched
         sys.addaudithook(lambda event, _: event in ("os.link", "os.rename", "os.remove") and step())
 
     return prepare
@@ -96,6 +96,11 @@ def disk_ends_at(size, *, fatally=False):
         resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
     return prepare
+
+
+def without_copies():
+    """So that a limit on size is met in the commit, and not in the copy that comes before it."""
+    Copies.keep = lambda *_: None
 
 
 def memory_capped():

@@ -6,7 +6,7 @@ from contextlib import closing
 from random import Random
 
 import pytest
-from trust.chance import move, seeds, state
+from trust.chance import move, seeds
 from trust.processes import Child, boline, contents, disk_ends_at, killed_at_step
 
 from boline import Campaign, Refusal
@@ -40,6 +40,8 @@ def swapped(column, old, new):
         ("UPDATE state SET head = head - 1", "missing or out of date"),
         ("UPDATE state SET last_id = 3", "missing or out of date"),
         ("DELETE FROM state", "lost count"),
+        ("UPDATE state SET identity = '../../..'", "which campaign"),
+        ("INSERT INTO branches VALUES (99, 1, 2, 0, x'00', x'00', 0, 0)", "undone play"),
         ("DROP TABLE topics", "topics"),
         ("DROP INDEX records_by_due", "not laid out"),
     ],
@@ -74,23 +76,9 @@ def test_whatever_befalls_its_bytes_check_passes_only_the_same_campaign(kept, se
             assert contents(kept) == truth
         else:
             found += 1
-        for line in [*random.sample(EVERYDAY, 2), f"check --salvage {kept}.{_}"]:
+        for line in [*random.sample(EVERYDAY, 2), "versions"]:
             assert boline(line, kept)[0] in (0, 1)
     assert found > 20
-
-
-def test_salvage_keeps_all_but_the_damage(kept, pristine, tmp_path):
-    tamper(kept, "UPDATE records SET body = 'x' WHERE name = 'jost'; UPDATE entries SET body = 'x' WHERE id = 2")
-    status, printed = boline(f"check --salvage {tmp_path / 'saved'}", kept)
-    assert (status, "The character Jost is as it was before its last change." in printed) == (0, True)
-    assert boline("check", tmp_path / "saved")[0] == 0
-    with Campaign(tmp_path / "saved") as saved, Campaign(pristine) as truth:
-        assert [key for key, record in state(truth).items() if state(saved)[key] != record] == [
-            ("character", truth.identify("Jost"))
-        ]
-        assert saved.journal.head == truth.journal.head - 2
-        move("undo 3").on(saved)
-        move("wait 30d").on(saved)
 
 
 def other_database(path):
@@ -114,13 +102,13 @@ def test_a_foreign_file_is_refused_untouched(tmp_path, make):
     assert (path.read_bytes(), [each.name for each in tmp_path.iterdir()]) == (before, ["foreign"])
 
 
-def test_a_file_from_a_newer_boline_is_refused_untouched(kept):
+def test_a_file_from_a_newer_boline_is_refused_untouched(kept, pristine):
     with Campaign(kept) as already_open:
         tamper(kept, f"PRAGMA user_version = {format.current_version() + 1}")
         before = kept.read_bytes()
         with pytest.raises(Refusal, match="from a newer Boline"):
             move("note Hello").on(already_open)
-    for line in (*EVERYDAY, "check", f"backup {kept}.copy", f"check --salvage {kept}.copy"):
+    for line in (*EVERYDAY, "check", f"backup {kept}.copy", "versions", f"restore {pristine}"):
         status, printed = boline(line, kept)
         assert (status, "from a newer Boline; upgrade" in printed) == (1, True)
     assert (kept.read_bytes(), list(kept.parent.iterdir())) == (before, [kept])
@@ -139,7 +127,7 @@ def migrations(monkeypatch, pristine):
 
 
 def backups(path):
-    return sorted(path.parent.glob(f"{path.name}.format-*"))
+    return sorted(path.parent.glob("boline-copies/*/*-migration-*"))
 
 
 def test_a_migration_takes_a_backup_first_and_happens_once(kept, migrations):

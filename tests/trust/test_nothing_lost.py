@@ -13,10 +13,19 @@ from pathlib import Path
 
 import httpx
 import pytest
-from trust.processes import Child, apart, boline, contents, disk_ends_at, killed_at_step, without_privileges
+from trust.processes import (
+    Child,
+    apart,
+    boline,
+    contents,
+    disk_ends_at,
+    killed_at_step,
+    without_copies,
+    without_privileges,
+)
 
 from boline import Campaign, Refusal
-from boline.storage import file
+from boline.storage import connection, copies
 from boline.storage.drafts import new_file
 
 PAGE = 4096
@@ -34,7 +43,7 @@ def write(request, pristine, tmp_path):
 
 
 def beside(path):
-    return sorted(each.name for each in path.parent.iterdir())
+    return sorted(each.name for each in path.parent.iterdir() if each.name != copies.FOLDER)
 
 
 def test_a_writer_killed_at_any_statement_leaves_the_file_untouched(write, kept):
@@ -53,7 +62,7 @@ def test_a_writer_killed_within_its_commit_leaves_the_action_absent(write, kept,
     line, before, after = write
     untouched, torn = kept.read_bytes(), 0
     for size in count(0, PAGE):
-        if apart(line, kept, disk_ends_at(size, fatally=True)):
+        if apart(line, kept, without_copies, disk_ends_at(size, fatally=True)):
             break
         if kept.read_bytes() != untouched:
             torn += 1
@@ -106,7 +115,7 @@ def test_play_goes_on_once_there_is_room(game):
     assert game.kinds("note " + "x" * 15_000) == ["note"]
 
 
-@pytest.mark.parametrize("line", ["backup {new}", "log --all --output {new}", "check --salvage {new}"])
+@pytest.mark.parametrize("line", ["backup {new}", "log --all --output {new}"])
 def test_a_full_disk_leaves_no_half_of_a_new_file(line, kept):
     new = kept.parent / "new"
     status, printed = apart(line.format(new=new), kept, disk_ends_at(PAGE))
@@ -146,17 +155,12 @@ def test_a_long_script_leaves_the_file_readable_until_it_commits(game):
 
 
 def test_a_locked_campaign_is_named_and_not_waited_on_for_ever(game, monkeypatch, tmp_path):
-    monkeypatch.setattr(file, "PATIENCE", 0)
+    monkeypatch.setattr(connection, "PATIENCE", 0)
     with Campaign(game.path) as other:
         game.campaign.file.db.execute("BEGIN EXCLUSIVE")
         assert "is locked by another program" in boline("note Hello", game.path)[1]
         with pytest.raises(Refusal, match="is locked"):
             other.file.backup(str(tmp_path / "copy.boline"))
-
-
-def test_a_campaign_replaced_while_open_is_not_written_to_in_vain(game, kept):
-    os.replace(kept, game.path)
-    assert "moved or replaced" in game.refused("note Hello")
 
 
 @pytest.fixture
@@ -199,7 +203,7 @@ def test_eight_writers_and_a_backup_at_once_lose_nothing(kept, served):
         assert boline("check", path)[0] == 0
 
 
-@pytest.mark.parametrize("line", ["backup {}", "log --output {}", "check --salvage {}"])
+@pytest.mark.parametrize("line", ["backup {}", "log --output {}"])
 def test_no_file_is_ever_overwritten(line, kept):
     (kept.parent / "notes").write_text("mine")
     (kept.parent / "nowhere").symlink_to(kept.parent / "absent")

@@ -11,6 +11,8 @@ ERRANDS = {
     "new": "boline.cli.files",
     "open": "boline.cli.files",
     "backup": "boline.cli.files",
+    "versions": "boline.cli.versions",
+    "restore": "boline.cli.versions",
     "check": "boline.cli.files",
     "import campaign": "boline.cli.restore",
     "run": "boline.cli.script",

@@ -5,7 +5,7 @@ from typing import Annotated
 from boline.cli.call import Call, Errand
 from boline.cli.current import campaign_path, make_current, named_path
 from boline.table.campaign import DEFAULT_DATE, Campaign
-from boline.table.checkup import check, salvage
+from boline.table.checkup import check
 from boline.table.reply import Reply
 from boline.text import slug
 from boline.world.action import about
@@ -71,8 +71,5 @@ class Check(Errand, frozen=True):
     usage = "check"
     example = "check"
 
-    salvage: Annotated[str, about("Copy all that can still be read to this new file.", path=True)] = ""
-
     def run(self, call: Call) -> Reply:
-        path = campaign_path(call.path)
-        return salvage(path, self.salvage) if self.salvage else check(path)
+        return check(campaign_path(call.path))

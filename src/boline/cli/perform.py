@@ -9,9 +9,9 @@ from boline.cli.grammar import read_faces
 from boline.dice.cup import FacesWanted
 from boline.dice.source import REFEREE
 from boline.errors import Refusal
-from boline.table.campaign import Campaign
+from boline.table.campaign import Campaign, Unconfirmed
 from boline.table.reply import Reply
-from boline.text import count, printable
+from boline.text import count, printable, printable_lines
 from boline.world.action import Reckoning
 
 
@@ -26,10 +26,11 @@ def perform(call: Call) -> Reply | None:
     if isinstance(command, Reckoning):
         return perform_in(None, call)
     with call.open() as campaign:
-        return perform_in(campaign, call)
+        attended = sys.stdin.isatty() and sys.stderr.isatty() and not (call.json or call.force)
+        return perform_in(campaign, call, agreed="" if attended else None)
 
 
-def perform_in(campaign: Campaign | None, call: Call, seed: str | None = None) -> Reply:
+def perform_in(campaign: Campaign | None, call: Call, seed: str | None = None, agreed: str | None = None) -> Reply:
     """No transaction is open while a person is asked: the action is rolled back, and replayed with the answer."""
     if call.odds:
         return _odds(campaign, call)
@@ -49,7 +50,10 @@ def perform_in(campaign: Campaign | None, call: Call, seed: str | None = None) -
                 ask=call.ask,
                 answers=answers,
                 seed=seed,
+                agreed=agreed,
             )
+        except Unconfirmed as warning:
+            agreed = _agree(str(warning))
         except FacesWanted as wanted:
             answers.append(_ask(wanted))
 
@@ -64,6 +68,13 @@ def _odds(campaign: Campaign | None, call: Call) -> Reply:
         return odds_reply(reckon_odds(call.command))
     assert campaign
     return odds_reply(campaign.odds(call.command, viewer=call.viewer, force=call.force))
+
+
+def _agree(warning: str) -> str:
+    remark(f"{printable_lines(warning)}\nGo ahead? (yes or no): ", end="")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise Refusal("Nothing was done.")
+    return warning
 
 
 def _ask(wanted: FacesWanted) -> list[int]:

@@ -55,6 +55,7 @@ def play_script(campaign: Campaign, script: str, outer: Call, seed: str = "") ->
     """Each line is its own entry in the journal, but all are in one transaction."""
     lines, replies = script.split("\n"), []
     with campaign.together():
+        campaign.file.copy_first("script")
         for number, line in _with_progress(lines):
             try:
                 if words := split_words(line):

@@ -11,6 +11,7 @@ from boline.cli.console import remark
 from boline.cli.current import campaign_path, make_current, named_path, remembered_path
 from boline.cli.output import show, show_qr_code
 from boline.errors import Misuse, Refusal
+from boline.storage.copies import WAY_BACK, Copies
 from boline.table.campaign import Campaign
 from boline.table.reply import Reply
 from boline.text import printable
@@ -98,6 +99,8 @@ def _invitation(site: "Site", path: str) -> Reply:
         lines += [f"Projector: {projector}", "", f"The referee's screen: {referee}"]
     else:
         lines.append(f"There is no campaign {f'at {path}' if path else 'yet'}. Start one here: {referee}")
+        if path and Copies(path).under_this_name():
+            lines.append(f"Or stop the table: {WAY_BACK}.")
     if site.lan:
         lines.append("A link is a key to its seat, and this network can read the traffic: use one that you trust.")
     else:

@@ -1,31 +1,46 @@
 """New files, which appear whole or not at all, and never in another's place."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from boline.errors import Refusal
 
 JOURNAL = "-journal"
+UNFINISHED = "boline-unfinished-"
 
 
 @contextmanager
 def new_file(path: str) -> Iterator[str]:
     """Gives an empty draft to fill, which then takes the name `path`. A killed writer leaves only the draft."""
     _require_free(path)
-    draft = os.path.join(os.path.dirname(path), f"boline-unfinished-{os.urandom(6).hex()}")
     try:
-        _claim(draft)
-        try:
+        with scratch_file(path) as draft:
             yield draft
             _publish(draft, path)
-        finally:
-            with suppress(OSError):
-                os.remove(draft)
     except FileExistsError:
         raise _taken(path) from None
     except OSError as fault:
         raise Refusal(f"{path} cannot be created: {fault.strerror}.") from None
+
+
+@contextmanager
+def scratch_file(beside: str) -> Iterator[str]:
+    """An empty file that only its owner can read, which is removed afterwards with any working file of its own."""
+    draft = os.path.join(os.path.dirname(beside), UNFINISHED + os.urandom(6).hex())
+    _claim(draft)
+    try:
+        yield draft
+    finally:
+        for name in (draft, draft + JOURNAL):
+            with suppress(OSError):
+                os.remove(name)
+
+
+def touch(path: str) -> None:
+    _claim(path)
+    _flush_folder(path)
 
 
 def _require_free(path: str) -> None:
@@ -50,10 +65,14 @@ def _publish(draft: str, path: str) -> None:
     _flush(draft, os.O_RDWR)
     try:
         os.link(draft, path)
-    except OSError:
-        # A memory stick has no hard links, and a rename alone would overwrite.
+    except (OSError, AttributeError):
+        # A memory stick or a browser has no hard links, and a rename alone would overwrite.
         _claim(path)
         os.replace(draft, path)
+    _flush_folder(path)
+
+
+def _flush_folder(path: str) -> None:
     with suppress(OSError):  # Windows cannot open a folder
         _flush(os.path.dirname(path) or ".", os.O_RDONLY)
 
@@ -62,5 +81,11 @@ def _flush(path: str, mode: int) -> None:
     descriptor = os.open(path, mode)
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin":
+            import fcntl
+
+            # There fsync stops at the drive's cache. Some volumes, such as network shares, can do no better.
+            with suppress(OSError):
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)

@@ -1,77 +1,51 @@
-"""Opening, creating and copying a campaign file, and its transactions."""
+"""An open campaign file and its transactions. It follows whatever file has its name."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from datetime import date
+from typing import NamedTuple
 
 from boline.errors import Refusal
-from boline.storage import format, seals
-from boline.storage.drafts import new_file
-
-PATIENCE = 30  # seconds to wait for another writer
-
-_TROUBLES = {
-    "NOTADB": "is not a Boline campaign",
-    "READONLY": "cannot be written, as the file or its folder is read-only; nothing has changed",
-    "READONLY_DBMOVED": "was moved or replaced while it was open; nothing has changed, so start Boline again",
-    "READONLY_ROLLBACK": "is read-only, and holds half an action that must be taken back; make it writable",
-    "CANTOPEN": "cannot be opened; check the permissions of the file and its folder",
-    "FULL": "cannot grow, as the disk is full; nothing has changed, so make room and try again",
-    "IOERR": "could not be read or written, as the disk is full or failing; nothing has changed",
-    "BUSY": "is locked by another program; nothing has changed, so try again",
-}
+from boline.storage import connection, format, seals
+from boline.storage.connection import Glance, NoCampaign, copy_into, plain_errors
+from boline.storage.copies import WAY_BACK, Copies
+from boline.storage.drafts import JOURNAL, new_file
 
 
-class Locked(Refusal):
-    """Another connection has the file."""
+class Sighting(NamedTuple):
+    """SQLite tells one state from another by a count of saves, which another file may share."""
 
-
-@contextmanager
-def plain_errors(path: str) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.ProgrammingError:
-        raise
-    except sqlite3.DatabaseError as fault:
-        code = getattr(fault, "sqlite_errorname", "").removeprefix("SQLITE_")
-        trouble = _TROUBLES.get(code) or _TROUBLES.get(code.partition("_")[0])
-        refusal = Locked if code.startswith("BUSY") else Refusal
-        raise (refusal(f"{path} {trouble}.") if trouble else seals.Damaged(str(fault)[:200])) from fault
-    except UnicodeDecodeError as fault:
-        # SQLite quotes a damaged schema in its complaint, which Python then cannot read.
-        raise seals.Damaged("its layout cannot be read") from fault
-
-
-def _connect(path: str) -> sqlite3.Connection:
-    # An absolute path is never mistaken for ":memory:" or a URI.
-    return sqlite3.connect(os.path.abspath(path), timeout=PATIENCE, isolation_level=None, check_same_thread=False)
+    file: tuple[int, int]
+    size: int
+    written: int
 
 
 class CampaignFile:
     """One connection, for one thread at a time."""
 
     def __init__(self, path: str, record_type: format.RecordType, *, draft: str = "") -> None:
-        """A `draft` is the blank file that will become `path`."""
-        if not os.path.isfile(draft or path):
-            raise Refusal(f"There is no campaign file at {path}; `boline new NAME` starts one.")
+        """A `draft` is the file, blank or copied, that will become `path`. No copies are kept of one."""
         self.path = path
+        self.copies = Copies(path)
         self._record_type = record_type
-        self._laid_out = not draft
-        with plain_errors(path):
-            self.db = _connect(draft or path)
-            try:
-                # The rollback journal stays: under WAL, a plain copy of the file can lack committed actions.
-                self.db.execute("PRAGMA synchronous = EXTRA")
-                if draft:
-                    self.db.execute("PRAGMA journal_mode = MEMORY")
-                elif self._version() < format.current_version():
-                    self._migrate()
-                # A long script then leaves the file alone, and others free to read it, until it commits.
-                self.db.execute("PRAGMA cache_spill = OFF")
-            except BaseException:
-                self.close()
-                raise
+        self._is_draft = bool(draft)
+        self._place = os.path.realpath(draft or path)
+        self._occasion = ""
+        self._openings = 0
+        self._known = self._sight()
+        self._last_copy_kept = False
+        if not self._known:
+            raise self._absence()
+        self._blank = self._is_draft and not self._known.size
+        try:
+            with plain_errors(path):
+                self._settle()
+                self._open()
+        except NoCampaign:
+            if self.copies.under_this_name():
+                raise NoCampaign(f"{path} is not a Boline campaign; {WAY_BACK}.") from None
+            raise
 
     def lay_out(self) -> None:
         """Give a blank file its tables, within the transaction that first fills them."""
@@ -80,10 +54,19 @@ class CampaignFile:
         self.db.execute("UPDATE state SET identity = ?", (os.urandom(4).hex(),))
         self.db.execute(f"PRAGMA application_id = {format.APPLICATION_ID}")
         self.db.execute(f"PRAGMA user_version = {format.current_version()}")
-        self._laid_out = True
+        self._blank = False
 
     def close(self) -> None:
         self.db.close()
+
+    @property
+    def identity(self) -> str:
+        return format.identity(self.db)
+
+    @property
+    def is_gone(self) -> bool:
+        """It was moved or removed. What it last held can still be read."""
+        return not self._sight()
 
     @contextmanager
     def transaction(self, *, writing: bool, at_once: bool = False) -> Iterator[None]:
@@ -92,27 +75,41 @@ class CampaignFile:
             yield
             return
         with plain_errors(self.path):
+            if not self._follow() and writing:
+                raise self._absence()
             if at_once:
                 self._seize()
             else:
                 self.db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-            try:
-                if self._laid_out:
+            with self._ending():
+                found, changes, self._occasion = self._sight(), self.db.total_changes, ""
+                if not self._blank:
                     self._version()  # a newer Boline may have migrated it since it was opened
                 yield
-                self.db.execute("COMMIT")
-            finally:
-                if self.db.in_transaction:
-                    self.db.execute("ROLLBACK")
+                changed = self.db.total_changes != changes and not self._is_draft
+                if changed:
+                    self._prepare_to_save(found)
+            if changed:
+                self._note_own_save()
 
-    def data_version(self) -> int:
-        """A number that changes when another connection commits."""
-        with plain_errors(self.path):
-            return self._pragma("data_version")
+    def copy_first(self, occasion: str) -> None:
+        """If this transaction is kept, keep a copy of the campaign as it stood before."""
+        self._occasion = self._occasion or occasion
+
+    def revision(self) -> tuple[int, int]:
+        """It changes when another connection commits, or the file is swapped or goes."""
+        with self.transaction(writing=False):
+            return self._openings if self._sight() else 0, self._pragma("data_version")
 
     def backup(self, target: str) -> None:
-        with self.transaction(writing=False):
-            _copy(self.db, target)
+        with self.transaction(writing=False), new_file(target) as draft, plain_errors(target):
+            copy_into(draft, self.db)
+
+    def keep_copy(self, why: str) -> None:
+        """The file as it was last saved. Call it with a lock held."""
+        # SQLite copies nothing from a connection that is writing.
+        with closing(Glance(self._place)) as saved:
+            self.copies.keep(saved.db, why, format.identity(saved.db))
 
     def faults(self) -> list[str]:
         """What is wrong with the file as a whole."""
@@ -121,7 +118,96 @@ class CampaignFile:
             faults.append("Its tables are not laid out as Boline left them.")
         if not faults and not seals.tallies(self.db):
             faults.append("Something is missing or out of date, as in a copy taken while an action was being saved.")
+        if not faults and not seals.is_sealed(self.db, "branches"):
+            faults.append("Some undone play is not as it was written.")
+        if not faults:
+            format.identity(self.db)
         return faults
+
+    def _open(self) -> None:
+        self.db = connection.connect(self._place)
+        self._openings += 1
+        try:
+            # The rollback journal stays: under WAL, a plain copy of the file can lack committed actions.
+            self.db.execute("PRAGMA synchronous = EXTRA")
+            if self._is_draft:
+                self.db.execute("PRAGMA journal_mode = MEMORY")
+            if not self._blank and self._version() < format.current_version():
+                self._migrate()
+            # A long script then leaves the file alone, and others free to read it, until it commits.
+            self.db.execute("PRAGMA cache_spill = OFF")
+        except BaseException:
+            self.close()
+            raise
+
+    def _sight(self) -> Sighting | None:
+        try:
+            found = os.stat(self._place)
+        except OSError:
+            return None
+        is_file = os.path.isfile(self._place)
+        return Sighting((found.st_dev, found.st_ino), found.st_size, found.st_mtime_ns) if is_file else None
+
+    def _settle(self) -> None:
+        if os.path.exists(self._place + JOURNAL):
+            from boline.storage.leftovers import settle
+
+            settle(self._place)
+
+    def _follow(self) -> bool:
+        """Connect afresh if anything else has touched the file. False if there is none."""
+        if self._is_draft:
+            return True
+        self._settle()
+        now = self._sight()
+        assert self._known
+        if not now or now.file != self._known.file:
+            self._keep_last_copy()
+        else:
+            self._last_copy_kept = False  # it may have been moved away and back
+        if now and now != self._known:
+            old = self.db
+            try:
+                self._open()
+            except BaseException:
+                self.db = old
+                raise
+            old.close()
+            self._known, self._last_copy_kept = now, False
+        return bool(now)
+
+    def _keep_last_copy(self) -> None:
+        """This connection may be all that is left of the file."""
+        if not self._last_copy_kept:
+            with suppress(Refusal), plain_errors(self.path):
+                self.copies.keep(self.db, "gone", self.identity)
+                self._last_copy_kept = True
+
+    def _absence(self) -> Refusal:
+        way_out = WAY_BACK if self.copies.under_this_name() else "`boline new NAME` starts one"
+        return NoCampaign(f"There is no campaign file at {self.path}; {way_out}.")
+
+    @contextmanager
+    def _ending(self) -> Iterator[None]:
+        try:
+            yield
+            self.db.execute("COMMIT")
+        finally:
+            if self.db.in_transaction:
+                self.db.execute("ROLLBACK")
+
+    def _prepare_to_save(self, found: Sighting | None) -> None:
+        """Nothing reaches the file before the commit, so a copy can wait until there is sure to be a change."""
+        if self._occasion or not self.copies.has_one_from(date.today(), self.identity):
+            with suppress(Refusal):  # the journal can take this change back, so play goes on without a copy
+                self.keep_copy(self._occasion or "day")
+        if not (found and self._known and found.file == self._known.file and found == self._sight()):
+            raise Refusal(f"{self.path} {connection.REPLACED}.")
+
+    def _note_own_save(self) -> None:
+        now = self._sight()
+        if now and self._known and now.file == self._known.file:
+            self._known = now
 
     def _seize(self) -> None:
         """Readers are shut out too, since a commit would have to wait for them."""
@@ -129,7 +215,7 @@ class CampaignFile:
         try:
             self.db.execute("BEGIN EXCLUSIVE")
         finally:
-            self.db.execute(f"PRAGMA busy_timeout = {PATIENCE * 1000}")
+            self.db.execute(f"PRAGMA busy_timeout = {connection.PATIENCE * 1000}")
 
     def _pragma(self, name: str) -> int:
         return int(self.db.execute(f"PRAGMA {name}").fetchone()[0])
@@ -137,35 +223,23 @@ class CampaignFile:
     def _version(self) -> int:
         version = self._pragma("user_version")
         if self._pragma("application_id") != format.APPLICATION_ID or version < 1:
-            raise Refusal(f"{self.path} is not a Boline campaign.")
+            raise NoCampaign(f"{self.path} is not a Boline campaign.")
         if version > format.current_version():
             raise Refusal(f"{self.path} is in format {version}, from a newer Boline; upgrade Boline to open it.")
         return version
 
     def _migrate(self) -> None:
-        with self.transaction(writing=True):
+        self.db.execute("BEGIN IMMEDIATE")
+        with self._ending():
             # Read again under the lock: another process may have migrated it meanwhile.
             version = self._version()
             if version == format.current_version():
                 return
             if not seals.is_whole(self.db):
-                raise Refusal(f"{self.path} is damaged, so it stays in format {version}; check it with that Boline.")
-            # SQLite copies nothing from a connection that is writing.
-            with closing(_connect(self.path)) as reader:
-                _copy(reader, self._spare_name(version))
+                raise seals.Damaged(f"so it stays in format {version}")
+            if not self._is_draft:
+                self.keep_copy("migration")
             for migrate in format.MIGRATIONS[version - 1 :]:
                 migrate(self.db, self._record_type)
             seals.reseal(self.db)
             self.db.execute(f"PRAGMA user_version = {format.current_version()}")
-
-    def _spare_name(self, version: int) -> str:
-        number = 1
-        while os.path.lexists(name := f"{self.path}.format-{version}.backup-{number}"):
-            number += 1
-        return name
-
-
-def _copy(db: sqlite3.Connection, target: str) -> None:
-    with new_file(target) as draft, plain_errors(target), closing(_connect(draft)) as copy:
-        copy.execute("PRAGMA journal_mode = MEMORY")
-        db.backup(copy)

@@ -5,6 +5,7 @@ from binascii import crc32
 from collections.abc import Callable
 from contextlib import closing
 
+from boline.storage.seals import Damaged
 from boline.world.records import Record
 
 APPLICATION_ID = int.from_bytes(b"BOLN")
@@ -77,4 +78,8 @@ def identity(db: sqlite3.Connection) -> str:
     if db.execute("PRAGMA user_version").fetchone() == (1,):
         (opening,) = db.execute("SELECT CAST(body AS BLOB) FROM entries WHERE id = 1").fetchone() or (b"",)
         return f"{crc32(opening):08x}"
-    return str(db.execute("SELECT max(identity) FROM state").fetchone()[0])
+    (stored,) = db.execute("SELECT max(identity) FROM state").fetchone()
+    # It goes into the names of files.
+    if not (isinstance(stored, str) and len(stored) == 8 and stored.isascii() and stored.isalnum()):
+        raise Damaged("it no longer says which campaign it is")
+    return stored

@@ -1,12 +1,13 @@
 """The campaign's past: one entry for each action, with what is needed to take it back."""
 
+import time
 from collections.abc import Iterator
 
 from msgspec import Raw, Struct, json
 
 from boline.dice.cup import Thrown
-from boline.storage.file import CampaignFile
-from boline.storage.seals import seal, set_state, state, unsealed
+from boline.storage.connection import Part
+from boline.storage.seals import Damaged, seal, set_state, state, unsealed
 from boline.world.events import Event
 from boline.world.records import decode
 
@@ -16,6 +17,8 @@ ABSENT = Raw(b"null")
 
 FOR_EVER = 2**62
 _RETALLY = "UPDATE state SET tally = tally + ? - (SELECT changes_seal FROM entries WHERE id = ?)"
+_SHELVE = """INSERT INTO branches SELECT serial, ?, id, ended, body, changes, seal, changes_seal
+    FROM entries WHERE id = ?"""
 
 
 class Entry(Struct, frozen=True, omit_defaults=True):
@@ -39,11 +42,8 @@ class Entry(Struct, frozen=True, omit_defaults=True):
         return topics
 
 
-class Journal:
-    """Entries are numbered from 1 without gaps."""
-
-    def __init__(self, file: CampaignFile) -> None:
-        self._db = file.db
+class Journal(Part):
+    """The standing line, and after it what is open to redo. Entries are numbered from 1 without gaps."""
 
     @property
     def head(self) -> int:
@@ -57,16 +57,33 @@ class Journal:
     def move_head(self, number: int) -> None:
         set_state(self._db, "head", number)
 
+    def serial(self, number: int) -> int:
+        """What tells an entry from others that have had its number; 0 if there is none."""
+        row = self._db.execute("SELECT serial FROM entries WHERE id = ?", (number,)).fetchone()
+        return int(row[0]) if row else 0
+
+    @property
+    def newest_serial(self) -> int:
+        (shelved,) = self._db.execute("SELECT ifnull(max(serial), 0) FROM branches").fetchone()
+        return max(int(shelved), self.serial(self.last))
+
     def append(self, entry: Entry, bodies: Bodies) -> None:
-        number = self.head + 1
-        for undone in range(number, self.last + 1):
-            self._drop(undone)
+        number, serial = self.head + 1, self.newest_serial + 1
+        self._shelve_after(number - 1)
         body, changes = json.encode(entry), json.encode(bodies)
-        changes_seal = seal("undo", number, changes)
-        self._db.execute("UPDATE state SET head = head + 1, tally = tally + 1 + ?", (changes_seal,))
-        row = (number, entry.ended, body, changes, seal("entry", number, body), changes_seal, number)
-        self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        self._db.executemany("INSERT INTO topics VALUES (?, ?)", [(topic, number) for topic in entry.topics()])
+        self._insert(entry, (number, body, changes, seal("entry", number, body), seal("undo", number, changes), serial))
+        self.move_head(number)
+
+    def unshelve(self, serial: int, parent: int) -> None:
+        """Bring an entry back from a branch, open to redo, in place of whatever follows its parent."""
+        columns = "id, body, changes, seal, changes_seal, serial"
+        row = self._db.execute(f"SELECT {columns} FROM branches WHERE serial = ?", (serial,)).fetchone()
+        number, body, _, its_seal, *_ = row
+        if self.serial(number - 1) != parent:
+            raise Damaged("some undone play is missing")
+        self._shelve_after(number - 1)
+        self._insert(decode(unsealed("entry", number, body, its_seal), Entry), row)
+        self._db.execute("DELETE FROM branches WHERE serial = ?", (serial,))
 
     def entry(self, number: int) -> tuple[Entry, Bodies]:
         row = self._db.execute("SELECT body, seal, changes, changes_seal FROM entries WHERE id = ?", (number,))
@@ -112,8 +129,35 @@ class Journal:
         for number, body, its_seal in self._db.execute(query, (*values, last, skip)):
             yield number, decode(unsealed("entry", number, body, its_seal), Entry)
 
-    def _drop(self, number: int) -> None:
-        topics = [(topic, number) for topic in self.entry(number)[0].topics()]
-        self._db.executemany("DELETE FROM topics WHERE topic = ? AND entry = ?", topics)
-        self._db.execute(_RETALLY, (0, number))
-        self._db.execute("DELETE FROM entries WHERE id = ?", (number,))
+    def is_filed(self) -> bool:
+        """Whether the index holds each entry's topics, and no others."""
+        wanted = 0
+        for number, body in self._db.execute("SELECT id, body FROM entries"):
+            for topic in decode(body, Entry).topics():
+                wanted += 1
+                if not self._db.execute(
+                    "SELECT 1 FROM topics WHERE topic = ? AND entry = ?", (topic, number)
+                ).fetchone():
+                    return False
+        return bool(self._db.execute("SELECT count(*) = ? FROM topics", (wanted,)).fetchone()[0])
+
+    def _insert(self, entry: Entry, row: tuple[int, bytes, bytes, int, int, int]) -> None:
+        number, _, _, _, changes_seal, _ = row
+        columns = "id, body, changes, seal, changes_seal, serial, ended"
+        self._db.execute(f"INSERT INTO entries ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, entry.ended))
+        self._db.execute("UPDATE state SET tally = tally + ?", (changes_seal,))
+        self._db.executemany("INSERT INTO topics VALUES (?, ?)", [(topic, number) for topic in entry.topics()])
+
+    def _shelve_after(self, fork: int) -> None:
+        """Undone entries make way by becoming a branch."""
+        last = self.last
+        if last > fork:
+            # An undo marks the place that it leaves, but entries may have come undone from an import or a migration.
+            mark = (self.serial(last), last, time.time())
+            self._db.execute("INSERT OR IGNORE INTO marks VALUES (?, ?, ?, 'undo')", mark)
+        for number in range(last, fork, -1):
+            topics = [(topic, number) for topic in self.entry(number)[0].topics()]
+            self._db.executemany("DELETE FROM topics WHERE topic = ? AND entry = ?", topics)
+            self._db.execute(_SHELVE, (self.serial(number - 1), number))
+            self._db.execute(_RETALLY, (0, number))
+            self._db.execute("DELETE FROM entries WHERE id = ?", (number,))

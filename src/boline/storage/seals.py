@@ -10,8 +10,7 @@ from boline.errors import Refusal
 
 _SUM = """head + last_id + (SELECT ifnull(sum(seal), 0) FROM records)
     + (SELECT ifnull(sum(changes_seal), 0) FROM entries)"""
-_SEALED = """SELECT kind, id, body, seal FROM records UNION ALL SELECT 'entry', id, body, seal FROM entries
-    UNION ALL SELECT 'undo', id, changes, changes_seal FROM entries"""
+_JOURNALS = "SELECT name FROM sqlite_master WHERE name IN ('entries', 'branches')"
 
 
 class Damaged(Refusal):
@@ -45,18 +44,24 @@ def tallies(db: sqlite3.Connection) -> bool:
     return state(db, "tally") == state(db, _SUM)
 
 
+def is_sealed(db: sqlite3.Connection, table: str) -> bool:
+    parts = (
+        ["kind, id, body, seal"]
+        if table == "records"
+        else ["'entry', id, body, seal", "'undo', id, changes, changes_seal"]
+    )
+    rows = (row for part in parts for row in db.execute(f"SELECT {part} FROM {table}"))
+    return all(isinstance(body, bytes) and seal(kind, id, body) == its_seal for kind, id, body, its_seal in rows)
+
+
 def is_whole(db: sqlite3.Connection) -> bool:
-    try:
-        for row in db.execute(_SEALED):
-            unsealed(*row)
-        return tallies(db)
-    except Damaged:
-        return False
+    return all(is_sealed(db, table) for (table,) in [("records",), *db.execute(_JOURNALS)]) and tallies(db)
 
 
 def reseal(db: sqlite3.Connection) -> None:
     """Take all that the file holds as right, as after a migration."""
     db.create_function("seal_of", 3, seal)
     db.execute("UPDATE records SET seal = seal_of(kind, id, body)")
-    db.execute("UPDATE entries SET seal = seal_of('entry', id, body), changes_seal = seal_of('undo', id, changes)")
+    for (table,) in db.execute(_JOURNALS).fetchall():
+        db.execute(f"UPDATE {table} SET seal = seal_of('entry', id, body), changes_seal = seal_of('undo', id, changes)")
     db.execute(f"UPDATE state SET tally = {_SUM}")

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable
 
-from boline.storage.file import CampaignFile
+from boline.storage.connection import Part
 from boline.storage.seals import seal, set_state, state, unsealed
 from boline.world.records import Change, Stored
 
 _RETALLY = "UPDATE state SET tally = tally + ? - ifnull((SELECT seal FROM records WHERE kind = ? AND id = ?), 0)"
 
 
-class StoredRecords:
-    def __init__(self, file: CampaignFile) -> None:
-        self._db = file.db
-
+class StoredRecords(Part):
     def record(self, kind: str, id: int) -> list[Stored]:
         return self._read("kind = ? AND id = ?", (kind, id))
 

@@ -15,6 +15,7 @@ from boline.storage.drafts import new_file
 from boline.storage.file import CampaignFile
 from boline.storage.journal import ABSENT, Entry, Journal
 from boline.storage.shelf import StoredRecords
+from boline.table.links import renew_links
 from boline.table.permission import permit
 from boline.table.reply import Reply, reply_to
 from boline.table.rules import RULES
@@ -40,10 +41,18 @@ Viewer = int | str
 """`REFEREE`, `EVERYONE`, or a character by name or id."""
 
 
+class Unconfirmed(Refusal):
+    """A command has something to say before it is carried out. Its words are to be shown, and sent back as `agreed`."""
+
+
 class Recollection(Command, frozen=True):
     """Works on the journal, and makes no entry in it."""
 
     writes: ClassVar[bool] = False
+
+    def warning(self, world: World, campaign: "Campaign") -> str:
+        """What a person should agree to first, if anything."""
+        return ""
 
     def recall(self, world: World, campaign: "Campaign") -> Answer:
         raise NotImplementedError
@@ -126,12 +135,14 @@ class Campaign:
         answers: Iterable[Sequence[int]] = (),
         seed: str | None = None,
         key: str | None = None,
+        agreed: str | None = None,
     ) -> Reply:
         """Carry out any command as one transaction.
 
         `faces` are real dice, by roll name. With `ask`, a roll that has none raises `FacesWanted`: call again with the
         same `seed` and one more entry in `answers`, where an empty one leaves that roll to Boline. A second call with
-        the same `key` does nothing, and gives the first reply again.
+        the same `key` does nothing, and gives the first reply again. With `agreed`, a command whose warning is in
+        other words than those raises `Unconfirmed`.
         """
         command, faces = checked(command), faces or {}
         writes = changes_campaign(type(command))
@@ -144,24 +155,33 @@ class Campaign:
                 return earlier
             cup = Cup(faces, seed=seed, ask=ask, answers=answers, roller=seat)
             world = World(self.shelf, RULES, seat, cup, force=force, rehearsal=command.rehearses)
+            newest = self.journal.newest_serial if writes and key else 0
             if isinstance(command, Query):
                 reply = reply_to(command.answer(world), cup)
             elif isinstance(command, Action):
                 reply = self._play(command, world, cup, faces)
             elif isinstance(command, Recollection):
+                if agreed is not None and (warning := command.warning(world, self)) not in ("", agreed):
+                    raise Unconfirmed(warning)
                 reply = reply_to(command.recall(world, self), cup)
             elif isinstance(command, Reckoning):
                 reply = reply_to(command.reckon(cup), cup)
             else:
                 raise Misuse(f"`{command.command()}` is not done inside a campaign.")
             if writes and key:
-                self.access.remember(f"{seat} {key}", json.encode(reply))
+                made = self.journal.head if self.journal.newest_serial > newest else 0
+                self.access.remember(f"{seat} {key}", json.encode(reply), made, self.journal.serial(made))
             return reply
 
     def answered(self, viewer: int, key: str) -> Reply | None:
         """The reply that this viewer has already had under this key."""
         earlier = self.access.reply_to(f"{viewer} {key}")
-        return json.decode(earlier, type=Reply) if earlier else None
+        if not earlier:
+            return None
+        reply, entry, serial = earlier
+        if entry > self.journal.head or self.journal.serial(entry) != serial:
+            raise Refusal("That was done once, and has since been undone. To do it again, send it with a new key.")
+        return json.decode(reply, type=Reply)
 
     def odds(self, action: Command, *, viewer: Viewer = REFEREE, force: bool = False) -> "Odds":
         """The exact odds of an act, from what the viewer knows. Nothing is rolled and nothing is kept."""
@@ -202,6 +222,8 @@ class Campaign:
             world = World(self.shelf, RULES, world.viewer, cup)
             result = put_to_referee(world, action, faces, str(reason))
         if not action.previews():
+            if action.command().startswith("import "):
+                self.file.copy_first("import")
             self._commit(world, cup, spoken(action) + (" --force" if world.force else ""), began)
         if world.refereeing:
             result = result | world.secret_results
@@ -210,6 +232,7 @@ class Campaign:
     def _commit(self, world: World, cup: Cup, command: str, began: int) -> None:
         changes = world.records.changes()
         self.shelf.write(changes)
+        renew_links(self.access, changes)
         if world.records.last_id is not None:
             self.shelf.set_last_id(world.records.last_id)
         player = "" if world.refereeing else world.character(world.viewer).name

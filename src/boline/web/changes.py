@@ -14,9 +14,9 @@ BREATH = 0.002
 
 
 class Changes:
-    def __init__(self, data_version: Callable[[], int]) -> None:
+    def __init__(self, revision: Callable[[], object]) -> None:
         self.closing = False
-        self._data_version = data_version
+        self._revision = revision
         self._listeners: dict[asyncio.Event, int] = {}
         self._stirred = asyncio.Event()
 
@@ -44,11 +44,10 @@ class Changes:
         known = None
         while True:
             stirred = await self._stirs_within(POLL)
-            if not self._listeners:
-                continue
+            # It is looked at with no page open too, so that the last copy of a file that has gone is kept at once.
             # A file that cannot be read just now is tried again at the next poll.
             with suppress(Refusal):
-                version = self._data_version()
+                version = self._revision()
                 if stirred or version != known:
                     known = version
                     await self._wake_listeners()

@@ -7,6 +7,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from boline.dice.cup import FacesWanted
 from boline.errors import Forbidden, Misuse, Refusal
+from boline.table.campaign import Unconfirmed
 from boline.web.guards import wants_json
 from boline.web.openapi import Failure, Wanted
 from boline.web.orders import Stale, json_response
@@ -55,6 +56,10 @@ async def on_refusal(request: Request, refusal: Exception) -> Response:
     return _failed(request, status, Failure(False, str(refusal), overrulable, isinstance(refusal, Stale)))
 
 
+async def on_unconfirmed(request: Request, warning: Exception) -> Response:
+    return _failed(request, 428, Failure(False, str(warning), unconfirmed=True))
+
+
 async def on_faces_wanted(request: Request, roll: Exception) -> Response:
     assert isinstance(roll, FacesWanted)
     wanted = Wanted(roll.name, roll.whose, roll.count, roll.sides)
@@ -76,6 +81,7 @@ async def on_fault(request: Request, fault: Exception) -> Response:
 HANDLERS = {
     HTTPException: on_http_exception,
     Refusal: on_refusal,
+    Unconfirmed: on_unconfirmed,
     FacesWanted: on_faces_wanted,
     ClientDisconnect: on_disconnect,
     Exception: on_fault,

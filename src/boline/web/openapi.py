@@ -26,7 +26,7 @@ _AS = {
 }
 _FAILURES = (
     "400 malformed; 401 no link; 403 not for this link; 409 stale; 413 too large; 422 refused by a rule; "
-    "428 real dice are wanted; 429 too many requests. Nothing has changed."
+    "428 real dice or agreement are wanted; 429 too many requests. Nothing has changed."
 )
 
 
@@ -44,6 +44,7 @@ class Failure(Struct, omit_defaults=True):
     error: str
     overrulable: bool = False
     stale: bool = False
+    unconfirmed: bool = False
     wanted: Wanted | None = None
     version: str = ""
 

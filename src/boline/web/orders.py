@@ -38,6 +38,7 @@ class Order(Struct, forbid_unknown_fields=True):
         Answers,
         Meta(max_length=MOST_ANSWERS, description="The faces asked for so far. Null leaves the rest to Boline."),
     ] = []
+    agreed: Annotated[str | None, Meta(description="Be warned first: empty, and then the warning's words.")] = None
     seen: Annotated[str, Meta(description="Act only if this is still the viewer's version of the campaign.")] = ""
 
 
@@ -96,7 +97,9 @@ def _do(visit: Visit, command: Command, order: Order) -> Reply:
         if order.seen and order.seen != visit.version() and not visit.campaign.answered(visit.viewer, order.key):
             raise Stale("Something else has happened since you looked, so nothing was done. Look again, and retry.")
         dice = _dice(visit.site, visit, command, order)
-        return visit.campaign.do(command, viewer=visit.viewer, force=order.force, key=order.key, **dice)
+        return visit.campaign.do(
+            command, viewer=visit.viewer, force=order.force, key=order.key, agreed=order.agreed, **dice
+        )
 
 
 def _dice(site: Site, visit: Visit | None, command: Command, order: Order) -> dict[str, Any]:

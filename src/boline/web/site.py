@@ -4,13 +4,16 @@ import hmac
 import os
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from boline.dice.source import EVERYONE, REFEREE
+from boline.errors import Refusal
 from boline.table.campaign import Campaign
+from boline.table.links import character_in, is_served
 from boline.web.changes import Changes
 from boline.web.turns import Turns
 from boline.world.lookup import players
@@ -24,11 +27,13 @@ class Site:
         self.origin = origin
         self.lan = lan
         self.founder = founder
-        self.changes = Changes(lambda: self._campaign.file.data_version() if self._campaign else 0)
+        self.changes = Changes(lambda: self._campaign.file.revision() if self._campaign else 0)
         self.turns = Turns()
         self._campaign = campaign
         self._first_token = secrets.token_hex(16)
         """The referee's, until there is a campaign to keep it."""
+        self._in_use: dict[int, tuple[str, str]] = {}
+        """Each viewer's token and whose it is, for when a file that lacks them is put in the campaign's place."""
         self._secret = os.urandom(32)
 
     @property
@@ -48,6 +53,8 @@ class Site:
 
     def close(self) -> None:
         if self._campaign:
+            with suppress(Refusal):
+                self._campaign.file.revision()  # keeps the last copy of a file that has only just gone
             self._campaign.close()
 
     def viewer_of(self, token: str) -> int | None:
@@ -55,8 +62,11 @@ class Site:
             return None
         if not self._campaign:
             return REFEREE if hmac.compare_digest(token, self._first_token) else None
-        with self._campaign.file.transaction(writing=False):
-            return self._campaign.access.viewer_of(token)
+        viewer = self._holder(token)
+        for known, (its_token, _) in list(self._in_use.items()) if viewer is None else ():
+            if hmac.compare_digest(token, its_token) and self._token(known) == token:
+                return self._holder(token)
+        return viewer
 
     def link(self, viewer: int) -> str:
         return f"{self.origin}/join/{self._token(viewer)}"
@@ -74,7 +84,7 @@ class Site:
     def revoke(self, viewer: int) -> str:
         """End a viewer's link, and give the token of the one that replaces it."""
         with self.campaign.together():
-            token = self.campaign.access.issue(viewer)
+            token = self.campaign.access.revoke(viewer)
         self.changes.announce()
         return token
 
@@ -82,15 +92,32 @@ class Site:
         """The same dice for each replay of one order, which whoever chose its key cannot foresee."""
         return hmac.new(self._secret, order.encode(), "sha256").hexdigest()
 
+    def _holder(self, token: str) -> int | None:
+        with self.campaign.file.transaction(writing=False):
+            viewer = self.campaign.access.viewer_of(token)
+            if viewer is None or not is_served(self.campaign.shelf, viewer):
+                return None
+            self._in_use[viewer] = token, self._whose(viewer)
+            return viewer
+
+    def _whose(self, viewer: int) -> str:
+        """In another file, a character's id may be a stranger's."""
+        character = character_in(self.campaign.shelf, viewer)
+        return f"{self.campaign.file.identity} {character.name}" if character else ""
+
     def _token(self, viewer: int) -> str:
         if not self._campaign:
             return self._first_token
+        access = self._campaign.access
         with self._campaign.file.transaction(writing=False):
-            token = self._campaign.access.links().get(viewer)
-        if token:
-            return token
-        with self._campaign.together():
-            return self._campaign.access.links().get(viewer) or self._campaign.access.issue(viewer)
+            token, whose = access.token_of(viewer), self._whose(viewer)
+        if not token:
+            earlier, was_whose = self._in_use.get(viewer, ("", ""))
+            still_good = was_whose == whose and not access.is_revoked(earlier)
+            with self._campaign.together():
+                token = access.token_of(viewer) or access.issue(viewer, earlier if still_good else "")
+        self._in_use[viewer] = token, whose
+        return token
 
 
 def site_of(request: Request) -> Site:

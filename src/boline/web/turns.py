@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from starlette.concurrency import run_in_threadpool
 
-from boline.storage.file import PATIENCE, Locked
+from boline.storage.connection import PATIENCE, Locked
 from boline.table.campaign import Campaign
 
 T = TypeVar("T")
@@ -45,8 +45,12 @@ class Turns:
             with Campaign(campaign.file.path) as own:
                 return deed(own)
 
+        return await self.alone(apart)
+
+    async def alone(self, deed: Callable[[], T]) -> T:
+        """A long job that opens the file for itself."""
         async with self._queue:
-            return await run_in_threadpool(apart)
+            return await run_in_threadpool(deed)
 
     async def reckon(self, deed: Callable[[], T]) -> T:
         """Work that needs no campaign. Anyone may ask for it, so it gets one thread however many do."""

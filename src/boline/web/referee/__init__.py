@@ -3,7 +3,7 @@
 from starlette.routing import BaseRoute, Route
 
 from boline.web.pages import page
-from boline.web.referee import files, links, records, screen, shelves, start
+from boline.web.referee import files, links, records, screen, shelves, start, versions
 
 ROUTES: list[BaseRoute] = [
     page("/", screen.screen),
@@ -15,9 +15,11 @@ ROUTES: list[BaseRoute] = [
     page("/switches", records.house_rules),
     page("/commands", records.commands),
     page("/files", files.files),
+    page("/versions", versions.versions),
     page("/links", links.links),
     page("/set-up", start.set_up),
     Route("/restore", files.restore_beside, methods=["POST"]),
+    Route("/versions/restore", versions.restore, methods=["POST"]),
     Route("/links/revoke", links.revoke, methods=["POST"]),
     Route("/start", start.start, methods=["GET", "POST"]),
 ]

@@ -15,6 +15,7 @@ def framed(template: str, visit: Visit, world: World, /, **context: object) -> s
         here=template,
         today=today(world),
         waiting=len(inbox(world)),
+        gone=visit.campaign.file.is_gone,
         version=visit.version(),
         undoable=journal.entry(head)[0].command if head else "",
         redoable=journal.entry(head + 1)[0].command if head < journal.last else "",

@@ -1,5 +1,6 @@
 // Sends a form as one order, which acts once however often it is tapped or resent.
 
+import { confirmed } from "./confirm.js";
 import { askFaces, wantsRealDice } from "./dice.js";
 import { refresh } from "./live.js";
 import { isTouched } from "./morph.js";
@@ -58,8 +59,14 @@ async function postWithDice(address, order) {
   const spare = [];
   let thrown = [];
   let seen = order.seen;
+  let agreed = "";
   for (;;) {
-    const reply = await post(address, { ...order, seen, answers: thrown.map((each) => each.faces) });
+    const reply = await post(address, { ...order, seen, agreed, answers: thrown.map((each) => each.faces) });
+    if (reply.unconfirmed) {
+      if (!(await confirmed(reply.error))) return null;
+      agreed = reply.error;
+      continue;
+    }
     if (reply.stale && seen !== order.seen) {
       spare.unshift(...thrown);
       [thrown, seen] = [[], order.seen];

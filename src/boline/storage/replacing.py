@@ -1,0 +1,86 @@
+"""Putting a copy in a campaign's place, whether the campaign is sound, damaged or missing."""
+
+import os
+from collections.abc import Callable
+from contextlib import closing, suppress
+
+from boline.errors import Refusal
+from boline.storage import format, leftovers
+from boline.storage.connection import NoCampaign, connect, copy_into, plain_errors
+from boline.storage.copies import Copies
+from boline.storage.drafts import JOURNAL, new_file, scratch_file
+from boline.storage.file import CampaignFile
+from boline.storage.seals import Damaged
+
+Carry = Callable[[CampaignFile, CampaignFile], None]
+"""Takes what must outlast a restore from the present to the file that will replace it."""
+
+
+def replace(path: str, source: str, record_type: format.RecordType, carry: Carry) -> bool:
+    """`source` is left as it is. Whatever had the name is first kept as a copy: says whether there was any."""
+    path = os.path.realpath(path) if os.path.islink(path) else path
+    try:
+        with scratch_file(path) as draft, closing(_drafted(source, draft, record_type)) as new:
+            try:
+                with closing(CampaignFile(path, record_type)) as present:
+                    _overwrite(present, new, carry)
+                return True
+            except (Damaged, NoCampaign):
+                return _supplant(path, new)
+    except OSError as fault:
+        raise Refusal(f"{path} cannot be restored: {fault.strerror}.") from None
+
+
+def _drafted(source: str, draft: str, record_type: format.RecordType) -> CampaignFile:
+    if not os.path.isfile(source):
+        raise Refusal(f"There is no file at {source}. `boline versions` lists what can be put back, by number.")
+    try:
+        with plain_errors(source):
+            if os.path.exists(source + JOURNAL):
+                leftovers.settle(source)
+            with closing(connect(source)) as db:
+                db.execute("BEGIN")
+                db.execute("PRAGMA user_version")  # takes the lock, for which a copy would wait without end
+                copy_into(draft, db)
+        new = CampaignFile(source, record_type, draft=draft)
+        if leftovers.is_whole(new) and format.is_laid_out(new.db):
+            return new
+        new.close()
+    except Damaged:
+        pass
+    raise Refusal(f"{source} is damaged, so it was not put back and nothing has changed; try an earlier version.")
+
+
+def _overwrite(present: CampaignFile, new: CampaignFile, carry: Carry) -> None:
+    """Through SQLite, so that it is one transaction, and works while others have the file open."""
+    with plain_errors(present.path):
+        # The lock is then held until the file is closed, so no action can fall between the copy and the restore.
+        present.db.executescript("BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE; COMMIT; PRAGMA cache_spill = ON")
+        with suppress(Damaged), new.transaction(writing=True):
+            carry(present, new)
+        _rename(new, present.identity)
+        present.keep_copy("restore")
+        new.db.backup(present.db)
+
+
+def _supplant(path: str, new: CampaignFile) -> bool:
+    """What SQLite cannot read is kept byte for byte."""
+    copies, was_there = Copies(path), os.path.lexists(path)
+    earlier = copies.under_this_name()
+    if was_there and not (os.path.isfile(path) and (earlier or path.endswith(".boline"))):
+        raise Refusal(f"{path} is not a Boline campaign, so nothing is put in its place.")
+    _rename(new, earlier[0].identity if earlier else new.identity)
+    if was_there:
+        kept = copies.place_for("damaged", new.identity)
+        os.replace(path, kept)
+        os.chmod(kept, 0o600)
+    if os.path.lexists(path + JOURNAL):
+        leftovers.set_aside(path)
+    with new_file(path) as draft, plain_errors(path):
+        copy_into(draft, new.db)
+    return was_there
+
+
+def _rename(new: CampaignFile, identity: str) -> None:
+    """It takes the place of the present among the versions, so the present can be had back in its turn."""
+    new.db.execute("UPDATE state SET identity = ?", (identity,))

@@ -1,0 +1,52 @@
+"""Whom a link serves, and for how long."""
+
+from collections.abc import Iterable
+
+from boline.dice.source import EVERYONE, REFEREE
+from boline.storage.access import Access
+from boline.storage.file import CampaignFile
+from boline.storage.shelf import StoredRecords
+from boline.world.characters import Character
+from boline.world.records import Change, decode
+
+
+def has_player(character: Character) -> bool:
+    return not (character.npc or character.hidden or character.retired)
+
+
+def character_in(shelf: StoredRecords, id: int) -> Character | None:
+    found = shelf.record(Character.kind, id)
+    return decode(found[0][2], Character) if found else None
+
+
+def is_served(shelf: StoredRecords, viewer: int) -> bool:
+    """A link lies idle while its character has no player, so that undoing a slip brings it back."""
+    if viewer in (REFEREE, EVERYONE):
+        return True
+    character = character_in(shelf, viewer)
+    return bool(character and has_player(character))
+
+
+def renew_links(access: Access, changes: Iterable[Change]) -> None:
+    """A character who gains a player may not have gained the same one."""
+    for change in changes:
+        if change.kind == Character.kind and change.body and has_player(decode(change.body, Character)):
+            # A newcomer has a link only if her id was another's, before an older file was copied in.
+            gained = not has_player(decode(change.before, Character)) if change.before else access.token_of(change.id)
+            if gained:
+                access.revoke(change.id)
+
+
+def carry_links(present: CampaignFile, restored: CampaignFile) -> None:
+    """The links in people's hands outlast a restore, and those that they replaced stay dead."""
+    shelves, access = (StoredRecords(present), StoredRecords(restored)), Access(restored)
+    same_campaign = present.identity == restored.identity
+    if same_campaign:
+        shelves[1].set_last_id(max(shelf.last_id() for shelf in shelves))
+    for viewer, token in Access(present).links().items():
+        # Two copies that were played apart may have given one id to two characters.
+        names = {character.name for shelf in shelves if (character := character_in(shelf, viewer))}
+        if viewer in (REFEREE, EVERYONE) or (same_campaign and len(names) < 2):
+            access.issue(viewer, token)
+        elif same_campaign and access.token_of(viewer) != token:
+            access.issue(viewer)

@@ -1,0 +1,31 @@
+// Shows what an order is about to do, and asks whether to go on.
+
+const element = (tag, properties, ...children) => {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+};
+
+export function confirmed(warning) {
+  const buttons = [
+    element("button", { className: "primary", value: "yes" }, "Go ahead"),
+    element("button", { autofocus: true }, "Leave it"),
+  ];
+  const [lead, ...points] = warning.split("\n");
+  const form = element(
+    "form",
+    { method: "dialog", className: "stack" },
+    element("p", {}, element("b", {}, lead)),
+    element("div", {}, ...points.map((point) => element("div", {}, point))),
+    element("div", { className: "row" }, ...buttons),
+  );
+  const dialog = element("dialog", { id: "confirm", ariaLabel: "Are you sure?" }, form);
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    });
+  });
+}
