@@ -1,6 +1,7 @@
 """Killed writers, rival writers, full disks and read-only files."""
 
 import errno
+import fcntl
 import json
 import os
 import shutil
@@ -144,6 +145,16 @@ def test_a_plain_copy_is_complete_even_while_the_campaign_is_open(game, tmp_path
     game("character add Jost --class fighter", *["earn Jost 1"] * 50)
     with Campaign(shutil.copy(game.path, tmp_path / "copy.boline")) as copy:
         assert (copy.shelf.everything(), copy.journal.head) == (game.state(), 51)
+
+
+def test_on_macos_the_drive_itself_is_flushed(game, tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(fcntl, "F_FULLFSYNC", 51, raising=False)
+    monkeypatch.setattr(fcntl, "fcntl", lambda descriptor, order: asked.append((os.fstat(descriptor).st_ino, order)))
+    game.campaign.file.backup(str(copy := tmp_path / "copy.boline"))
+    assert asked == [(copy.stat().st_ino, 51), (tmp_path.stat().st_ino, 51)]
+    assert game.campaign.file.db.execute("PRAGMA fullfsync").fetchone() == (1,)
 
 
 def test_a_long_script_leaves_the_file_readable_until_it_commits(game):

@@ -211,9 +211,9 @@ def test_copies_follow_a_rename_but_not_a_twin_or_a_namesake(kept):
     boline("earn Jost 1", kept)
     assert versions(shutil.copy(kept, kept.with_name("twin.boline"))) == []
     renamed = kept.rename(kept.with_name("siege.boline"))
-    assert len(versions(renamed)) == 1
+    assert (len(versions(renamed)), kept.exists()) == (1, False)
     Campaign.create(kept, "Another").close()
-    assert versions(kept) == []
+    assert (versions(kept), len(versions(renamed))) == ([], 1)
 
 
 def overwritten(path):

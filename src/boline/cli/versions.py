@@ -34,7 +34,7 @@ class Versions(Errand, frozen=True):
 
 def _lines(version: Version) -> list[str]:
     kind = "a copy" if version.kind == "copy" else "undone play"
-    last = [f"    The last was: {version.last[:100]}"] if version.last else []
+    last = [f"    The last was: {version.last}"] if version.last else []
     holds = version.holds[0].upper() + version.holds[1:]
     return [f"{version.number:2}. {version.when}. {version.occasion} ({kind})", f"    {holds}.", *last]
 

@@ -54,7 +54,7 @@ class Glance:
     """A file just as it lies on the disk, whoever has it locked and whatever working file is beside it."""
 
     def __init__(self, path: str) -> None:
-        self.db = connect(path, "immutable=1")
+        self.db = connect(path, "mode=ro&immutable=1")
 
     def close(self) -> None:
         self.db.close()

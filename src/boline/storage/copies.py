@@ -3,13 +3,14 @@
 import os
 import sqlite3
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, date, datetime
 
 from msgspec import Struct
 
 from boline.errors import Refusal
-from boline.storage.connection import copy_into, plain_errors
+from boline.storage import format
+from boline.storage.connection import Glance, copy_into, plain_errors
 from boline.storage.drafts import UNFINISHED, new_file
 
 FOLDER = "boline-copies"
@@ -52,11 +53,11 @@ class Copies:
 
     def of(self, identity: str) -> list[Copy]:
         """Newest first, with those kept under a former name. A twin that is still there keeps its own."""
-        home = os.path.dirname(self._top)
-        names = (name for name in _names_in(self._top) if name.endswith(COPIES))
-        former = [name for name in names if not os.path.lexists(os.path.join(home, name.removesuffix(COPIES)))]
-        folders = {self.folder, *(os.path.join(self._top, name) for name in former)}
-        found = (copy for folder in folders for copy in _copies_in(folder) if copy.identity == identity)
+        found = []
+        for folder in (os.path.join(self._top, name) for name in _names_in(self._top) if name.endswith(COPIES)):
+            alike = [copy for copy in _copies_in(folder) if copy.identity == identity]
+            if alike and (self._is_own(folder) or not _is_held(folder, identity)):
+                found += alike
         return sorted(found, reverse=True)
 
     def of_the_last_holder(self) -> list[Copy]:
@@ -74,8 +75,9 @@ class Copies:
         nearest = next(filter(os.path.exists, (self.folder, self._top)), os.path.dirname(self._top))
         if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK)):
             return f"No copy can be kept in {self.folder}, as Boline may not write there."
-        if disk_usage(nearest).free < size + SPARE_BYTES:
-            return f"No copy can be kept in {self.folder}, as the disk is full."
+        with suppress(OSError):  # not every volume can say
+            if disk_usage(nearest).free < size + SPARE_BYTES:
+                return f"No copy can be kept in {self.folder}, as the disk is full."
         return ""
 
     def keep(self, db: sqlite3.Connection, why: str, identity: str) -> None:
@@ -96,6 +98,10 @@ class Copies:
         stamp = datetime.fromtimestamp(time.time(), UTC).strftime("%Y%m%dT%H%M%S.%fZ")
         return os.path.join(self.folder, f"{stamp}-{why}-{identity}{COPY}")
 
+    def _is_own(self, folder: str) -> bool:
+        """Names that differ in case or accents may be one to the disk."""
+        return os.path.exists(self.folder) and os.path.samefile(folder, self.folder)
+
     def _thin(self, identity: str) -> None:
         now, copies = time.time(), self.of(identity)
         staying = _within_size(_spaced(copies, now))
@@ -103,6 +109,17 @@ class Copies:
         abandoned = [draft for draft in drafts if os.path.getmtime(draft) < now - DAY]
         for path in (*(copy.path for copy in copies if copy not in staying), *abandoned):
             os.remove(path)
+
+
+def _is_held(folder: str, identity: str) -> bool:
+    """Whether the file that a folder is named after is still this campaign, as far as can be told."""
+    top, name = os.path.split(folder)
+    path = os.path.join(os.path.dirname(top), name.removesuffix(COPIES))
+    try:
+        with plain_errors(path), closing(Glance(path)) as file:
+            return format.identity(file.db) == identity
+    except Refusal:
+        return os.path.lexists(path)
 
 
 def _spaced(copies: list[Copy], now: float) -> list[Copy]:

@@ -184,7 +184,9 @@ class CampaignFile:
                 self._last_copy_kept = True
 
     def _absence(self) -> Refusal:
-        way_out = WAY_BACK if self.copies.under_this_name() else "`boline new NAME` starts one"
+        way_out = "`boline new NAME` starts one"
+        if self.copies.under_this_name():
+            way_out = f"if it was moved, `boline open` it there. If not, {WAY_BACK}"
         return NoCampaign(f"There is no campaign file at {self.path}; {way_out}.")
 
     @contextmanager

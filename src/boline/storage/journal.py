@@ -30,6 +30,11 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     player: str = ""
     """Whose player gave the command, if the referee did not."""
 
+    @property
+    def briefly(self) -> str:
+        """The command, cut short for a list."""
+        return self.command if len(self.command) <= 100 else f"{self.command[:97]}..."
+
     def topics(self) -> set[str]:
         """The headings under which it is indexed, so that no reader goes through the whole history."""
         topics: set[str] = set()

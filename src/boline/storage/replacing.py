@@ -46,6 +46,8 @@ def _drafted(source: str, draft: str, record_type: format.RecordType) -> Campaig
         if leftovers.is_whole(new) and format.is_laid_out(new.db):
             return new
         new.close()
+    except NoCampaign as refusal:
+        raise Refusal(f"{refusal} An exported one is for `boline import campaign`.") from None
     except Damaged:
         pass
     raise Refusal(f"{source} is damaged, so it was not put back and nothing has changed; try an earlier version.")

@@ -36,7 +36,7 @@ class Undo(Recollection, frozen=True):
         first = head - self.steps + 1
         numbers = [*range(head, first, -1)[: MOST_FORETOLD - 1], first]
         entries = [campaign.journal.entry(number)[0] for number in numbers]
-        lines = [f"  {number}. {entry.command[:100]}" for number, entry in zip(numbers, entries, strict=True)]
+        lines = [f"  {number}. {entry.briefly}" for number, entry in zip(numbers, entries, strict=True)]
         if self.steps > len(lines):
             lines.insert(-1, f"  ...{self.steps - len(lines):,} more, back to")
         began = entries[-1].began

@@ -159,7 +159,7 @@ def _standing(shelf: StoredRecords, entries: int, last: Entry | None) -> tuple[s
     if not last:
         return "nothing had happened yet", ""
     date = World(shelf, RULES, REFEREE, Cup()).date(last.ended)
-    return f"{date}, {time_of(last.ended)}, after {count(entries, 'action')}", last.command
+    return f"{date}, {time_of(last.ended)}, after {count(entries, 'action')}", last.briefly
 
 
 def _put_back(path: str, source: Mark | Copy | str) -> Reply:
@@ -177,6 +177,6 @@ def _put_back(path: str, source: Mark | Copy | str) -> Reply:
     with Campaign(path) as campaign, campaign.reading() as world:
         head = campaign.journal.head
         lines = [f"{world.settings.title} is put back to {world.date_and_time()}, after {count(head, 'action')}."]
-        lines += [f"The last was: {campaign.journal.entry(head)[0].command[:200]}"] if head else []
+        lines += [f"The last was: {campaign.journal.entry(head)[0].briefly}"] if head else []
     lines += ["What it replaced is kept, as version 1."] if had_a_present else []
     return Reply("\n".join(lines), {"path": path, "entries": head})
