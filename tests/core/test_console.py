@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 import segno
+from trust.processes import contents
 
 from boline.cli import console, output
 from boline.table.reply import Reply
@@ -50,6 +51,12 @@ def test_pipes_are_utf8_whatever_the_code_page(boline):
 def test_json_outlives_powershells_redirection(boline):
     saved = through_powershell(boline("show", NAME, "--json").stdout)
     assert json.loads(saved)["result"]["name"] == NAME
+
+
+def test_a_campaign_outlives_powershells_redirection(boline, game, tmp_path):
+    saved, copy = through_powershell(boline("export", "campaign").stdout), tmp_path / "copy.boline"
+    assert boline("import", "campaign", "-", "--campaign", copy, input=saved).returncode == 0
+    assert contents(copy) == contents(game.path)
 
 
 def test_piped_faces_may_have_a_byte_order_mark_or_follow_stray_bytes(boline):

@@ -210,10 +210,10 @@ def test_spells_are_read_back_the_same(game, new_game, tmp_path):
 
 
 def test_a_piped_export_is_utf8_whatever_the_local_encoding(game):
-    game("character add Łucja --class fighter")
-    line = [sys.executable, "-m", "boline", "export", "campaign", "--campaign", str(game.path)]
+    game("character add Łucja --class fighter", "earn Łucja 1")
+    line = [sys.executable, "-m", "boline", "export", "ledger", "--campaign", str(game.path)]
     piped = subprocess.run(line, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
-    assert piped.stdout.decode() == game("export campaign").text
+    assert piped.stdout.decode() == game("export ledger").text
 
 
 def test_the_base_game_is_its_own_template(game, new_game, tmp_path):

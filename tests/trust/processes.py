@@ -3,7 +3,6 @@
 import io
 import os
 import pickle
-import resource
 import signal
 import sqlite3
 import sys
@@ -11,9 +10,14 @@ import traceback
 from contextlib import closing, redirect_stderr, redirect_stdout
 from itertools import count
 
+import pytest
+
 from boline.cli.main import run
 from boline.cli.script import split_words
 from boline.storage.copies import Copies
+
+if hasattr(os, "fork"):
+    import resource
 
 NOBODY = 65534
 CONTENTS = (
@@ -37,6 +41,8 @@ class Child:
     """Does some work in a process of its own. No campaign may be open in this one meanwhile."""
 
     def __init__(self, work, *preparations):
+        if not hasattr(os, "fork"):
+            pytest.skip("Windows cannot fork")
         self._pipe, end = os.pipe()
         self._id = os.fork()
         if self._id:

@@ -124,6 +124,7 @@ def test_a_full_disk_leaves_no_half_of_a_new_file(line, kept):
     assert beside(kept) == [kept.name]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="these are Unix's permissions")
 @pytest.mark.parametrize(("file_mode", "folder_mode"), [(0o444, 0o777), (0o666, 0o555)])
 def test_a_read_only_campaign_can_be_read_and_says_why_it_cannot_be_changed(kept, file_mode, folder_mode):
     # Played here first, since an unprivileged child may not be able to import from where Python is installed.

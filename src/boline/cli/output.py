@@ -27,7 +27,7 @@ def show(reply: Reply, *, as_json: bool, verbatim: bool = False, saved: bool = F
     if as_json:
         _print_json({"ok": True, **structs.asdict(reply)})
     elif file and not sys.stdout.isatty():
-        write(sys.stdout, reply.text.encode())
+        write(sys.stdout, _in_ascii(reply.text) if file["media_type"] == "application/json" else reply.text.encode())
     elif file and file["media_type"] == "text/html":
         raise Misuse(f"This is a page to open in a browser and print; add --output {file['filename']}.")
     elif reply.text:

@@ -1,13 +1,13 @@
 """Playing a file of commands."""
 
 import re
-import sys
 from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import structs
 
 from boline.cli.call import Call, Errand
+from boline.cli.console import show_progress
 from boline.cli.grammar import parse
 from boline.cli.perform import perform_in
 from boline.errors import Misuse, Refusal
@@ -98,10 +98,9 @@ def _call_for(words: list[str], outer: Call) -> Call:
 
 
 def _with_progress(lines: list[str]) -> Iterator[tuple[int, str]]:
-    shown = len(lines) > PROGRESS_EVERY and sys.stderr.isatty()
     for number, line in enumerate(lines, 1):
-        if shown and number % PROGRESS_EVERY == 0:
-            print(f"Line {number:,} of {len(lines):,}", end="\r", file=sys.stderr, flush=True)
+        if number % PROGRESS_EVERY == 0:
+            show_progress(f"Line {number:,} of {len(lines):,}")
         yield number, line
-    if shown:
-        print("\x1b[K", end="", file=sys.stderr, flush=True)
+    if len(lines) >= PROGRESS_EVERY:
+        show_progress("")
