@@ -24,11 +24,11 @@ COMMANDS = {
 ALIASES = {"memorize": "memorise"}
 
 _TASKS = {
-    "The night": ("show", "wait", "rest", "inbox", "answer", "note", "log", "recap", "undo", "redo", "roll"),
+    "The night": ("show", "wait", "rest", "inbox", "answer", "note", "log", "recap", "undo", "redo", "strike", "roll"),
     "Casting": ("memorise", "prepare", "kit", "stock", "stars", "cast", "drop", "use", "bones", "cut", "zone"),
     "Learning and downtime": (
         *("study", "research", "transcribe", "learn", "aid", "ritual", "make"),
-        *("interrupt", "resume", "abandon", "attend"),
+        *("interrupt", "resume", "abandon", "work", "attend"),
     ),
     "Odds and advice": ("odds", "advise", "compare", "try"),
     "Characters": ("character", "level-up", "hurt", "heal", "forget", "grasp", "owe", "retire"),
@@ -38,16 +38,8 @@ _TASKS = {
     "Rules and tables": ("rules", "set", "tables", "table"),
     "In and out": ("import", "export", "print"),
     "The campaign file": (
-        "new",
-        "open",
-        "demo",
-        "serve",
-        "run",
-        "backup",
-        "versions",
-        "restore",
-        "check",
-        "completion",
+        *("new", "open", "demo", "serve", "run"),
+        *("backup", "versions", "restore", "check", "completion"),
     ),
 }
 

@@ -33,7 +33,7 @@ from boline.systems.maleficar.bare import AdviseTryLearn, TryLearn
 from boline.systems.maleficar.decrees import Owe, SetGrasp
 from boline.systems.maleficar.learn import Aid, Learn
 from boline.systems.maleficar.perils import CastBones, Cut, EndZone
-from boline.table.actions.books import AddBook, OpenBook, SetBook
+from boline.table.actions.books import AddBook, OpenBook, ReadBook, SetBook
 from boline.table.actions.casting import Cast, Drop
 from boline.table.actions.characters import Forget, Heal, Hurt, LevelUp, Retire
 from boline.table.actions.curses import Cross, Handle, LiftCurse, PlaceCurse, RevealCurse, SendCurse, StrikeCurse
@@ -46,7 +46,7 @@ from boline.table.actions.tables import ReplaceTable, RestoreTable, RollOnTable
 from boline.table.actions.things import AddItem, Give, SetItem, Use
 from boline.table.actions.tidying import Remove, Rename
 from boline.table.actions.time import Rest, Wait
-from boline.table.actions.works import Abandon, Interrupt, Resume
+from boline.table.actions.works import Abandon, Interrupt, Resume, SetWork
 from boline.table.compare.command import Compare
 from boline.table.queries.history import Ledger, Log
 from boline.table.queries.recap import Recap
@@ -55,6 +55,7 @@ from boline.table.queries.shelves import Books, Items, ShowBook, ShowSpell, Spel
 from boline.table.queries.show import Inbox, Show
 from boline.table.queries.tables import ShowTable, Tables
 from boline.table.roll import RollDice
+from boline.table.striking.command import StrikeEntry
 from boline.table.undo import Redo, Undo
 
 __all__ = [
@@ -133,6 +134,7 @@ __all__ = [
     "PrintHandout",
     "PrintScreen",
     "ProposeSpell",
+    "ReadBook",
     "ReadStars",
     "Recap",
     "Redo",
@@ -158,6 +160,7 @@ __all__ = [
     "SetSpell",
     "SetStock",
     "SetSwitch",
+    "SetWork",
     "Share",
     "Show",
     "ShowBook",
@@ -166,6 +169,7 @@ __all__ = [
     "ShowTable",
     "Spells",
     "StrikeCurse",
+    "StrikeEntry",
     "Study",
     "Tables",
     "Transcribe",

@@ -83,6 +83,12 @@ def test_an_aid_that_the_referee_vouches_for_opens_the_book_and_is_asked_for_aga
     assert game.result("memorise Ida Knock --aid-hours 2 --as Ida") == {"outcome": "awaits-referee"}
 
 
+def test_a_player_asks_to_leaf_through_with_magic(game):
+    assert game.result("book read Ida Codex --as Ida") == {"outcome": "awaits-referee"}
+    assert "Codex holds: Knock, Gloam and Sleep" in game("answer 1 yes").text
+    assert "already knows" in game.refused("book read Ida Codex --as Ida")
+
+
 def test_a_handout_can_be_made_for_the_one_who_reads_the_language(game):
     game("character add Pia --class fighter --languages Greek")
     assert "Knock" not in game("print handout Codex").text

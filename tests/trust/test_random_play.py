@@ -19,6 +19,7 @@ from boline.table.views.history import ledger
 from boline.world.calendar import DAY
 from boline.world.characters import Character
 from boline.world.fields import fields_of
+from boline.world.lookup import players
 from boline.world.money import hundredths
 
 TRIES = 25
@@ -206,6 +207,6 @@ def test_every_page_can_be_drawn_at_the_end_of_a_game(played):
     for path in played.paths[: len(seeds(4))]:
         with Campaign(path) as campaign:
             with campaign.reading() as world:
-                names = [character.name for character in world.records.all(Character)]
+                names = [character.name for character in players(world)]
             for viewer in (REFEREE, *names[:3]):
                 assert [address for address, page in web(campaign, viewer, []).items() if page.startswith(b"5")] == []

@@ -18,6 +18,7 @@ from boline.world.world import World
 
 class Mind(Record, kw_only=True):
     kind = "mind"
+    one_each = True
 
     held: list[tuple[str, int]] = []
     day: int = 0

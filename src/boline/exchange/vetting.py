@@ -32,7 +32,7 @@ HIGHEST_LEVEL = 99
 
 _ONE_LINE = ("name", "title")
 _NEEDS_A_CLOSER_LOOK = re.compile(r'\\[^"\\]|\d{16}')
-_OWNERLESS = ("settings", "clock", "sky", "character", "class", "spell", "table", "ruling", "book", "item")
+_OWNERLESS = ("settings", "clock", "sky", "character", "class", "spell", "table", "ruling", "book", "item", "strike")
 _SINGLE = ("settings", "clock", "sky")
 _OF_EVERY_PURSE_EVENT: dict[str, Any] = {"character": str, "amount": int | float, "balance": int | float, "reason": str}
 

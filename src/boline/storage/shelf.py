@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from boline.storage.connection import Part
+from boline.storage.journal import Journal
 from boline.storage.seals import seal, set_state, state, unsealed
 from boline.world.records import Change, Stored
 
@@ -10,6 +11,11 @@ _RETALLY = "UPDATE state SET tally = tally + ? - ifnull((SELECT seal FROM record
 
 
 class StoredRecords(Part):
+    @property
+    def journal(self) -> Journal:
+        """How they came to be so."""
+        return Journal(self._file)
+
     def record(self, kind: str, id: int) -> list[Stored]:
         return self._read("kind = ? AND id = ?", (kind, id))
 

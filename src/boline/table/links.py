@@ -1,17 +1,12 @@
 """Whom a link serves, and for how long."""
 
-from collections.abc import Iterable
-
 from boline.dice.source import EVERYONE, REFEREE
 from boline.storage.access import Access
 from boline.storage.file import CampaignFile
 from boline.storage.shelf import StoredRecords
 from boline.world.characters import Character
 from boline.world.records import Change, decode
-
-
-def has_player(character: Character) -> bool:
-    return not (character.npc or character.hidden or character.retired)
+from boline.world.strikes import Strike
 
 
 def character_in(shelf: StoredRecords, id: int) -> Character | None:
@@ -24,15 +19,17 @@ def is_served(shelf: StoredRecords, viewer: int) -> bool:
     if viewer in (REFEREE, EVERYONE):
         return True
     character = character_in(shelf, viewer)
-    return bool(character and has_player(character))
+    return bool(character and character.has_player)
 
 
-def renew_links(access: Access, changes: Iterable[Change]) -> None:
-    """A character who gains a player may not have gained the same one."""
+def renew_links(access: Access, changes: list[Change]) -> None:
+    """A character who gains a player may not have gained the same one, unless it was by striking a slip."""
+    if any(change.kind == Strike.kind for change in changes):
+        return
     for change in changes:
-        if change.kind == Character.kind and change.body and has_player(decode(change.body, Character)):
+        if change.kind == Character.kind and change.body and decode(change.body, Character).has_player:
             # A newcomer has a link only if her id was another's, before an older file was copied in.
-            gained = not has_player(decode(change.before, Character)) if change.before else access.token_of(change.id)
+            gained = not decode(change.before, Character).has_player if change.before else access.token_of(change.id)
             if gained:
                 access.revoke(change.id)
 

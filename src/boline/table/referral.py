@@ -5,7 +5,7 @@ from boline.world.action import Action, Result
 from boline.world.characters import Character
 from boline.world.fields import fields_of, given_fields, spoken
 from boline.world.inbox import Proposal
-from boline.world.lookup import find_book, find_character
+from boline.world.lookup import find_book, find_character, find_thing
 from boline.world.world import World
 
 
@@ -26,10 +26,10 @@ def _in_full(world: World, action: Action, player: Character) -> Result:
     def whole(pick: str, name: str) -> str:
         if pick == "character":
             return find_character(world, name).name
-        return name if "#" in name else find_book(world, name, player).name
+        return name if "#" in name else (find_book if pick == "book" else find_thing)(world, name, player).name
 
     given = given_fields(action)
     for field in fields_of(type(action)):
-        if field.pick in ("character", "book") and (value := given.get(field.key)):
+        if field.pick in ("character", "book", "thing") and (value := given.get(field.key)):
             given[field.key] = [whole(field.pick, each) for each in value] if field.many else whole(field.pick, value)
     return given

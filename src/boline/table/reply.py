@@ -34,6 +34,7 @@ class EventView(Struct, frozen=True):
     secret: bool
     """No player was told."""
     facts: dict[str, Fact]
+    struck: bool = False
 
 
 class Reply(Struct, frozen=True):
@@ -55,9 +56,9 @@ def seen_events(events: Iterable[Event], viewer: int) -> list[Event]:
     return [event for event in events if is_seen(viewer, event.audience)]
 
 
-def event_view(event: Event, calendar: Calendar) -> EventView:
+def event_view(event: Event, calendar: Calendar, *, struck: bool = False) -> EventView:
     date, time = iso_date(event.at, calendar), time_of(event.at)
-    return EventView(event.kind, event.text, date, time, not event.audience, event.facts)
+    return EventView(event.kind, event.text, date, time, not event.audience, event.facts, struck)
 
 
 def event_line(event: Event, calendar: Calendar) -> str:

@@ -16,6 +16,7 @@ _COMMANDS = {
     "table.queries.history": ("log", "ledger"),
     "table.queries.recap": ("recap",),
     "table.undo": ("undo", "redo"),
+    "table.striking.command": ("strike",),
     "table.roll": ("roll",),
     "table.compare.command": ("compare",),
     "table.actions.time": ("wait", "rest"),
@@ -24,7 +25,7 @@ _COMMANDS = {
     "table.actions.sheets": ("character add", "character set"),
     "table.actions.characters": ("level-up", "retire", "forget", "hurt", "heal"),
     "table.actions.money": ("earn", "pay"),
-    "table.actions.books": ("book add", "book set", "book open"),
+    "table.actions.books": ("book add", "book set", "book open", "book read"),
     "table.actions.things": ("item add", "item set", "give", "use"),
     "table.actions.curses": (
         "curse place",
@@ -37,7 +38,7 @@ _COMMANDS = {
     ),
     "table.actions.spells": ("spell add", "spell set", "spell propose"),
     "table.actions.casting": ("cast", "drop"),
-    "table.actions.works": ("interrupt", "resume", "abandon"),
+    "table.actions.works": ("interrupt", "resume", "abandon", "work set"),
     "table.actions.tables": ("table roll", "table replace", "table restore"),
     "table.actions.generate": ("generate grimoire", "generate caster"),
 }
@@ -57,6 +58,7 @@ CORE = System(
         "item": "world.things",
         "ruling": "world.inbox",
         "table": "world.tables",
+        "strike": "world.strikes",
     },
     rolls=("dice", "table", "spell", "save", "error", "generate", "points"),
     secret_rolls=("fault",),

@@ -22,7 +22,7 @@ from boline.world.lookup import find_book, find_character, find_item, find_spell
 from boline.world.world import World
 
 MOST_SHOWN = 10
-_SELDOM = ("aid_hours", "column", "encoding", "interrupted", "lines", "present", "sheet")
+_SELDOM = ("aid_hours", "column", "encoding", "highest_level", "interrupted", "lines", "present", "sheet")
 
 
 def form(visit: Visit, world: World) -> str:

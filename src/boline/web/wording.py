@@ -15,7 +15,7 @@ from boline.commands import COMMANDS, command_named
 from boline.web.seats import Visit
 from boline.world.fields import Field, fields_of
 
-_NOUNS = {"character": "a", "book": "a", "item": "an", "spell": "a", "curse": "a", "table": "a", "zone": "a"}
+_NOUNS = {"item": "an"} | dict.fromkeys(("character", "book", "spell", "curse", "table", "work", "zone"), "a")
 _LABELS = {
     "aid_hours": "Hours of a reading aid",
     "copies": "Times copied",

@@ -47,6 +47,7 @@ class ClassTable(Named, kw_only=True):
     """A class, level by level. A stored one takes the place of the built-in class of the same name."""
 
     kind = "class"
+    indivisible = True
 
     spell_list: str = ""
     levels: list[Level]

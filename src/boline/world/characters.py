@@ -1,6 +1,6 @@
 """Characters, and the figures that their class gives them."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
 
 from boline.dice.source import Roll
 from boline.errors import Refusal
@@ -24,6 +24,8 @@ class Character(Named, kw_only=True):
     """Money is in hundredths of a coin throughout."""
 
     kind = "character"
+    counted = ("hp", "max_hp", "purse", "supplies", "facilities")
+    ordered = ("slots",)
 
     class_name: str
     magic: str
@@ -74,6 +76,19 @@ class Character(Named, kw_only=True):
     def rename_spell(self, old: str, new: str) -> None:
         self.learnt = {renamed(name, old, new): pages for name, pages in self.learnt.items()}
         self.unwritten = [renamed(name, old, new) for name in self.unwritten]
+
+    def forget_times(self, now: int) -> None:
+        self.free_at = self.woke = self.waited = 0
+
+    def keep_times(self, present: Self) -> None:
+        self.free_at, self.woke, self.waited = present.free_at, present.woke, present.waited
+
+    def is_overdrawn(self) -> bool:
+        return min(self.max_hp - 1, self.purse, self.supplies, *self.facilities.values()) < 0
+
+    @property
+    def has_player(self) -> bool:
+        return not (self.npc or self.hidden or self.retired)
 
     @property
     def fate(self) -> str:

@@ -54,7 +54,7 @@ def seen_characters(world: "World", name: str | None = None) -> list[Character]:
 
 
 def players(world: "World") -> list[Character]:
-    return [each for each in world.records.all(Character) if not (each.npc or each.hidden or each.retired)]
+    return [each for each in world.records.all(Character) if each.has_player]
 
 
 def find_character(world: "World", name: str) -> Character:
@@ -163,6 +163,18 @@ def spells_about(world: "World", character: Character) -> list[str]:
     """Every spell that a character has learnt, holds ready or is working on."""
     working = [spell for work in works_of(world, character) for spell in work.known_as()]
     return [*character.learnt, *character.unwritten, *world.way(character).magic(world, character).prepared, *working]
+
+
+def users_of(world: "World", spell: str) -> list[str]:
+    """The names of all the books, items and characters that have anything to do with a spell."""
+    books, items = world.records.all(Book), world.records.all(Item)
+    users = [book.name for book in books if book.page(spell)] + [item.name for item in items if item.spell == spell]
+    users += [thing.name for thing in (*books, *items) if any(curse.spell == spell for curse in thing.curses)]
+    for character in world.records.all(Character):
+        in_work = [name for work in works_of(world, character) for name in work.spells()]
+        if spell in [*spells_about(world, character), *in_work]:
+            users.append(character.name)
+    return users
 
 
 def _spells_met(world: "World") -> set[str]:

@@ -42,21 +42,21 @@ def glimpse(world: "World", reader: Character, book: Book) -> None:
         world.tell(reader, "shown", text, thing=book.name)
 
 
-def require_open(world: "World", reader: Character, book: Book, aid_hours: float = 0) -> None:
+def require_open(world: "World", reader: Character, book: Book, *, aided: bool = False) -> None:
     """With a reading aid, opening a book is enough to see what it holds."""
     require_holding(world, reader, book)
     if not book.is_open_to(reader.id):
         world.forbid(f"{book.name} is closed to {reader.name} ({book.lock}); the referee opens it with `book open`.")
     if book.otherworldly:
         world.forbid(f"{book.name} lies outside these rules; what it does is for the referee to say.")
-    if aid_hours and unread_pages(reader, book) and not world.rehearsal:
+    if aided and unread_pages(reader, book) and not world.rehearsal:
         _require_vouching(world)
         glimpse(world, reader, book)
 
 
 def open_at(world: "World", reader: Character, book: Book, spell: str, aid_hours: float = 0) -> Page:
     """A page of a book that the reader holds and handles, whatever its language."""
-    require_open(world, reader, book, aid_hours)
+    require_open(world, reader, book, aided=aid_hours > 0)
     page = book.page(spell)
     if not page or not may_name(world, reader, page):
         held = [page.spell for page in book.pages if may_name(world, reader, page)]
@@ -65,7 +65,7 @@ def open_at(world: "World", reader: Character, book: Book, spell: str, aid_hours
         held.append(f"{count(unread, 'page')} in a strange tongue")
         raise Refusal(
             f"{reader.name} knows of no page of {spell} in {book.name}, which has {listed(held)}; "
-            "read it with magic (--aid-hours), or have a scholar translate a page by its number."
+            "read it with magic (`book read`), or have a scholar translate a page by its number."
         )
     touch(world, book, reader)
     return page

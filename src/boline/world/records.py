@@ -1,7 +1,7 @@
 """The campaign's state as records, loaded only when asked for and compared afterwards to find what changed."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, ClassVar, Protocol, Self, TypeVar, cast
 
 from msgspec import Struct, json
 
@@ -19,15 +19,39 @@ class Record(Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=True):
     """Defaults are not stored, so changing one changes the file format."""
 
     kind: ClassVar[str]
+    one_each: ClassVar[bool] = False
+    """Whether each character has one, under the character's own id."""
+    counted: ClassVar[tuple[str, ...]] = ()
+    """Fields that `strike` takes back by their difference, whatever has been added or spent since."""
+    ordered: ClassVar[tuple[str, ...]] = ()
+    """Lists in which a member's place is its meaning. From any other, `strike` can take one member."""
+    indivisible: ClassVar[bool] = False
+    """Whether its fields hang together, so that any later change depends on an earlier one."""
 
     id: int = 0
     owner: int | None = None
+
+    @classmethod
+    def blank(cls, id: int) -> Self | None:
+        """What stands for this record while it is not stored, if it is one that `kept_for` starts blank."""
+        return cls(id=id, owner=id) if cls.one_each else None
 
     def forget_secrets(self) -> None:
         """Become what a player would suppose. Odds for a player are worked on such copies, which are never kept."""
 
     def rename_spell(self, old: str, new: str) -> None:
         """Records name their spells, so each that does must follow a change of name."""
+
+    def forget_times(self, now: int) -> None:
+        """Blank whatever `strike` must leave alone: time that was spent, and the figures of a day that is over."""
+
+    def keep_times(self, present: Self) -> None:
+        """After a `strike`, take up again what `forget_times` blanked."""
+
+    def is_overdrawn(self) -> bool:
+        """Whether a counted field has gone below nothing."""
+        figures = (getattr(self, name) for name in self.counted)
+        return any(min(each.values(), default=0) < 0 if isinstance(each, dict) else each < 0 for each in figures)
 
     def __repr__(self) -> str:
         return f"<{self.kind}>"
@@ -109,6 +133,10 @@ class Records:
         if id not in self._kinds.get(cls.kind, ()):
             self._load(self._shelf.record(cls.kind, id))
         return cast("R | None", self._kinds.get(cls.kind, {}).get(id))
+
+    def stored(self, kind: str, id: int) -> bytes | None:
+        """A record's body as this action found it."""
+        return next((body for _, _, body in self._shelf.record(kind, id)), None)
 
     def kept_for(self, cls: type[R], owner: int) -> R:
         """The one record of this type that a character has, under the character's id. It starts blank."""

@@ -20,6 +20,7 @@ class RollTable(Named, kw_only=True):
     """Rows are in order and leave no gaps. A built-in table has no id."""
 
     kind = "table"
+    indivisible = True
 
     die: str
     rows: list[Row]

@@ -78,6 +78,10 @@ class Way:
         self.drop(world, caster, spell)
         return {}
 
+    def hold(self, world: "World", caster: Character, spells: list[Spell]) -> None:
+        """Take the referee's word for the spells that are held, in place of any that were."""
+        raise Refusal(f"{caster.name} {self.how_to_ready}, so the spells held cannot be set.")
+
     def refit(self, world: "World", character: Character) -> list[str]:
         """The character has fewer slots than before. Let go of the spells that no longer fit, and name them."""
         return []

@@ -37,6 +37,7 @@ class WorkView(Struct, kw_only=True):
 class Work(Timed, kw_only=True):
     """Owned by the character that it is for. It is interrupted while nothing is due."""
 
+    indivisible = True
     downtime: ClassVar[bool] = True
     """Whether it takes up its worker's days. One that does not runs beside any other, and nothing interrupts it."""
 
@@ -71,12 +72,25 @@ class Work(Timed, kw_only=True):
     def abandon(self, world: "World") -> None:
         raise NotImplementedError
 
+    @property
+    def unit(self) -> int:
+        """The minutes in what it is counted by: an hour, a day or a week."""
+        raise NotImplementedError
+
+    def amend(self, world: "World", length: int | None, done: int | None, supplies: int | None) -> None:
+        """Take the referee's word for any of these, in minutes and hundredths. If its time is then up, it ends."""
+        raise NotImplementedError
+
     def odds_of_resuming(self, world: "World", supplies: int) -> "Odds | None":
         """This and the next give nothing where a rehearsal of the act serves as well."""
         return None
 
     def odds_of_stopping(self, world: "World", *, for_good: bool) -> "Odds | None":
         return None
+
+    def relies_on(self) -> list[int | None]:
+        """The ids of the things and the people that it is done with."""
+        return [self.scholar, *self.needs]
 
     def spells(self) -> list[str]:
         return [self.spell]

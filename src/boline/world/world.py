@@ -63,7 +63,7 @@ class World:
         """Keys of the action's result that only the referee gets."""
         self.classes: dict[str, ClassTable] = {}
         self._falling_due = False
-        self._shelf = shelf
+        self.shelf = shelf
         settings, clock = self.records.get(Settings, 0), self.records.get(Clock, 0)
         if not settings or not clock:
             raise Refusal("The campaign file is damaged (it has no clock); run `boline check` to see what to do.")
@@ -74,7 +74,7 @@ class World:
 
     def afresh(self, dice: Dice) -> "World":
         """A rehearsal of the stored campaign, for this viewer."""
-        return World(self._shelf, self.rules, self.viewer, dice, force=self.force, rehearsal=True)
+        return World(self.shelf, self.rules, self.viewer, dice, force=self.force, rehearsal=True)
 
     @property
     def now(self) -> int:

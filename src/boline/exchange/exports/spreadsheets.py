@@ -9,7 +9,7 @@ from typing import Annotated
 from boline.exchange.exports.download import SECRETS, download
 from boline.table.campaign import Campaign, Recollection
 from boline.table.views.briefing import today
-from boline.table.views.history import ledger
+from boline.table.views.history import STRUCK, ledger
 from boline.table.views.things import SpellTruth, SpellView, spell_view
 from boline.world.action import Answer, Query, about
 from boline.world.base import HIGHEST_SPELL_LEVEL, SAVES
@@ -55,7 +55,7 @@ class ExportLedger(Recollection, frozen=True):
     def recall(self, world: World, campaign: Campaign) -> Answer:
         whose, now = find_own(world, self.name) if self.name else None, today(world)
         rows = (
-            (row.date, row.time, row.character, row.amount, row.balance, now.coin, row.reason)
+            (row.date, row.time, row.character, row.amount, row.balance, now.coin, f"{STRUCK * row.struck}{row.reason}")
             for row in ledger(world, campaign.journal, whose)
         )
         headings = ["Date", "Time", "Character", "Amount", "Purse", "Coin", "For"]

@@ -58,7 +58,9 @@ def _chronicle_lines(events: list[EventView]) -> list[str]:
             lines += ["", f"## {month}"]
             last_month = month
         lines += ["", f"### {day} {month}", ""]
-        lines += [bullet(each.text, f"*{each.time}* {'**Secret:** ' if each.secret else ''}") for each in of_the_day]
+        for each in of_the_day:
+            marks = "**Struck:** " * each.struck + "**Secret:** " * each.secret
+            lines.append(bullet(each.text, f"*{each.time}* {marks}"))
     return lines
 
 

@@ -1,5 +1,7 @@
 """What a candle wizard holds, and what the day has already cost."""
 
+from typing import Self
+
 from msgspec import Struct, structs
 
 from boline.systems.candle.rite import Device
@@ -39,7 +41,9 @@ class Conduit(Timed, kw_only=True):
     """Due when its first fleeting spell runs out."""
 
     kind = "conduit"
+    one_each = True
     perishable = True
+    counted = ("stock",)
 
     held: list[Prepared] = []
     day: Day | None = None
@@ -51,6 +55,12 @@ class Conduit(Timed, kw_only=True):
         self.held = [structs.replace(each, spell=renamed(each.spell, old, new)) for each in self.held]
         if self.day:
             self.day.locked = [renamed(name, old, new) for name in self.day.locked]
+
+    def forget_times(self, now: int) -> None:
+        self.day, self.due = self.day_of(now), None
+
+    def keep_times(self, present: Self) -> None:
+        self.keep(self.held)
 
     def day_of(self, moment: int) -> Day:
         """Whoever changes it keeps it, as `day`. Only looking must not end yesterday: a rite may still start in it."""

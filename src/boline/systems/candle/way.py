@@ -5,7 +5,7 @@ from boline.systems.candle.conduit import Conduit, Kit, Prepared, conduit_of
 from boline.systems.candle.sky import known_stars
 from boline.text import count, listed
 from boline.world.action import Result
-from boline.world.books import Book, fizzles
+from boline.world.books import Book, fizzles, learnt_page
 from boline.world.characters import MAGIC_USER, Character, slots, spell_list
 from boline.world.spells import Spell, level_for
 from boline.world.ways import Magic, Ready, Slots, Way, require_voice
@@ -48,6 +48,16 @@ class BookAndCandle(Way):
         _spend(world, caster, spell, source)
         self.used_other_magic(world, caster)
         return {}
+
+    def hold(self, world: World, caster: Character, spells: list[Spell]) -> None:
+        held, room = [], slots(world, caster)
+        for spell in spells:
+            level, source = level_for(world, caster, spell), learnt_page(world, caster, spell.name)
+            room[level] = room.get(level, 0) - 1
+            if room[level] < 0:
+                world.forbid(f"{caster.name} has no slot left for {spell.name}; name fewer spells.")
+            held.append(Prepared(spell.name, level, None, *((source[0].id, source[1].id) if source else ())))
+        conduit_of(world, caster).keep(held)
 
     def refit(self, world: World, character: Character) -> list[str]:
         conduit, room = conduit_of(world, character), slots(world, character)

@@ -99,6 +99,9 @@ class Labour(Work, kw_only=True):
     def pace(self) -> Pace:
         return Pace("hour", HOUR, self.product.working_day) if isinstance(self.product, Copies) else Pace()
 
+    def relies_on(self) -> list[int | None]:
+        return [*super().relies_on(), self.helper]
+
     def known_as(self) -> list[str]:
         return [leaf.name for leaf in self.product.leaves] if isinstance(self.product, Copies) else [self.spell]
 
@@ -132,7 +135,7 @@ class Labour(Work, kw_only=True):
             self.since = world.now
         left = self.length - self.worked
         paid_for = min(left, self.supplies // self.daily_cost) if self.daily_cost else left
-        self.due = self.since + self.pace.time_for(paid_for)
+        self.due = self.since + self.pace.time_for(max(0, paid_for))
 
     def fall_due(self, world: World) -> None:
         self._stop(world, "the supplies run out")
@@ -159,6 +162,35 @@ class Labour(Work, kw_only=True):
         self._halt(world)
         world.withdraw(world.character(self.owner), self.topic)
         self._end(world, GIVEN_UP)
+
+    @property
+    def unit(self) -> int:
+        return self.pace.minutes
+
+    def amend(self, world: World, length: int | None, done: int | None, supplies: int | None) -> None:
+        worker, pace = world.character(self.owner), self.pace
+        if (length or 0) % self.unit or (done or 0) % self.unit:
+            raise Refusal(f"The {self.title} is counted in whole {pace.unit}s.")
+        if supplies is not None and not self.daily_cost:
+            raise Refusal("Copying uses no supplies; leave out --supplies.")
+        # The figures are as they stood at `since`, which stays, so that a day half done is not lost.
+        lately = pace.done_in(world.now - self.since) if self.due else 0
+        if done is not None:
+            self.worked = done // self.unit - lately
+        if supplies is not None:
+            self.supplies = supplies + lately * self.daily_cost
+        if length is not None:
+            self.length = length // self.unit
+            self.product.stretch(self.length)
+        if done is not None or supplies is not None:
+            text = f"{self.subject(world)} stands at {pace.words(self.worked + lately)}. {self.stock_words(world)}"
+            world.tell(worker, "sheet", text.strip())
+        if self.due:
+            self.run(world)
+        if self.worked + lately >= self.length or (self.due and self.due <= world.now):
+            self.fall_due(world)
+        else:
+            self.confide_end(world, worker, f"{pace.words(self.length)} in all")
 
     def view(self, world: World) -> WorkView:
         done, pace = self.worked + self._done_since(world), self.pace
@@ -194,7 +226,7 @@ class Labour(Work, kw_only=True):
 
     def confide_end(self, world: World, worker: Character, working: str) -> None:
         view = self.truth(world)
-        text = f"{working}, ending on {view.ends}." if view.ends else f"{working}, but {view.note}."
+        text = f"{working}, ending on {view.ends}." if view.ends else f"{working}, but {view.note or 'interrupted'}."
         if self.shown:
             world.tell(worker, "length", text)
         else:
@@ -212,7 +244,7 @@ class Labour(Work, kw_only=True):
     def _done_since(self, world: World) -> int:
         done = self.pace.done_in(world.now - self.since) if self.due else 0
         # A player's rehearsal has forgotten the length.
-        return min(done, self.length - self.worked) if self.length else done
+        return min(done, max(0, self.length - self.worked)) if self.length else done
 
     def _supplies_left(self, world: World) -> int:
         return self.supplies - self._done_since(world) * self.daily_cost

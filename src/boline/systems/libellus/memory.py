@@ -16,6 +16,9 @@ class Held(Struct, frozen=True, omit_defaults=True):
 
 class Memory(Record, kw_only=True):
     kind = "memory"
+    one_each = True
+    counted = ("tally",)
+    ordered = ("usual",)
 
     held: list[Held] = []
     last_began: int | None = None

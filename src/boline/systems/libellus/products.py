@@ -54,6 +54,9 @@ class Product(Struct, kw_only=True, omit_defaults=True, tag_field="makes", tag=s
         """What an interruption adds to the length."""
         return labour.level
 
+    def stretch(self, length: int) -> None:
+        """The referee has set the work's length."""
+
     def rename_spell(self, old: str, new: str) -> None:
         """As for a record."""
 
@@ -203,6 +206,11 @@ class Copies(Product, kw_only=True):
         for leaf in waiting:
             leaf.hours += lost
         return lost
+
+    def stretch(self, length: int) -> None:
+        whole = self.leaves[-1].hours
+        for leaf in self.leaves:
+            leaf.hours = ceil(leaf.hours * length / whole)
 
     def rename_spell(self, old: str, new: str) -> None:
         for leaf in self.leaves:

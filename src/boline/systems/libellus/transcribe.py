@@ -121,7 +121,7 @@ class Transcribe(Action, frozen=True, kw_only=True):
             world.forbid("Translating is a scholar's work; add --scholar.")
         worker = find_actor(world, self.name)
         source = find_book(world, self.source, worker)
-        require_open(world, worker, source, 0 if self.scholar else self.aid_hours)
+        require_open(world, worker, source, aided=self.aid_hours > 0 and not self.scholar)
         target = self._target(world, worker)
         if source is target:
             raise Refusal(f"{source.name} cannot be copied into itself; name another book with --into.")

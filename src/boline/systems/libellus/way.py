@@ -8,7 +8,7 @@ from boline.errors import Refusal
 from boline.systems.libellus.memory import Held, Memory, free_slots, lowest_free_slot, memory_of
 from boline.text import listed, ordinal
 from boline.world.action import Result
-from boline.world.books import Book, fizzles, inscribe
+from boline.world.books import Book, fizzles, inscribe, learnt_page
 from boline.world.calendar import DAY
 from boline.world.characters import CLERIC, Character, Encumbrance, highest_slot, slots, spell_list
 from boline.world.rest import is_rested
@@ -50,6 +50,16 @@ class Libellus(Way):
     def waste(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
         _take(world, caster, spell, source)
         return {}
+
+    def hold(self, world: World, caster: Character, spells: list[Spell]) -> None:
+        memory = memory_of(world, caster)
+        memory.held, memory.usual = [], [spell.name for spell in spells] or memory.usual
+        for spell in sorted(spells, key=lambda spell: level_for(world, caster, spell)):
+            level, source = level_for(world, caster, spell), learnt_page(world, caster, spell.name)
+            if not (slot := lowest_free_slot(world, caster, memory.held, level)):
+                world.forbid(f"{caster.name} has no slot left for {spell.name}; name fewer spells.")
+            pages = (source[0].id, source[1].id) if source else ()
+            memory.held.append(Held(spell.name, slot or level, *pages))
 
     def refit(self, world: World, character: Character) -> list[str]:
         memory, total = memory_of(world, character), slots(world, character)

@@ -51,7 +51,9 @@ class Grasp(Struct, kw_only=True, omit_defaults=True):
 
 class Abyss(Timed, kw_only=True):
     kind = "abyss"
+    one_each = True
     daily = routine = True
+    counted = ("cataclysm", "owed")
 
     cataclysm: int = 0
     owed: int = 0
@@ -60,6 +62,10 @@ class Abyss(Timed, kw_only=True):
 
     def rename_spell(self, old: str, new: str) -> None:
         self.grasps = {renamed(name, old, new): grasp for name, grasp in self.grasps.items()}
+
+    def forget_times(self, now: int) -> None:
+        if self.due and self.due <= now:
+            self.cataclysm, self.due = 0, last_dawn(now) + DAY
 
     def fall_due(self, world: World) -> None:
         caster, dice = world.character(self.owner), world.switch("maleficar.cataclysm")

@@ -3,6 +3,7 @@
 from msgspec import structs
 
 from boline.dice.chain import Pool
+from boline.errors import Refusal
 from boline.systems.maleficar.abyss import Grasp, abyss_of
 from boline.systems.maleficar.bands import (
     DEMANDING,
@@ -10,13 +11,13 @@ from boline.systems.maleficar.bands import (
     complication_of,
     demands_of,
 )
-from boline.systems.maleficar.opposed import Aids
+from boline.systems.maleficar.opposed import WEEKS, Aids
 from boline.systems.maleficar.quirks import complicate, draw_demands
 from boline.systems.maleficar.working import roll_contest
 from boline.systems.maleficar.zones import open_zone
 from boline.text import count, listed
 from boline.world.books import inscribe
-from boline.world.calendar import DAY, WEEK
+from boline.world.calendar import DAY, WEEK, span_words
 from boline.world.characters import Character
 from boline.world.reading import readable_copy
 from boline.world.spells import level_for, name_for_all, spell_called
@@ -54,6 +55,25 @@ class Obsession(Work, kw_only=True):
             ends=world.date(self.due or 0),
             note=aid_words(self.aids_now(world)),
         )
+
+    @property
+    def unit(self) -> int:
+        return WEEK
+
+    def amend(self, world: World, length: int | None, done: int | None, supplies: int | None) -> None:
+        learner = world.character(self.owner)
+        if supplies is not None:
+            raise Refusal("A Maleficar's study uses no supplies; `aid` adds money.")
+        if length is not None:
+            if length % WEEK or length // WEEK not in WEEKS:
+                raise Refusal(f"A study takes from {WEEKS[0]} to {WEEKS[-1]} whole weeks.")
+            self.aids = structs.replace(self.aids, weeks=length // WEEK)
+        self.began = self.began if done is None else world.now - done
+        self.schedule()
+        so_far = f"{span_words(world.now - self.began)} of {count(self.aids.weeks, 'week')}"
+        world.tell(learner, "sheet", f"{learner.name}'s {self.title} stands at {so_far}.")
+        if self.due and self.due <= world.now:
+            self.fall_due(world)
 
     def abandon(self, world: World) -> None:
         learner = world.character(self.owner)

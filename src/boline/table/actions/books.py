@@ -5,13 +5,14 @@ from typing import Annotated
 from boline.errors import Refusal
 from boline.table.actions.hands import place
 from boline.text import count, fold, listed
-from boline.world.action import Action, Note, Result, about
-from boline.world.books import Book, Page, roll_faults, write_waiting
+from boline.world.action import Action, Note, Result, Who, about
+from boline.world.books import Book, Page, has_learnt, learn_page, roll_faults, write_waiting
 from boline.world.characters import Character
 from boline.world.fields import set_given
-from boline.world.lookup import find_book, find_character, find_characters, find_spells
+from boline.world.lookup import find_actor, find_book, find_character, find_characters, find_spells
+from boline.world.reading import require_open, unread_pages
 from boline.world.spells import Spell
-from boline.world.things import Item
+from boline.world.things import Item, touch
 from boline.world.world import World
 
 Title = Annotated[str, about("The book.", pick="book")]
@@ -20,6 +21,7 @@ Faulty = Annotated[tuple[str, ...], about("Pages that are faulty, whatever the d
 Owner = Annotated[str, about("Who holds it. With no one, it waits to be found.", pick="character")]
 Lock = Annotated[str, about("A cipher, a strange alphabet or a bad hand, which the referee must open.")]
 Lineage = Annotated[str, about("What its holder can learn of its history.", prose=True)]
+Learnt = Annotated[tuple[str, ...], about("Pages that its holder has already learnt.", pick="spell")]
 Otherworldly = Annotated[bool, about("A tome from another world, outside these rules.")]
 
 
@@ -40,6 +42,7 @@ class AddBook(Action, frozen=True):
     lineage: Lineage = ""
     otherworldly: Otherworldly = False
     note: Note = ""
+    learnt: Learnt = ()
 
     def play(self, world: World) -> Result:
         book = self.create(world)
@@ -56,6 +59,7 @@ class AddBook(Action, frozen=True):
             page.faulty = True
         if owner:
             place(world, book, owner)
+        _learn(world, book, self.learnt)
         faults = [page.spell for page in book.pages if page.faulty]
         truth = f"faulty: {listed(faults)}" if faults else "no faults"
         world.confide("book", f"{book.name} has {count(len(book.pages), 'spell')}; {truth}.", owner)
@@ -80,6 +84,7 @@ class SetBook(Action, frozen=True):
     lineage: Lineage | None = None
     otherworldly: Otherworldly | None = None
     note: Note | None = None
+    learnt: Learnt = ()
     author: Annotated[str, about("Whose own book it is, to write new spells in.", pick="character")] = ""
 
     def play(self, world: World) -> Result:
@@ -99,6 +104,7 @@ class SetBook(Action, frozen=True):
             page.faulty, page.exposed, page.slip = False, False, 0
         for page in _pages(world, book, self.tear_out):
             book.pages.remove(page)
+        _learn(world, book, self.learnt)
         if holder := world.records.get(Character, book.owner):
             write_waiting(world, holder)
         pages = listed(page.spell + (" (faulty)" if page.faulty else "") for page in book.pages)
@@ -130,6 +136,28 @@ class OpenBook(Action, frozen=True):
         return {"title": book.name}
 
 
+class ReadBook(Action, frozen=True):
+    """Leaf through a book in a strange tongue, with magic, to learn which spells it holds."""
+
+    usage = "book read NAME TITLE..."
+    example = "book read Greta Picatrix"
+    players = True
+    has_odds = False
+
+    name: Who
+    title: Title
+
+    def play(self, world: World) -> Result:
+        reader = find_actor(world, self.name)
+        book = find_book(world, self.title, reader)
+        require_open(world, reader, book)
+        if not unread_pages(reader, book):
+            raise Refusal(f"{reader.name} already knows what {book.name} holds; `book show` lists it.")
+        require_open(world, reader, book, aided=True)
+        touch(world, book, reader)
+        return {"title": book.name}
+
+
 def require_new_title(world: World, name: str, keeper: object = None) -> None:
     """Hold the referee, who sees everything, to names that are not in use."""
     if not fold(name):
@@ -143,6 +171,21 @@ def _write(world: World, book: Book, spells: list[Spell]) -> None:
     for spell in spells:
         if not book.page(spell.name):
             book.pages.append(Page(id=world.records.new_id(), spell=spell.name, language=book.language))
+
+
+def _learn(world: World, book: Book, names: tuple[str, ...]) -> None:
+    if not (pages := _pages(world, book, names)):
+        return
+    if not (holder := world.records.get(Character, book.owner)):
+        raise Refusal(f"No one holds {book.name}, so no one can have learnt from it; `give` it to its reader first.")
+    for page in pages:
+        if page.exposed:
+            raise Refusal(f"{page.spell} in {book.name} is known to be faulty; mend it with --sound.")
+        # Only a sound page can have been learnt, whatever the dice have just said of it.
+        page.faulty = False
+        if not has_learnt(holder, page):
+            learn_page(holder, page)
+    world.tell(holder, "sheet", f"{holder.name} has learnt {listed(page.spell for page in pages)} from {book.name}.")
 
 
 def _pages(world: World, book: Book, names: tuple[str, ...]) -> list[Page]:

@@ -25,7 +25,7 @@ from boline.world.fields import set_given, spoken_options
 from boline.world.harm import disturb, follow_hit_points
 from boline.world.lookup import find_character, find_spells, require_findable
 from boline.world.money import earn, hundredths
-from boline.world.spells import roll_spell
+from boline.world.spells import knows, roll_spell
 from boline.world.ways import Way
 from boline.world.works import own_works
 from boline.world.world import World
@@ -65,6 +65,7 @@ class SheetEdit(Action, frozen=True, kw_only=True):
     supplies: Annotated[float, money("Supplies carried over.")] | None = None
     encumbrance: Annotated[Encumbrance, about("How heavily laden.")] | None = None
     conditions: Annotated[tuple[Condition, ...], about("What hinders casting, or none.")] | None = None
+    prepared: Annotated[tuple[str, ...], about("The spells held ready now, or none.", pick="spell")] | None = None
     cataclysm: Annotated[int, about("A Maleficar's pool for today.", 0, 9999)] | None = None
     magic_save: Target | None = None
     breath_save: Target | None = None
@@ -85,6 +86,17 @@ class SheetEdit(Action, frozen=True, kw_only=True):
         self._apply_wealth(world, character)
         for spell in find_spells(world, self.spells or ()):
             grant(world, character, spell.name)
+
+    def apply_magic(self, world: World, character: Character) -> None:
+        """What the character's way keeps, once that way is settled."""
+        if self.cataclysm is not None:
+            world.way(character).set_cataclysm(world, character, self.cataclysm)
+        if self.prepared is not None:
+            spells = find_spells(world, self.prepared)
+            world.way(character).hold(world, character, spells)
+            for spell in spells:
+                if not knows(world, character, spell):
+                    world.forbid(f"{character.name} has not learnt {spell.name}; add it with --spells.")
 
     def _apply_role(self, character: Character) -> None:
         if self.role:
@@ -146,8 +158,7 @@ class AddCharacter(SheetEdit, frozen=True):
         if book := own_book(world, character):
             world.tell(character, "book", f"{book.name} holds {listed(page.spell for page in book.pages)}.")
         world.way(character).begin(world, character)
-        if self.cataclysm is not None:
-            world.way(character).set_cataclysm(world, character, self.cataclysm)
+        self.apply_magic(world, character)
         return character
 
 
@@ -176,8 +187,7 @@ class SetCharacter(SheetEdit, frozen=True):
             world.way(character).admit(world, character)
         if world.way(character) is not old_way:
             _change_way(world, character, old_way)
-        if self.cataclysm is not None:
-            world.way(character).set_cataclysm(world, character, self.cataclysm)
+        self.apply_magic(world, character)
         if told := [words for key, words in changed.items() if key not in _UNTOLD]:
             world.tell(character, "sheet", f"{character.name}'s sheet is changed: {'; '.join(told)}.")
         if kept := [words for key, words in changed.items() if key in _UNTOLD]:

@@ -9,16 +9,22 @@ from boline.table.actions.hands import parted
 from boline.table.actions.sheets import require_new_name
 from boline.text import fold, listed
 from boline.world.action import Action, Result, about
-from boline.world.books import Book
 from boline.world.characters import Character
 from boline.world.fields import fields_of
 from boline.world.inbox import Proposal, Ruling
-from boline.world.lookup import find_book, find_character, find_item, find_spell, require_findable, spells_about
+from boline.world.lookup import (
+    find_book,
+    find_character,
+    find_item,
+    find_spell,
+    require_findable,
+    spells_about,
+    users_of,
+)
 from boline.world.records import Named
 from boline.world.spells import Spell, catalogued, rulebook, spellings
 from boline.world.tables import RollTable, find_table
-from boline.world.things import Item, Thing
-from boline.world.works import works_of
+from boline.world.things import Thing
 from boline.world.world import World
 
 Called = Annotated[str, about("Its present name.")]
@@ -86,7 +92,7 @@ class Remove(Action, frozen=True):
         if isinstance(record, Character | Thing) and not fold(self.name).startswith(fold(record.name)):
             raise Refusal(f'Removing takes the whole name, not "{self.name}". Did you mean {record.name}?')
         restored = isinstance(record, Spell) and record.name in rulebook(world.settings.base)
-        if isinstance(record, Spell) and not restored and (users := _users(world, record.name)):
+        if isinstance(record, Spell) and not restored and (users := users_of(world, record.name)):
             raise Refusal(f"{record.name} is still in use, by {listed(users[:5])}; remove it there first.")
         if isinstance(record, Character):
             for belonging in world.records.owned_by(record.id):
@@ -149,14 +155,3 @@ def _tell_keeper(world: World, record: Named, kind: str, text: str) -> None:
         world.tell(keeper, kind, text, openly=keeper is record and kind == "renamed")
     else:
         world.confide(kind, text)
-
-
-def _users(world: World, spell: str) -> list[str]:
-    books, items = world.records.all(Book), world.records.all(Item)
-    users = [book.name for book in books if book.page(spell)] + [item.name for item in items if item.spell == spell]
-    users += [thing.name for thing in (*books, *items) if any(curse.spell == spell for curse in thing.curses)]
-    for character in world.records.all(Character):
-        in_work = [name for work in works_of(world, character) for name in work.spells()]
-        if spell in [*spells_about(world, character), *in_work]:
-            users.append(character.name)
-    return users

@@ -1,10 +1,11 @@
-"""Stopping and restarting long works."""
+"""Stopping, restarting and correcting long works."""
 
 from typing import TYPE_CHECKING, Annotated
 
-from boline.errors import Refusal
+from boline.errors import Misuse, Refusal
 from boline.text import fold, listed
 from boline.world.action import Action, Result, Who, about, money
+from boline.world.calendar import LONGEST_WAIT, parse_span
 from boline.world.lookup import find_actor, find_owner, find_spell
 from boline.world.money import hundredths
 from boline.world.works import Work, works_of
@@ -100,3 +101,33 @@ class Abandon(OnWork, frozen=True):
 
     def odds(self, world: World) -> "Odds":
         return self.work(world).odds_of_stopping(world, for_good=True) or super().odds(world)
+
+
+class SetWork(OnWork, frozen=True):
+    """Correct a long work, or bring one from paper to where it stands. No die is rolled and no time passes."""
+
+    usage = "work set NAME"
+    example = "work set Greta --length 12 --done 5 --supplies 210"
+    players = False
+    has_odds = False
+
+    length: Annotated[str, about("Its whole length: days, hours of copying or weeks of study, or a span.")] = ""
+    done: Annotated[str, about("How much of it is done, counted in the same way.")] = ""
+    supplies: Annotated[float, money("Supplies left. The purse is not touched.")] | None = None
+
+    def play(self, world: World) -> Result:
+        if not (self.length or self.done) and self.supplies is None:
+            raise Misuse(f"Say what to change, like `{self.example}`.")
+        work = self.work(world)
+        length, done = (_minutes(span, work) if span else None for span in (self.length, self.done))
+        if length == 0:
+            raise Refusal(f"The {work.title} must take some time; to end it now, give --length 1 --done 1.")
+        work.amend(world, length, done, None if self.supplies is None else hundredths(self.supplies))
+        return {"outcome": "changed" if world.records.get(type(work), work.id) else "ended"}
+
+
+def _minutes(span: str, work: Work) -> int:
+    minutes = int(span) * work.unit if span.isdecimal() else parse_span(span)
+    if minutes > LONGEST_WAIT:
+        raise Refusal(f"A work may take 100 years at the most, and {span} is more.")
+    return minutes

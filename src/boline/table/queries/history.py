@@ -7,7 +7,7 @@ from msgspec import structs
 
 from boline.table.campaign import Campaign, Recollection
 from boline.table.reply import RollView
-from boline.table.views.history import EntryTruth, EntryView, ledger, log
+from boline.table.views.history import STRUCK, EntryTruth, EntryView, ledger, log
 from boline.world.action import Answer, about
 from boline.world.events import Reach
 from boline.world.lookup import find_own
@@ -60,7 +60,8 @@ class Ledger(Recollection, frozen=True):
         rows = ledger(world, campaign.journal, whose, last=-1 if self.all else self.last)
         width = max(len(str(name)) for name in ("Who", *(row.character for row in rows)))
         lines = [
-            f"{row.date}  {row.character:{width}}  {row.amount:+13,.2f}  {row.balance:13,.2f}  {row.reason}"
+            f"{row.date}  {row.character:{width}}  {row.amount:+13,.2f}  {row.balance:13,.2f}  "
+            f"{STRUCK * row.struck}{row.reason}"
             for row in rows
         ]
         heading = f"{'Date':10}  {'Who':{width}}  {world.base.coin:>13}  {'Purse':>13}  For"
@@ -78,5 +79,8 @@ def _entry_lines(entry: EntryView) -> list[str]:
     heading = f"{entry.long_date}, {entry.time}"
     if isinstance(entry, EntryTruth):
         heading = f"{entry.number}. {heading}: {entry.command}{f' (by {entry.player})' if entry.player else ''}"
+        heading += f" [struck by {entry.struck_by}]" if entry.struck else ""
+    lines = [STRUCK * event.struck + line for event, line in zip(entry.events, entry.lines, strict=True)]
+    heading += f" (`strike {entry.back}` asks to take it back)" if entry.back else ""
     dice = [f"Dice: {'; '.join(map(str, _gathered(entry.rolls)))}"] if entry.rolls else []
-    return [heading, *("  " + line.replace("\n", "\n  ") for line in entry.lines + dice)]
+    return [heading, *("  " + line.replace("\n", "\n  ") for line in lines + dice)]

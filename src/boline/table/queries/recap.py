@@ -11,7 +11,7 @@ from boline.storage.journal import FOR_EVER
 from boline.table.campaign import Campaign, Recollection
 from boline.table.queries.history import Party, Pooled, Since, Until, reach_of
 from boline.table.reply import EventView
-from boline.table.views.history import HEADINGS, story, whose_knowledge
+from boline.table.views.history import HEADINGS, STRUCK, story, whose_knowledge
 from boline.text import listed
 from boline.world import calendar
 from boline.world.action import Answer, about
@@ -70,7 +70,7 @@ def _without_working(event: EventView) -> EventView:
 def _days(world: World, events: list[EventView]) -> list[str]:
     lines = []
     for date, told in groupby(events, lambda event: event.date):
-        lines += ["", world.date(world.midnight(date)), *(f"- {event.text}" for event in told)]
+        lines += ["", world.date(world.midnight(date)), *(f"- {STRUCK * event.struck}{event.text}" for event in told)]
     return lines or ["", "Nothing to tell."]
 
 

@@ -1,5 +1,8 @@
 """The journal and the ledger, as a viewer was told them."""
 
+from collections.abc import Iterator
+from itertools import count
+
 from msgspec import Struct, structs
 
 from boline.dice.source import EVERYONE
@@ -8,11 +11,14 @@ from boline.storage.journal import FOR_EVER, Entry, Journal
 from boline.table.reply import EventView, RollView, event_line, event_view, seen_events, seen_rolls
 from boline.world.calendar import iso_date, time_of
 from boline.world.characters import Character
-from boline.world.events import Fact, Reach
+from boline.world.events import Event, Fact, Reach
+from boline.world.strikes import struck_entries
 from boline.world.world import World
 
 HEADINGS: dict[Reach, str] = {"party": "What was done in the open", "player": "As the players know it between them"}
+STRUCK = "[struck] "
 _ROUTINE = ("time", "cataclysm")
+_NO_ACT = ("deferred", "struck", "note", "awake", "skipped")
 
 
 class EntryView(Struct, kw_only=True):
@@ -24,12 +30,16 @@ class EntryView(Struct, kw_only=True):
     lines: list[str]
     events: list[EventView]
     rolls: list[RollView]
+    struck: bool
+    back: int | None = None
+    """For one of a player's latest acts, the number by which `strike` asks to take it back."""
 
 
 class EntryTruth(EntryView, kw_only=True):
     number: int
     command: str
     player: str
+    struck_by: int | None
 
 
 class LedgerRow(Struct, kw_only=True):
@@ -39,6 +49,8 @@ class LedgerRow(Struct, kw_only=True):
     amount: Fact
     balance: Fact
     reason: Fact
+    struck: bool
+    """It has been taken back, by a later row."""
 
 
 def log(
@@ -56,12 +68,34 @@ def log(
         topics: tuple[str, ...] = (f"told {world.viewer}", f"told {EVERYONE}")
     else:
         topics = (f"told {about.id}", f"secret {about.id}") if about else ()
-    views = []
+    views, struck, backs = [], struck_entries(world), count(1)
     for number, entry in journal.read(topics, last=last, skip=skip, since=since, until=until):
         within = structs.replace(entry, events=[event for event in entry.events if since <= event.at < until])
         if seen_events(within.events, world.viewer) or (world.refereeing and not entry.events):
-            views.append(_entry_view(world, number, within))
+            views.append(_entry_view(world, number, within, struck.get(number)))
+            if not skip and until == FOR_EVER and number not in struck and _is_own_act(world, entry):
+                views[-1].back = next(backs)
     return views[::-1]
+
+
+def own_acts(world: World, journal: Journal) -> Iterator[tuple[int, Entry]]:
+    """What a player could ask to take back, newest first."""
+    struck = struck_entries(world)
+    told = journal.read((f"told {world.viewer}",))
+    return ((number, entry) for number, entry in told if number not in struck and _is_own_act(world, entry))
+
+
+def _is_own_act(world: World, entry: Entry) -> bool:
+    """Whoever typed it, unless that was another player."""
+    own = [each for each in seen_events(entry.events, world.viewer) if each.about == world.viewer and not each.fell_due]
+    if not own or all(event.kind in _NO_ACT or entry.events[0].kind == "struck" for event in own):
+        return False
+    return entry.player in ("", world.character(world.viewer).name)
+
+
+def _is_struck(event: Event, by: int | None) -> bool:
+    """What fell due meanwhile stands."""
+    return by is not None and not event.fell_due
 
 
 def story(world: World, journal: Journal, since: int, until: int, reach: Reach = "") -> list[EventView]:
@@ -83,27 +117,33 @@ def _party_events(world: World, journal: Journal, since: int, until: int, reach:
     """Each player is told only a part of this, so only the referee may ask."""
     if not world.refereeing:
         raise Refusal("What the other players were told is for the referee.")
-    events = (event for _, entry in journal.read(since=since, until=until) for event in reversed(entry.events))
-    told = [event for event in events if since <= event.at < until and event.reach in ("party", reach)]
-    if reach == "party":
-        told = [structs.replace(event, text=event.gist or event.text, facts={}) for event in told]
-    return [event_view(event, world.settings.calendar) for event in reversed(told)]
+    struck, views = struck_entries(world), []
+    for number, entry in journal.read(since=since, until=until):
+        for event in reversed(entry.events):
+            if since <= event.at < until and event.reach in ("party", reach):
+                told = structs.replace(event, text=event.gist or event.text, facts={}) if reach == "party" else event
+                views.append(event_view(told, world.settings.calendar, struck=_is_struck(event, struck.get(number))))
+    return views[::-1]
 
 
-def _entry_view(world: World, number: int, entry: Entry) -> EntryView:
+def _entry_view(world: World, number: int, entry: Entry, struck_by: int | None) -> EntryView:
     events, calendar = seen_events(entry.events, world.viewer), world.settings.calendar
     at = entry.began if world.refereeing else events[-1].at
+    views = [event_view(event, calendar, struck=_is_struck(event, struck_by)) for event in events]
     view = EntryView(
         date=iso_date(at, calendar),
         long_date=world.date(at),
         time=time_of(at),
         lines=[event_line(event, calendar) for event in events],
-        events=[event_view(event, calendar) for event in events],
+        events=views,
         rolls=seen_rolls(entry.rolls, world.viewer),
+        struck=struck_by is not None if world.refereeing else any(each.struck for each in views),
     )
     if not world.refereeing:
         return view
-    return EntryTruth(**structs.asdict(view), number=number, command=entry.command, player=entry.player)
+    return EntryTruth(
+        **structs.asdict(view), number=number, command=entry.command, player=entry.player, struck_by=struck_by
+    )
 
 
 def ledger(world: World, journal: Journal, whose: Character | None = None, *, last: int = -1) -> list[LedgerRow]:
@@ -112,6 +152,7 @@ def ledger(world: World, journal: Journal, whose: Character | None = None, *, la
         if world.viewer == EVERYONE or (whose and whose.id != world.viewer):
             raise Refusal("A ledger is for its own player, or the referee.")
         whose = world.character(world.viewer)
+    struck = struck_entries(world)
     rows = [
         LedgerRow(
             date=iso_date(event.at, world.settings.calendar),
@@ -120,8 +161,9 @@ def ledger(world: World, journal: Journal, whose: Character | None = None, *, la
             amount=event.facts["amount"],
             balance=event.facts["balance"],
             reason=event.facts["reason"],
+            struck=_is_struck(event, struck.get(number)),
         )
-        for _, entry in journal.read((f"purse {whose.id}" if whose else "purse",), last=last)
+        for number, entry in journal.read((f"purse {whose.id}" if whose else "purse",), last=last)
         for event in reversed(entry.events)
         if event.kind == "purse" and (not whose or event.about == whose.id)
     ]

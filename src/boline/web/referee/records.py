@@ -25,7 +25,7 @@ def journal(visit: Visit, world: World) -> str:
         "journal",
         visit,
         world,
-        names=names_for(world, "character"),
+        names=names_for(world, "anyone"),
         entries=entries[:ENTRIES],
         head=visit.campaign.journal.head,
         newer=max(0, skip - ENTRIES) if skip else None,
@@ -37,7 +37,7 @@ def purses(visit: Visit, world: World) -> str:
     last = visit.number("last") or LEDGER_ENTRIES
     rows = ledger(world, visit.campaign.journal, _whose(visit, world), last=last)[::-1]
     longer = last * 4 if len(rows) >= last else None
-    return framed("ledger", visit, world, names=names_for(world, "character"), rows=rows, longer=longer)
+    return framed("ledger", visit, world, names=names_for(world, "anyone"), rows=rows, longer=longer)
 
 
 def house_rules(visit: Visit, world: World) -> str:

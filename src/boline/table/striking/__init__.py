@@ -1,0 +1,1 @@
+"""Taking back one old entry, and leaving the later ones standing."""
