@@ -7,8 +7,8 @@ from contextlib import suppress
 from boline.cli.grammar import parse
 from boline.cli.perform import perform_in
 from boline.cli.script import split_words
+from boline.engine.campaign import Campaign
 from boline.errors import Refusal
-from boline.table.campaign import Campaign
 
 PARTY = """\
 character add Odile --class magic-user --level 18 --int 15 --purse 900000 --library 9000 --laboratory 9000 --spells "Shield,Web,Fly,Time Stop"

@@ -13,8 +13,8 @@ from campaigns import build, play
 from importing import spell_list
 from timing import medians
 
+from boline.engine.campaign import Campaign
 from boline.exchange.archive import restore
-from boline.table.campaign import Campaign
 from boline.verbs import ImportSpells
 
 

@@ -23,7 +23,7 @@ from urllib.parse import urlsplit
 from campaigns import PARTY, play
 from timing import BOLINE, ENVIRONMENT
 
-from boline.table.campaign import Campaign
+from boline.engine.campaign import Campaign
 
 TAPS = 300
 ROUNDS = 200

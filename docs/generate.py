@@ -5,11 +5,11 @@ from pathlib import Path
 from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE
 from boline.cli.help import ODDS, description, option_help, option_name
 from boline.commands import by_task
-from boline.table.queries.rules import rules_page
-from boline.table.rules import RULES
+from boline.engine.queries.rules import rules_page
+from boline.engine.registry import REGISTRY
+from boline.plugin.fields import fields_of
+from boline.plugin.system import command_in
 from boline.text import listed
-from boline.world.fields import fields_of
-from boline.world.systems import command_in
 
 NOTICE = "<!-- Written by `make docs` from {}. Change that, not this page. -->"
 
@@ -45,7 +45,7 @@ def reference():
     common = [(f"`{f'{flag} {value}'.strip()}`", meaning) for flag, (value, meaning) in EVERYWHERE.items()]
     rolls = [
         (system.title, listed(code(system.rolls)), listed(code(system.secret_rolls)) if system.secret_rolls else "")
-        for system in RULES.every
+        for system in REGISTRY.every
     ]
     lines = [
         "# Commands",
@@ -80,7 +80,10 @@ def system_page(system):
 
 
 def pages():
-    written = {"commands.md": reference(), **{f"{name}.md": system_page(each) for name, each in RULES.systems.items()}}
+    written = {
+        "commands.md": reference(),
+        **{f"{name}.md": system_page(each) for name, each in REGISTRY.systems.items()},
+    }
     return {Path(__file__).with_name(name): "\n".join(lines) + "\n" for name, lines in written.items()}
 
 

@@ -5,8 +5,8 @@ import pytest
 from boline.cli.grammar import parse
 from boline.cli.perform import perform_in
 from boline.cli.script import split_words
+from boline.engine.campaign import Campaign
 from boline.errors import Refusal
-from boline.table.campaign import Campaign
 
 
 class Game:

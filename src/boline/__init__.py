@@ -10,33 +10,33 @@ if TYPE_CHECKING:
     from boline.dice.cup import FacesWanted as FacesWanted
     from boline.dice.source import EVERYONE as EVERYONE
     from boline.dice.source import REFEREE as REFEREE
+    from boline.engine.calculator import reckon as reckon
+    from boline.engine.calculator import reckon_odds as reckon_odds
+    from boline.engine.campaign import Campaign as Campaign
+    from boline.engine.reply import Reply as Reply
+    from boline.engine.versions import Version as Version
+    from boline.engine.versions import restore as restore
+    from boline.engine.versions import versions as versions
     from boline.errors import Misuse as Misuse
     from boline.errors import Refusal as Refusal
+    from boline.plugin.odds import Odds as Odds
     from boline.systems.maleficar.odds import learning_odds as learning_odds
-    from boline.table.campaign import Campaign as Campaign
-    from boline.table.reckon import reckon as reckon
-    from boline.table.reckon import reckon_odds as reckon_odds
-    from boline.table.reply import Reply as Reply
-    from boline.table.versions import Version as Version
-    from boline.table.versions import restore as restore
-    from boline.table.versions import versions as versions
-    from boline.world.odds import Odds as Odds
 else:
     _HOMES = {
-        "Campaign": "table.campaign",
+        "Campaign": "engine.campaign",
         "EVERYONE": "dice.source",
         "FacesWanted": "dice.cup",
         "Misuse": "errors",
-        "Odds": "world.odds",
+        "Odds": "plugin.odds",
         "REFEREE": "dice.source",
         "Refusal": "errors",
-        "Reply": "table.reply",
-        "Version": "table.versions",
+        "Reply": "engine.reply",
+        "Version": "engine.versions",
         "learning_odds": "systems.maleficar.odds",
-        "reckon": "table.reckon",
-        "reckon_odds": "table.reckon",
-        "restore": "table.versions",
-        "versions": "table.versions",
+        "reckon": "engine.calculator",
+        "reckon_odds": "engine.calculator",
+        "restore": "engine.versions",
+        "versions": "engine.versions",
     }
     __all__ = [*_HOMES, "verbs"]
 

@@ -1,11 +1,11 @@
 """Every command that any door offers, by name and by task. Each is imported only when it is asked for."""
 
-from boline.table.rules import RULES
-from boline.world.action import Command
-from boline.world.systems import command_in
+from boline.engine.registry import REGISTRY
+from boline.plugin.commands import Command
+from boline.plugin.system import command_in
 
 COMMANDS = {
-    **RULES.commands,
+    **REGISTRY.commands,
     **dict.fromkeys(
         ("import spells", "import table", "import character", "import party", "import base"),
         "boline.exchange.imports.actions",
@@ -54,6 +54,6 @@ def by_task(names: list[str]) -> dict[str, list[str]]:
         task: [name for word in words for name in names if name.split()[0] == word] for task, words in _TASKS.items()
     }
     claimed = {name for group in groups.values() for name in group}
-    for system in RULES.systems.values():
+    for system in REGISTRY.systems.values():
         groups[system.title] = [name for name in system.command_modules() if name in names and name not in claimed]
     return {task: group for task, group in groups.items() if group}

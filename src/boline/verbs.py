@@ -1,5 +1,29 @@
 """Every command as a typed record, for `Campaign.do`, `Campaign.odds` and `reckon`."""
 
+from boline.engine.actions.books import AddBook, OpenBook, ReadBook, SetBook
+from boline.engine.actions.casting import Cast, Drop
+from boline.engine.actions.characters import Forget, Heal, Hurt, LevelUp, Retire
+from boline.engine.actions.curses import Cross, Handle, LiftCurse, PlaceCurse, RevealCurse, SendCurse, StrikeCurse
+from boline.engine.actions.generate import GenerateCaster, GenerateGrimoire
+from boline.engine.actions.money import Earn, Pay
+from boline.engine.actions.referee import AnswerRuling, Reveal, SetSwitch, WriteNote
+from boline.engine.actions.sheets import AddCharacter, SetCharacter
+from boline.engine.actions.spells import AddSpell, ProposeSpell, SetSpell
+from boline.engine.actions.table_rolls import ReplaceTable, RestoreTable, RollOnTable
+from boline.engine.actions.things import AddItem, Give, SetItem, Use
+from boline.engine.actions.tidying import Remove, Rename
+from boline.engine.actions.time import Rest, Wait
+from boline.engine.actions.works import Abandon, Interrupt, Resume, SetWork
+from boline.engine.compare.command import Compare
+from boline.engine.queries.history import Ledger, Log
+from boline.engine.queries.recap import Recap
+from boline.engine.queries.rules import ShowRules
+from boline.engine.queries.shelves import Books, Items, ShowBook, ShowSpell, Spells
+from boline.engine.queries.show import Inbox, Show
+from boline.engine.queries.table_lists import ShowTable, Tables
+from boline.engine.roll import RollDice
+from boline.engine.striking.command import StrikeEntry
+from boline.engine.undo import Redo, Undo
 from boline.exchange.exports.campaign import ExportCampaign
 from boline.exchange.exports.spreadsheets import ExportBase, ExportLedger, ExportSpells, ExportTable
 from boline.exchange.exports.writings import ExportChronicle, ExportSheet
@@ -33,30 +57,6 @@ from boline.systems.maleficar.bare import AdviseTryLearn, TryLearn
 from boline.systems.maleficar.decrees import Owe, SetGrasp
 from boline.systems.maleficar.learn import Aid, Learn
 from boline.systems.maleficar.perils import CastBones, Cut, EndZone
-from boline.table.actions.books import AddBook, OpenBook, ReadBook, SetBook
-from boline.table.actions.casting import Cast, Drop
-from boline.table.actions.characters import Forget, Heal, Hurt, LevelUp, Retire
-from boline.table.actions.curses import Cross, Handle, LiftCurse, PlaceCurse, RevealCurse, SendCurse, StrikeCurse
-from boline.table.actions.generate import GenerateCaster, GenerateGrimoire
-from boline.table.actions.money import Earn, Pay
-from boline.table.actions.referee import AnswerRuling, Reveal, SetSwitch, WriteNote
-from boline.table.actions.sheets import AddCharacter, SetCharacter
-from boline.table.actions.spells import AddSpell, ProposeSpell, SetSpell
-from boline.table.actions.tables import ReplaceTable, RestoreTable, RollOnTable
-from boline.table.actions.things import AddItem, Give, SetItem, Use
-from boline.table.actions.tidying import Remove, Rename
-from boline.table.actions.time import Rest, Wait
-from boline.table.actions.works import Abandon, Interrupt, Resume, SetWork
-from boline.table.compare.command import Compare
-from boline.table.queries.history import Ledger, Log
-from boline.table.queries.recap import Recap
-from boline.table.queries.rules import ShowRules
-from boline.table.queries.shelves import Books, Items, ShowBook, ShowSpell, Spells
-from boline.table.queries.show import Inbox, Show
-from boline.table.queries.tables import ShowTable, Tables
-from boline.table.roll import RollDice
-from boline.table.striking.command import StrikeEntry
-from boline.table.undo import Redo, Undo
 
 __all__ = [
     "Abandon",

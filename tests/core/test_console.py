@@ -14,7 +14,7 @@ import segno
 from trust.processes import contents
 
 from boline.cli import console, output
-from boline.table.reply import Reply
+from boline.engine.reply import Reply
 
 NAME = "Dvořák ハル 🜍"
 BLOCKS = {"█": (0, 0), "▀": (0, 1), "▄": (1, 0), " ": (1, 1)}

@@ -11,9 +11,9 @@ import pytest
 from boline.cli.grammar import EVERY_COMMAND, find_command
 from boline.cli.main import run
 from boline.cli.script import split_words
-from boline.table.rules import RULES
-from boline.world.fields import fields_of
-from boline.world.systems import command_in
+from boline.engine.registry import REGISTRY
+from boline.plugin.fields import fields_of
+from boline.plugin.system import command_in
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -45,7 +45,7 @@ def test_every_command_is_explained_with_an_example(name):
 
 def test_every_switch_is_explained():
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
-    assert all(switch.help.endswith(".") and f"`{name}`" in manual for name, switch in RULES.switches.items())
+    assert all(switch.help.endswith(".") and f"`{name}`" in manual for name, switch in REGISTRY.switches.items())
 
 
 @pages_with("console")

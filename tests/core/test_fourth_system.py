@@ -32,7 +32,7 @@ rename spell Moth --to Gnat
 def test_one_folder_and_one_line_add_a_system(tmp_path):
     package = shutil.copytree(Path(boline.__file__).parent, tmp_path / "boline")
     shutil.copytree(EXAMPLE, package / "systems" / "plain")
-    rules = package / "table" / "rules.py"
+    rules = package / "engine" / "registry.py"
     rules.write_bytes(rules.read_bytes().replace(b'maleficar",\n', b'maleficar",\n    "boline.systems.plain",\n', 1))
 
     def type_line(*words, stdin=""):

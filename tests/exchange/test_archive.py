@@ -10,14 +10,14 @@ from trust.processes import contents
 
 from boline.cli.demo import build_demo
 from boline.cli.main import run
+from boline.engine.campaign import Campaign
+from boline.engine.checkup import check
+from boline.engine.queries.show import Show
+from boline.engine.registry import REGISTRY
+from boline.engine.undo import Redo, Undo
 from boline.errors import Refusal
 from boline.exchange import archive
 from boline.exchange.exports.campaign import ExportCampaign
-from boline.table.campaign import Campaign
-from boline.table.checkup import check
-from boline.table.queries.show import Show
-from boline.table.rules import RULES
-from boline.table.undo import Redo, Undo
 
 MANUAL = Path(__file__).parents[2] / "docs" / "exporting.md"
 
@@ -209,8 +209,8 @@ def test_the_command_names_its_file_shows_progress_and_never_overwrites(text, tm
 def test_the_manual_names_every_key_of_every_record():
     manual = MANUAL.read_text(encoding="utf-8")
     rows = {line.split("`")[1]: line for line in manual.splitlines() if line.startswith("| `")}
-    for kind in RULES.records:
-        keys = {field.encode_name for field in inspect.type_info(RULES.record_type(kind)).fields} - {"id", "owner"}
+    for kind in REGISTRY.records:
+        keys = {field.encode_name for field in inspect.type_info(REGISTRY.record_type(kind)).fields} - {"id", "owner"}
         assert {key for key in keys if f"`{key}`" not in rows[kind]} == set(), kind
 
 

@@ -19,7 +19,7 @@ from boline.errors import Refusal
 from boline.exchange.exports.download import SECRETS
 from boline.exchange.exports.markdown import bullet
 from boline.exchange.exports.writings import ExportChronicle, ExportSheet
-from boline.world.fields import build
+from boline.plugin.fields import build
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 HOSTILE = "<img src=x onerror=alert(1)> [a](javascript:x) ![[Secrets]] **b** `c` {{ d }} $e$ %%f%% https://g.example"

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from boline.table.views.names import names_for
-from boline.world.characters import class_table
+from boline.engine.views.names import names_for
+from boline.world.classes import class_table
 from boline.world.spells import catalogued
 
 SPELLS = "Name,Class,Level,Range,Description,Reverse\nMoth Light,MU,2nd,30',A pale glow,Moth Dark: A gloom\n"

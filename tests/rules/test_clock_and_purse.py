@@ -3,7 +3,7 @@
 import pytest
 
 from boline import verbs
-from boline.world.fields import build
+from boline.plugin.fields import build
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from boline.table.views.names import names_for
+from boline.engine.views.names import names_for
 
 
 @pytest.fixture(autouse=True)

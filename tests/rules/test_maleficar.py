@@ -2,10 +2,10 @@
 
 import pytest
 
-from boline.dice.tables import Row
+from boline.common.roll_tables import RollTable
+from boline.dice.rows import Row
+from boline.plugin.commands import Action
 from boline.systems.maleficar.bands import band_of, complication_of, demands_of
-from boline.world.action import Action
-from boline.world.tables import RollTable
 
 
 @pytest.fixture(autouse=True)

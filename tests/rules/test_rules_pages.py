@@ -5,13 +5,13 @@ import re
 import pytest
 
 from boline.commands import COMMANDS
+from boline.engine.queries.rules import rules_page
+from boline.engine.registry import REGISTRY
+from boline.plugin.fields import fields_of
+from boline.plugin.system import command_in
 from boline.systems.libellus.terms import activities
-from boline.table.queries.rules import rules_page
-from boline.table.rules import RULES
-from boline.world.fields import fields_of
-from boline.world.systems import command_in
 
-every_system = pytest.mark.parametrize("system", RULES.systems.values(), ids=list(RULES.systems))
+every_system = pytest.mark.parametrize("system", REGISTRY.systems.values(), ids=list(REGISTRY.systems))
 
 
 @every_system
@@ -29,7 +29,7 @@ def test_every_option_on_a_page_exists(system):
 
 
 def test_the_printed_table_of_works_is_the_one_played():
-    page = rules_page(RULES.systems["libellus"])
+    page = rules_page(REGISTRY.systems["libellus"])
     for row in activities().values():
         if row.daily_cost:
             facility = f"{row.facility_per_level // 100:,}" if row.facility_per_level else "none"

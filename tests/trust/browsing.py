@@ -9,10 +9,10 @@ from msgspec import json
 from starlette.routing import Mount, Route
 from trust.chance import READERS, TakeBack, tentatively
 
+from boline.plugin.fields import given_fields
 from boline.web.app import make_app
 from boline.web.seats import seat_of
 from boline.web.site import Site
-from boline.world.fields import given_fields
 
 LINKS = re.compile(r'(?:href|data-preview)="(/[^"]*)"')
 MOST_LINKS = 25

@@ -9,16 +9,16 @@ from typing import NamedTuple
 from boline.cli.grammar import parse
 from boline.cli.script import split_words
 from boline.commands import COMMANDS, command_named
+from boline.common.lookup import spells_about
 from boline.dice.source import REFEREE
+from boline.engine.campaign import changes_campaign
+from boline.engine.registry import REGISTRY
+from boline.engine.views.names import names_for
 from boline.errors import Refusal
-from boline.table.campaign import changes_campaign
-from boline.table.rules import RULES
-from boline.table.views.names import names_for
-from boline.world.action import Action, Command
+from boline.plugin.commands import Action, Command
+from boline.plugin.fields import build, fields_of, given_fields, spoken
 from boline.world.books import Book
 from boline.world.characters import Character
-from boline.world.fields import build, fields_of, given_fields, spoken
-from boline.world.lookup import spells_about
 from boline.world.records import decode
 from boline.world.spells import Spell
 from boline.world.things import Item
@@ -113,7 +113,7 @@ def set_up(game, script=CAST):
 def state(campaign):
     """Every record with its defaults filled in, and how it is filed."""
     return {
-        (each.kind, each.id): (decode(each.body, RULES.record_type(each.kind)), each.name, each.owner, each.due)
+        (each.kind, each.id): (decode(each.body, REGISTRY.record_type(each.kind)), each.name, each.owner, each.due)
         for each in campaign.shelf.everything()
     }
 
@@ -169,7 +169,7 @@ class Chance:
     def _faces(self):
         if self.random.random() > 0.3:
             return None
-        rolls = ("laboratory", "save", "error", "curse", "fault", "zone", self.random.choice(sorted(RULES.rolls)))
+        rolls = ("laboratory", "save", "error", "curse", "fault", "zone", self.random.choice(sorted(REGISTRY.rolls)))
         typed = [{name: [self.random.choice((1, 1, 2, 6))]} for name in rolls]
         return self.random.choice([*typed, {"own": [1, 1, 2], "opposing": [6, 6, self.random.randint(1, 6)]}])
 
@@ -200,7 +200,7 @@ class Chance:
             return self._number(field, is_wild)
         if is_wild:
             return choose(ODD_WORDS)
-        if field.key == "value" and (switch := RULES.switches.get(given.get("switch"))):
+        if field.key == "value" and (switch := REGISTRY.switches.get(given.get("switch"))):
             return choose([*switch.choices, switch.default, *(["2", "1d4 days"] if switch.tidy else [])])
         if field.key in WORDS:
             return choose(WORDS[field.key])

@@ -5,9 +5,9 @@ from msgspec import json
 from trust.chance import set_up
 from trust.processes import boline
 
-from boline.cli.call import ERRANDS
-from boline.table.rules import RULES
-from boline.world.systems import command_in
+from boline.cli.call import FILE_COMMANDS
+from boline.engine.registry import REGISTRY
+from boline.plugin.system import command_in
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_a_hidden_character_can_deal_with_a_player_unnamed(table):
     assert (b"Codex" in seen, b"explosion" in seen, b"Mordecai" in seen) == (True, True, False)
 
 
-@pytest.mark.parametrize("roll", [*sorted(RULES.secret_rolls), "save", "Greta.save", "SAVE"])
+@pytest.mark.parametrize("roll", [*sorted(REGISTRY.secret_rolls), "save", "Greta.save", "SAVE"])
 def test_a_player_cannot_type_a_secret_roll(table, roll):
     assert "secret" in table.refused(f"study Greta Fly --from Picatrix --roll {roll}=1 --as Greta")
 
@@ -63,7 +63,7 @@ def test_a_player_cannot_take_a_secret_roll_back_with_a_script_that_fails(kept, 
 
 
 def test_the_only_errand_open_to_players_reads_no_campaign():
-    assert [name for name, module in ERRANDS.items() if command_in(module, name).players] == ["completion"]
+    assert [name for name, module in FILE_COMMANDS.items() if command_in(module, name).players] == ["completion"]
 
 
 def test_a_file_that_a_player_asks_for_holds_what_the_screen_would(kept, tmp_path):
@@ -73,5 +73,5 @@ def test_a_file_that_a_player_asks_for_holds_what_the_screen_would(kept, tmp_pat
 
 def test_a_record_printed_by_accident_shows_nothing(table):
     with table.campaign.reading() as world:
-        records = [record for kind in RULES.records for record in world.records.of_kind(kind)]
+        records = [record for kind in REGISTRY.records for record in world.records.of_kind(kind)]
     assert {repr(record) for record in records} == {f"<{record.kind}>" for record in records}

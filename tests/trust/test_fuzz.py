@@ -18,8 +18,8 @@ from boline.dice.totals import totals
 from boline.errors import Refusal
 from boline.exchange.reading.source import Source
 from boline.exchange.reading.tables import read_table
+from boline.plugin.fields import fields_of, spoken
 from boline.world import calendar
-from boline.world.fields import fields_of, spoken
 
 pytestmark = pytest.mark.skipif(not os.path.exists("/proc/self/statm"), reason="the cap on memory needs Linux")
 

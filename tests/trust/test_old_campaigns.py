@@ -9,12 +9,12 @@ from trust.chance import move, state
 from trust.keepsake import FIXTURES, UNDONE, described
 
 from boline import Campaign
+from boline.engine.checkup import check
+from boline.engine.registry import REGISTRY
 from boline.exchange.archive import archive_text, restore
 from boline.storage import format1
 from boline.storage.format import current_version
 from boline.storage.journal import ABSENT
-from boline.table.checkup import check
-from boline.table.rules import RULES
 
 FORMATS = range(1, current_version() + 1)
 CONVERTED = {1: ("rested", "day", "stars", "length", "worked")}
@@ -153,7 +153,7 @@ def test_the_newest_holds_every_kind_of_record_and_all_that_a_record_can_hold(tm
     with Campaign(copy_of(current_version(), tmp_path)) as campaign:
         held = set(shapes_held(state(campaign)))
     declared = {
-        shape for kind in RULES.records for shape in shapes_declared(inspect.type_info(RULES.record_type(kind)))
+        shape for kind in REGISTRY.records for shape in shapes_declared(inspect.type_info(REGISTRY.record_type(kind)))
     }
     assert {"Discovery", "Casting", "Charge", "Malediction", "Copies"} <= {shape.__name__ for shape in declared}
     assert declared - held == set()

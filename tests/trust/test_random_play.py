@@ -10,16 +10,16 @@ from trust.browsing import web
 from trust.chance import ACTIONS, CAST, EVERY, FILES, READERS, Chance, TakeBack, move, seeds, set_up, state, tentatively
 
 from boline import Campaign
+from boline.common.lookup import players
 from boline.dice.source import EVERYONE, REFEREE
+from boline.engine.chances import odds_reply
+from boline.engine.checkup import check
+from boline.engine.views.history import ledger
 from boline.errors import Refusal
 from boline.exchange.archive import restore
-from boline.table.chances import odds_reply
-from boline.table.checkup import check
-from boline.table.views.history import ledger
+from boline.plugin.fields import fields_of
 from boline.world.calendar import DAY
 from boline.world.characters import Character
-from boline.world.fields import fields_of
-from boline.world.lookup import players
 from boline.world.money import hundredths
 
 TRIES = 25

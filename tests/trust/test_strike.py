@@ -3,9 +3,9 @@
 import pytest
 from trust.chance import ACTIONS, Chance, move, seeds, set_up, state
 
+from boline.engine.checkup import check
 from boline.errors import Refusal
 from boline.exchange.archive import archive_text, restore
-from boline.table.checkup import check
 from boline.world.characters import Character
 from boline.world.money import hundredths
 

@@ -7,11 +7,11 @@ from trust.chance import seeds
 from trust.twins import ON_CAMPAIGNS, Leak, Twin, Twins
 
 from boline import REFEREE
+from boline.common import lookup
+from boline.engine.views import things
 from boline.systems.libellus.labour import Labour
-from boline.table.views import things
 from boline.web import guards
 from boline.web.seats import Visit
-from boline.world import lookup
 from boline.world.books import Book
 from boline.world.characters import Character
 from boline.world.things import Item

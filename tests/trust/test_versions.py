@@ -19,11 +19,11 @@ from trust.processes import apart, boline, contents, disk_ends_at, killed_at_ste
 from trust.test_damage import tamper
 
 from boline import Campaign, Refusal, restore, versions
+from boline.engine.campaign import Unconfirmed
+from boline.engine.checkup import check
+from boline.engine.undo import Undo
 from boline.storage import copies
 from boline.storage.copies import DAY, Copies
-from boline.table.campaign import Unconfirmed
-from boline.table.checkup import check
-from boline.table.undo import Undo
 
 
 @pytest.fixture

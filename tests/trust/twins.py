@@ -11,15 +11,15 @@ from trust.chance import EVERY, READERS, WRITERS, Chance, Move, TakeBack, move, 
 from boline.cli.completion import candidates
 from boline.dice.cup import FacesWanted
 from boline.dice.source import EVERYONE, REFEREE
+from boline.engine.chances import odds_reply
+from boline.engine.views.names import names_for
 from boline.errors import Refusal
-from boline.table.chances import odds_reply
-from boline.table.views.names import names_for
-from boline.world.action import Reckoning
-from boline.world.fields import fields_of, given_fields
+from boline.plugin.commands import Calculation
+from boline.plugin.fields import fields_of, given_fields
 from boline.world.inbox import Ruling
 
 PICKS = sorted({field.pick for cls in EVERY for field in fields_of(cls)} - {""})
-ON_CAMPAIGNS = [cls for cls in EVERY if not issubclass(cls, Reckoning)]
+ON_CAMPAIGNS = [cls for cls in EVERY if not issubclass(cls, Calculation)]
 TO_THE_PARTY = (
     *("recap --days 9999", "recap --party --days 9999", "export chronicle --party", "export sheet --party"),
     *("print handout Picatrix", "print handout Codex"),

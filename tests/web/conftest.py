@@ -5,7 +5,7 @@ import pytest
 from web.harness import LAPTOP, PHONE, Table
 
 from boline.cli.demo import build_demo
-from boline.table.campaign import Campaign
+from boline.engine.campaign import Campaign
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 

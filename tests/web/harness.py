@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 
 from boline.dice.source import EVERYONE, REFEREE
-from boline.table.campaign import Campaign
+from boline.engine.campaign import Campaign
 from boline.web.server import Server, listen
 from boline.web.site import Site
 

@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from web.harness import events
 
-from boline.cli.call import ERRANDS
+from boline.cli.call import FILE_COMMANDS
 from boline.commands import COMMANDS, command_named
-from boline.world.fields import fields_of
+from boline.plugin.fields import fields_of
 
 CAST = {"name": "Greta", "spell": "Sleep"}
 
@@ -60,7 +60,7 @@ def test_a_get_changes_nothing(table):
 
 def test_no_command_on_the_web_takes_a_path(table):
     assert not [name for name in COMMANDS for field in fields_of(command_named(name)) if field.path]
-    assert {order(table.bot(), name).status_code for name in ERRANDS} == {404}
+    assert {order(table.bot(), name).status_code for name in FILE_COMMANDS} == {404}
 
 
 def test_an_order_sent_many_times_at_once_acts_once(table):

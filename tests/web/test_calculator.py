@@ -10,12 +10,12 @@ from web.harness import photograph, scrolls_sideways, serious_findings, tap
 
 import boline
 from boline.dice.weights import Weights, certain, fair_die, summed
-from boline.table.rules import RULES
+from boline.engine.registry import REGISTRY
 from boline.web.calculator.rules import typeset
 from boline.web.charts import MOST_COLUMNS, graph, histogram
 
 RECKONERS = ["/calculator/", *(f"/calculator/{each}" for each in ("research", "crafts", "study", "dice"))]
-PAGES = [*RECKONERS, "/compare/", "/rules/", *(f"/rules/{name}" for name in RULES.systems)]
+PAGES = [*RECKONERS, "/compare/", "/rules/", *(f"/rules/{name}" for name in REGISTRY.systems)]
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 from web.harness import notice, serious_findings, tap
 
-from boline.table.campaign import Campaign
+from boline.engine.campaign import Campaign
 
 
 def test_a_download_is_the_terminals_file_for_that_viewer(table):

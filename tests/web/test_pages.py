@@ -114,7 +114,7 @@ def test_one_link_has_only_so_many_streams(table, monkeypatch):
 
 
 def test_works_share_one_scale(sample):
-    from boline.table.views.briefing import briefing
+    from boline.engine.views.briefing import briefing
 
     sample("abandon Greta", "abandon Vesna", "learn Vesna Web --weeks 2", "wait 4d")
     sample("character add Ilse --class magic-user --magic maleficar", "learn Ilse Fly --weeks 3", "wait 1d")

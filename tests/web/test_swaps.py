@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from web.harness import events, notice, photograph, scrolls_sideways, serious_findings, tap
 
 from boline import Campaign, restore, versions
-from boline.table.actions.money import Earn
-from boline.table.checkup import check
+from boline.engine.actions.money import Earn
+from boline.engine.checkup import check
 
 
 def purse(bot):

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from boline.engine.campaign import Campaign
 from boline.storage.file import CampaignFile
-from boline.table.campaign import Campaign
 from boline.web import turns
 from boline.web.calculator import comparison
 

@@ -3,11 +3,11 @@
 from msgspec import Struct
 
 from boline.dice.source import REFEREE
-from boline.table.campaign import Campaign, Viewer
-from boline.table.reply import Reply
-from boline.world.action import Command
+from boline.engine.campaign import Campaign, Viewer
+from boline.engine.reply import Reply
+from boline.plugin.commands import Command
 
-ERRANDS = {
+FILE_COMMANDS = {
     "new": "boline.cli.files",
     "open": "boline.cli.files",
     "backup": "boline.cli.files",
@@ -40,7 +40,7 @@ class Call(Struct, kw_only=True):
         return Campaign(campaign_path(self.path))
 
 
-class Errand(Command, frozen=True):
+class FileCommand(Command, frozen=True):
     """Works on files of this machine, and so is never offered on the web."""
 
     def run(self, call: Call) -> Reply | None:

@@ -3,17 +3,17 @@
 from itertools import pairwise
 from typing import Annotated, Literal
 
-from boline.cli.call import Call, Errand
+from boline.cli.call import Call, FileCommand
 from boline.cli.current import campaign_path
 from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE, find_command, following, lead_with_command
 from boline.dice.source import REFEREE
+from boline.engine.campaign import Campaign
+from boline.engine.reply import Reply
+from boline.engine.views.names import names_for
 from boline.errors import Refusal
-from boline.table.campaign import Campaign
-from boline.table.reply import Reply
-from boline.table.views.names import names_for
+from boline.plugin.commands import Command, about
+from boline.plugin.fields import Field, fields_of, flags_of
 from boline.text import fold
-from boline.world.action import Command, about
-from boline.world.fields import Field, fields_of, flags_of
 
 _SCRIPTS = {
     "bash": """\
@@ -35,7 +35,7 @@ compdef _boline boline""",
 }
 
 
-class Completion(Errand, frozen=True):
+class Completion(FileCommand, frozen=True):
     """Print the script that lets a shell complete commands, characters, books and spells."""
 
     usage = "completion SHELL"

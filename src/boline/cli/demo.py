@@ -5,16 +5,16 @@ from typing import Annotated
 
 from msgspec import structs
 
-from boline.cli.call import Call, Errand
+from boline.cli.call import Call, FileCommand
 from boline.cli.current import make_current, named_path
 from boline.cli.grammar import parse
 from boline.cli.output import show
 from boline.cli.perform import perform
 from boline.cli.script import play_script
-from boline.table.campaign import Campaign
-from boline.table.queries.show import Show
-from boline.table.reply import Reply
-from boline.world.action import about
+from boline.engine.campaign import Campaign
+from boline.engine.queries.show import Show
+from boline.engine.reply import Reply
+from boline.plugin.commands import about
 
 _NEXT = """\
 Things to try
@@ -26,7 +26,7 @@ Things to try
   boline serve"""
 
 
-class Demo(Errand, frozen=True):
+class Demo(FileCommand, frozen=True):
     """Play a short sample campaign of 1632, and leave it ready to continue."""
 
     usage = "demo"

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from boline.cli.call import Call, Errand
+from boline.cli.call import Call, FileCommand
 from boline.cli.current import campaign_path, make_current, named_path
-from boline.table.campaign import DEFAULT_DATE, Campaign
-from boline.table.checkup import check
-from boline.table.reply import Reply
+from boline.engine.campaign import DEFAULT_DATE, Campaign
+from boline.engine.checkup import check
+from boline.engine.reply import Reply
+from boline.plugin.commands import about
 from boline.text import slug
-from boline.world.action import about
 from boline.world.calendar import Calendar, weekday
 from boline.world.world import BaseName
 
@@ -19,7 +19,7 @@ def file_for(title: str) -> str:
     return f"{slug(title) or 'campaign'}.boline"
 
 
-class New(Errand, frozen=True):
+class New(FileCommand, frozen=True):
     """Start a campaign, in a file named after it unless --campaign says where. It never overwrites a file."""
 
     usage = "new NAME..."
@@ -37,7 +37,7 @@ class New(Errand, frozen=True):
         return Reply(f"{opening}\n{make_current(path)}", {"path": path})
 
 
-class Open(Errand, frozen=True):
+class Open(FileCommand, frozen=True):
     """Make a campaign the current one."""
 
     usage = "open FILE"
@@ -51,7 +51,7 @@ class Open(Errand, frozen=True):
         return Reply(f"{standing}\n{make_current(self.file)}", {"path": self.file})
 
 
-class Backup(Errand, frozen=True):
+class Backup(FileCommand, frozen=True):
     """Copy the campaign to a new file. It is safe during play, and never overwrites."""
 
     usage = "backup FILE"
@@ -65,7 +65,7 @@ class Backup(Errand, frozen=True):
         return Reply(f"The campaign is copied to {self.file}, secrets and all.", {"path": self.file})
 
 
-class Check(Errand, frozen=True):
+class Check(FileCommand, frozen=True):
     """Look for damage in the campaign file, and say what to do about any."""
 
     usage = "check"

@@ -8,16 +8,16 @@ from functools import cache
 from itertools import takewhile
 from typing import Any
 
-from boline.cli import slips
-from boline.cli.call import ERRANDS, Call
+from boline.cli import suggestions
+from boline.cli.call import FILE_COMMANDS, Call
 from boline.commands import ALIASES, COMMANDS
 from boline.errors import Misuse, Refusal
+from boline.plugin.commands import Command
+from boline.plugin.fields import Field, build, fields_of, flags_of
+from boline.plugin.system import command_in
 from boline.text import listed, printable
-from boline.world.action import Command
-from boline.world.fields import Field, build, fields_of, flags_of
-from boline.world.systems import command_in
 
-EVERY_COMMAND = COMMANDS | ERRANDS
+EVERY_COMMAND = COMMANDS | FILE_COMMANDS
 _SPELLINGS = {spelling: name for name in EVERY_COMMAND for spelling in (name, name.replace("-", " "))}
 MOST_FACES = 10_000
 MOST_WORDS = 10_000
@@ -44,7 +44,7 @@ def find_command(words: list[str]) -> tuple[type[Command], list[str]]:
     for opening in openings.values():
         if family := following(opening):
             raise Misuse(f"`{opening}` is followed by {listed(family, 'or')}.")
-    raise slips.no_command(words, [*EVERY_COMMAND, "odds"])
+    raise suggestions.no_command(words, [*EVERY_COMMAND, "odds"])
 
 
 def following(opening: str) -> list[str]:
@@ -106,12 +106,14 @@ def _split(cls: type[Command], words: list[str]) -> tuple[list[tuple[str, str]],
         if flag in flags_of(cls) or flag in EVERYWHERE:
             wants = "needs a" if f"{fault.opt}=" in _long_options(cls) else "takes no"
             raise Misuse(f"{flag} {wants} value.") from None
-        raise slips.no_option(cls, flag, EVERYWHERE) from None
+        raise suggestions.no_option(cls, flag, EVERYWHERE) from None
     # getopt takes any prefix for an option, and so would read a stray --for as --force.
     typed = [word.partition("=")[0] for word in words]
     for flag, value in options:
         if flag not in typed:
-            raise slips.no_option(cls, next(word for word in typed if word[2:] and flag.startswith(word)), EVERYWHERE)
+            raise suggestions.no_option(
+                cls, next(word for word in typed if word[2:] and flag.startswith(word)), EVERYWHERE
+            )
         if value in EVERYWHERE or value in flags_of(cls):
             raise Misuse(f"{flag} needs a value.")
     return options, positionals
@@ -139,7 +141,7 @@ def _positionals(cls: type[Command], words: list[str]) -> dict[str, Any]:
     given: dict[str, Any] = {field.key: word for field, word in zip(places, words, strict=False)}
     if len(words) > len(places):
         if "..." not in cls.usage:
-            raise slips.no_place(cls, words[len(places)])
+            raise suggestions.no_place(cls, words[len(places)])
         last, tail = places[-1], words[len(places) - 1 :]
         given[last.key] = tail if last.many else " ".join(tail)
     return given

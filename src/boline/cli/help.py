@@ -5,10 +5,10 @@ from textwrap import fill
 from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE, find_command, lead_with_command
 from boline.cli.wrapping import terminal_width
 from boline.commands import by_task
-from boline.table.reply import Reply
-from boline.world.action import Command
-from boline.world.fields import Field, fields_of
-from boline.world.systems import command_in
+from boline.engine.reply import Reply
+from boline.plugin.commands import Command
+from boline.plugin.fields import Field, fields_of
+from boline.plugin.system import command_in
 
 NARROWEST, WIDEST = 50, 100
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from msgspec import json, structs
 
-from boline.cli.call import Call, Errand
+from boline.cli.call import Call, FileCommand
 from boline.cli.console import Unwritten, obeys_escape_codes, remark, write
 from boline.cli.wrapping import terminal_width, wrapped
+from boline.engine.campaign import changes_campaign
+from boline.engine.reply import Reply
 from boline.errors import Misuse
 from boline.storage.drafts import new_file
-from boline.table.campaign import changes_campaign
-from boline.table.reply import Reply
 from boline.text import printable_lines
 
 BOLD, SECRET, RULING, PLAIN = "\x1b[1m", "\x1b[35m", "\x1b[33m", "\x1b[0m"
@@ -83,7 +83,7 @@ def save(reply: Reply, path: str) -> Reply:
 
 
 def _has_effects(call: Call) -> bool:
-    return not call.odds and (isinstance(call.command, Errand) or changes_campaign(type(call.command)))
+    return not call.odds and (isinstance(call.command, FileCommand) or changes_campaign(type(call.command)))
 
 
 def _print_json(value: object) -> None:

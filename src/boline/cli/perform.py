@@ -3,27 +3,27 @@
 import os
 import sys
 
-from boline.cli.call import Call, Errand
+from boline.cli.call import Call, FileCommand
 from boline.cli.console import remark
 from boline.cli.grammar import read_faces
 from boline.dice.cup import FacesWanted
 from boline.dice.source import REFEREE
+from boline.engine.campaign import Campaign, Unconfirmed
+from boline.engine.reply import Reply
 from boline.errors import Refusal
-from boline.table.campaign import Campaign, Unconfirmed
-from boline.table.reply import Reply
+from boline.plugin.commands import Calculation
 from boline.text import count, printable, printable_lines
-from boline.world.action import Reckoning
 
 
 def perform(call: Call) -> Reply | None:
     command = call.command
-    if isinstance(command, Errand):
+    if isinstance(command, FileCommand):
         if call.odds:
             raise Refusal(f"`{command.command()}` is not an act, so it has no odds.")
         if call.viewer != REFEREE and not command.players:
             raise Refusal(f"`{command.command()}` is for the referee.")
         return command.run(call)
-    if isinstance(command, Reckoning):
+    if isinstance(command, Calculation):
         return perform_in(None, call)
     with call.open() as campaign:
         attended = sys.stdin.isatty() and sys.stderr.isatty() and not (call.json or call.force)
@@ -37,8 +37,8 @@ def perform_in(campaign: Campaign | None, call: Call, seed: str | None = None, a
     seed, answers = seed or os.urandom(16).hex(), list[list[int]]()
     while True:
         try:
-            if isinstance(call.command, Reckoning):
-                from boline.table.reckon import reckon
+            if isinstance(call.command, Calculation):
+                from boline.engine.calculator import reckon
 
                 return reckon(call.command, faces=call.faces, ask=call.ask, answers=answers, seed=seed)
             assert campaign
@@ -59,12 +59,12 @@ def perform_in(campaign: Campaign | None, call: Call, seed: str | None = None, a
 
 
 def _odds(campaign: Campaign | None, call: Call) -> Reply:
-    from boline.table.chances import odds_reply
-    from boline.table.reckon import reckon_odds
+    from boline.engine.calculator import reckon_odds
+    from boline.engine.chances import odds_reply
 
     if call.faces or call.ask:
         raise Refusal("`odds` rolls nothing, so it takes no --roll or --ask.")
-    if isinstance(call.command, Reckoning):
+    if isinstance(call.command, Calculation):
         return odds_reply(reckon_odds(call.command))
     assert campaign
     return odds_reply(campaign.odds(call.command, viewer=call.viewer, force=call.force))

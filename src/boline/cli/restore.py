@@ -4,19 +4,19 @@ from typing import Annotated
 
 from msgspec import structs
 
-from boline.cli.call import Call, Errand
+from boline.cli.call import Call, FileCommand
 from boline.cli.console import show_progress
 from boline.cli.current import named_path
 from boline.cli.files import file_for
+from boline.engine.reply import Reply
 from boline.exchange.archive import LARGEST, restore
-from boline.table.reply import Reply
+from boline.plugin.commands import about
 from boline.text import count
-from boline.world.action import about
 
 STEPS_A_REPORT = 2_000
 
 
-class ImportCampaign(Errand, frozen=True):
+class ImportCampaign(FileCommand, frozen=True):
     """Make a new campaign file from what `export campaign` wrote, where --campaign says. It never overwrites."""
 
     usage = "import campaign FILE"

@@ -6,15 +6,15 @@ from typing import Annotated
 
 from msgspec import structs
 
-from boline.cli.call import Call, Errand
+from boline.cli.call import Call, FileCommand
 from boline.cli.console import show_progress
 from boline.cli.grammar import parse
 from boline.cli.perform import perform_in
+from boline.engine.campaign import Campaign
+from boline.engine.reply import Reply
 from boline.errors import Misuse, Refusal
-from boline.table.campaign import Campaign
-from boline.table.reply import Reply
+from boline.plugin.commands import about
 from boline.text import printable
-from boline.world.action import about
 
 LARGEST_SCRIPT = 20 * 2**20
 LONGEST_LINE = 100_000
@@ -25,7 +25,7 @@ _QUOTED = r'"((?:[^"\\]|\\.)*+)"|“([^”]*)”'
 _WORD = re.compile(rf"""\s*(?:(#.*|$)|'([^']*)'(?=\s|$)|((?:{_QUOTED}|[^\s"“])++))""")
 
 
-class Run(Errand, frozen=True):
+class Run(FileCommand, frozen=True):
     """Play a text file of commands, one a line, with # for comments: all of them or none."""
 
     usage = "run FILE"
@@ -90,7 +90,7 @@ def split_words(line: str) -> list[str]:
 
 def _call_for(words: list[str], outer: Call) -> Call:
     call = parse(words)
-    if isinstance(call.command, Errand):
+    if isinstance(call.command, FileCommand):
         raise Refusal(f"`{call.command.command()}` cannot stand in a script.")
     if call.path or call.ask or call.output:
         raise Refusal("--campaign, --ask and --output cannot stand in a script.")

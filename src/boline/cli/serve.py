@@ -6,18 +6,18 @@ from contextlib import closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
-from boline.cli.call import ERRANDS, Call, Errand
+from boline.cli.call import FILE_COMMANDS, Call, FileCommand
 from boline.cli.console import remark
 from boline.cli.current import campaign_path, make_current, named_path, remembered_path
 from boline.cli.output import show, show_qr_code
+from boline.engine.campaign import Campaign
+from boline.engine.reply import Reply
 from boline.errors import Misuse, Refusal
+from boline.plugin.commands import about
+from boline.plugin.fields import build
+from boline.plugin.system import command_in
 from boline.storage.copies import WAY_BACK, Copies
-from boline.table.campaign import Campaign
-from boline.table.reply import Reply
 from boline.text import printable
-from boline.world.action import about
-from boline.world.fields import build
-from boline.world.systems import command_in
 
 if TYPE_CHECKING:
     from boline.web.site import Site
@@ -27,7 +27,7 @@ THREAD_TURN = 0.0002
 """Seconds. A page waits this long for a busy thread after each query, and Python's usual 0.005 adds up."""
 
 
-class Serve(Errand, frozen=True):
+class Serve(FileCommand, frozen=True):
     """Run the table in a browser: the referee's screen, and a page for each player."""
 
     usage = "serve"
@@ -81,8 +81,8 @@ class Serve(Errand, frozen=True):
 
 def _found(call: Call, way: str, fields: dict[str, Any]) -> Campaign:
     """Make a campaign for the start page, just as the terminal would, and make it the current one."""
-    errand = build(command_in(ERRANDS[way], way), fields)
-    assert isinstance(errand, Errand)
+    errand = build(command_in(FILE_COMMANDS[way], way), fields)
+    assert isinstance(errand, FileCommand)
     reply = errand.run(call)
     assert reply
     path = reply.result.get("path") or campaign_path(call.path)

@@ -4,16 +4,16 @@ from typing import Annotated
 
 from msgspec import to_builtins
 
-from boline.cli.call import Call, Errand
+from boline.cli.call import Call, FileCommand
 from boline.cli.current import campaign_path
-from boline.table.reply import Reply
-from boline.table.versions import Version, remarks, restore, versions
-from boline.world.action import about
+from boline.engine.reply import Reply
+from boline.engine.versions import Version, remarks, restore, versions
+from boline.plugin.commands import about
 
 MOST_LISTED = 20
 
 
-class Versions(Errand, frozen=True):
+class Versions(FileCommand, frozen=True):
     """List the earlier states that `restore` can put back: undone play, and automatic copies."""
 
     usage = "versions"
@@ -39,7 +39,7 @@ def _lines(version: Version) -> list[str]:
     return [f"{version.number:2}. {version.when}. {version.occasion} ({kind})", f"    {holds}.", *last]
 
 
-class Restore(Errand, frozen=True):
+class Restore(FileCommand, frozen=True):
     """Put back a version or a backup, and keep the present as a version. It is safe while the table is served."""
 
     usage = "restore VERSION"

@@ -9,16 +9,16 @@ from typing import Annotated
 from msgspec import Meta, Raw, Struct, json
 from msgspec.structs import astuple
 
+from boline.engine.campaign import Campaign
+from boline.engine.checkup import faults_in
+from boline.engine.registry import REGISTRY
 from boline.errors import Refusal
 from boline.exchange import vetting
 from boline.exchange.exports.download import SECRETS
+from boline.storage.checksums import Damaged
 from boline.storage.format import current_version
 from boline.storage.journal import ABSENT, Bodies, Entry
-from boline.storage.seals import Damaged
 from boline.storage.upgrade import Walk, upgraded
-from boline.table.campaign import Campaign
-from boline.table.checkup import faults_in
-from boline.table.rules import RULES
 from boline.text import printable
 from boline.world.records import Record, change_to
 from boline.world.world import Clock, Settings
@@ -175,10 +175,10 @@ def _present(archive: Archive) -> vetting.State:
 
 
 def _record(filed: Filed) -> Record | None:
-    vetting.require(filed.kind in RULES.records, f'no kind of record is called "{filed.kind}"')
+    vetting.require(filed.kind in REGISTRY.records, f'no kind of record is called "{filed.kind}"')
     if filed.record == ABSENT:
         return None
-    record = vetting.read(filed.record, RULES.record_type(filed.kind))
+    record = vetting.read(filed.record, REGISTRY.record_type(filed.kind))
     vetting.require(record.id == filed.id, f"the record filed as {filed.id} has the id {record.id}")
     return record
 

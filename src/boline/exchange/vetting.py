@@ -7,21 +7,21 @@ from typing import Any, Self, TypeVar, cast
 
 from msgspec import Raw, Struct, convert, json
 
+from boline.common.roll_tables import RollTable
+from boline.common.works import Work
 from boline.dice.notation import parse
+from boline.engine.registry import REGISTRY
 from boline.errors import Refusal
 from boline.storage.journal import Entry
 from boline.systems.maleficar.obsession import Obsession
 from boline.systems.maleficar.opposed import WEEKS
-from boline.table.rules import RULES
 from boline.text import fold, printable, printable_lines
 from boline.world.base import HIGHEST_SPELL_LEVEL, SAVES, ClassTable, built_in_classes
 from boline.world.books import Book
 from boline.world.characters import Character
 from boline.world.records import Key, Named, Record
 from boline.world.spells import Spell, rulebook
-from boline.world.tables import RollTable
 from boline.world.things import Item, Thing
-from boline.world.works import Work
 from boline.world.world import Clock, Settings
 
 S = TypeVar("S", bound=Struct)
@@ -143,10 +143,10 @@ class State:
         match record:
             case Settings():
                 for name, value in record.switches.items():
-                    require(name in RULES.switches, f'no switch is called "{name}"')
-                    require(RULES.switches[name].read(value) == value, f'{name} is not written as "{value}"')
+                    require(name in REGISTRY.switches, f'no switch is called "{name}"')
+                    require(REGISTRY.switches[name].read(value) == value, f'{name} is not written as "{value}"')
                 for name, id in record.replaced.items():
-                    there = name in RULES.tables and (RollTable.kind, id) in self.records
+                    there = name in REGISTRY.tables and (RollTable.kind, id) in self.records
                     require(there, f'"{name}" cannot be replaced by table {id}')
             case Clock():
                 require(0 <= record.settled <= record.now, "the clock is set before its last wait, or before 0")
@@ -172,7 +172,7 @@ class State:
         built_in = character.class_name in built_in_classes(self.one(Settings).base)
         stored = self._names[ClassTable.kind, fold(character.class_name)]
         require(built_in or stored, f'no class is called "{character.class_name}"')
-        require(character.magic in RULES.systems, f'no way of magic is called "{character.magic}"')
+        require(character.magic in REGISTRY.systems, f'no way of magic is called "{character.magic}"')
         require(1 <= character.level <= HIGHEST_LEVEL, f"the level is not from 1 to {HIGHEST_LEVEL}")
         require(min(character.intelligence, character.wisdom) >= 3, "an ability score is below 3")
         require(min(character.purse, character.supplies, *character.facilities.values()) >= 0, "a sum is below 0")

@@ -4,9 +4,9 @@ import time
 
 from msgspec import Struct
 
+from boline.storage.checksums import Damaged, unsealed
 from boline.storage.connection import Connected, Part
 from boline.storage.journal import Entry, Journal
-from boline.storage.seals import Damaged, unsealed
 from boline.world.records import decode
 
 _TRAIL = """WITH RECURSIVE trail (serial, parent, id) AS (

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from typing import Protocol
 
 from boline.errors import Refusal
-from boline.storage.seals import Damaged
+from boline.storage.checksums import Damaged
 
 PATIENCE = 30  # seconds to wait for another writer
 

@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from boline.errors import Refusal
-from boline.storage import connection, format, seals
+from boline.storage import checksums, connection, format
 from boline.storage.connection import Glance, NoCampaign, copy_into, plain_errors
 from boline.storage.copies import WAY_BACK, Copies
 from boline.storage.drafts import JOURNAL, new_file
@@ -116,9 +116,9 @@ class CampaignFile:
         faults = [line for (line,) in self.db.execute("PRAGMA integrity_check(5)") if line != "ok"]
         if not faults and not format.is_laid_out(self.db):
             faults.append("Its tables are not laid out as Boline left them.")
-        if not faults and not seals.tallies(self.db):
+        if not faults and not checksums.tallies(self.db):
             faults.append("Something is missing or out of date, as in a copy taken while an action was being saved.")
-        if not faults and not seals.is_sealed(self.db, "branches"):
+        if not faults and not checksums.is_sealed(self.db, "branches"):
             faults.append("Some undone play is not as it was written.")
         if not faults:
             format.identity(self.db)
@@ -237,11 +237,11 @@ class CampaignFile:
             version = self._version()
             if version == format.current_version():
                 return
-            if not seals.is_whole(self.db):
-                raise seals.Damaged(f"so it stays in format {version}")
+            if not checksums.is_whole(self.db):
+                raise checksums.Damaged(f"so it stays in format {version}")
             if not self._is_draft:
                 self.keep_copy("migration")
             for migrate in format.MIGRATIONS[version - 1 :]:
                 migrate(self.db, self._record_type)
-            seals.reseal(self.db)
+            checksums.reseal(self.db)
             self.db.execute(f"PRAGMA user_version = {format.current_version()}")

@@ -5,7 +5,7 @@ from binascii import crc32
 from collections.abc import Callable
 from contextlib import closing
 
-from boline.storage.seals import Damaged
+from boline.storage.checksums import Damaged
 from boline.world.records import Record
 
 APPLICATION_ID = int.from_bytes(b"BOLN")

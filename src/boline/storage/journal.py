@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from msgspec import Raw, Struct, json
 
 from boline.dice.cup import Thrown
+from boline.storage.checksums import Damaged, seal, set_state, state, unsealed
 from boline.storage.connection import Part
-from boline.storage.seals import Damaged, seal, set_state, state, unsealed
 from boline.world.events import Event
 from boline.world.records import decode
 

@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import closing
 
 from boline.errors import Refusal
-from boline.storage import format, seals
+from boline.storage import checksums, format
 from boline.storage.connection import HALF_SAVED, Connected, Glance, NoCampaign, code_of, connect, plain_errors
 from boline.storage.drafts import JOURNAL, scratch_file
 from boline.storage.journal import Journal
@@ -28,7 +28,7 @@ def settle(path: str) -> None:
         elif mends:
             _play(path)
         else:
-            raise seals.Damaged(f"it is not whole, with or without {os.path.basename(path)}{JOURNAL}")
+            raise checksums.Damaged(f"it is not whole, with or without {os.path.basename(path)}{JOURNAL}")
     except OSError as fault:
         if _stamp(path + JOURNAL) == left:
             trouble = f"holds half an action that cannot be taken back ({fault.strerror}); make room and try again"
@@ -43,12 +43,12 @@ def set_aside(path: str) -> None:
 def is_whole(file: Connected) -> bool:
     try:
         with plain_errors(""):
-            if file.db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",) or not seals.is_whole(file.db):
+            if file.db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",) or not checksums.is_whole(file.db):
                 return False
             # Another format's entries cannot be read here.
             present = file.db.execute("PRAGMA user_version").fetchone() == (format.current_version(),)
             return not present or Journal(file).is_filed()
-    except (seals.Damaged, NoCampaign):
+    except (checksums.Damaged, NoCampaign):
         return False
 
 
@@ -78,7 +78,7 @@ def _mends(path: str) -> bool:
                 shutil.copyfileobj(source, copy)
         try:
             _play(trial)
-        except (seals.Damaged, NoCampaign):
+        except (checksums.Damaged, NoCampaign):
             return False
         with closing(Glance(trial)) as file:
             return is_whole(file)

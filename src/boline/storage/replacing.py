@@ -6,11 +6,11 @@ from contextlib import closing, suppress
 
 from boline.errors import Refusal
 from boline.storage import format, leftovers
+from boline.storage.checksums import Damaged
 from boline.storage.connection import NoCampaign, connect, copy_into, plain_errors
 from boline.storage.copies import Copies
 from boline.storage.drafts import JOURNAL, new_file, scratch_file
 from boline.storage.file import CampaignFile
-from boline.storage.seals import Damaged
 
 Carry = Callable[[CampaignFile, CampaignFile], None]
 """Takes what must outlast a restore from the present to the file that will replace it."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from boline.storage.checksums import seal, set_state, state, unsealed
 from boline.storage.connection import Part
 from boline.storage.journal import Journal
-from boline.storage.seals import seal, set_state, state, unsealed
 from boline.world.records import Change, Stored
 
 _RETALLY = "UPDATE state SET tally = tally + ? - ifnull((SELECT seal FROM records WHERE kind = ? AND id = ?), 0)"

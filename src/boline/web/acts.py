@@ -5,6 +5,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from boline.plugin.commands import Calculation
 from boline.web.downloads import download
 from boline.web.forms import from_form
 from boline.web.orders import carry_out, command_at, read_order, replied
@@ -12,7 +13,6 @@ from boline.web.pages import fragment, page
 from boline.web.plain_form import form, odds
 from boline.web.seats import NO_LINK, visit_to
 from boline.web.wording import phrases
-from boline.world.action import Reckoning
 
 
 async def do(request: Request) -> Response:
@@ -24,7 +24,7 @@ async def do(request: Request) -> Response:
 
 async def do_with_no_campaign(request: Request) -> Response:
     cls = command_at(request)
-    if not issubclass(cls, Reckoning):
+    if not issubclass(cls, Calculation):
         raise HTTPException(401, NO_LINK)
     order = await read_order(request, cls)
     reply = await carry_out(request, None, from_form(cls, order.fields), order)

@@ -6,18 +6,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from boline.table.campaign import changes_campaign
-from boline.table.chances import odds_reply
-from boline.table.reckon import reckon_odds
-from boline.table.views.briefing import briefing
+from boline.engine.calculator import reckon_odds
+from boline.engine.campaign import changes_campaign
+from boline.engine.chances import odds_reply
+from boline.engine.views.briefing import briefing
+from boline.plugin.commands import Calculation, Command
+from boline.plugin.fields import build
 from boline.web.forms import from_form
 from boline.web.openapi import description
 from boline.web.orders import Order, carry_out, command_at, json_response, read_order, replied
 from boline.web.seats import Visit, digest, seat_of
 from boline.web.site import site_of
 from boline.web.streams import stream
-from boline.world.action import Command, Reckoning
-from boline.world.fields import build
 
 _NO_TOKEN = 'This needs the header "Authorization: Bearer TOKEN", with the last part of a link that is not revoked.'
 
@@ -41,7 +41,7 @@ def _visit(request: Request) -> Visit:
 
 async def _received(request: Request) -> tuple[Command, Order]:
     cls = command_at(request)
-    if not issubclass(cls, Reckoning):
+    if not issubclass(cls, Calculation):
         command_at(request, _visit(request))
     if request.method == "POST":
         order = await read_order(request, cls)
@@ -56,12 +56,12 @@ async def do(request: Request) -> Response:
     command, order = await _received(request)
     if request.method != "POST" and changes_campaign(type(command)):
         raise HTTPException(405, f"`{command.command()}` changes the campaign, so it takes a POST.", {"allow": "POST"})
-    return replied(await carry_out(request, None if isinstance(command, Reckoning) else _visit, command, order))
+    return replied(await carry_out(request, None if isinstance(command, Calculation) else _visit, command, order))
 
 
 async def odds(request: Request) -> Response:
     command, order = await _received(request)
-    if isinstance(command, Reckoning):
+    if isinstance(command, Calculation):
         return replied(await site_of(request).turns.reckon(lambda: odds_reply(reckon_odds(command))))
     visit = _visit(request)
     return replied(odds_reply(visit.campaign.odds(command, viewer=visit.viewer, force=order.force)))

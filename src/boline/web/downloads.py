@@ -4,10 +4,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from boline.plugin.commands import Command
 from boline.web.forms import from_query
 from boline.web.orders import Order, carry_out, command_at
 from boline.web.seats import visit_to
-from boline.world.action import Command
 
 # A printed page carries its own styles and faces, and has no script.
 _PRINT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; font-src data:; base-uri 'none'; frame-ancestors 'none'"

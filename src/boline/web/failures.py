@@ -6,8 +6,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from boline.dice.cup import FacesWanted
+from boline.engine.campaign import Unconfirmed
 from boline.errors import Forbidden, Misuse, Refusal
-from boline.table.campaign import Unconfirmed
 from boline.web.guards import wants_json
 from boline.web.openapi import Failure, Wanted
 from boline.web.orders import Stale, json_response

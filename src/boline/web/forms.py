@@ -8,11 +8,11 @@ from markupsafe import Markup
 from msgspec import Struct, structs
 from starlette.datastructures import QueryParams
 
-from boline.table.views.names import names_for
+from boline.engine.views.names import names_for
+from boline.plugin.commands import Command
+from boline.plugin.fields import Field, build, fields_of
 from boline.text import fold
 from boline.web.wording import label_of, worded
-from boline.world.action import Command
-from boline.world.fields import Field, build, fields_of
 from boline.world.world import World
 
 C = TypeVar("C", bound=Command)

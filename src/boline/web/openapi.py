@@ -7,13 +7,13 @@ from typing import Any
 from msgspec import Struct, json
 
 from boline.commands import COMMANDS, by_task, command_named
-from boline.table.campaign import changes_campaign
-from boline.table.reply import Reply
-from boline.table.views.briefing import Briefing, BriefingTruth
+from boline.engine.campaign import changes_campaign
+from boline.engine.reply import Reply
+from boline.engine.views.briefing import Briefing, BriefingTruth
+from boline.plugin.commands import Action, Calculation, Command
+from boline.plugin.fields import Field, fields_of
 from boline.web.orders import Order
 from boline.web.wording import title_of
-from boline.world.action import Action, Command, Reckoning
-from boline.world.fields import Field, fields_of
 
 Schema = dict[str, Any]
 
@@ -98,7 +98,7 @@ def _state_paths() -> Schema:
 def _command_paths(cls: type[Command], task: str) -> Schema:
     name = cls.command()
     path, identifier = name.replace(" ", "/"), name.replace(" ", "_").replace("-", "_")
-    is_open = issubclass(cls, Reckoning)
+    is_open = issubclass(cls, Calculation)
     common = {
         "tags": [task],
         "summary": title_of(name),
@@ -117,7 +117,7 @@ def _command_paths(cls: type[Command], task: str) -> Schema:
         methods["get"] = {**common, "operationId": f"get_{identifier}", "parameters": query + viewer}
     paths = {f"/api/commands/{path}": methods}
     rolls = issubclass(cls, Action) and cls.has_odds and changes_campaign(cls)
-    if rolls or (issubclass(cls, Reckoning) and cls.odds is not Reckoning.odds):
+    if rolls or (issubclass(cls, Calculation) and cls.odds is not Calculation.odds):
         odds = {"operationId": f"odds_{identifier}", "summary": f"The odds of {name}", "parameters": query + viewer}
         paths[f"/api/odds/{path}"] = {"get": {**common, **odds}}
     return paths

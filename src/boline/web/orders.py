@@ -10,17 +10,17 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from boline.commands import COMMANDS, command_named
+from boline.engine.calculator import reckon
+from boline.engine.campaign import JournalCommand, changes_campaign
+from boline.engine.reply import Reply
 from boline.errors import Misuse, Refusal
-from boline.table.campaign import Recollection, changes_campaign
-from boline.table.reckon import reckon
-from boline.table.reply import Reply
+from boline.plugin.commands import Calculation, Command
+from boline.plugin.fields import fields_of
 from boline.text import printable, suggestion
 from boline.web.guards import body_of
 from boline.web.seats import Admit, Visit, command_in_path
 from boline.web.site import Site, site_of
 from boline.web.wording import phrases
-from boline.world.action import Command, Reckoning
-from boline.world.fields import fields_of
 
 LARGEST_ORDER = 256_000
 MOST_ANSWERS = 10_000
@@ -72,7 +72,7 @@ async def carry_out(request: Request, admit: Admit | None, command: Command, ord
         raise Misuse('An order with "ask" needs a "key", so that each replay meets the same dice.')
     site, cls = site_of(request), type(command)
     if not admit:
-        assert isinstance(command, Reckoning)
+        assert isinstance(command, Calculation)
         return await site.turns.reckon(lambda: reckon(command, **_dice(site, None, command, order)))
     visit = request.state.visit = admit(request)
     if _may_be_long(cls):
@@ -88,7 +88,7 @@ async def carry_out(request: Request, admit: Admit | None, command: Command, ord
 
 def _may_be_long(cls: type[Command]) -> bool:
     """Whether it reads a file, writes one, or may go through the whole journal."""
-    reads_the_journal = issubclass(cls, Recollection) and not cls.writes
+    reads_the_journal = issubclass(cls, JournalCommand) and not cls.writes
     return reads_the_journal or cls.command().startswith(("import ", "export ", "print "))
 
 

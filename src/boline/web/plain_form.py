@@ -6,19 +6,19 @@ from markupsafe import Markup
 from msgspec import to_builtins
 
 from boline.commands import COMMANDS, by_task, command_named
-from boline.table.campaign import changes_campaign
-from boline.table.chances import fewer, summary
-from boline.table.views.sheet import sheet
-from boline.table.views.things import book_view, item_view, spell_view
+from boline.common.lookup import find_book, find_character, find_item, find_spell
+from boline.engine.campaign import changes_campaign
+from boline.engine.chances import fewer, summary
+from boline.engine.views.sheet import sheet
+from boline.engine.views.things import book_view, item_view, spell_view
+from boline.plugin.commands import Action, Command
+from boline.plugin.fields import fields_of
 from boline.web.downloads import gives_a_file
 from boline.web.forms import Control, controls, from_query, help_of, query_entries
 from boline.web.orders import command_at
 from boline.web.rendering import render
 from boline.web.seats import Visit
 from boline.web.wording import worded
-from boline.world.action import Action, Command
-from boline.world.fields import fields_of
-from boline.world.lookup import find_book, find_character, find_item, find_spell
 from boline.world.world import World
 
 MOST_SHOWN = 10

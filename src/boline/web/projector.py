@@ -2,14 +2,14 @@
 
 from starlette.routing import BaseRoute
 
-from boline.table.views.briefing import briefing
-from boline.table.views.history import log
-from boline.table.views.things import book_view
+from boline.common.lookup import seen_things
+from boline.engine.views.briefing import briefing
+from boline.engine.views.history import log
+from boline.engine.views.things import book_view
 from boline.web.pages import page
 from boline.web.rendering import render
 from boline.web.seats import Visit
 from boline.world.books import Book
-from boline.world.lookup import seen_things
 from boline.world.world import World
 
 RECENT = 5

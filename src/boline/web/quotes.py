@@ -7,16 +7,16 @@ from fractions import Fraction
 from starlette.datastructures import QueryParams
 
 from boline.commands import COMMANDS, command_named
+from boline.engine.reply import Reply
 from boline.errors import Refusal
+from boline.plugin.commands import Command
+from boline.plugin.fields import Field, build, fields_of
+from boline.plugin.odds import Odds
 from boline.systems.maleficar.bands import FROM_MEMORY, MEANINGS
-from boline.table.reply import Reply
 from boline.web.charts import Histogram, Segment, histogram, strip
 from boline.web.forms import query_entries
 from boline.web.seats import Visit
 from boline.web.wording import worded
-from boline.world.action import Command
-from boline.world.fields import Field, build, fields_of
-from boline.world.odds import Odds
 
 Given = Mapping[str, object]
 

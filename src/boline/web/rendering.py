@@ -5,10 +5,10 @@ from itertools import groupby
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec import structs
 
-from boline.table.chances import percent
-from boline.table.reply import RollView
-from boline.table.rules import RULES
-from boline.table.views import words
+from boline.engine.chances import percent
+from boline.engine.registry import REGISTRY
+from boline.engine.reply import RollView
+from boline.engine.views import words
 from boline.text import count, listed, ordinal
 from boline.web.seats import Visit, digest, player_base
 from boline.web.wording import deed, title_of, worded
@@ -45,7 +45,7 @@ TEMPLATES.filters |= {
     "sentence": sentence,
     "worded": worded,
 }
-TEMPLATES.globals |= {"player_base": player_base, "systems": RULES.systems, "title_of": title_of, "words": words}
+TEMPLATES.globals |= {"player_base": player_base, "systems": REGISTRY.systems, "title_of": title_of, "words": words}
 
 
 def render(template: str, visit: Visit | None = None, /, **context: object) -> str:

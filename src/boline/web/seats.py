@@ -12,8 +12,8 @@ from starlette.requests import Request
 
 from boline.commands import ALIASES, command_named
 from boline.dice.source import EVERYONE, REFEREE
-from boline.table.campaign import Campaign
-from boline.table.views.history import log
+from boline.engine.campaign import Campaign
+from boline.engine.views.history import log
 from boline.text import fold
 from boline.web.site import Site, site_of
 from boline.world.characters import Character

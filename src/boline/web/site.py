@@ -10,13 +10,13 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from boline.common.lookup import players
 from boline.dice.source import EVERYONE, REFEREE
+from boline.engine.campaign import Campaign
+from boline.engine.links import character_in, is_served
 from boline.errors import Refusal
-from boline.table.campaign import Campaign
-from boline.table.links import character_in, is_served
 from boline.web.changes import Changes
 from boline.web.turns import Turns
-from boline.world.lookup import players
 
 Founder = Callable[[str, dict[str, Any]], Campaign]
 """Makes a campaign by `new`, `demo` or `import campaign`, from that command's fields, where it sees fit."""

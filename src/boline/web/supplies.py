@@ -4,11 +4,11 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from fractions import Fraction
 
+from boline.common.advice import USUAL_CONFIDENCE
 from boline.dice.weights import Weights
+from boline.plugin.odds import Odds
 from boline.web.charts import Histogram, axis_for, histogram
-from boline.world.advice import USUAL_CONFIDENCE
 from boline.world.money import COIN, as_number, hundredths
-from boline.world.odds import Odds
 
 _TWO_ROWS = {"days": "If the copy is sound", "days if faulty": "If it is faulty"}
 

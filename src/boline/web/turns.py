@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from starlette.concurrency import run_in_threadpool
 
+from boline.engine.campaign import Campaign
 from boline.storage.connection import PATIENCE, Locked
-from boline.table.campaign import Campaign
 
 T = TypeVar("T")
 

@@ -12,8 +12,8 @@ from markupsafe import Markup, escape
 from msgspec import DecodeError, Struct, json
 
 from boline.commands import COMMANDS, command_named
+from boline.plugin.fields import Field, fields_of
 from boline.web.seats import Visit
-from boline.world.fields import Field, fields_of
 
 _NOUNS = {"item": "an"} | dict.fromkeys(("character", "book", "spell", "curse", "table", "work", "zone"), "a")
 _LABELS = {

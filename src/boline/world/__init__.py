@@ -1,1 +1,1 @@
-"""What every system shares: characters, spells, books, items, money, the clock and long works."""
+"""The state of a campaign, and the base games' figures."""

@@ -1,7 +1,6 @@
 """Books and their pages. A fault is kept on its page, and what has been learnt is kept on each reader."""
 
 import itertools
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -11,9 +10,7 @@ from boline.world.characters import Character
 from boline.world.inbox import Proposal
 from boline.world.records import renamed
 from boline.world.things import Thing
-
-if TYPE_CHECKING:
-    from boline.world.world import World
+from boline.world.world import World
 
 FAULT_CHANCE = 10
 BOOKLESS = "bookless"
@@ -66,12 +63,12 @@ class Book(Thing, kw_only=True):
             page.spell = renamed(page.spell, old, new)
 
 
-def books_of(world: "World", character: Character) -> list[Book]:
+def books_of(world: World, character: Character) -> list[Book]:
     """The books in a character's hands, the character's own writing first."""
     return sorted(world.records.all(Book, owner=character.id), key=lambda book: book.author != character.id)
 
 
-def own_book(world: "World", character: Character) -> Book | None:
+def own_book(world: World, character: Character) -> Book | None:
     """The book to write in: a character's first, and after it only one of their own or a blank one."""
     for book in books_of(world, character):
         will_do = character.book in (None, book.id) or book.author == character.id or not book.pages
@@ -89,7 +86,7 @@ def learn_page(character: Character, page: Page) -> None:
     character.learnt.setdefault(page.spell, []).append(page.id)
 
 
-def learnt_page(world: "World", character: Character, spell: str) -> tuple[Book, Page] | None:
+def learnt_page(world: World, character: Character, spell: str) -> tuple[Book, Page] | None:
     """The best learnt page that a character holds: one that needs no reading aid, and then one already proven."""
     held = [
         (book, page)
@@ -108,7 +105,7 @@ def missing_page(character: Character, spell: str) -> str:
     return f"{character.name} has not learnt {spell}; `show {character.name}` lists what is known."
 
 
-def inscribe(world: "World", character: Character, spell: str) -> str:
+def inscribe(world: World, character: Character, spell: str) -> str:
     """Write a sound, learnt page in a character's own book, or keep the spell until there is one. Says which."""
     book = own_book(world, character)
     if not book:
@@ -129,19 +126,19 @@ def inscribe(world: "World", character: Character, spell: str) -> str:
     return f"written in {book.name}"
 
 
-def provide_book(world: "World", character: Character) -> Book:
+def provide_book(world: World, character: Character) -> Book:
     """A character's own book, made now if there is none."""
     if book := own_book(world, character):
         return book
     return world.records.add(Book(name=_title_for(world, character), owner=character.id, author=character.id))
 
 
-def _title_for(world: "World", character: Character) -> str:
+def _title_for(world: World, character: Character) -> str:
     titles = (f"{character.name}'s {f'{ordinal(number)} ' * (number > 1)}spellbook" for number in itertools.count(1))
     return next(title for title in titles if not world.records.all(Book, name=title))
 
 
-def grant(world: "World", character: Character, spell: str) -> None:
+def grant(world: World, character: Character, spell: str) -> None:
     """Write a spell, learnt, in a character's book."""
     provide_book(world, character)
     write_waiting(world, character)
@@ -149,21 +146,21 @@ def grant(world: "World", character: Character, spell: str) -> None:
         inscribe(world, character, spell)
 
 
-def write_waiting(world: "World", character: Character) -> None:
+def write_waiting(world: World, character: Character) -> None:
     while character.unwritten and own_book(world, character):
         spell = character.unwritten.pop(0)
         world.withdraw(character, BOOKLESS)
         world.tell(character, "learnt", f"{character.name}'s {spell} is now {inscribe(world, character, spell)}.")
 
 
-def roll_faults(world: "World", book: Book) -> None:
+def roll_faults(world: World, book: Book) -> None:
     """Give every page its chance of a fault for each copying behind the book."""
     for _ in range(book.copies):
         for page in book.pages:
             page.faulty |= world.dice.within(Roll("fault"), FAULT_CHANCE)[0]
 
 
-def fizzles(world: "World", caster: Character, book_id: int | None, page_id: int | None) -> bool:
+def fizzles(world: World, caster: Character, book_id: int | None, page_id: int | None) -> bool:
     """Whether a casting comes to nothing because of its page. A scholar's copy is put to the proof here."""
     book = world.records.get(Book, book_id)
     page = next((page for page in book.pages if page.id == page_id), None) if book else None

@@ -1,15 +1,12 @@
 """The campaign's state as records, loaded only when asked for and compared afterwards to find what changed."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, ClassVar, Protocol, Self, TypeVar, cast
+from typing import ClassVar, Protocol, Self, TypeVar, cast
 
 from msgspec import Struct, json
 
 from boline.errors import Refusal
 from boline.text import fold
-
-if TYPE_CHECKING:
-    from boline.world.world import World
 
 Key = tuple[str, int]
 Stored = tuple[str, int, bytes]
@@ -65,21 +62,10 @@ class Named(Record, kw_only=True):
     name: str
 
 
-class Timed(Record, kw_only=True):
-    """A thing that falls due."""
-
-    daily: ClassVar[bool] = False
-    """Falls due once for each move of the clock, on the day on which the move ends."""
-    routine: ClassVar[bool] = False
-    """Not worth waiting for."""
-    perishable: ClassVar[bool] = False
-    """Something is lost when it falls due, so another player may not run its time out unasked."""
+class Due(Record, kw_only=True):
+    """Filed under the time at which something next happens to it."""
 
     due: int | None = None
-
-    def fall_due(self, world: "World") -> None:
-        """Do what happens, and move or clear `due`."""
-        raise NotImplementedError
 
 
 class Change(Struct, frozen=True):
@@ -109,14 +95,14 @@ R = TypeVar("R", bound=Record)
 
 def change_to(record: Record, before: bytes | None = None) -> Change:
     name = fold(record.name) if isinstance(record, Named) else None
-    due = record.due if isinstance(record, Timed) else None
+    due = record.due if isinstance(record, Due) else None
     return Change(record.kind, record.id, json.encode(record), before, name, record.owner, due)
 
 
 class Records:
     def __init__(self, shelf: Shelf, type_of: Callable[[str], type[Record]], *, forgetful: bool = False) -> None:
         self.last_id: int | None = None
-        self.arrivals: list[Timed] = []
+        self.arrivals: list[Due] = []
         """The things that fall due, in the order in which they were loaded or added."""
         self._shelf = shelf
         self._type_of = type_of
@@ -124,7 +110,7 @@ class Records:
         self._before: dict[Key, bytes] = {}
         self._kinds: dict[str, dict[int, Record]] = {}
         self._named: dict[tuple[str, str], dict[int, Record]] = {}
-        self._timed: dict[Key, Timed] = {}
+        self._timed: dict[Key, Due] = {}
         self._asked: set[tuple[str, str | None, int | None]] = set()
 
     def get(self, cls: type[R], id: int | None) -> R | None:
@@ -161,7 +147,7 @@ class Records:
         self._load(self._shelf.owned_by(owner))
         return [record for kind in self._kinds.values() for record in kind.values() if record.owner == owner]
 
-    def timed(self, until: int) -> Mapping[Key, Timed]:
+    def timed(self, until: int) -> Mapping[Key, Due]:
         """A live view of the things that fall due, sure to hold all that do so by `until`."""
         self._load(self._shelf.due_by(until))
         return self._timed
@@ -180,7 +166,7 @@ class Records:
         self._kinds.setdefault(record.kind, {})[record.id] = record
         if isinstance(record, Named):
             self._named.setdefault((record.kind, fold(record.name)), {})[record.id] = record
-        if isinstance(record, Timed):
+        if isinstance(record, Due):
             self._timed[record.kind, record.id] = record
             self.arrivals.append(record)
         return record

@@ -1,18 +1,14 @@
-"""The catalogue of spells, and what level each counts as for a character."""
+"""The catalogue of spells."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from boline.errors import Refusal
 from boline.text import fold, listed
 from boline.world.base import folder_of, read_rows
-from boline.world.characters import CLERIC, MAGIC_USER, Character, spell_list
 from boline.world.records import Named, renamed
-
-if TYPE_CHECKING:
-    from boline.world.world import World
+from boline.world.world import World
 
 
 class Spell(Named, kw_only=True):
@@ -72,7 +68,7 @@ def rulebook_list(base: str, on_list: str, level: int) -> list[str]:
     return [name for its_list, its_level, name, _ in rows if (its_list, int(its_level)) == (on_list, level)]
 
 
-def catalogued(world: "World", name: str) -> Spell | None:
+def catalogued(world: World, name: str) -> Spell | None:
     """The spell of this name, whoever may know of it. Names that people type go through `lookup` instead."""
     base = world.settings.base
     proper = name if name in rulebook(base) else _rulebook_names(base).get(fold(name), name)
@@ -87,7 +83,7 @@ def catalogued(world: "World", name: str) -> Spell | None:
     return next((spell for spell in found if fold(name) in spellings(spell.name)), None)
 
 
-def spell_called(world: "World", name: str) -> Spell:
+def spell_called(world: World, name: str) -> Spell:
     """The spell behind a name that a record holds."""
     spell = catalogued(world, name)
     if not spell:
@@ -95,82 +91,14 @@ def spell_called(world: "World", name: str) -> Spell:
     return spell
 
 
-def name_for_all(world: "World", name: str) -> str:
+def name_for_all(world: World, name: str) -> str:
     """What a spell is called in the party's story, where no one has been seen to cast it."""
     return name if spell_called(world, name).open else "a strange spell"
 
 
-def catalogue(world: "World") -> list[Spell]:
+def catalogue(world: World) -> list[Spell]:
     return list((rulebook(world.settings.base) | {spell.name: spell for spell in world.records.all(Spell)}).values())
 
 
-def editable(world: "World", spell: Spell) -> Spell:
+def editable(world: World, spell: Spell) -> Spell:
     return spell if spell.id else world.records.add(structs.replace(spell, levels=dict(spell.levels), leave=[]))
-
-
-def level_list(world: "World", on_list: str, level: int) -> list[str]:
-    """One level of one list, normal forms only, in the order in which it is rolled on."""
-    return [spell.name for spell in _level_spells(world, on_list, level)]
-
-
-def _level_spells(world: "World", on_list: str, level: int) -> list[Spell]:
-    printed = rulebook_list(world.settings.base, on_list, level)
-    spells = {
-        spell.name: spell
-        for spell in catalogue(world)
-        if spell.levels.get(on_list) == level and spell.open and not spell.reverse_of
-    }
-    return [spells[name] for name in dict.fromkeys([*printed, *spells]) if name in spells]
-
-
-def unknown_faces(world: "World", character: Character, level: int) -> dict[int, str]:
-    """The spells of one level of a character's own list that are still to be had, by their number on it."""
-    return {
-        number: spell.name
-        for number, spell in enumerate(_level_spells(world, spell_list(world, character), level), 1)
-        if spell.name not in character.unwritten and not knows(world, character, spell)
-    }
-
-
-def roll_spell(world: "World", character: Character, level: int) -> str:
-    """Roll on a character's own list, re-rolling spells already known."""
-    sides = len(level_list(world, spell_list(world, character), level))
-    faces = unknown_faces(world, character, level)
-    return faces[world.dice.among(character.roll("spell"), sides, faces)]
-
-
-def list_for(world: "World", character: Character, spell: Spell) -> str:
-    """The list that a spell is on for this character: the character's own if it can be."""
-    own = spell_list(world, character)
-    return own if own in spell.levels else min(spell.levels, key=lambda name: (spell.levels[name], name != MAGIC_USER))
-
-
-def level_for(world: "World", character: Character, spell: Spell) -> int:
-    own = spell_list(world, character)
-    if own in spell.levels:
-        return spell.levels[own]
-    return min(spell.levels.values()) + world.way(character).levels_off_list(world, character)
-
-
-def ability_for(world: "World", character: Character, spell: Spell) -> tuple[str, int]:
-    """The ability that works on a spell, and its modifier."""
-    if list_for(world, character, spell) == CLERIC:
-        return "WIS", world.base.modifier(character.wisdom)
-    return "INT", world.base.modifier(character.intelligence)
-
-
-def is_prayer(world: "World", character: Character, spell: Spell) -> bool:
-    """Whether it is one of a cleric's first-level spells, which need no book."""
-    return spell.open and spell.levels.get(CLERIC) == 1 and spell_list(world, character) == CLERIC
-
-
-def knows(world: "World", character: Character, spell: Spell) -> bool:
-    return spell.name in character.learnt or is_prayer(world, character, spell)
-
-
-def known_spells(world: "World", character: Character) -> list[Spell]:
-    prayers = []
-    if spell_list(world, character) == CLERIC:
-        prayers = [spell for spell in catalogue(world) if is_prayer(world, character, spell)]
-    known = {spell.name: spell for spell in [*prayers, *(spell_called(world, name) for name in character.learnt)]}
-    return sorted(known.values(), key=lambda spell: (level_for(world, character, spell), spell.name))

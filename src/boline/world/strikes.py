@@ -1,11 +1,7 @@
 """Entries that have been struck. They stay in the journal, and are shown so."""
 
-from typing import TYPE_CHECKING
-
 from boline.world.records import Record
-
-if TYPE_CHECKING:
-    from boline.world.world import World
+from boline.world.world import World
 
 
 class Strike(Record, kw_only=True):
@@ -16,6 +12,6 @@ class Strike(Record, kw_only=True):
     """The entry that struck it."""
 
 
-def struck_entries(world: "World") -> dict[int, int]:
+def struck_entries(world: World) -> dict[int, int]:
     """Each with the entry that struck it."""
     return {strike.entry: strike.by for strike in world.records.all(Strike)}

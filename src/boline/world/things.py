@@ -1,6 +1,6 @@
 """Things that can be held, handed over and cursed."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
@@ -8,9 +8,7 @@ from boline.errors import Refusal
 from boline.text import count, fold
 from boline.world.characters import Character
 from boline.world.records import Named, renamed
-
-if TYPE_CHECKING:
-    from boline.world.world import World
+from boline.world.world import World
 
 Trigger = Literal["thief", "handler", "named", "threshold", "poppet"]
 Form = Literal["parchment", "charm", "potion", "device", "holy-water", "tablet", "poppet", "object"]
@@ -105,7 +103,7 @@ def charges_words(form: str, number: int) -> str:
     return count(number, {"potion": "dose", "holy-water": "vial"}.get(form, "charge"))
 
 
-def aim_curse(world: "World", spell: str, trigger: Trigger, victim: str, level: int, maker: int | None) -> Curse:
+def aim_curse(world: World, spell: str, trigger: Trigger, victim: str, level: int, maker: int | None) -> Curse:
     """A victim is named in free text, so that naming one cannot tell a player whether such a person exists."""
     if trigger in ("named", "poppet") and not victim:
         raise Refusal(f"A {trigger} curse needs its victim, fixed when it is made; give --victim.")
@@ -114,12 +112,12 @@ def aim_curse(world: "World", spell: str, trigger: Trigger, victim: str, level: 
     return Curse(spell=spell, trigger=trigger, level=level, maker=maker, victim=victim, victim_id=victim_id)
 
 
-def require_holding(world: "World", character: Character, thing: Thing) -> None:
+def require_holding(world: World, character: Character, thing: Thing) -> None:
     if thing.owner != character.id:
         world.forbid(f"{character.name} does not hold {thing.name}; it must be handed over first, with `give`.")
 
 
-def touch(world: "World", thing: Thing, character: Character, contact: Contact = "handles") -> bool:
+def touch(world: World, thing: Thing, character: Character, contact: Contact = "handles") -> bool:
     """Let a thing's curses have their chance at someone, and say whether one struck. Only the referee hears of it."""
     if any(curse.struck == character.id for curse in thing.curses):
         return False

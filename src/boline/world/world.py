@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, Protocol
 
 from boline.dice.cup import Cup
 from boline.dice.source import EVERYONE, REFEREE, Dice
@@ -14,10 +14,6 @@ from boline.world.characters import Character
 from boline.world.events import Event, Fact, Reach
 from boline.world.inbox import Proposal, Ruling
 from boline.world.records import Record, Records, Shelf
-from boline.world.systems import Rules
-
-if TYPE_CHECKING:
-    from boline.world.ways import Way
 
 BaseName = Literal["lotfp", "bx"]
 
@@ -47,13 +43,26 @@ class Clock(Record, kw_only=True):
     rulings: int = 0
 
 
+class RecordTypes(Protocol):
+    """All that the world needs of the systems in play."""
+
+    def record_type(self, kind: str) -> type[Record]: ...
+
+
 class World:
     def __init__(
-        self, shelf: Shelf, rules: Rules, viewer: int, dice: Dice, *, force: bool = False, rehearsal: bool = False
+        self,
+        shelf: Shelf,
+        registry: RecordTypes,
+        viewer: int,
+        dice: Dice,
+        *,
+        force: bool = False,
+        rehearsal: bool = False,
     ) -> None:
         """In a rehearsal nothing falls due, nothing will be kept, and a player's world holds no secrets."""
-        self.records = Records(shelf, rules.record_type, forgetful=rehearsal and viewer != REFEREE)
-        self.rules = rules
+        self.records = Records(shelf, registry.record_type, forgetful=rehearsal and viewer != REFEREE)
+        self.registry = registry
         self.viewer = viewer
         self.dice = dice
         self.force = force
@@ -74,7 +83,7 @@ class World:
 
     def afresh(self, dice: Dice) -> "World":
         """A rehearsal of the stored campaign, for this viewer."""
-        return World(self.shelf, self.rules, self.viewer, dice, force=self.force, rehearsal=True)
+        return World(self.shelf, self.registry, self.viewer, dice, force=self.force, rehearsal=True)
 
     @property
     def now(self) -> int:
@@ -89,12 +98,6 @@ class World:
         if not character:
             raise Refusal("That character is no longer in the campaign.")
         return character
-
-    def way(self, character: Character) -> "Way":
-        return self.rules.way(character.magic)
-
-    def switch(self, name: str) -> str:
-        return self.settings.switches.get(name, self.rules.switches[name].default)
 
     def coins(self, hundredths: int) -> str:
         return money.coins(hundredths, self.base.coin)

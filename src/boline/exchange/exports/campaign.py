@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
+from boline.engine.campaign import Campaign, JournalCommand
 from boline.exchange.archive import archive_text
 from boline.exchange.exports.download import download
-from boline.table.campaign import Campaign, Recollection
-from boline.world.action import Answer, about
+from boline.plugin.commands import Answer, about
 from boline.world.world import World
 
 
-class ExportCampaign(Recollection, frozen=True):
+class ExportCampaign(JournalCommand, frozen=True):
     """The whole campaign, secrets and all, as JSON from which `import campaign` makes an equal one."""
 
     usage = "export campaign"

@@ -1,9 +1,9 @@
 """A file as a command's answer, and whom it is for."""
 
+from boline.engine.views.history import whose_knowledge
 from boline.errors import Refusal
-from boline.table.views.history import whose_knowledge
+from boline.plugin.commands import Answer
 from boline.text import slug
-from boline.world.action import Answer
 from boline.world.world import World
 
 SECRETS = "Referee's copy: holds secrets"

@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Annotated
 
+from boline.common.lookup import find_own, seen_spells
+from boline.common.roll_tables import find_table
+from boline.engine.campaign import Campaign, JournalCommand
+from boline.engine.views.briefing import today
+from boline.engine.views.history import STRUCK, ledger
+from boline.engine.views.things import SpellTruth, SpellView, spell_view
 from boline.exchange.exports.download import SECRETS, download
-from boline.table.campaign import Campaign, Recollection
-from boline.table.views.briefing import today
-from boline.table.views.history import STRUCK, ledger
-from boline.table.views.things import SpellTruth, SpellView, spell_view
-from boline.world.action import Answer, Query, about
+from boline.plugin.commands import Answer, Query, about
 from boline.world.base import HIGHEST_SPELL_LEVEL, SAVES
-from boline.world.characters import class_names, class_table
+from boline.world.classes import class_names, class_table
 from boline.world.events import Fact
-from boline.world.lookup import find_own, seen_spells
-from boline.world.tables import find_table
 from boline.world.world import World
 
 # Text that already starts with apostrophes gets one more, so that the guard can always be taken off again.
@@ -43,7 +43,7 @@ def spreadsheet(title: str, headings: list[str], rows: Iterable[Sequence[Fact]],
     return download(text if text.isascii() else f"\ufeff{text}", title, "csv", secrets=secrets)
 
 
-class ExportLedger(Recollection, frozen=True):
+class ExportLedger(JournalCommand, frozen=True):
     """Every coin that has moved, as CSV."""
 
     usage = "export ledger [NAME...]"

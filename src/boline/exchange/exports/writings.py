@@ -5,27 +5,27 @@ from typing import Annotated
 
 from msgspec import field
 
+from boline.common.lookup import find_own, players
 from boline.dice.source import EVERYONE
+from boline.engine.campaign import Campaign, JournalCommand
+from boline.engine.queries.history import Party, Pooled, Since, Until, reach_of
+from boline.engine.reply import EventView
+from boline.engine.views.briefing import today
+from boline.engine.views.history import HEADINGS, story
+from boline.engine.views.sheet import Sheet, sheet
+from boline.engine.views.words import known_lines, sheet_lines
 from boline.errors import Refusal
 from boline.exchange.exports.download import download, require_referee, whose_copy
 from boline.exchange.exports.markdown import bullet, document, escaped, outline, table
+from boline.plugin.commands import Answer, about
 from boline.storage.journal import FOR_EVER
-from boline.table.campaign import Campaign, Recollection
-from boline.table.queries.history import Party, Pooled, Since, Until, reach_of
-from boline.table.reply import EventView
-from boline.table.views.briefing import today
-from boline.table.views.history import HEADINGS, story
-from boline.table.views.sheet import Sheet, sheet
-from boline.table.views.words import known_lines, sheet_lines
 from boline.world import calendar
-from boline.world.action import Answer, about
 from boline.world.characters import Character
-from boline.world.lookup import find_own, players
 from boline.world.spells import spell_called
 from boline.world.world import World
 
 
-class ExportChronicle(Recollection, frozen=True):
+class ExportChronicle(JournalCommand, frozen=True):
     """The campaign's story, day by day, as Markdown."""
 
     usage = "export chronicle"
@@ -64,7 +64,7 @@ def _chronicle_lines(events: list[EventView]) -> list[str]:
     return lines
 
 
-class ExportSheet(Recollection, frozen=True):
+class ExportSheet(JournalCommand, frozen=True):
     """A character's sheet, or the whole party's, as Markdown."""
 
     usage = "export sheet [NAME...]"

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import field
 
+from boline.engine.actions.sheets import MagicName
 from boline.exchange.imports.report import Report
 from boline.exchange.reading.limits import FILE_BYTES
-from boline.table.actions.sheets import MagicName
-from boline.world.action import Action, Result, about
+from boline.plugin.commands import Action, Result, about
 from boline.world.world import World
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class ImportTable(Import, frozen=True, kw_only=True):
     )
 
     def bring_in(self, world: World, source: "Source", report: Report) -> Result:
-        from boline.exchange.imports.tables import keep_table, usual_die
+        from boline.exchange.imports.roll_tables import keep_table, usual_die
         from boline.exchange.reading.tables import read_table
 
         usual = usual_die(world, self.replace or self.name)

@@ -6,6 +6,9 @@ from typing import Any
 
 from msgspec import structs
 
+from boline.common.spell_lists import level_for
+from boline.engine.actions.sheets import AddCharacter, SetCharacter
+from boline.engine.views.sheet import role_of
 from boline.errors import Refusal
 from boline.exchange.imports.classes import stand_in_class
 from boline.exchange.imports.report import Report, require_name
@@ -14,16 +17,15 @@ from boline.exchange.reading.cells import Coins
 from boline.exchange.reading.characters import ReadCharacter
 from boline.exchange.reading.notes import quoted, refuse_any, some
 from boline.exchange.reading.spells import ReadSpell
+from boline.plugin.fields import build
 from boline.systems.libellus.memory import Held, lowest_free_slot, memory_of
-from boline.table.actions.sheets import AddCharacter, SetCharacter
-from boline.table.views.sheet import role_of
 from boline.text import count, fold, listed, tallied
 from boline.world.base import ClassTable
 from boline.world.books import learnt_page
-from boline.world.characters import MAGIC_USER, Character, class_table, find_class, known_class
-from boline.world.fields import build
+from boline.world.characters import MAGIC_USER, Character
+from boline.world.classes import class_table, find_class, known_class
 from boline.world.money import as_number
-from boline.world.spells import Spell, level_for
+from boline.world.spells import Spell
 from boline.world.world import World
 
 # What each coin is worth in a base game's standard one. A gold piece is 50 silver in LotFP, and 10 in B/X.

@@ -1,12 +1,13 @@
 """Classes that were read, laid over the base game's."""
 
+from boline.engine.actions.sheets import require_sound_sheet
 from boline.errors import Refusal
 from boline.exchange.imports.report import Report, require_name
 from boline.exchange.reading.base import ReadClass
-from boline.table.actions.sheets import require_sound_sheet
 from boline.text import count, listed, suggestion
 from boline.world.base import HIGHEST_SPELL_LEVEL, ClassTable, Level, built_in_classes
-from boline.world.characters import MAGIC_USER, Character, class_names, class_table, known_class
+from boline.world.characters import MAGIC_USER, Character
+from boline.world.classes import class_names, class_table, known_class
 from boline.world.spells import catalogue
 from boline.world.world import World
 

@@ -1,9 +1,9 @@
 """What an import read, changed and skipped."""
 
+from boline.common.lookup import require_findable
 from boline.errors import Refusal
 from boline.exchange.reading.notes import MOST_SHOWN, Notes, quoted, some
-from boline.world.action import LONGEST_NAME, Result
-from boline.world.lookup import require_findable
+from boline.plugin.commands import LONGEST_NAME, Result
 
 
 class Report:

@@ -9,9 +9,10 @@ from boline.exchange.imports.report import Report, require_name
 from boline.exchange.reading.cells import class_name
 from boline.exchange.reading.notes import quoted, refuse_any, some
 from boline.exchange.reading.spells import ANY_LIST, ReadSpell
+from boline.plugin.commands import Result
 from boline.text import count, fold, listed
-from boline.world.action import Result
-from boline.world.characters import MAGIC_USER, class_names, class_table
+from boline.world.characters import MAGIC_USER
+from boline.world.classes import class_names, class_table
 from boline.world.spells import Spell, catalogue, editable, rulebook, spellings
 from boline.world.world import World
 

@@ -5,7 +5,7 @@ from unicodedata import east_asian_width
 
 from msgspec import Struct
 
-from boline.exchange.printing.leaves import Leaf, Line
+from boline.exchange.printing.printed_spell import Leaf, Line
 
 PER_SHEET = 9
 

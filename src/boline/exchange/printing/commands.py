@@ -7,22 +7,24 @@ from typing import Annotated
 
 from msgspec import field
 
+from boline.common.lookup import find_book, find_own, find_spells
+from boline.common.spell_lists import known_spells
 from boline.dice.source import EVERYONE
+from boline.engine.campaign import Campaign, JournalCommand
+from boline.engine.views.briefing import switches, today
+from boline.engine.views.sheet import card, sheet
+from boline.engine.views.things import book_view, spell_view
+from boline.engine.views.words import item_lines
 from boline.errors import Refusal
 from boline.exchange.exports.download import SECRETS, download, require_referee, whose_copy
 from boline.exchange.printing.cards import PER_SHEET, faces
-from boline.exchange.printing.leaves import Leaf, Line, card_leaf, leaf, page_marks
-from boline.exchange.printing.press import Paper, pressed
+from boline.exchange.printing.printed_spell import Leaf, Line, card_leaf, leaf, page_marks
+from boline.exchange.printing.render import Paper, pressed
 from boline.exchange.printing.seal import seal
-from boline.table.campaign import Campaign, Recollection
-from boline.table.views.briefing import switches, today
-from boline.table.views.sheet import card, sheet
-from boline.table.views.things import book_view, spell_view
-from boline.table.views.words import item_lines
-from boline.world.action import Answer, Query, Who, about
+from boline.plugin.commands import Answer, Query, Who, about
+from boline.plugin.system import registry_of
 from boline.world.characters import Character
-from boline.world.lookup import find_book, find_own, find_spells
-from boline.world.spells import Spell, known_spells, spell_called
+from boline.world.spells import Spell, spell_called
 from boline.world.world import World
 
 OnPaper = Annotated[Paper, about("The size of the printer's paper.")]
@@ -47,7 +49,7 @@ def _printed(world: World, template: str, title: str, paper: Paper, **matter: ob
     return download(text, title, "html", secrets=world.refereeing)
 
 
-class PrintGrimoire(Recollection, frozen=True):
+class PrintGrimoire(JournalCommand, frozen=True):
     """A character's spells as an A5 booklet, holding only what that player knows."""
 
     usage = "print grimoire NAME..."
@@ -69,7 +71,7 @@ class PrintGrimoire(Recollection, frozen=True):
                 f"{view.name} grimoire",
                 self.paper,
                 sheet=view,
-                way=known.rules.systems[view.system].title,
+                way=registry_of(known).systems[view.system].title,
                 levels={level: list(some) for level, some in groupby(leaves, lambda each: each.level)},
                 items=[item_lines(item) for item in view.holdings],
                 marks=page_marks,
@@ -78,7 +80,7 @@ class PrintGrimoire(Recollection, frozen=True):
             )
 
 
-class PrintCards(Recollection, frozen=True):
+class PrintCards(JournalCommand, frozen=True):
     """A card for each spell that a character knows, with that character's own cost and Demands."""
 
     usage = "print cards NAME..."
@@ -99,7 +101,7 @@ class PrintCards(Recollection, frozen=True):
             return _printed(known, "cards", f"{character.name} cards", self.paper, sheets=sheets, owner=character.name)
 
 
-class PrintHandout(Recollection, frozen=True):
+class PrintHandout(JournalCommand, frozen=True):
     """A book as the players may see it, found yet or not: no hidden fault or curse, nor a page that any cannot read."""
 
     usage = "print handout BOOK..."

@@ -5,6 +5,10 @@ from typing import Any
 
 from msgspec import Struct, structs
 
+from boline.common.rest import REST
+from boline.common.roll_tables import table_in_force
+from boline.engine.views.briefing import switches
+from boline.plugin.system import registry_of
 from boline.systems.candle.rite import DEVICE_BONUS, HARM_DIE, INCENSE_PER_LEVEL, LESSER_ASSISTANT, STARS_BONUS, Rite
 from boline.systems.libellus import holy_water
 from boline.systems.libellus.laboratory import BLAST, WEAR
@@ -22,12 +26,9 @@ from boline.systems.maleficar.bands import (
     complication_of,
 )
 from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, WEEKS, contest_words
-from boline.table.views.briefing import switches
 from boline.world.books import FAULT_CHANCE
 from boline.world.calendar import DAY, span_words
 from boline.world.money import COIN
-from boline.world.rest import REST
-from boline.world.tables import table_in_force
 from boline.world.world import World
 
 MOST_BONES_ROWS, MOST_BONES_LETTERS = 6, 50
@@ -54,7 +55,7 @@ def panels(world: World) -> dict[str, list[Block]]:
         "candle": [_modifiers(world, switch), _minutes(), _backlash(switch)],
         "maleficar": [_opposed_roll(world, switch), _bands(switch), _demands(switch), _bones(world, switch)],
     }
-    return {world.rules.systems[name].title: each for name, each in blocks.items()}
+    return {registry_of(world).systems[name].title: each for name, each in blocks.items()}
 
 
 def _signed(number: int) -> str:

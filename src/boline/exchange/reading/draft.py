@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from boline.dice.notation import parse
-from boline.dice.tables import Row
+from boline.dice.rows import Row
 from boline.dice.totals import totals
 from boline.errors import Refusal
 from boline.exchange.reading.notes import Notes, refuse_any, some

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from boline.dice.notation import parse
-from boline.dice.tables import Row
+from boline.dice.rows import Row
 from boline.errors import Misuse, Refusal
 from boline.exchange.reading import foundry, limits
 from boline.exchange.reading.cells import as_text, one_line, whole

@@ -1,6 +1,6 @@
 """Book and Candle: spells prepared by a rite and a saving throw."""
 
-from boline.world.systems import Switch, System, whole_number
+from boline.plugin.system import Switch, System, whole_number
 
 SYSTEM = System(
     name="candle",

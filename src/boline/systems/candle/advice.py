@@ -2,16 +2,17 @@
 
 from msgspec import structs
 
+from boline.common.advice import USUAL_CONFIDENCE, Confidence
 from boline.errors import Refusal
+from boline.plugin.commands import Answer, Query
+from boline.plugin.fields import spoken
+from boline.plugin.system import switch_of
 from boline.systems.candle.ceremony import Ceremony
 from boline.systems.candle.choices import Chooser, Cupboard
 from boline.systems.candle.prepare import Prepare
 from boline.systems.candle.rite import DEVICE_BONUS, MOST_CANDLES, Rite, most_candles
 from boline.systems.candle.sky import known_stars
 from boline.text import count
-from boline.world.action import Answer, Query
-from boline.world.advice import USUAL_CONFIDENCE, Confidence
-from boline.world.fields import spoken
 from boline.world.money import COIN
 from boline.world.world import World
 
@@ -42,7 +43,7 @@ class AdvisePrepare(Prepare, Query, frozen=True, kw_only=True):
     def _cupboard(self, world: World, ceremony: Ceremony) -> Cupboard:
         caster, stock = ceremony.caster, ceremony.conduit.stock
         return Cupboard(
-            candles=min(stock.get("candles", MOST_CANDLES), most_candles(world.switch("candle.max-candles"))),
+            candles=min(stock.get("candles", MOST_CANDLES), most_candles(switch_of(world, "candle.max-candles"))),
             book=ceremony.source is not None and self._can_consult(world),
             devices=tuple(device for device in DEVICE_BONUS if device in caster.gear),
             salt=stock.get("salt") != 0,

@@ -4,8 +4,13 @@ from typing import Annotated
 
 from msgspec import field, structs
 
+from boline.common.advice import USUAL_CONFIDENCE, Confidence
+from boline.common.calculator import BaseGame, Caster, Level, Score, SpellLevel, Target, magic_user
 from boline.dice.source import EVERYONE, Dice, Roll
 from boline.errors import Refusal
+from boline.plugin.commands import Answer, Calculation, about
+from boline.plugin.fields import spoken
+from boline.plugin.odds import Odds
 from boline.systems.candle.choices import Chooser, Cupboard
 from boline.systems.candle.kit import Candles, Consult, Devices, Incense, Salt
 from boline.systems.candle.odds import rite_odds
@@ -13,12 +18,7 @@ from boline.systems.candle.prepare import Foe, HolyGround, MagicalFoe, Quiet
 from boline.systems.candle.rite import Rite, Stars, read_stars
 from boline.systems.candle.sky import STARS_ROLL
 from boline.text import count, ordinal
-from boline.world.action import Answer, Reckoning, about
-from boline.world.advice import USUAL_CONFIDENCE, Confidence
-from boline.world.bare import BaseGame, Caster, Level, Score, SpellLevel, Target, magic_user
 from boline.world.base import base_game
-from boline.world.fields import spoken
-from boline.world.odds import Odds
 
 
 def plain_rite(caster: Caster, level: int) -> Rite:
@@ -32,7 +32,7 @@ def plain_rite(caster: Caster, level: int) -> Rite:
     )
 
 
-class TryRite(Reckoning, frozen=True, kw_only=True):
+class TryRite(Calculation, frozen=True, kw_only=True):
     """Roll a rite of Book and Candle from bare numbers. It needs no campaign."""
 
     usage = "try rite"

@@ -2,14 +2,16 @@
 
 from msgspec import Struct
 
+from boline.common.harm import hurt
+from boline.common.saves import Save
 from boline.dice.source import Roll
+from boline.plugin.system import switch_of
 from boline.systems.candle.conduit import Conduit, Prepared
 from boline.systems.candle.rite import LESSER_ASSISTANT, Rite
 from boline.world.books import Book, Page
 from boline.world.calendar import TURN
-from boline.world.characters import Character, save_targets
-from boline.world.harm import hurt
-from boline.world.saves import Save
+from boline.world.characters import Character
+from boline.world.classes import save_targets
 from boline.world.spells import Spell
 from boline.world.world import World
 
@@ -40,7 +42,7 @@ class Ceremony(Struct, kw_only=True):
         return Save(save_targets(world, assistant)["magic"], LESSER_ASSISTANT * lesser)
 
     def devices_at_risk(self, world: World) -> list[str]:
-        book_too = self.rite.book and self.source and world.switch("candle.book-is-device") == "on"
+        book_too = self.rite.book and self.source and switch_of(world, "candle.book-is-device") == "on"
         return [*self.rite.devices, *(["book"] if book_too else [])]
 
     @property

@@ -7,12 +7,12 @@ from itertools import combinations, product
 
 from msgspec import Struct, structs
 
+from boline.common.advice import wanted_chance
+from boline.plugin.commands import Answer
+from boline.plugin.figures import percent
 from boline.systems.candle.odds import rite_outcomes
 from boline.systems.candle.rite import MOST_CANDLES, Device, Rite, Stars
 from boline.text import count
-from boline.world.action import Answer
-from boline.world.advice import wanted_chance
-from boline.world.figures import percent
 
 _EXTRAS = ("book", "salt", "incense")
 

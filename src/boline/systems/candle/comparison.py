@@ -5,15 +5,15 @@ from math import prod
 
 from msgspec import structs
 
+from boline.common.calculator import Caster
+from boline.common.comparison import Casting, Comparison, Means, Supposing
 from boline.dice.explore import explore
 from boline.systems.candle.bare import plain_rite
+from boline.systems.candle.casting import kit_words
 from boline.systems.candle.conduit import Kit
 from boline.systems.candle.odds import rite_odds
 from boline.systems.candle.rite import DEVICE_BONUS, Rite, Stars, most_candles, read_stars
 from boline.systems.candle.sky import STARS_ROLL
-from boline.systems.candle.way import kit_words
-from boline.world.bare import Caster
-from boline.world.comparison import Casting, Comparison, Means, Supposing
 
 _KITS: dict[Means, Kit] = {
     "poor": Kit(book=True),

@@ -6,8 +6,10 @@ from msgspec import Struct, structs
 
 from boline.systems.candle.rite import Device
 from boline.world.calendar import last_dawn
-from boline.world.characters import Character, slots
-from boline.world.records import Timed, renamed
+from boline.world.characters import Character
+from boline.world.classes import slots
+from boline.world.records import renamed
+from boline.world.timed import Timed
 from boline.world.world import World
 
 

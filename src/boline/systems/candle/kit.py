@@ -4,14 +4,14 @@ from typing import Annotated
 
 from msgspec import field
 
+from boline.common.lookup import find_actor, find_character
+from boline.common.requirements import require_way
 from boline.errors import Misuse
+from boline.plugin.commands import Action, Result, Who, about
+from boline.systems.candle.casting import kit_words, stock_words
 from boline.systems.candle.conduit import Kit, conduit_of
 from boline.systems.candle.rite import INCENSE_PER_LEVEL, MOST_CANDLES, Device
-from boline.systems.candle.way import kit_words, stock_words
-from boline.world.action import Action, Result, Who, about
 from boline.world.characters import Character
-from boline.world.lookup import find_actor, find_character
-from boline.world.ways import require_way
 from boline.world.world import World
 
 Candles = Annotated[int, about("Candles lit: +1 each, and a minute for each beyond three.", 0, MOST_CANDLES)]

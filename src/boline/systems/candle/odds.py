@@ -1,14 +1,14 @@
 """The odds of a rite."""
 
+from boline.common.saves import Save
 from boline.dice.explore import explore
 from boline.dice.source import Dice, Roll
 from boline.dice.weights import Weights, certain
+from boline.plugin.odds import Odds, in_order
 from boline.systems.candle.ceremony import Ceremony
 from boline.systems.candle.rite import OUTCOMES, Rite, Stars, read_stars
 from boline.systems.candle.sky import STARS_ROLL, known_stars
 from boline.text import count
-from boline.world.odds import Odds, in_order
-from boline.world.saves import Save
 from boline.world.world import World
 
 

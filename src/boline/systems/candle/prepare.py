@@ -2,30 +2,34 @@
 
 from typing import TYPE_CHECKING, Annotated
 
+from boline.common.lookup import find_actor, find_character, find_characters, find_spell, require_able
+from boline.common.reading import require_reading
+from boline.common.requirements import require_voice, require_way
+from boline.common.saves import saving_throw
+from boline.common.schedule import free_from, occupy
+from boline.common.spell_lists import knows, level_for
 from boline.errors import Refusal
+from boline.plugin.commands import AidHours, Result, SpellName, Who, about
+from boline.plugin.system import switch_of
 from boline.systems.candle.ceremony import Ceremony
 from boline.systems.candle.conduit import Conduit, Kit, conduit_of
 from boline.systems.candle.kit import Trappings
 from boline.systems.candle.rite import Rite, most_candles
 from boline.systems.candle.sky import known_stars, stars_at
 from boline.text import count, ordinal
-from boline.world.action import AidHours, Result, SpellName, Who, about
 from boline.world.books import Book, Page, learnt_page, missing_page
 from boline.world.calendar import last_dawn
-from boline.world.characters import MAGIC_USER, Character, highest_slot, slots, spell_list
+from boline.world.characters import MAGIC_USER, Character
+from boline.world.classes import highest_slot, slots, spell_list
 from boline.world.inbox import AwaitsReferee
-from boline.world.lookup import find_actor, find_character, find_characters, find_spell, require_able
-from boline.world.money import COIN, pay
-from boline.world.reading import require_reading
-from boline.world.saves import saving_throw
-from boline.world.schedule import free_from, occupy
-from boline.world.spells import Spell, knows, level_for, name_for_all
+from boline.world.money import COIN
+from boline.world.purse import pay
+from boline.world.spells import Spell, name_for_all
 from boline.world.things import touch
-from boline.world.ways import require_voice, require_way
 from boline.world.world import World
 
 if TYPE_CHECKING:
-    from boline.world.odds import Odds
+    from boline.plugin.odds import Odds
 
 FARTHEST = 1_000_000
 _FOR_THE_STORY = {"prepared": "succeeds", "failed": "fails", "backlash": "fails, and lashes back"}
@@ -128,7 +132,7 @@ class Prepare(Trappings, frozen=True, kw_only=True):
             lowest=level == min(allotment, default=0),
             highest=level == max(allotment, default=0),
             allotment_cast=day.cast.count(level) >= allotment.get(level, 0),
-            safe=not fleeting and world.switch("candle.safe-allotment") == "on",
+            safe=not fleeting and switch_of(world, "candle.safe-allotment") == "on",
             candles=kit.candles,
             book=kit.book,
             devices=kit.devices,
@@ -207,7 +211,7 @@ def _require_within_reach(world: World, caster: Character, spell: Spell, level: 
 
 def _consume(world: World, ceremony: Ceremony) -> None:
     rite, caster, stock = ceremony.rite, ceremony.caster, ceremony.conduit.stock
-    most = most_candles(world.switch("candle.max-candles"))
+    most = most_candles(switch_of(world, "candle.max-candles"))
     if rite.candles > most:
         world.forbid(f"A rite may burn {count(most, 'candle')} here, not {rite.candles}; see candle.max-candles.")
     for name, used in (("candles", rite.candles), ("salt", int(rite.salt))):

@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from boline.common.saves import Save
 from boline.dice.source import Dice, Roll, Total
-from boline.world.saves import Save
 
 Device = Literal["athame", "boline", "staff", "focus"]
 Stars = Literal["good", "ill", "neutral"]

@@ -1,6 +1,7 @@
 """The day's stars, the same for everyone."""
 
 from boline.dice.source import EVERYONE, Roll
+from boline.plugin.system import switch_of
 from boline.systems.candle.rite import Stars, read_stars
 from boline.world.calendar import last_dawn
 from boline.world.records import Record
@@ -18,7 +19,7 @@ class Sky(Record, kw_only=True):
 
 def known_stars(world: World, moment: int) -> Stars | None:
     """The stars of a moment's day, or None while they are unread."""
-    if world.switch("candle.stars") == "off":
+    if switch_of(world, "candle.stars") == "off":
         return "neutral"
     sky = world.records.get(Sky, 0)
     return sky.days.get(last_dawn(moment)) if sky else None

@@ -1,7 +1,7 @@
 """The Libellus de magia veridica: memorising from books, study, research and crafting."""
 
 from boline.errors import Refusal
-from boline.world.systems import Switch, System, whole_number
+from boline.plugin.system import Switch, System, whole_number
 
 
 def _help_dice(value: str) -> str:

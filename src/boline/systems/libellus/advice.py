@@ -5,7 +5,11 @@ from typing import Annotated, cast
 
 from msgspec import structs
 
+from boline.common.advice import USUAL_CONFIDENCE, Confidence, suppose_over
+from boline.common.lookup import find_actor
+from boline.common.works import downtime_works
 from boline.errors import Refusal
+from boline.plugin.commands import Answer, Query, Who, about
 from boline.systems.libellus.counsel import Counsel, Option, option_title
 from boline.systems.libellus.crafts import MakeCurse, MakePotion, MakeTalisman
 from boline.systems.libellus.labour import Labour
@@ -15,11 +19,7 @@ from boline.systems.libellus.retainers import WAGES, Retainer
 from boline.systems.libellus.ritual import Ritual
 from boline.systems.libellus.undertaking import Plan, Undertaking
 from boline.text import count
-from boline.world.action import Answer, Query, Who, about
-from boline.world.advice import USUAL_CONFIDENCE, Confidence, suppose_over
-from boline.world.lookup import find_actor
 from boline.world.money import hundredths
-from boline.world.works import downtime_works
 from boline.world.world import World
 
 Unnamed = Annotated[str, about("Its name, if it is one already held.", option="name")]

@@ -5,8 +5,12 @@ from typing import Annotated, Literal
 
 from msgspec import field, structs
 
+from boline.common.advice import USUAL_CONFIDENCE, Confidence
+from boline.common.calculator import BaseGame, Caster, Level, SpellLevel, Target, magic_user
 from boline.dice.source import EVERYONE, Dice, Roll
 from boline.errors import Refusal
+from boline.plugin.commands import Answer, Calculation, Result, about, money
+from boline.plugin.odds import Odds
 from boline.systems.libellus import SYSTEM
 from boline.systems.libellus.bare_copy import BareCopy
 from boline.systems.libellus.counsel import Counsel, Option, option_title
@@ -17,12 +21,8 @@ from boline.systems.libellus.retainers import WAGES, Trade
 from boline.systems.libellus.terms import Terms, activities
 from boline.systems.libellus.venture import Venture
 from boline.text import count
-from boline.world.action import Answer, Reckoning, Result, about, money
-from boline.world.advice import USUAL_CONFIDENCE, Confidence
-from boline.world.bare import BaseGame, Caster, Level, SpellLevel, Target, magic_user
 from boline.world.characters import Facility
 from boline.world.money import COIN, as_number, coins, hundredths
-from boline.world.odds import Odds
 
 Source = Literal["scratch", "good-copy", "faulty-copy", "item"]
 Craft = Literal["ritual", "talisman", "potion", "curse", "transcription"]
@@ -39,7 +39,7 @@ _ROOMS: dict[str, tuple[Facility, ...]] = {
 }
 
 
-class BareWork(Reckoning, frozen=True, kw_only=True):
+class BareWork(Calculation, frozen=True, kw_only=True):
     level: Level = 1
     spell_level: SpellLevel = 1
     score: Annotated[int, about("Intelligence, or Wisdom for a cleric's spell.", 3, 25)] = field(default=10, name="int")

@@ -2,18 +2,18 @@
 
 from msgspec import Struct
 
+from boline.common.calculator import Caster
 from boline.dice.source import EVERYONE, Dice, Roll
+from boline.plugin.commands import Answer
+from boline.plugin.odds import Odds
 from boline.systems.libellus.odds import hours_odds, spoiling
 from boline.systems.libellus.products import days_of_copying
 from boline.systems.libellus.terms import Terms, activities
 from boline.systems.libellus.transcribe import FEE_PER_LEVEL, copy_of
 from boline.systems.libellus.venture import lengths
 from boline.text import count
-from boline.world.action import Answer
-from boline.world.bare import Caster
 from boline.world.books import Page
 from boline.world.money import as_number, coins
-from boline.world.odds import Odds
 
 _SUPPOSED = "This supposes a sound page that the copyist has not learnt."
 

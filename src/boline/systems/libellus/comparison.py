@@ -4,12 +4,12 @@ from fractions import Fraction
 
 from msgspec import structs
 
+from boline.common.calculator import Caster
+from boline.common.comparison import Casting, Comparison, Gaining, Means, Supposing
 from boline.systems.libellus.retainers import WAGES
 from boline.systems.libellus.terms import Terms, activities
 from boline.systems.libellus.venture import Venture
-from boline.world.bare import Caster
 from boline.world.calendar import HOUR
-from boline.world.comparison import Casting, Comparison, Gaining, Means, Supposing
 from boline.world.money import COIN
 
 _ROOMS: dict[Means, str] = {

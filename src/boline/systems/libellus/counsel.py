@@ -5,12 +5,12 @@ from math import ceil
 
 from msgspec import Struct
 
+from boline.common.advice import wanted_chance
+from boline.plugin.commands import Answer, Result
+from boline.plugin.figures import average, bar, columns, percent
 from boline.systems.libellus.labour import CURSE_CHANCE
 from boline.systems.libellus.venture import Outlook, Venture, outlooks
 from boline.text import count, listed
-from boline.world.action import Answer, Result
-from boline.world.advice import wanted_chance
-from boline.world.figures import average, bar, columns, percent
 from boline.world.money import COIN, as_number, coins
 
 

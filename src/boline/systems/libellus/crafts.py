@@ -2,16 +2,19 @@
 
 from typing import Annotated, Literal
 
+from boline.common.lookup import find_thing, things_called
+from boline.common.spell_lists import knows, level_for
 from boline.errors import Refusal
+from boline.plugin.commands import about
+from boline.plugin.system import switch_of
 from boline.systems.libellus.products import Charge, Malediction
 from boline.systems.libellus.rooms import room_for
 from boline.systems.libellus.undertaking import BenchWork, Task, require_caster
 from boline.text import ordinal
-from boline.world.action import about
 from boline.world.books import Book, missing_page
-from boline.world.characters import Character, highest_slot
-from boline.world.lookup import find_thing, things_called
-from boline.world.spells import Spell, knows, level_for
+from boline.world.characters import Character
+from boline.world.classes import highest_slot
+from boline.world.spells import Spell
 from boline.world.things import TALISMANS, Form, Item, Thing, Trigger, aim_curse, require_holding
 from boline.world.world import World
 
@@ -74,7 +77,7 @@ class MakeCurse(BenchWork, frozen=True, kw_only=True):
 
     def task(self, world: World, worker: Character, spell: Spell) -> Task:
         _require_knowledge(world, worker, spell)
-        if spell.name != world.base.curse and world.switch("libellus.curse-spells") != "any":
+        if spell.name != world.base.curse and switch_of(world, "libellus.curse-spells") != "any":
             world.forbid(f"A curse holds {world.base.curse}, not {spell.name}; see `set libellus.curse-spells any`.")
         curse = aim_curse(world, spell.name, self.trigger, self.victim, worker.level, worker.id)
         new_form = self.material or _USUAL_BEARER.get(self.trigger)

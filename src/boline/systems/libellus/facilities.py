@@ -4,14 +4,15 @@ from typing import Annotated
 
 from msgspec import field
 
+from boline.common.lookup import find_actor, find_character, find_characters, find_owner
 from boline.errors import Refusal
+from boline.plugin.commands import Action, Result, Who, about, money
 from boline.systems.libellus.labour import Labour
 from boline.systems.libellus.rooms import room_words
 from boline.text import listed
-from boline.world.action import Action, Result, Who, about, money
 from boline.world.characters import Character, Facility
-from boline.world.lookup import find_actor, find_character, find_characters, find_owner
-from boline.world.money import as_number, hundredths, pay
+from boline.world.money import as_number, hundredths
+from boline.world.purse import pay
 from boline.world.world import World
 
 Which = Annotated[Facility, about("Which of the two.")]

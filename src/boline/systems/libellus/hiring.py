@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
+from boline.common.lookup import find_actor, find_owner
 from boline.errors import Refusal
+from boline.plugin.commands import Action, Result, Who, about
 from boline.systems.libellus.retainers import Retainer, Trade, free_retainer
-from boline.world.action import Action, Result, Who, about
-from boline.world.lookup import find_actor, find_owner
 from boline.world.world import World
 
 Which = Annotated[Trade, about("A scholar copies, translates and helps in a library; an alchemist, in a laboratory.")]

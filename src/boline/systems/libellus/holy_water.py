@@ -2,17 +2,19 @@
 
 from typing import Annotated
 
-from boline.systems.libellus.way import require_conditions
+from boline.common.lookup import find_actor, find_spell
+from boline.common.requirements import require_learning
+from boline.common.schedule import free_from, occupy
+from boline.plugin.commands import Action, Result, Who, about
+from boline.plugin.system import system_of
+from boline.systems.libellus.casting import require_conditions
 from boline.text import count, fold
-from boline.world.action import Action, Result, Who, about
 from boline.world.calendar import HOUR, weekday
 from boline.world.characters import Character
-from boline.world.lookup import find_actor, find_spell
-from boline.world.money import COIN, pay
-from boline.world.schedule import free_from, occupy
+from boline.world.money import COIN
+from boline.world.purse import pay
 from boline.world.spells import Spell
 from boline.world.things import Item
-from boline.world.ways import require_learning
 from boline.world.world import World
 
 MINUTES = 2 * HOUR
@@ -69,12 +71,15 @@ def _start_on_sunday(world: World, priest: Character) -> int:
 
 
 def _is_ready(world: World, priest: Character, bless: Spell) -> bool:
-    return bless.name in world.way(priest).magic(world, priest).prepared
+    return bless.name in system_of(world, priest).magic(world, priest).prepared
 
 
 def _casts(world: World, priest: Character, bless: Spell) -> bool:
     """By the end of the rite a fleeting Bless may have lapsed, and one from a scholar's copy may fizzle."""
-    return _is_ready(world, priest, bless) and world.way(priest).cast(world, priest, bless, None)["outcome"] == "cast"
+    return (
+        _is_ready(world, priest, bless)
+        and system_of(world, priest).cast(world, priest, bless, None)["outcome"] == "cast"
+    )
 
 
 def _fill_vial(world: World, priest: Character) -> int:

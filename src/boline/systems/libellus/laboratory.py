@@ -2,12 +2,13 @@
 
 from msgspec import Struct
 
+from boline.common.harm import hurt
+from boline.common.saves import Save, saving_throw
 from boline.dice.source import Dice, Roll
+from boline.plugin.system import switch_of
 from boline.world.base import built_in_classes
 from boline.world.characters import Character
-from boline.world.harm import hurt
 from boline.world.money import COIN
-from boline.world.saves import Save, saving_throw
 from boline.world.world import World
 
 WEAR = {"saved": "1d20", "failed": "2d20", "explosion": "5d20"}
@@ -38,7 +39,7 @@ class Bench(Struct, frozen=True):
 
 
 def bench(world: World, operator: Character, owner: Character) -> Bench:
-    wear = int(world.switch("libellus.laboratory-wear")) * COIN
+    wear = int(switch_of(world, "libellus.laboratory-wear")) * COIN
     return Bench(saving_throw(world, operator), owner.facilities.get("laboratory", 0), wear)
 
 

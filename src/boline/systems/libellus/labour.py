@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from boline.common.works import Work, WorkView
 from boline.dice.source import Dice, Roll
 from boline.errors import Refusal
 from boline.systems.libellus.laboratory import use_laboratory
@@ -15,13 +16,13 @@ from boline.systems.libellus.terms import Terms
 from boline.text import count
 from boline.world.calendar import DAY, HOUR, time_of
 from boline.world.characters import Character
-from boline.world.money import COIN, as_number, pay
+from boline.world.money import COIN, as_number
+from boline.world.purse import pay
 from boline.world.spells import name_for_all
-from boline.world.works import Work, WorkView
 from boline.world.world import World
 
 if TYPE_CHECKING:
-    from boline.world.odds import Odds
+    from boline.plugin.odds import Odds
 
 CURSE_CHANCE = 10
 GIVEN_UP = "it is given up"

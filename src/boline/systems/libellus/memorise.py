@@ -4,20 +4,22 @@ from typing import Annotated
 
 from msgspec import Struct
 
+from boline.common.lookup import find_actor, find_spells, players, require_able
+from boline.common.reading import require_reading
+from boline.common.requirements import require_way
+from boline.common.rest import is_rested
+from boline.common.schedule import free_from, occupy
+from boline.common.spell_lists import is_prayer, level_for
 from boline.errors import Misuse, Refusal
+from boline.plugin.commands import Action, AidHours, Result, about
 from boline.systems.libellus.memory import Held, lowest_free_slot, memory_of
 from boline.text import count, listed, ordinal, tallied
-from boline.world.action import Action, AidHours, Result, about
 from boline.world.books import Book, learnt_page, missing_page
 from boline.world.calendar import DAY, HOUR
-from boline.world.characters import Character, highest_slot, slots
-from boline.world.lookup import find_actor, find_spells, players, require_able
-from boline.world.reading import require_reading
-from boline.world.rest import is_rested
-from boline.world.schedule import free_from, occupy
-from boline.world.spells import Spell, catalogued, is_prayer, level_for, name_for_all
+from boline.world.characters import Character
+from boline.world.classes import highest_slot, slots
+from boline.world.spells import Spell, catalogued, name_for_all
 from boline.world.things import touch
-from boline.world.ways import require_way
 from boline.world.world import World
 
 

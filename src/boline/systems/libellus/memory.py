@@ -2,7 +2,8 @@
 
 from msgspec import Struct, structs
 
-from boline.world.characters import Character, slots
+from boline.world.characters import Character
+from boline.world.classes import slots
 from boline.world.records import Record, renamed
 from boline.world.world import World
 

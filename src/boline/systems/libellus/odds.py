@@ -6,21 +6,23 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
+from boline.common.reading import may_name
+from boline.common.saves import Save, saving_throw
 from boline.dice.explore import explore
 from boline.dice.source import Dice, Roll
 from boline.dice.weights import Weights, certain, summed
 from boline.errors import Refusal
+from boline.plugin.figures import average, percent
+from boline.plugin.odds import Odds, in_order
+from boline.plugin.system import switch_of
 from boline.systems.libellus.laboratory import BLAST, Bench, bench, blast_damage
 from boline.systems.libellus.labour import Labour, brings_curse
 from boline.systems.libellus.products import Casting, days_of_copying
 from boline.systems.libellus.venture import Venture, lengths, mishaps
 from boline.world.books import Book, Page
-from boline.world.characters import Character, spell_list
-from boline.world.figures import average, percent
+from boline.world.characters import Character
+from boline.world.classes import spell_list
 from boline.world.money import COIN, as_number, coins, hundredths
-from boline.world.odds import Odds, in_order
-from boline.world.reading import may_name
-from boline.world.saves import Save, saving_throw
 from boline.world.world import World
 
 if TYPE_CHECKING:
@@ -167,7 +169,7 @@ def copying_odds(world: World, job: "Commission", copy: Callable[[Page, Dice], P
         unknown = "The hours and the fee go by the spells' levels, which cannot be told from a page that is unread."
         return Odds(outcomes=certain("enough"), notes=[unknown])
     hours = reduce(summed, (lengths(terms) for _, terms in job.pages))
-    odds = hours_odds(hours, int(world.switch("libellus.working-day")), world.coins(job.fee))
+    odds = hours_odds(hours, int(switch_of(world, "libellus.working-day")), world.coins(job.fee))
     if not world.refereeing:
         odds.notes.append("These are the odds if the source is sound; a copy inherits any fault.")
     for page, _ in job.pages:

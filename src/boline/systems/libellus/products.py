@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from boline.systems.libellus.way import count_for_the_church
+from boline.common.lookup import thing_by_id
+from boline.common.saves import saving_throw
+from boline.plugin.system import system_of
+from boline.systems.libellus.casting import count_for_the_church
 from boline.text import count, listed
 from boline.world.books import Book, Page, fizzles, has_learnt, inscribe, learn_page
-from boline.world.characters import Character, caster_level, spell_list
-from boline.world.lookup import thing_by_id
+from boline.world.characters import Character
+from boline.world.classes import caster_level, spell_list
 from boline.world.records import renamed
-from boline.world.saves import saving_throw
 from boline.world.spells import spell_called
 from boline.world.things import Curse, Form, Item, Thing, charges_words
 from boline.world.world import World
@@ -95,7 +97,7 @@ class Casting(Product, kw_only=True):
     def follow_up(self, world: World, worker: Character, labour: "Labour") -> None:
         level = caster_level(world, worker)
         count_for_the_church(world, worker, spell_called(world, labour.spell))
-        world.way(worker).used_other_magic(world, worker)
+        system_of(world, worker).used_other_magic(world, worker)
         world.refer(f"{worker.name}'s ritual of {labour.spell} takes effect, at level {level}. What follows?", worker)
 
 

@@ -4,17 +4,19 @@ from typing import Annotated
 
 from msgspec import field
 
+from boline.common.lookup import find_thing
+from boline.common.reading import open_at, require_reading
+from boline.common.spell_lists import is_prayer, level_for
 from boline.errors import Refusal
+from boline.plugin.commands import AidHours, about
 from boline.systems.libellus.products import Discovery
 from boline.systems.libellus.rooms import room_for
 from boline.systems.libellus.undertaking import BenchWork, Task, require_caster
 from boline.text import ordinal
-from boline.world.action import AidHours, about
 from boline.world.books import Book, learnt_page, own_book
-from boline.world.characters import Character, highest_slot, spell_list
-from boline.world.lookup import find_thing
-from boline.world.reading import open_at, require_reading
-from boline.world.spells import Spell, is_prayer, level_for
+from boline.world.characters import Character
+from boline.world.classes import highest_slot, spell_list
+from boline.world.spells import Spell
 from boline.world.things import Item, require_holding, touch
 from boline.world.world import World
 

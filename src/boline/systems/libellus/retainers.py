@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Literal, cast
 
 from boline.world.calendar import DAY
 from boline.world.characters import Character
-from boline.world.money import COIN, pay
-from boline.world.records import Timed
+from boline.world.money import COIN
+from boline.world.purse import pay
+from boline.world.timed import Timed
 from boline.world.world import World
 
 if TYPE_CHECKING:

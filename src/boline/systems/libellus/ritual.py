@@ -1,12 +1,13 @@
 """Casting by ritual."""
 
+from boline.common.requirements import require_voice
+from boline.common.spell_lists import is_prayer
 from boline.systems.libellus.products import Casting
 from boline.systems.libellus.study import require_lay_leave
 from boline.systems.libellus.undertaking import Task, Undertaking
 from boline.world.books import learnt_page, missing_page
 from boline.world.characters import Character
-from boline.world.spells import Spell, is_prayer
-from boline.world.ways import require_voice
+from boline.world.spells import Spell
 from boline.world.world import World
 
 UNSUITED = ("Hold Monster",)

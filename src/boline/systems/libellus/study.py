@@ -4,24 +4,27 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct, field
 
+from boline.common.lookup import find_actor, find_book, find_character, find_spell, require_able
+from boline.common.reading import may_name, open_at, require_reading
+from boline.common.requirements import require_learning
+from boline.common.saves import Save, saving_throw
+from boline.common.schedule import free_from, occupy
+from boline.common.spell_lists import ability_for, knows, level_for
 from boline.dice.source import Dice
 from boline.errors import Refusal
+from boline.plugin.commands import Action, AidHours, Result, SpellName, Who, about
+from boline.plugin.system import switch_of
 from boline.text import count, listed
-from boline.world.action import Action, AidHours, Result, SpellName, Who, about
 from boline.world.books import Book, Page, books_of, has_learnt, learn_page
 from boline.world.calendar import HOUR
-from boline.world.characters import Character, highest_slot, spell_list
+from boline.world.characters import Character
+from boline.world.classes import highest_slot, spell_list
 from boline.world.inbox import AwaitsReferee
-from boline.world.lookup import find_actor, find_book, find_character, find_spell, require_able
-from boline.world.reading import may_name, open_at, require_reading
-from boline.world.saves import Save, saving_throw
-from boline.world.schedule import free_from, occupy
-from boline.world.spells import Spell, ability_for, knows, level_for, name_for_all
-from boline.world.ways import require_learning
+from boline.world.spells import Spell, name_for_all
 from boline.world.world import World
 
 if TYPE_CHECKING:
-    from boline.world.odds import Odds
+    from boline.plugin.odds import Odds
 
 FAMILIAR = 5
 
@@ -78,7 +81,7 @@ class Study(Action, frozen=True):
 
     def odds(self, world: World) -> "Odds":
         from boline.dice.explore import explore
-        from boline.world.odds import Odds, in_order
+        from boline.plugin.odds import Odds, in_order
 
         lesson = self._lesson(world)
         outcomes = in_order(explore(lambda dice: lesson.resolve(dice)[0]), ("learnt", "eludes"))
@@ -113,7 +116,7 @@ class Study(Action, frozen=True):
 
 
 def require_lay_leave(world: World, character: Character) -> None:
-    if not spell_list(world, character) and world.switch("libellus.lay-rituals") == "off":
+    if not spell_list(world, character) and switch_of(world, "libellus.lay-rituals") == "off":
         world.forbid(
             f"{character.name} is no spellcaster; the referee can allow it with `set libellus.lay-rituals on`."
         )

@@ -4,28 +4,31 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct, field, structs
 
+from boline.common.lookup import find_actor, find_book, find_pages
+from boline.common.reading import makes_out, may_name, require_open, require_reading
+from boline.common.schedule import stir
+from boline.common.spell_lists import ability_for, level_for
+from boline.common.works import require_free
 from boline.dice.source import Dice, Roll
 from boline.errors import Misuse, Refusal
+from boline.plugin.commands import Action, AidHours, Result, Who, about
+from boline.plugin.system import switch_of
 from boline.systems.libellus.labour import Labour
 from boline.systems.libellus.products import Copies, Leaf, held_ids
 from boline.systems.libellus.retainers import Retainer, engage_scholar
 from boline.systems.libellus.study import SourceBook
 from boline.systems.libellus.terms import Terms, activities
 from boline.text import count
-from boline.world.action import Action, AidHours, Result, Who, about
 from boline.world.books import FAULT_CHANCE, Book, Page, has_learnt, own_book, provide_book
 from boline.world.characters import Character
-from boline.world.lookup import find_actor, find_book, find_pages
-from boline.world.money import COIN, pay
-from boline.world.reading import makes_out, may_name, require_open, require_reading
-from boline.world.schedule import stir
-from boline.world.spells import ability_for, level_for, spell_called
+from boline.world.money import COIN
+from boline.world.purse import pay
+from boline.world.spells import spell_called
 from boline.world.things import touch
-from boline.world.works import require_free
 from boline.world.world import World
 
 if TYPE_CHECKING:
-    from boline.world.odds import Odds
+    from boline.plugin.odds import Odds
 
 FEE_PER_LEVEL = COIN
 SLIP = 10
@@ -83,7 +86,7 @@ class Transcribe(Action, frozen=True, kw_only=True):
                 names.append(f"page {job.source.number(page)}")
                 leaf.alias = f"{names[-1]} of {job.source.name}"
             workings.append(f"{page.spell}. {working}.{' The copy will be faulty.' if copy.faulty else ''}")
-        copies = Copies(book=job.target.id, leaves=leaves, working_day=int(world.switch("libellus.working-day")))
+        copies = Copies(book=job.target.id, leaves=leaves, working_day=int(switch_of(world, "libellus.working-day")))
         spells = names[0] if len(leaves) == 1 else count(len(leaves), "spell")
         labour = Labour(
             owner=worker.id,
@@ -94,7 +97,7 @@ class Transcribe(Action, frozen=True, kw_only=True):
             product=copies,
             quotes=[job.pages[0][1]],
             length=hours,
-            shown=world.switch("libellus.show-durations") == "on",
+            shown=switch_of(world, "libellus.show-durations") == "on",
             since=world.now,
         )
         world.records.add(labour).run(world)

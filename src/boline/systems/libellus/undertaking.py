@@ -5,25 +5,28 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Struct
 
+from boline.common.lookup import find_actor, find_characters, find_spell
+from boline.common.requirements import require_learning
+from boline.common.schedule import stir
+from boline.common.spell_lists import ability_for, level_for
+from boline.common.works import require_free
+from boline.plugin.commands import Action, Result, SpellName, Who, about, money
+from boline.plugin.system import switch_of
 from boline.systems.libellus.labour import AnyProduct, Labour, stock_up
 from boline.systems.libellus.products import Discovery, held_ids
 from boline.systems.libellus.retainers import Retainer, Trade, free_retainer
 from boline.systems.libellus.rooms import best_room
 from boline.systems.libellus.terms import Terms, activities
 from boline.text import count
-from boline.world.action import Action, Result, SpellName, Who, about, money
-from boline.world.characters import Character, Facility, spell_list
-from boline.world.lookup import find_actor, find_characters, find_spell
+from boline.world.characters import Character, Facility
+from boline.world.classes import spell_list
 from boline.world.money import hundredths
-from boline.world.schedule import stir
-from boline.world.spells import Spell, ability_for, level_for
+from boline.world.spells import Spell
 from boline.world.things import Item, Thing, touch
-from boline.world.ways import require_learning
-from boline.world.works import require_free
 from boline.world.world import World
 
 if TYPE_CHECKING:
-    from boline.world.odds import Odds
+    from boline.plugin.odds import Odds
 
 
 class Task(Struct, kw_only=True):
@@ -84,11 +87,11 @@ class Undertaking(Action, frozen=True):
             owner, value = best_room(world, worker, task.facility)
         helper = _helper(world, worker, task) if value else None
         level, (ability, modifier) = level_for(world, worker, spell), ability_for(world, worker, spell)
-        help = world.switch(f"libellus.{helper.trade}-help") if helper else ""
+        help = switch_of(world, f"libellus.{helper.trade}-help") if helper else ""
         terms = partial(Terms, level=level, modifier=modifier, ability=ability, facility=value, help=help)
         quotes = [terms(activity=activities()[row]) for row in task.rows]
         # Only the first row is held against the switch: refusing for a faulty copy's would betray the fault.
-        if quotes[0].doubled and world.switch("libellus.facility") == "required":
+        if quotes[0].doubled and switch_of(world, "libellus.facility") == "required":
             needed = world.coins(quotes[0].facility_needed)
             world.forbid(
                 f"This needs a {task.facility} worth {needed}, and {worker.name} would be using {world.coins(value)} "
@@ -124,7 +127,7 @@ class Undertaking(Action, frozen=True):
             product=task.product,
             quotes=plan.quotes,
             length=length,
-            shown=world.switch("libellus.show-durations") == "on",
+            shown=switch_of(world, "libellus.show-durations") == "on",
             since=world.now,
             supplies=stock,
             laboratory=plan.laboratory.id if plan.laboratory else None,

@@ -7,6 +7,7 @@ from math import ceil
 
 from msgspec import Struct
 
+from boline.common.saves import Save
 from boline.dice.explore import explore
 from boline.dice.source import Dice, Roll
 from boline.dice.weights import Weights, certain
@@ -16,7 +17,6 @@ from boline.systems.libellus.retainers import MONTH
 from boline.systems.libellus.terms import Terms
 from boline.world.calendar import DAY
 from boline.world.money import COIN
-from boline.world.saves import Save
 
 PERCENTS = range(1, 101)
 

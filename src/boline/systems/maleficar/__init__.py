@@ -1,7 +1,7 @@
 """Maleficar research: an opposed roll with lasting quirks, and casting from a daily pool."""
 
 from boline.errors import Refusal
-from boline.world.systems import Switch, System
+from boline.plugin.system import Switch, System
 
 
 def _pool_dice(value: str) -> str:

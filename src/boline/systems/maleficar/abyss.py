@@ -4,10 +4,12 @@ from math import ceil
 
 from msgspec import Struct
 
+from boline.plugin.system import registry_of, switch_of
 from boline.systems.maleficar.bands import HALVED, Band, Complication
 from boline.world.calendar import DAY, last_dawn
 from boline.world.characters import Character
-from boline.world.records import Timed, renamed
+from boline.world.records import renamed
+from boline.world.timed import Timed
 from boline.world.world import World
 
 
@@ -68,10 +70,12 @@ class Abyss(Timed, kw_only=True):
             self.cataclysm, self.due = 0, last_dawn(now) + DAY
 
     def fall_due(self, world: World) -> None:
-        caster, dice = world.character(self.owner), world.switch("maleficar.cataclysm")
+        caster, dice = world.character(self.owner), switch_of(world, "maleficar.cataclysm")
         throws = [world.dice.total(caster.roll("cataclysm"), dice).value for _ in range(caster.level)]
         self.cataclysm, self.due = sum(throws), last_dawn(world.now) + DAY
-        stand_in = ", Boline's own stand-in" if dice == world.rules.switches["maleficar.cataclysm"].default else ""
+        stand_in = (
+            ", Boline's own stand-in" if dice == registry_of(world).switches["maleficar.cataclysm"].default else ""
+        )
         working = f"{dice} a level{stand_in}: {'+'.join(map(str, throws))}"
         world.tell(caster, "cataclysm", f"{caster.name} has {self.cataclysm} Cataclysm for the day ({working}).")
 

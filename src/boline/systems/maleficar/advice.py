@@ -1,14 +1,15 @@
 """Advice on a study."""
 
+from boline.common.advice import suppose_over
+from boline.common.lookup import find_actor, find_spell
+from boline.common.spell_lists import level_for
+from boline.plugin.commands import Answer, Query, SpellName, Who
+from boline.plugin.system import switch_of
 from boline.systems.maleficar.learn import EveryPlan, Inducted, Learn
 from boline.systems.maleficar.obsession import Obsession, aid_words
 from boline.systems.maleficar.plans import Prospects
-from boline.world.action import Answer, Query, SpellName, Who
-from boline.world.advice import suppose_over
 from boline.world.calendar import WEEK
-from boline.world.lookup import find_actor, find_spell
 from boline.world.money import COIN
-from boline.world.spells import level_for
 from boline.world.world import World
 
 
@@ -31,13 +32,13 @@ class AdviseLearn(Query, frozen=True):
         if begun := next((each for each in studies if each.spell == spell.name), None):
             study, notes = begun, [f"The study is under way ({aid_words(begun.aids)}); `aid` changes the plan."]
         else:
-            notes = [] if world.switch("maleficar.parallel-study") == "on" else suppose_over(world, studies)
+            notes = [] if switch_of(world, "maleficar.parallel-study") == "on" else suppose_over(world, studies)
             study = Learn(self.name, self.spell).obsession(world)[0]
         aids, level = study.aids_now(world), level_for(world, learner, spell)
         prospects = Prospects(
             level=learner.level,
             spell_level=level,
-            void_ties=world.switch("maleficar.tie") == "void",
+            void_ties=switch_of(world, "maleficar.tie") == "void",
             deciphered=aids.deciphered,
             inducted=aids.inducted or self.inducted,
             coin=world.base.coin,

@@ -4,8 +4,12 @@ from typing import Annotated
 
 from msgspec import structs
 
+from boline.common.calculator import Level, SpellLevel
+from boline.common.roll_tables import built_in_table
 from boline.dice.chain import Pool
 from boline.dice.source import EVERYONE, Dice, Roll
+from boline.plugin.commands import Answer, Calculation, Result, about, money
+from boline.plugin.odds import Odds
 from boline.systems.maleficar import SYSTEM
 from boline.systems.maleficar.abyss import Grasp
 from boline.systems.maleficar.bands import DEMANDING, complication_of, demands_of
@@ -18,14 +22,10 @@ from boline.systems.maleficar.quirks import roll_affliction, roll_demands
 from boline.systems.maleficar.working import roll_contest
 from boline.systems.maleficar.zones import roll_zone
 from boline.text import count, listed
-from boline.world.action import Answer, Reckoning, Result, about, money
-from boline.world.bare import Level, SpellLevel
 from boline.world.money import hundredths
-from boline.world.odds import Odds
-from boline.world.tables import built_in_table
 
 
-class BareStudy(Reckoning, frozen=True, kw_only=True):
+class BareStudy(Calculation, frozen=True, kw_only=True):
     level: Level = 1
     spell_level: SpellLevel = 1
     deciphered: Annotated[bool, about("A deciphered copy is in hand.")] = False

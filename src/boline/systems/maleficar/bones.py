@@ -1,8 +1,8 @@
 """Casting the Bones."""
 
-from boline.dice.tables import row_for
+from boline.common.roll_tables import table_in_force
+from boline.dice.rows import row_for
 from boline.world.characters import Character
-from boline.world.tables import table_in_force
 from boline.world.world import World
 
 _GLOSSES = {

@@ -4,8 +4,11 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import cycle
 
+from boline.common.calculator import Caster
+from boline.common.comparison import Casting, Comparison, Gaining, Means, Supposing
+from boline.common.roll_tables import built_in_table
 from boline.dice.notation import parse
-from boline.dice.tables import row_for
+from boline.dice.rows import row_for
 from boline.dice.totals import MOST_TOTALS, totals
 from boline.dice.weights import Weights, certain, summed
 from boline.errors import Refusal
@@ -15,9 +18,6 @@ from boline.systems.maleficar.bands import FAILED
 from boline.systems.maleficar.obsession import aid_words
 from boline.systems.maleficar.odds import band_odds
 from boline.systems.maleficar.opposed import Aids
-from boline.world.bare import Caster
-from boline.world.comparison import Casting, Comparison, Gaining, Means, Supposing
-from boline.world.tables import built_in_table
 
 _AIDS: dict[Means, Aids] = {"poor": Aids(), "usual": Aids(spend="single"), "lavish": Aids(spend="double")}
 

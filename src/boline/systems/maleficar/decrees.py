@@ -2,17 +2,17 @@
 
 from typing import Annotated
 
+from boline.common.lookup import find_character, find_spell
+from boline.common.requirements import require_way
+from boline.common.roll_tables import table_in_force
+from boline.common.spell_lists import level_for
 from boline.dice.notation import parse
 from boline.errors import Refusal
+from boline.plugin.commands import Action, Result, SpellName, Who, about
 from boline.systems.maleficar.abyss import Demand, Grasp, abyss_of
 from boline.systems.maleficar.bands import FAILED, Band, Complication
 from boline.systems.maleficar.quirks import complicate, demand_at
-from boline.world.action import Action, Result, SpellName, Who, about
 from boline.world.books import grant
-from boline.world.lookup import find_character, find_spell
-from boline.world.spells import level_for
-from boline.world.tables import table_in_force
-from boline.world.ways import require_way
 from boline.world.world import World
 
 Numbers = Annotated[tuple[int, ...], about("Their numbers on the table.", 1, 10_000)]

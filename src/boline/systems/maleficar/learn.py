@@ -4,23 +4,26 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import field, structs
 
+from boline.common.lookup import find_actor, find_book, find_spell
+from boline.common.reading import open_at, require_reading
+from boline.common.requirements import require_learning
+from boline.common.spell_lists import knows, level_for
 from boline.errors import Refusal
+from boline.plugin.commands import Action, Result, SpellName, Who, about
+from boline.plugin.system import switch_of
 from boline.systems.maleficar.abyss import abyss_of
 from boline.systems.maleficar.obsession import Obsession, aid_words
 from boline.systems.maleficar.opposed import USUAL_WEEKS, Aids, Spend, contest_words
 from boline.text import listed
-from boline.world.action import Action, Result, SpellName, Who, about
 from boline.world.calendar import WEEK
 from boline.world.characters import Character
-from boline.world.lookup import find_actor, find_book, find_spell
-from boline.world.money import COIN, as_number, pay
-from boline.world.reading import open_at, require_reading
-from boline.world.spells import Spell, knows, level_for, spell_called
-from boline.world.ways import require_learning
+from boline.world.money import COIN, as_number
+from boline.world.purse import pay
+from boline.world.spells import Spell, spell_called
 from boline.world.world import World
 
 if TYPE_CHECKING:
-    from boline.world.odds import Odds
+    from boline.plugin.odds import Odds
 
 Weeks = Annotated[int, about("Weeks of study; each one more or less than four re-rolls a die.", 1, 7)]
 Money = Annotated[Spend, about("100 or 200 coins a spell level, on stuff found only in cities and strange communes.")]
@@ -115,7 +118,7 @@ def _require_shot(world: World, learner: Character, spell: Spell, in_hand: bool)
     for study in world.records.all(Obsession, owner=learner.id):
         if study.spell == spell.name:
             raise Refusal(f"{learner.name} is already studying {spell.name}; `aid` changes the plan.")
-        if world.switch("maleficar.parallel-study") == "off":
+        if switch_of(world, "maleficar.parallel-study") == "off":
             world.forbid(f"{learner.name} is busy with the {study.title}; wait for it to end, or `abandon` it.")
     if not (spell.open or in_hand or learner.id in spell.leave):
         world.forbid(
@@ -138,12 +141,12 @@ def _commit(world: World, obsession: Obsession, price: int, verb: str) -> Result
 
 
 def _odds(world: World, obsession: Obsession, price: int) -> "Odds":
+    from boline.plugin.odds import Odds
     from boline.systems.maleficar.odds import band_odds
-    from boline.world.odds import Odds
 
     learner, aids = world.character(obsession.owner), obsession.aids_now(world)
     level = level_for(world, learner, spell_called(world, obsession.spell))
-    outcomes = band_odds(learner.level, level, aids, void_ties=world.switch("maleficar.tie") == "void")
+    outcomes = band_odds(learner.level, level, aids, void_ties=switch_of(world, "maleficar.tie") == "void")
     notes = [f"{contest_words(learner.level, level)}, with {aid_words(aids)}, for {world.coins(price)}."]
     if price > learner.purse:
         notes.append(f"The purse holds only {world.coins(learner.purse)}.")

@@ -2,15 +2,14 @@
 
 from msgspec import structs
 
+from boline.common.reading import readable_copy
+from boline.common.spell_lists import level_for
+from boline.common.works import Work, WorkView
 from boline.dice.chain import Pool
 from boline.errors import Refusal
+from boline.plugin.system import switch_of
 from boline.systems.maleficar.abyss import Grasp, abyss_of
-from boline.systems.maleficar.bands import (
-    DEMANDING,
-    FAILED,
-    complication_of,
-    demands_of,
-)
+from boline.systems.maleficar.bands import DEMANDING, FAILED, complication_of, demands_of
 from boline.systems.maleficar.opposed import WEEKS, Aids
 from boline.systems.maleficar.quirks import complicate, draw_demands
 from boline.systems.maleficar.working import roll_contest
@@ -19,9 +18,7 @@ from boline.text import count, listed
 from boline.world.books import inscribe
 from boline.world.calendar import DAY, WEEK, span_words
 from boline.world.characters import Character
-from boline.world.reading import readable_copy
-from boline.world.spells import level_for, name_for_all, spell_called
-from boline.world.works import Work, WorkView
+from boline.world.spells import name_for_all, spell_called
 from boline.world.world import World
 
 
@@ -86,7 +83,7 @@ class Obsession(Work, kw_only=True):
         level = level_for(world, learner, spell_called(world, self.spell))
         world.records.remove(self)
         rolled = roll_contest(world.dice, learner.roll, aids)
-        void_ties = world.switch("maleficar.tie") == "void"
+        void_ties = switch_of(world, "maleficar.tie") == "void"
         variance, band, working = rolled.verdict(learner.level, level, void_ties=void_ties)
         text = "\n  ".join([f"{learner.name}'s {self.title} ends ({aid_words(aids)}).", *rolled.lines, working])
         kind = "failed" if band in FAILED else "finished"
@@ -105,7 +102,7 @@ class Obsession(Work, kw_only=True):
 
     def _gain(self, world: World, learner: Character, grasp: Grasp, own: Pool, level: int) -> None:
         if grasp.band in DEMANDING:
-            demands = demands_of(own, per_die=world.switch("maleficar.demands") == "per-die")
+            demands = demands_of(own, per_die=switch_of(world, "maleficar.demands") == "per-die")
             grasp.drain = demands.drain
             grasp.components = draw_demands(world, learner, "component", demands.components)
             grasp.rituals = draw_demands(world, learner, "ritual", demands.rituals)

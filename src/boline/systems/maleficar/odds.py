@@ -8,9 +8,9 @@ from boline.dice.chain import Pool, every_throw
 from boline.dice.tally import paired, tally
 from boline.dice.weights import Weights
 from boline.errors import Refusal
+from boline.plugin.odds import in_order
 from boline.systems.maleficar.bands import MEANINGS, band_of, variance_of
 from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, WEEKS, Aids, Spend, sides
-from boline.world.odds import in_order
 
 HIGHEST_OPPOSING = 18
 

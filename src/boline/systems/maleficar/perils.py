@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
+from boline.common.harm import hurt
+from boline.common.lookup import find_actor, find_character, find_spell
+from boline.common.requirements import require_way
 from boline.dice.notation import parse
 from boline.errors import Refusal
+from boline.plugin.commands import Action, Result, Who, about
 from boline.systems.maleficar.bones import cast_the_bones
 from boline.systems.maleficar.zones import Zone
-from boline.world.action import Action, Result, Who, about
-from boline.world.harm import hurt
-from boline.world.lookup import find_actor, find_character, find_spell
-from boline.world.ways import require_way
 from boline.world.world import World
 
 

@@ -6,11 +6,11 @@ from itertools import accumulate, product
 from msgspec import Struct
 
 from boline.dice.weights import Weights
+from boline.plugin.commands import Answer
+from boline.plugin.figures import bar, columns, percent
 from boline.systems.maleficar.bands import DEMANDING, FAILED, FROM_MEMORY, MEANINGS
 from boline.systems.maleficar.odds import band_odds
 from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, WEEKS, Aids, Spend, contest_words
-from boline.world.action import Answer
-from boline.world.figures import bar, columns, percent
 from boline.world.money import COIN, as_number, coins
 
 EVERY_PLAN = [Aids(*aids) for aids in product(WEEKS, PRICE_PER_LEVEL, (False, True), (False, True))]

@@ -1,12 +1,12 @@
 """Rolling on the tables of components, rituals and Complications."""
 
+from boline.common.roll_tables import RollTable, table_in_force
 from boline.dice.notation import parse
+from boline.dice.rows import row_for
 from boline.dice.source import Dice, Roll
-from boline.dice.tables import row_for
 from boline.systems.maleficar.abyss import Demand, Grasp
 from boline.systems.maleficar.bands import Complication
 from boline.world.characters import Character
-from boline.world.tables import RollTable, table_in_force
 from boline.world.world import World
 
 _RITUAL_ROLLS = {18: "cut", 20: "bones"}

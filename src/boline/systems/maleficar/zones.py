@@ -4,7 +4,8 @@ from boline.dice.source import Dice, Roll
 from boline.text import count
 from boline.world.calendar import DAY
 from boline.world.characters import Character
-from boline.world.records import Timed, renamed
+from boline.world.records import renamed
+from boline.world.timed import Timed
 from boline.world.world import World
 
 FEET_PER_LEVEL = 100

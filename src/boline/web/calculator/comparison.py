@@ -5,23 +5,23 @@ from typing import Any
 from starlette.requests import Request
 
 from boline.commands import command_named
+from boline.engine.calculator import reckon
+from boline.engine.compare.command import Compare
+from boline.engine.registry import REGISTRY
 from boline.errors import Refusal
-from boline.table.compare.command import Compare
-from boline.table.reckon import reckon
-from boline.table.rules import RULES
+from boline.plugin.fields import build
 from boline.web.charts import graph
 from boline.web.forms import controls
 from boline.web.quotes import filled_in
 from boline.web.rendering import render
 from boline.web.wording import worded
-from boline.world.fields import build
 
 USUAL_TOP_LEVEL = 13
 
 
 def page(request: Request) -> str:
     asked = request.query_params
-    switches = {name: asked.get(name) or switch.default for name, switch in RULES.switches.items()}
+    switches = {name: asked.get(name) or switch.default for name, switch in REGISTRY.switches.items()}
     given = {"up_to": USUAL_TOP_LEVEL} | filled_in("compare", asked)
     try:
         command = build(Compare, given | {"set": [f"{name}={value}" for name, value in switches.items()]})
@@ -32,7 +32,7 @@ def page(request: Request) -> str:
         "calculator/compare.html",
         here="/compare/",
         controls=controls(command_named("compare"), values=given),
-        switches={switch: switches[name] for name, switch in RULES.switches.items()},
+        switches={switch: switches[name] for name, switch in REGISTRY.switches.items()},
         survey=survey,
         objection=objection,
         measures=[_measured(survey, measure) for measure in survey["measures"]] if survey else [],

@@ -6,13 +6,13 @@ from typing import cast
 from starlette.requests import Request
 
 from boline.commands import command_named
-from boline.table.reckon import reckon, reckon_odds
+from boline.engine.calculator import reckon, reckon_odds
+from boline.plugin.commands import Calculation
 from boline.web.charts import histogram
 from boline.web.forms import controls
 from boline.web.quotes import Given, Quote, advice, filled_in, quote, study
 from boline.web.rendering import render
 from boline.web.supplies import supply
-from boline.world.action import Reckoning
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,11 @@ class Reckoner:
         return render(f"calculator/{self.template}_quote.html", **self.figures(given))
 
     def figures(self, given: Given) -> dict[str, object]:
-        advised = advice(self.command, given, lambda command: reckon(cast("Reckoning", command)))
+        advised = advice(self.command, given, lambda command: reckon(cast("Calculation", command)))
         return {"quote": self.quote(given), "advice": advised}
 
     def quote(self, given: Given) -> Quote:
-        return quote(self.command, given, lambda command: reckon_odds(cast("Reckoning", command)))
+        return quote(self.command, given, lambda command: reckon_odds(cast("Calculation", command)))
 
 
 class Work(Reckoner):

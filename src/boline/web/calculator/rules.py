@@ -8,8 +8,8 @@ from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from boline.table.queries.rules import rules_page
-from boline.table.rules import RULES
+from boline.engine.queries.rules import rules_page
+from boline.engine.registry import REGISTRY
 from boline.text import fold
 from boline.web.rendering import render
 
@@ -42,15 +42,17 @@ def typeset(markdown: str) -> Chapter:
 
 @cache
 def _chapter(system: str) -> Chapter:
-    return typeset(rules_page(RULES.systems[system]))
+    return typeset(rules_page(REGISTRY.systems[system]))
 
 
 def contents(request: Request) -> str:
-    return render("calculator/contents.html", here="/rules/", chapters={name: _chapter(name) for name in RULES.systems})
+    return render(
+        "calculator/contents.html", here="/rules/", chapters={name: _chapter(name) for name in REGISTRY.systems}
+    )
 
 
 def page(request: Request) -> str:
     name = request.path_params["system"]
-    if name not in RULES.systems:
+    if name not in REGISTRY.systems:
         raise HTTPException(404, "No system of magic has that page.")
-    return render("calculator/rules.html", here="/rules/", system=RULES.systems[name], chapter=_chapter(name))
+    return render("calculator/rules.html", here="/rules/", system=REGISTRY.systems[name], chapter=_chapter(name))

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from boline.commands import command_named
-from boline.table.views.briefing import today
-from boline.table.views.sheet import Sheet, sheet
-from boline.table.views.things import BookView, ItemView, book_view, item_view
+from boline.common.lookup import players, seen_things
+from boline.engine.views.briefing import today
+from boline.engine.views.sheet import Sheet, sheet
+from boline.engine.views.things import BookView, ItemView, book_view, item_view
+from boline.plugin.system import registry_of, switch_of
 from boline.text import ordinal
 from boline.web.forms import addresses
 from boline.web.rendering import render
 from boline.web.seats import Visit, digest
 from boline.world.books import Book
-from boline.world.lookup import players, seen_things
 from boline.world.things import Item, Thing
 from boline.world.world import World
 
@@ -49,15 +50,15 @@ def draw(template: str, visit: Visit, world: World, mine: Sheet, /, **context: o
 
 def _learning(world: World, mine: Sheet) -> str:
     """The system by which the character can learn spells, if it is one that has pages here."""
-    learns_by = world.rules.way(mine.system).learns_by
-    may_learn = mine.caster or world.switch("libellus.lay-rituals") == "on"
+    learns_by = registry_of(world).hooks(mine.system).learns_by
+    may_learn = mine.caster or switch_of(world, "libellus.lay-rituals") == "on"
     return learns_by if may_learn and learns_by in _READYING else ""
 
 
 def _own_commands(world: World, mine: Sheet) -> list[str]:
     if mine.system in _READYING:
         return []
-    return [name for name in world.rules.systems[mine.system].command_modules() if command_named(name).players]
+    return [name for name in registry_of(world).systems[mine.system].command_modules() if command_named(name).players]
 
 
 def mark(*parts: object) -> str:

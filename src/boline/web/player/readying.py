@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
 
+from boline.plugin.system import registry_of, switch_of
+from boline.systems.candle.casting import CandleMagic
 from boline.systems.candle.conduit import Kit
-from boline.systems.candle.way import CandleMagic
 from boline.web.player.asking import advice, filled_in, quote
 from boline.web.player.frame import by_level, draw, others, own_sheet
 from boline.web.quotes import Given, fields
@@ -61,6 +62,6 @@ def rite_quote(visit: Visit, world: World) -> str:
 
 def _rite_context(visit: Visit, world: World, given: Given) -> dict[str, object]:
     kit = {key: given[key] for key in fields("kit") if key in given}
-    stars_unread = world.switch("candle.stars") == "on" and not world.rules.way("candle").briefing(world)
+    stars_unread = switch_of(world, "candle.stars") == "on" and not registry_of(world).hooks("candle").briefing(world)
     quoted, advised = quote(visit, "prepare", given), advice(visit, "prepare", given)
     return {"quote": quoted, "advice": advised, "kit": kit, "stars_unread": stars_unread}

@@ -1,13 +1,14 @@
 """The pages that mostly tell: what is ready, and the character's works, books, goods and story."""
 
-from boline.table.views.history import ledger, log
-from boline.table.views.sheet import card
+from boline.common.lookup import find_spell, seen_spells
+from boline.engine.views.history import ledger, log
+from boline.engine.views.sheet import card
+from boline.plugin.system import registry_of
 from boline.text import ordinal
 from boline.web.plain_form import offered_commands
 from boline.web.player.frame import books_seen, by_level, draw, items_seen, own_sheet
 from boline.web.seats import Visit
-from boline.world.characters import spell_list
-from boline.world.lookup import find_spell, seen_spells
+from boline.world.classes import spell_list
 from boline.world.world import World
 
 LATELY = 3
@@ -22,7 +23,7 @@ def cast(visit: Visit, world: World) -> str:
     entries = [entry for entry in entries if any(event.kind != "time" for event in entry.events)][-LATELY:]
     usable = {name: item for item, name, _ in items_seen(world) if item.held and item.charges != 0}
     mine = own_sheet(world)
-    omens = world.rules.way(mine.system).briefing(world)
+    omens = registry_of(world).hooks(mine.system).briefing(world)
     return draw("cast", visit, world, mine, omens=omens, entries=entries, usable=usable)
 
 

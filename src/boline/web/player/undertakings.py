@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from typing import cast
 
 from boline.commands import command_named
+from boline.engine.views.sheet import Sheet
+from boline.engine.views.things import BookView
 from boline.errors import Refusal
-from boline.table.views.sheet import Sheet
-from boline.table.views.things import BookView
+from boline.plugin.fields import Field, build
 from boline.web.forms import addresses
 from boline.web.player.asking import advice, filled_in, quote
 from boline.web.player.frame import books_seen, draw, others, own_sheet
 from boline.web.quotes import Given, fields, study
 from boline.web.seats import Visit
 from boline.web.supplies import supply
-from boline.world.fields import Field, build
 from boline.world.world import World
 
 _SETTLED = ("name", "spell", "from")

@@ -8,15 +8,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from boline.commands import COMMANDS, command_named
+from boline.common.lookup import players
 from boline.exchange.archive import restore
+from boline.plugin.commands import Command, about
 from boline.text import slug
 from boline.web.forms import controls, from_form, help_of
 from boline.web.orders import read_order, told
 from boline.web.referee.frame import framed
 from boline.web.seats import Visit, visit_to
-from boline.world.action import Command, about
-from boline.world.characters import spell_list
-from boline.world.lookup import players
+from boline.world.classes import spell_list
 from boline.world.world import World
 
 

@@ -1,6 +1,6 @@
 """What stands round every one of the referee's pages."""
 
-from boline.table.views.briefing import inbox, today
+from boline.engine.views.briefing import inbox, today
 from boline.web.rendering import render
 from boline.web.seats import Visit
 from boline.world.world import World

@@ -7,13 +7,13 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import Response
 
+from boline.common.lookup import find_character
 from boline.dice.source import EVERYONE, REFEREE
 from boline.errors import Misuse
 from boline.web.joining import keep_token
 from boline.web.orders import read_order, told
 from boline.web.referee.frame import framed
 from boline.web.seats import Visit, visit_to
-from boline.world.lookup import find_character
 from boline.world.world import World
 
 _SEATS = {"referee": REFEREE, "projector": EVERYONE}

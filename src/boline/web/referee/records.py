@@ -1,13 +1,14 @@
 """Pages to look things up in: the journal, the ledger, the switches and the commands."""
 
-from boline.table.views.briefing import switches
-from boline.table.views.history import ledger, log
-from boline.table.views.names import names_for
+from boline.common.lookup import find_character
+from boline.engine.views.briefing import switches
+from boline.engine.views.history import ledger, log
+from boline.engine.views.names import names_for
+from boline.plugin.system import registry_of
 from boline.web.plain_form import offered_commands
 from boline.web.referee.frame import framed
 from boline.web.seats import Visit
 from boline.world.characters import Character
-from boline.world.lookup import find_character
 from boline.world.world import World
 
 ENTRIES = 25
@@ -43,7 +44,8 @@ def purses(visit: Visit, world: World) -> str:
 def house_rules(visit: Visit, world: World) -> str:
     in_force = {switch.name: switch for switch in switches(world)}
     by_system = {
-        system.title: [in_force[switch.name] for switch in system.switches] for system in world.rules.systems.values()
+        system.title: [in_force[switch.name] for switch in system.switches]
+        for system in registry_of(world).systems.values()
     }
     return framed("switches", visit, world, by_system=by_system)
 

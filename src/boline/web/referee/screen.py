@@ -2,14 +2,14 @@
 
 from msgspec import Struct
 
-from boline.table.views.briefing import BriefingTruth, Glance, briefing
-from boline.table.views.history import log
-from boline.table.views.sheet import sheet
+from boline.common.lookup import find_character
+from boline.common.works import WorkView
+from boline.engine.views.briefing import BriefingTruth, Glance, briefing
+from boline.engine.views.history import log
+from boline.engine.views.sheet import sheet
 from boline.web.referee.frame import framed
 from boline.web.referee.shelves import shelves
 from boline.web.seats import Visit
-from boline.world.lookup import find_character
-from boline.world.works import WorkView
 from boline.world.world import World
 
 RECENT = 6

@@ -1,13 +1,13 @@
 """Books and items, with the truth of each."""
 
-from boline.table.views.things import book_view, item_view
+from boline.common.lookup import seen_things
+from boline.engine.views.things import book_view, item_view
 from boline.text import fold
 from boline.web.forms import addresses
 from boline.web.referee.frame import framed
 from boline.web.seats import Visit
 from boline.world.books import Book
 from boline.world.characters import Character
-from boline.world.lookup import seen_things
 from boline.world.things import Item
 from boline.world.world import World
 

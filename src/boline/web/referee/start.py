@@ -4,10 +4,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from boline.commands import command_named
+from boline.engine.campaign import DEFAULT_DATE
+from boline.engine.views.briefing import briefing
+from boline.engine.views.names import names_for
 from boline.errors import Misuse
-from boline.table.campaign import DEFAULT_DATE
-from boline.table.views.briefing import briefing
-from boline.table.views.names import names_for
 from boline.text import listed
 from boline.web.forms import controls, last_of
 from boline.web.orders import json_response, read_order

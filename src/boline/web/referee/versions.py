@@ -3,9 +3,9 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
+from boline.engine.campaign import Unconfirmed
+from boline.engine.versions import remarks, restore_listed, versions_of
 from boline.errors import Misuse
-from boline.table.campaign import Unconfirmed
-from boline.table.versions import remarks, restore_listed, versions_of
 from boline.web.orders import read_order, told
 from boline.web.referee.frame import framed
 from boline.web.seats import Visit, visit_to

@@ -1,0 +1,59 @@
+"""What was probably meant, when typed words are not a command."""
+
+from collections.abc import Collection, Iterable
+
+from boline.errors import Misuse
+from boline.plugin.commands import Command
+from boline.plugin.fields import flags_of
+from boline.text import listed, nearest, printable
+
+MOST_LISTED = 8
+
+_OTHER_WORDS = {
+    **dict.fromkeys(("status", "party", "characters", "sheet", "list", "date", "time"), "show"),
+    **dict.fromkeys(("kill", "die", "dead"), "retire --dead"),
+    **dict.fromkeys(("history", "journal"), "log"),
+    **dict.fromkeys(("delete", "destroy"), "remove"),
+    "damage": "hurt",
+    "sleep": "rest",
+    "drink": "use",
+    "brew": "make potion",
+    "copy": "transcribe",
+    "translate": "transcribe --translate",
+    "decipher": "book open",
+}
+
+
+def no_command(words: list[str], names: Collection[str]) -> Misuse:
+    first, turned = words[0].lower(), " ".join(words[1::-1]).lower()
+    meant = turned if turned in names else _OTHER_WORDS.get(first) or nearest(first, names)
+    hint = f"Did you mean {meant}?" if meant else "`boline --help` lists them."
+    return Misuse(f'There is no command "{printable(words[0])}". {hint}')
+
+
+def no_option(cls: type[Command], flag: str, common: Iterable[str]) -> Misuse:
+    flags = flags_of(cls)
+    word = flag.lstrip("-").lower()
+    begun = [each for each in flags if len(word) > 2 and each.startswith(f"--{word}")]
+    valued = [f"{field.flag} {word}" for field in flags.values() if word in field.choices]
+    # The dashes are left out, or they would make any two short options look alike.
+    near = nearest(word, (each[2:] for each in (*flags, *common)), least=0.7)
+    if meant := [*begun, *valued, *([f"--{near}"] if near else [])]:
+        hint = f"Did you mean {meant[0]}?"
+    elif 0 < len(flags) <= MOST_LISTED:
+        hint = f"It takes {listed(flags)}."
+    else:
+        hint = f"See `boline {cls.command()} --help`."
+    return Misuse(f"`{cls.command()}` has no option {printable(flag)}. {hint}")
+
+
+def no_place(cls: type[Command], word: str) -> Misuse:
+    if f"--{word.lower()}" in flags_of(cls):
+        hint = f". Did you mean --{word.lower()}?"
+    elif cls.usage == cls.command() and cls.command().startswith(("export", "print")):
+        hint = "; a file to write is given with --output."
+    elif cls.usage == cls.command():
+        hint = f". For example: {cls.example}"
+    else:
+        hint = "; put quotes round a name, or a whole list, that has spaces in it."
+    return Misuse(f'`{cls.usage}` has no place for "{printable(word)}"{hint}')

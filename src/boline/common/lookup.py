@@ -1,0 +1,261 @@
+"""From a name as typed to the thing itself, among only what the viewer knows of.
+
+What is hidden and what does not exist get the same refusal, and suggestions come from the same short list.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import takewhile
+from typing import TypeVar
+
+from boline.common.reading import makes_out, open_at
+from boline.common.works import works_of
+from boline.dice.source import EVERYONE
+from boline.errors import Refusal
+from boline.plugin.system import system_of
+from boline.text import count, fold, listed, suggestion
+from boline.world.books import Book, Page
+from boline.world.characters import Character
+from boline.world.records import Named
+from boline.world.spells import Spell, catalogue, catalogued
+from boline.world.things import Item, Thing
+from boline.world.world import World
+
+T = TypeVar("T", bound=Thing)
+N = TypeVar("N", bound=Named)
+
+MOST_WORDS_IN_A_SPELL = 8
+MOST_OFFERED = 5
+
+
+def require_findable(name: str) -> None:
+    """A new name must be one that can be typed in a list, where "none" stands for nothing."""
+    if fold(name) in ("", "none"):
+        raise Refusal(f'"{name}" will not do as a name; choose another.')
+
+
+def _by_part(name: str, records: Iterable[N]) -> list[N]:
+    """Those whose names have these whole words in them, as "Old Tomáš" has "tomas"."""
+    wanted = f" {fold(name)} "
+    return [record for record in records if wanted in f" {fold(record.name)} "] if wanted.strip() else []
+
+
+def _the_only(name: str, meant: list[N]) -> N:
+    if len(meant) > 1:
+        names = [each.name for each in meant[:MOST_OFFERED]] + ["others"] * (len(meant) > MOST_OFFERED)
+        raise Refusal(f'"{name}" could be {listed(names, "or")}; give more of the name, in quotes.')
+    return meant[0]
+
+
+def seen_characters(world: World, name: str | None = None) -> list[Character]:
+    every = world.records.all(Character, name=name)
+    return [each for each in every if world.refereeing or not each.hidden or each.id == world.viewer]
+
+
+def players(world: World) -> list[Character]:
+    return [each for each in world.records.all(Character) if each.has_player]
+
+
+def find_character(world: World, name: str) -> Character:
+    if found := seen_characters(world, name):
+        return found[0]
+    if meant := _by_part(name, seen_characters(world)):
+        return _the_only(name, meant)
+    raise Refusal(f'No character is called "{name}".{suggestion(name, (c.name for c in seen_characters(world)))}')
+
+
+def find_characters(world: World, names: Iterable[str]) -> list[Character]:
+    return list({character.id: character for character in (find_character(world, name) for name in names)}.values())
+
+
+def find_own(world: World, name: str) -> Character:
+    """A character whose sheet the viewer may read."""
+    character = find_character(world, name)
+    require_own(world, character)
+    return character
+
+
+def require_own(world: World, character: Character) -> None:
+    if not world.refereeing and character.id != world.viewer:
+        raise Refusal(f"That is for {character.name}'s own player, or the referee.")
+
+
+def find_actor(world: World, name: str) -> Character:
+    """A character for whom the viewer may act, and who is able to."""
+    character = find_own(world, name)
+    require_able(world, character)
+    return character
+
+
+def find_owner(world: World, name: str) -> Character:
+    """A character whose purse, rooms and works the viewer may manage: for the referee, even a dead one."""
+    return find_character(world, name) if world.refereeing else find_actor(world, name)
+
+
+def require_able(world: World, character: Character) -> None:
+    if character.retired:
+        state = "is dead" if character.dead else "has retired"
+        world.forbid(f"{character.name} {state}; the referee can bring a character back with `retire --back`.")
+    elif character.hp <= 0:
+        world.forbid(f"{character.name} is at {character.hp} hit points, and can do nothing; see `heal`.")
+
+
+def _in_sight(world: World, things: Iterable[T]) -> list[T]:
+    if world.refereeing:
+        return list(things)
+    readers = players(world) if world.viewer == EVERYONE else [world.character(world.viewer)]
+    return [
+        thing
+        for thing in things
+        if readers and all(thing.owner == reader.id or thing.id in reader.shown for reader in readers)
+    ]
+
+
+def seen_things(world: World, *kinds: type[T]) -> list[T]:
+    if world.viewer <= EVERYONE:
+        return _in_sight(world, (thing for kind in kinds for thing in world.records.all(kind)))
+    held = [thing for kind in kinds for thing in world.records.all(kind, owner=world.viewer)]
+    shown = (world.records.get(kind, id) for kind in kinds for id in world.character(world.viewer).shown)
+    return held + [thing for thing in shown if thing and thing.owner != world.viewer]
+
+
+def things_called(world: World, name: str, *kinds: type[T]) -> list[T]:
+    return _in_sight(world, (thing for kind in kinds for thing in world.records.all(kind, name=name)))
+
+
+def _find(world: World, name: str, holder: Character | None, noun: str, *kinds: type[T]) -> T:
+    """Things can share a name, since refusing a player's choice of name would tell of a hidden namesake."""
+    found = things_called(world, name, *kinds)
+    stem, _, number = name.rpartition("#")
+    if not found and number.isdecimal() and len(number) < 5 and int(number):
+        found = things_called(world, stem, *kinds)[int(number) - 1 :][:1]
+    if not found and (meant := _by_part(name, seen_things(world, *kinds))):
+        return _the_only(name, [thing for thing in meant if holder and thing.owner == holder.id] or meant)
+    if not found:
+        raise Refusal(f'No {noun} is called "{name}".{suggestion(name, (t.name for t in seen_things(world, *kinds)))}')
+    held = [thing for thing in found if holder and thing.owner == holder.id]
+    if len(held or found) > 1:
+        raise Refusal(
+            f'{len(found)} things are called "{name}"; say "{name}#1" for the oldest, "{name}#2" for the next.'
+        )
+    return (held or found)[0]
+
+
+def find_book(world: World, name: str, holder: Character | None = None) -> Book:
+    return _find(world, name, holder, "book", Book)
+
+
+def find_item(world: World, name: str, holder: Character | None = None) -> Item:
+    return _find(world, name, holder, "item", Item)
+
+
+def find_thing(world: World, name: str, holder: Character | None = None) -> Thing:
+    kinds: tuple[type[Thing], ...] = (Book, Item)
+    return _find(world, name, holder, "book or item", *kinds)
+
+
+def thing_by_id(world: World, id: int | None) -> Thing | None:
+    return world.records.get(Book, id) or world.records.get(Item, id)
+
+
+def spells_about(world: World, character: Character) -> list[str]:
+    """Every spell that a character has learnt, holds ready or is working on."""
+    working = [spell for work in works_of(world, character) for spell in work.known_as()]
+    return [
+        *character.learnt,
+        *character.unwritten,
+        *system_of(world, character).magic(world, character).prepared,
+        *working,
+    ]
+
+
+def users_of(world: World, spell: str) -> list[str]:
+    """The names of all the books, items and characters that have anything to do with a spell."""
+    books, items = world.records.all(Book), world.records.all(Item)
+    users = [book.name for book in books if book.page(spell)] + [item.name for item in items if item.spell == spell]
+    users += [thing.name for thing in (*books, *items) if any(curse.spell == spell for curse in thing.curses)]
+    for character in world.records.all(Character):
+        in_work = [name for work in works_of(world, character) for name in work.spells()]
+        if spell in [*spells_about(world, character), *in_work]:
+            users.append(character.name)
+    return users
+
+
+def _spells_met(world: World) -> set[str]:
+    if world.viewer == EVERYONE:
+        return set()
+    viewer = world.character(world.viewer)
+    books = [book for book in seen_things(world, Book) if book.is_open_to(viewer.id)]
+    return {
+        *spells_about(world, viewer),
+        *(page.spell for book in books for page in book.pages if makes_out(viewer, page)),
+        *(item.spell for item in seen_things(world, Item) if not item.unidentified),
+    }
+
+
+def _heard_of(world: World, spells: list[Spell]) -> list[Spell]:
+    if world.refereeing or all(spell.open for spell in spells):
+        return spells
+    met = _spells_met(world)
+    return [spell for spell in spells if spell.open or world.viewer in spell.leave or spell.name in met]
+
+
+def seen_spells(world: World) -> list[Spell]:
+    return _heard_of(world, catalogue(world))
+
+
+def seen_spell(world: World, name: str) -> Spell | None:
+    spell = catalogued(world, name)
+    return spell if spell and _heard_of(world, [spell]) else None
+
+
+def find_spell(world: World, name: str) -> Spell:
+    if spell := seen_spell(world, name):
+        return spell
+    if name.casefold() == "read magic":
+        raise Refusal("There is no Read Magic in these rules: spellbooks are written in natural languages.")
+    hint = suggestion(name, (spell.name for spell in seen_spells(world)))
+    first = name.partition(" ")[0]
+    if split := [each for each in _by_part(first, seen_characters(world)) if " " in each.name]:
+        hint += f" Put quotes round {split[0].name}, or give just one word of that name."
+    raise Refusal(f'No spell is called "{name}".{hint}')
+
+
+def find_pages(world: World, reader: Character, book: Book, names: Iterable[str]) -> list[Page]:
+    """Pages of an open book, each by its spell or by its number: 2, or "page 2"."""
+    pages, spells = [], []
+    for name in names:
+        if not (numbered := re.fullmatch(r"(?:pages? ?|#)?([0-9]{1,9})?", fold(name))):
+            spells.append(name)
+        elif numbered[1]:
+            if not 1 <= int(numbered[1]) <= len(book.pages):
+                raise Refusal(f"{book.name} has {count(len(book.pages), 'page')}, and so no page {numbered[1]}.")
+            pages.append(book.pages[int(numbered[1]) - 1])
+    pages += [open_at(world, reader, book, spell.name) for spell in find_spells(world, spells)]
+    return list({page.id: page for page in pages}.values())
+
+
+def _length_of_name(world: World, parts: list[str]) -> int:
+    """How many of these parts make the first spell's name."""
+
+    def is_spell(part: str) -> bool:
+        return seen_spell(world, part) is not None
+
+    for length in range(len(parts), 1, -1):
+        joined = seen_spell(world, " ".join(parts[:length]))
+        # "Fire" and "Shield" are two spells, if there are both; "Light" and "Continual" never are.
+        if joined and ("," in joined.name or not all(map(is_spell, parts[:length]))):
+            return length
+    # A misspelt name is refused whole, so that the right one can be suggested.
+    strays = list(takewhile(lambda part: " " not in part and not is_spell(part), parts))
+    return len(strays) or 1
+
+
+def find_spells(world: World, names: Iterable[str]) -> list[Spell]:
+    """Spells from a list in which names may have come apart, at a comma or for want of quotes."""
+    parts, spells = list(names), []
+    while parts:
+        length = _length_of_name(world, parts[:MOST_WORDS_IN_A_SPELL])
+        spells.append(find_spell(world, " ".join(parts[:length])))
+        del parts[:length]
+    return spells

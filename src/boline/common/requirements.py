@@ -1,0 +1,22 @@
+"""What an act may ask of the one who does it."""
+
+from boline.errors import Refusal
+from boline.plugin.system import system_of
+from boline.world.characters import Character
+from boline.world.world import World
+
+
+def require_way(world: World, character: Character, name: str) -> None:
+    if character.magic != name:
+        raise Refusal(f"{character.name} {system_of(world, character).how_to_ready}.")
+
+
+def require_learning(world: World, character: Character, name: str) -> None:
+    way = system_of(world, character)
+    if way.learns_by != name:
+        world.forbid(f"{character.name} {way.how_to_learn}.")
+
+
+def require_voice(world: World, character: Character, deed: str) -> None:
+    if hindrance := character.hindrance("bound", "gagged", "silenced"):
+        world.forbid(f"{character.name} is {hindrance}, and cannot {deed}; see `character set --conditions`.")

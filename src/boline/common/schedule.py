@@ -1,0 +1,127 @@
+"""Moving the clock, and all that falls due on the way."""
+
+from collections.abc import Mapping
+from heapq import heapify, heappop, heappush
+from typing import cast
+
+from boline.common.rest import break_rest
+from boline.dice.source import REFEREE
+from boline.errors import Refusal
+from boline.world.calendar import HOUR, LONGEST_WAIT, last_dawn, span_words
+from boline.world.characters import Character
+from boline.world.inbox import AwaitsReferee
+from boline.world.records import Key
+from boline.world.timed import Timed
+from boline.world.world import World
+
+LONGEST_UNASKED = 9 * HOUR
+_EVERYDAY = ("purse", "cataclysm")
+
+Turn = tuple[int, str, int]
+
+
+def _timed(world: World, until: int) -> Mapping[Key, Timed]:
+    return cast("Mapping[Key, Timed]", world.records.timed(until))
+
+
+def advance(world: World, end: int, *, resting: bool = False, until_news: bool = False) -> None:
+    """Go from one thing that falls due to the next, so that the cost is by events and not by days."""
+    clock, timed, arrivals = world.clock, _timed(world, end), cast("list[Timed]", world.records.arrivals)
+    reached = clock.now
+
+    def turn(record: Timed | None) -> Turn | None:
+        if not record or record.due is None or record.due > end:
+            return None
+        return max(record.due, last_dawn(end)) if record.daily else record.due, record.kind, record.id
+
+    def move_to(moment: int) -> None:
+        if resting:
+            clock.waited, clock.woke = clock.waited + moment - clock.now, moment
+        clock.now = moment
+
+    while queue := [each for record in timed.values() if (each := turn(record))]:
+        heapify(queue)
+        while queue:
+            coming = heappop(queue)
+            record = timed.get(coming[1:])
+            if not record or turn(record) != coming:  # an earlier event has moved or removed it
+                continue
+            move_to(coming[0])
+            reached, told, arrived = max(reached, clock.now), len(world.events), len(arrivals)
+            with world.falling_due():
+                record.fall_due(world)
+            if until_news and end > reached and any(event.kind not in _EVERYDAY for event in world.events[told:]):
+                end = reached
+                break
+            for again in filter(None, map(turn, [record, *arrivals[arrived:]])):
+                heappush(queue, again)
+    move_to(end)
+
+
+def wait(world: World, end: int | None, awake: list[Character]) -> int:
+    """Let time pass until `end`, or with no end until something happens. Gives the minutes that passed."""
+    start = world.now
+    if end is None:
+        timed = _timed(world, start + LONGEST_WAIT).values()
+        coming = [each.due for each in timed if each.due and not each.routine]
+        if not coming:
+            raise Refusal("Nothing is under way, so there is nothing to wait for; give a span, like `wait 1d`.")
+    elif end - start > LONGEST_WAIT:
+        raise Refusal("One wait may be 100 years at the most.")
+    for character in awake:
+        break_rest(world, character)
+    woke = [character.woke for character in awake]
+    advance(world, min(coming) if end is None else end, resting=True, until_news=end is None)
+    world.clock.settled = world.now
+    for character, as_before in zip(awake, woke, strict=True):
+        character.woke, character.waited = as_before, world.clock.waited
+    return world.now - start
+
+
+def on_stage(characters: list[Character]) -> list[Character]:
+    """What hidden characters do by themselves must not show on the clock that everyone sees."""
+    return [character for character in characters if not character.hidden]
+
+
+def free_from(world: World, *characters: Character) -> int:
+    """When a short act by these characters starts. Within a sitting, different characters' acts overlap."""
+    return max(world.clock.settled, *(each.free_at for each in on_stage([*characters]) or characters))
+
+
+def end_sitting(world: World, character: Character) -> None:
+    """Something has been done by, or to, a character now. From here on nobody acts in the past."""
+    if on_stage([character]):
+        world.clock.settled = world.now
+
+
+def stir(world: World, character: Character) -> None:
+    """Note an act that takes no time. It breaks a rest, and the character's next act cannot start before it."""
+    break_rest(world, character)
+    character.free_at = max(character.free_at, world.now)
+
+
+def occupy(world: World, characters: list[Character], start: int, minutes: int) -> None:
+    """Spend a short act's time. Every refusal must come before this, or it could tell a player what fell due."""
+    end = start + minutes
+    for character in characters:
+        break_rest(world, character)
+        character.free_at = max(character.free_at, end)
+    if not on_stage(characters):
+        return
+    if world.rehearsal:
+        world.clock.now = max(world.now, end)
+        return
+    if world.viewer != REFEREE:
+        _require_considerate(world, end, minutes)
+    if end > world.now:
+        advance(world, end)
+
+
+def _require_considerate(world: World, end: int, minutes: int) -> None:
+    if minutes > LONGEST_UNASKED:
+        raise AwaitsReferee(f"would take {span_words(minutes)}")
+    for record in _timed(world, end).values():
+        runs_out = record.perishable and record.due and record.due <= end and record.owner != world.viewer
+        # To wait on a stranger's spell would tell the player of it.
+        if runs_out and not world.character(record.owner).npc:
+            raise AwaitsReferee("would outlast someone's fleeting spell")

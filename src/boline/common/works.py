@@ -1,0 +1,133 @@
+"""Long works: what every system's weeks of labour have in common."""
+
+from typing import TYPE_CHECKING, ClassVar, Literal, cast
+
+from msgspec import Struct
+
+from boline.errors import Refusal
+from boline.plugin.system import registry_of
+from boline.world.characters import Character
+from boline.world.inbox import Proposal
+from boline.world.records import renamed
+from boline.world.timed import Timed
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    from boline.plugin.odds import Odds
+
+
+class WorkView(Struct, kw_only=True):
+    """A work as its player knows it."""
+
+    title: str
+    state: Literal["running", "interrupted"]
+    days_worked: int
+    spell: str = ""
+    """Names it to `interrupt`, `resume` and `abandon`."""
+    supplies_left: float | None = None
+    by_scholar: bool = False
+    downtime: bool = True
+    days: int | None = None
+    """The whole length, where that is no secret."""
+    hours_worked: int | None = None
+    hours: int | None = None
+    """These two are for a work that is counted by the hour."""
+    ends: str | None = None
+    note: str = ""
+
+
+class Work(Timed, kw_only=True):
+    """Owned by the character that it is for. It is interrupted while nothing is due."""
+
+    indivisible = True
+    downtime: ClassVar[bool] = True
+    """Whether it takes up its worker's days. One that does not runs beside any other, and nothing interrupts it."""
+
+    spell: str
+    scholar: int | None = None
+    """The retainer who does it, leaving the owner free."""
+    needs: list[int] = []
+    """The books and items that it is done from, into or upon."""
+
+    @property
+    def title(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def topic(self) -> str:
+        """For the question of whether it is interrupted."""
+        return f"work {self.id}"
+
+    def view(self, world: World) -> WorkView:
+        raise NotImplementedError
+
+    def truth(self, world: World) -> WorkView:
+        """The referee's view."""
+        return self.view(world)
+
+    def interrupt(self, world: World) -> None:
+        raise Refusal(f"Nothing interrupts the {self.title}; `abandon` gives it up.")
+
+    def resume(self, world: World, supplies: int) -> None:
+        raise Refusal(f"There is nothing to resume: the {self.title} is running.")
+
+    def abandon(self, world: World) -> None:
+        raise NotImplementedError
+
+    @property
+    def unit(self) -> int:
+        """The minutes in what it is counted by: an hour, a day or a week."""
+        raise NotImplementedError
+
+    def amend(self, world: World, length: int | None, done: int | None, supplies: int | None) -> None:
+        """Take the referee's word for any of these, in minutes and hundredths. If its time is then up, it ends."""
+        raise NotImplementedError
+
+    def odds_of_resuming(self, world: World, supplies: int) -> "Odds | None":
+        """This and the next give nothing where a rehearsal of the act serves as well."""
+        return None
+
+    def odds_of_stopping(self, world: World, *, for_good: bool) -> "Odds | None":
+        return None
+
+    def relies_on(self) -> list[int | None]:
+        """The ids of the things and the people that it is done with."""
+        return [self.scholar, *self.needs]
+
+    def spells(self) -> list[str]:
+        return [self.spell]
+
+    def known_as(self) -> list[str]:
+        """What its player calls its spells, not having read them all."""
+        return self.spells()
+
+    def rename_spell(self, old: str, new: str) -> None:
+        self.spell = renamed(self.spell, old, new)
+
+
+def works_of(world: World, character: Character) -> list[Work]:
+    found = [work for kind in registry_of(world).work_kinds for work in world.records.of_kind(kind, owner=character.id)]
+    return cast("list[Work]", found)
+
+
+def own_works(world: World, character: Character) -> list[Work]:
+    return [work for work in works_of(world, character) if work.scholar is None]
+
+
+def downtime_works(world: World, character: Character) -> list[Work]:
+    return [work for work in own_works(world, character) if work.downtime]
+
+
+def require_free(world: World, character: Character) -> None:
+    for work in downtime_works(world, character):
+        way_out = "wait for it to end" if work.due else "`resume` it"
+        world.forbid(f"{character.name} is busy with the {work.title}; {way_out}, or `abandon` it.")
+
+
+def question_work(world: World, work: Work, news: str) -> None:
+    """Only the referee interrupts a work, so whatever might do so is put as a question."""
+    if work.due and work.downtime:
+        worker = world.character(work.owner)
+        fields = {"name": worker.name, "spell": work.known_as()[0], "scholar": work.scholar is not None}
+        question = f"{news} Does that interrupt the {work.title}? Yes or no?"
+        world.refer(question, worker, Proposal("interrupt", fields), work.topic)

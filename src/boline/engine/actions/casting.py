@@ -1,0 +1,57 @@
+"""Casting, by whichever way the caster follows."""
+
+from typing import Annotated
+
+from msgspec import field
+
+from boline.common.lookup import find_actor, find_book, find_spell
+from boline.common.schedule import end_sitting, stir
+from boline.plugin.commands import Action, Result, SpellName, Who, about
+from boline.plugin.system import system_of
+from boline.world.world import World
+
+
+class Cast(Action, frozen=True):
+    """Cast a spell."""
+
+    usage = "cast NAME SPELL..."
+    example = "cast Greta Sleep"
+    players = True
+
+    name: Who
+    spell: SpellName
+    source: Annotated[str, about("The book that a Maleficar reads from.", pick="book")] = field(default="", name="from")
+    disrupted: Annotated[bool, about("The caster is hit or thwarted: the spell is spent, and does nothing.")] = False
+
+    def play(self, world: World) -> Result:
+        caster = find_actor(world, self.name)
+        source = find_book(world, self.source, caster) if self.source else None
+        spell = find_spell(world, self.spell)
+        stir(world, caster)
+        end_sitting(world, caster)
+        if not self.disrupted:
+            return system_of(world, caster).cast(world, caster, spell, source)
+        text = f"{caster.name}'s casting of {spell.name} is disrupted."
+        world.tell(caster, "disrupted", text, openly=True, spell=spell.name)
+        return {
+            "outcome": "disrupted",
+            "spell": spell.name,
+            **system_of(world, caster).waste(world, caster, spell, source),
+        }
+
+
+class Drop(Action, frozen=True):
+    """Give up a held spell uncast."""
+
+    usage = "drop NAME SPELL..."
+    example = "drop Greta Light"
+    players = True
+
+    name: Who
+    spell: SpellName
+
+    def play(self, world: World) -> Result:
+        caster, spell = find_actor(world, self.name), find_spell(world, self.spell)
+        system_of(world, caster).drop(world, caster, spell)
+        world.tell(caster, "dropped", f"{caster.name} lets {spell.name} go uncast.", spell=spell.name)
+        return {"spell": spell.name}

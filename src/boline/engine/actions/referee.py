@@ -1,0 +1,134 @@
+"""The referee's word: switches, rulings, notes, and what the players are shown."""
+
+import re
+from typing import Annotated
+
+from boline.common.lookup import find_characters, find_thing, players
+from boline.common.reading import glimpse, unread_pages
+from boline.dice.cup import Cup
+from boline.errors import Refusal
+from boline.plugin.commands import Action, Result, ThingName, about
+from boline.plugin.fields import build
+from boline.plugin.system import registry_of
+from boline.text import fold, listed
+from boline.world.books import Book
+from boline.world.characters import Character
+from boline.world.inbox import Proposal, Ruling
+from boline.world.world import World
+
+Audience = Annotated[tuple[str, ...], about("The characters whose players learn of it.", pick="character")]
+Everyone = Annotated[bool, about("Every player learns of it.")]
+
+
+class SetSwitch(Action, frozen=True):
+    """Set one of the campaign's switches. It applies from now on; `rules` lists them."""
+
+    usage = "set SWITCH VALUE..."
+    example = "set libellus.lay-rituals on"
+    has_odds = False
+
+    switch: Annotated[str, about("The switch.", pick="switch")]
+    value: Annotated[str, about("Its new value.")]
+
+    def play(self, world: World) -> Result:
+        switch = registry_of(world).switch(self.switch)
+        value = world.settings.switches[switch.name] = switch.read(self.value)
+        world.announce("switch", f"{switch.name} is now {value}.")
+        return {"switch": switch.name, "value": value}
+
+
+class AnswerRuling(Action, frozen=True):
+    """Answer a question in the inbox. A yes carries out what was asked, and "dead" settles one who has fallen."""
+
+    usage = "answer NUMBER [TEXT...]"
+    example = 'answer 1 "Milk sours wherever Jost sleeps." --tell'
+    has_odds = False
+
+    number: Annotated[int, about("The question's number in the inbox.", 1, 1_000_000_000, pick="ruling")]
+    text: Annotated[str, about("The ruling, or yes or no. With none, the question is just closed.", prose=True)] = ""
+    tell: Annotated[bool, about("Tell the answer, though not the question, to the player concerned.")] = False
+
+    def play(self, world: World) -> Result:
+        waiting = {ruling.number: ruling for ruling in world.records.all(Ruling)}
+        if not (ruling := waiting.get(self.number)):
+            raise Refusal(f"No question {self.number} waits in the inbox; `inbox` lists those that do.")
+        # "Yes but quietly" is a yes, but "dead tired" is not a death.
+        verdict = fold(re.split(r"[.,:;!\n ]" if ruling.yes_or_no else r"[.,:;!\n]", self.text)[0])
+        if ruling.yes_or_no and verdict not in ("yes", "no"):
+            raise Refusal(f"Question {self.number} wants a yes or a no: {ruling.text}")
+        world.records.remove(ruling)
+        concerned = world.records.get(Character, ruling.owner)
+        world.confide("answered", f"{ruling.text} Ruled: {self.text or 'closed.'}", concerned)
+        if concerned and self.text and (self.tell or ruling.asked):
+            world.tell(concerned, "note", f"The referee rules for {concerned.name}: {self.text}")
+        if ruling.proposal and verdict == ruling.proposal.word:
+            return _carry_out(world, ruling.proposal)
+        return {"number": self.number}
+
+
+class WriteNote(Action, frozen=True):
+    """Write in the journal. It is the referee's secret unless someone is named."""
+
+    usage = "note TEXT..."
+    example = 'note "The Swedes are at the gates." --everyone'
+    has_odds = False
+
+    text: Annotated[str, about("What to write.", prose=True)]
+    to: Audience = ()
+    everyone: Everyone = False
+
+    def play(self, world: World) -> Result:
+        if self.everyone:
+            world.announce("note", self.text)
+        elif not self.to:
+            world.confide("note", self.text)
+        else:
+            # One event each, so that no one learns who else was told.
+            for character in find_characters(world, self.to):
+                world.tell(character, "note", f"To {character.name}: {self.text}")
+        return {}
+
+
+class Reveal(Action, frozen=True):
+    """Let characters see a book or an item that they do not hold, or know what a book in a strange tongue holds."""
+
+    usage = "reveal THING..."
+    example = "reveal Picatrix --to Anselm"
+    has_odds = False
+
+    thing: ThingName
+    to: Audience = ()
+    everyone: Everyone = False
+    hide: Annotated[bool, about("Take it out of their sight again.")] = False
+    contents: Annotated[bool, about("Tell them a book's spells, though they cannot read its language.")] = False
+
+    def play(self, world: World) -> Result:
+        thing = find_thing(world, self.thing)
+        audience = players(world) if self.everyone else find_characters(world, self.to)
+        if not audience:
+            raise Refusal(f"Say who sees {thing.name}, with --to or --everyone.")
+        thing.stolen &= self.hide or not self.everyone
+        for character in audience:
+            character.shown = [id for id in character.shown if id != thing.id]
+            if not self.hide:
+                character.shown.append(thing.id)
+                world.tell(character, "shown", f"{character.name} is shown {thing.name}.", thing=thing.name)
+                if isinstance(thing, Book) and thing.is_open_to(character.id):
+                    self._leaf_through(world, character, thing)
+        if self.hide:
+            world.confide("shown", f"{thing.name} is out of the sight of {listed(each.name for each in audience)}.")
+        return {"thing": thing.name}
+
+    def _leaf_through(self, world: World, reader: Character, book: Book) -> None:
+        if self.contents:
+            glimpse(world, reader, book)
+        elif unread_pages(reader, book):
+            world.confide("shown", f"{reader.name} cannot read it; --contents tells which spells it holds.", reader)
+
+
+def _carry_out(world: World, proposal: Proposal) -> Result:
+    action = build(registry_of(world).command(proposal.command), proposal.fields)
+    assert isinstance(action, Action)
+    assert isinstance(world.dice, Cup)
+    world.dice.propose(proposal.faces)
+    return action.play(world)

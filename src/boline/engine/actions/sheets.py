@@ -1,0 +1,236 @@
+"""Making characters, and setting the figures on their sheets."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import field, structs
+
+from boline.common.harm import disturb, follow_hit_points
+from boline.common.lookup import find_character, find_spells, require_findable
+from boline.common.spell_lists import knows, roll_spell
+from boline.common.works import own_works
+from boline.engine.registry import REGISTRY
+from boline.errors import Refusal
+from boline.plugin.commands import Action, Note, Result, Who, about, money
+from boline.plugin.fields import set_given, spoken_options
+from boline.plugin.hooks import MagicSystem
+from boline.plugin.system import system_of
+from boline.text import listed
+from boline.world.base import HIGHEST_SPELL_LEVEL, Traits
+from boline.world.books import grant, own_book
+from boline.world.characters import CLERIC, MAGIC_USER, Character, Condition, Encumbrance, Gear
+from boline.world.classes import class_table, find_class, slots
+from boline.world.money import hundredths
+from boline.world.purse import earn
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    MagicName = str
+else:
+    MagicName = Literal[tuple(REGISTRY.systems)]
+
+Score = Annotated[int, about("The ability score. A new character has 10.", 3, 25)]
+Role = Annotated[Literal["player", "npc", "hidden"], about("A player's, the referee's, or the referee's and unknown.")]
+Target = Annotated[int, about("This saving throw, in place of the class's; 0 restores that.", 0, 30)]
+SlotCounts = Annotated[tuple[int, ...], about("Slots by level, like 3,2,1; none restores the class's.", 0, 99)]
+
+HIGHEST_LEVEL = 36
+_UNTOLD = ("note", "role")
+
+
+class SheetEdit(Action, frozen=True, kw_only=True):
+    """The figures on a sheet. One that is left out stays as it is."""
+
+    has_odds = False
+
+    level: Annotated[int, about("Experience level. A new character has 1.", 1, HIGHEST_LEVEL)] | None = None
+    intelligence: Score | None = field(default=None, name="int")
+    wisdom: Score | None = field(default=None, name="wis")
+    hp: Annotated[int, about("Hit points. A new character has the class's average.", -99, 9999)] | None = None
+    max_hp: Annotated[int, about("Hit points when whole.", 1, 9999)] | None = None
+    purse: Annotated[float, money("Coins in the purse.")] | None = None
+    magic: Annotated[MagicName, about("The way of magic. A new character follows the Libellus.")] | None = None
+    spells: Annotated[tuple[str, ...], about("Spells to write, learnt, in the spellbook.", pick="spell")] | None = None
+    gear: Annotated[tuple[Gear, ...], about("Magical gear, or none.")] | None = None
+    faith: Annotated[str, about("Religion. Only a Catholic blesses holy water.")] | None = None
+    languages: Annotated[tuple[str, ...], about("Languages read, or none.")] | None = None
+    library: Annotated[float, money("The library's value.")] | None = None
+    laboratory: Annotated[float, money("The laboratory's value.")] | None = None
+    supplies: Annotated[float, money("Supplies carried over.")] | None = None
+    encumbrance: Annotated[Encumbrance, about("How heavily laden.")] | None = None
+    conditions: Annotated[tuple[Condition, ...], about("What hinders casting, or none.")] | None = None
+    prepared: Annotated[tuple[str, ...], about("The spells held ready now, or none.", pick="spell")] | None = None
+    cataclysm: Annotated[int, about("A Maleficar's pool for today.", 0, 9999)] | None = None
+    magic_save: Target | None = None
+    breath_save: Target | None = None
+    slots: SlotCounts | None = None
+    role: Role | None = None
+    note: Note | None = None
+
+    def apply(self, world: World, character: Character) -> None:
+        set_given(self, character, "level", "intelligence", "wisdom", "max_hp", "hp")
+        set_given(self, character, "faith", "encumbrance", "note", "magic")
+        for name in ("languages", "gear", "conditions"):
+            if (values := getattr(self, name)) is not None:
+                setattr(character, name, list(dict.fromkeys(values)))
+        if self.max_hp and self.hp is None:
+            character.hp = min(character.hp, character.max_hp)
+        self._apply_role(character)
+        self._apply_figures(character)
+        self._apply_wealth(world, character)
+        for spell in find_spells(world, self.spells or ()):
+            grant(world, character, spell.name)
+
+    def apply_magic(self, world: World, character: Character) -> None:
+        """What the character's way keeps, once that way is settled."""
+        if self.cataclysm is not None:
+            system_of(world, character).set_cataclysm(world, character, self.cataclysm)
+        if self.prepared is not None:
+            spells = find_spells(world, self.prepared)
+            system_of(world, character).hold(world, character, spells)
+            for spell in spells:
+                if not knows(world, character, spell):
+                    world.forbid(f"{character.name} has not learnt {spell.name}; add it with --spells.")
+
+    def _apply_role(self, character: Character) -> None:
+        if self.role:
+            character.npc, character.hidden = self.role != "player", self.role == "hidden"
+
+    def _apply_figures(self, character: Character) -> None:
+        for against, target in (("magic", self.magic_save), ("breath", self.breath_save)):
+            if target:
+                character.saves[against] = target
+            elif target == 0:
+                character.saves.pop(against, None)
+        if self.slots is not None:
+            if len(self.slots) > HIGHEST_SPELL_LEVEL:
+                raise Refusal(f"--slots takes {HIGHEST_SPELL_LEVEL} levels at the most, not {len(self.slots)}.")
+            character.slots = list(self.slots) or None
+
+    def _apply_wealth(self, world: World, character: Character) -> None:
+        if self.library is not None:
+            character.facilities["library"] = hundredths(self.library)
+        if self.laboratory is not None:
+            character.facilities["laboratory"] = hundredths(self.laboratory)
+        if self.supplies is not None:
+            character.supplies = hundredths(self.supplies)
+        if self.purse is not None:
+            earn(world, character, hundredths(self.purse) - character.purse, "set by the referee")
+
+
+class AddCharacter(SheetEdit, frozen=True):
+    """Add a character. A magic-user who is given no spells has the starting ones rolled."""
+
+    usage = "character add NAME"
+    example = "character add Greta --class magic-user --level 3 --int 13 --spells Sleep,Light"
+
+    name: Annotated[str, about("The new character's name.")]
+    class_name: Annotated[str, about("Like magic-user, cleric or fighter.", pick="class")] = field(name="class")
+
+    def play(self, world: World) -> Result:
+        return {"name": self.create(world).name}
+
+    def create(self, world: World) -> Character:
+        require_new_name(world, self.name)
+        table = find_class(world, self.class_name)
+        traits = world.base.traits.get(table.name, Traits())
+        level, magic = self.level or 1, self.magic or next(iter(REGISTRY.systems))
+        character = Character(name=self.name, class_name=table.name, magic=magic)
+        character.free_at, character.woke, character.waited = world.now, world.now, world.clock.waited
+        character.hp = character.max_hp = max(1, self.max_hp or self.hp or traits.usual_hp(level))
+        self._apply_role(world.records.add(character))
+        way = f" ({REGISTRY.systems[magic].title})" if table.spell_list else ""
+        text = f"{self.name} joins the campaign: a level {level} {table.name}{way}."
+        world.tell(character, "joined", text, openly=True)
+        self.apply(world, character)
+        require_sound_sheet(world, character)
+        if table.spell_list == CLERIC and "holy-symbol" not in character.gear and self.gear != ():
+            character.gear.append("holy-symbol")
+        if table.spell_list == MAGIC_USER and self.spells is None:
+            for _ in range(traits.starting_spells):
+                grant(world, character, roll_spell(world, character, 1))
+        if book := own_book(world, character):
+            world.tell(character, "book", f"{book.name} holds {listed(page.spell for page in book.pages)}.")
+        system_of(world, character).begin(world, character)
+        self.apply_magic(world, character)
+        return character
+
+
+class SetCharacter(SheetEdit, frozen=True):
+    """Change any figure on a sheet."""
+
+    usage = "character set NAME"
+    example = "character set Greta --encumbrance heavy --conditions gagged"
+
+    name: Who
+    class_name: Annotated[str, about("The class.", pick="class")] = field(default="", name="class")
+    highest_level: Annotated[int, about("Levels up to this bring no free spell again.", 1, HIGHEST_LEVEL)] | None = None
+
+    def play(self, world: World) -> Result:
+        character = find_character(world, self.name)
+        if not (changed := spoken_options(self)):
+            raise Refusal(f"Say what to change, like `{self.example}`.")
+        old, old_way, old_slots = structs.replace(character), system_of(world, character), slots(world, character)
+        if self.class_name:
+            character.class_name = find_class(world, self.class_name).name
+        self.apply(world, character)
+        # What was once overruled is not asked again at every later change.
+        if self.level or self.class_name:
+            require_level(world, character)
+        if self.magic or self.class_name:
+            system_of(world, character).admit(world, character)
+        if system_of(world, character) is not old_way:
+            _change_way(world, character, old_way)
+        self.apply_magic(world, character)
+        if told := [words for key, words in changed.items() if key not in _UNTOLD]:
+            world.tell(character, "sheet", f"{character.name}'s sheet is changed: {'; '.join(told)}.")
+        if kept := [words for key, words in changed.items() if key in _UNTOLD]:
+            world.confide("sheet", f"{character.name}: {'; '.join(kept)}", character)
+        self._follow(world, character, old)
+        if any(slots(world, character).get(level, 0) < number for level, number in old_slots.items()):
+            for spell in system_of(world, character).refit(world, character):
+                world.tell(character, "spell-lost", f"{character.name} loses {spell}: no slot fits it.", spell=spell)
+        return {"name": character.name}
+
+    def _follow(self, world: World, character: Character, old: Character) -> None:
+        """What comes of the new figures."""
+        if (character.hp, character.max_hp) != (old.hp, old.max_hp):
+            world.tell(character, "sheet", f"{character.name} is at {character.hp}/{character.max_hp} hp.")
+            if self.max_hp is None and character.hp > character.max_hp:
+                world.confide("sheet", "That is more than when whole; --max-hp changes the whole.", character)
+        follow_hit_points(world, character, old.hp)
+        if self.highest_level:
+            character.highest_level = self.highest_level
+        elif character.level < old.level:
+            character.highest_level = max(old.highest_level, old.level)
+            regained = f"Levels up to {character.highest_level} will bring no free spell when they are regained"
+            world.confide("level", f"{regained}; if none was really lost, give --highest-level.", character)
+        if {"bound", "gagged"} & ({*character.conditions} - {*old.conditions}):
+            disturb(world, character, f"is {character.hindrance('bound', 'gagged')}")
+
+
+def require_new_name(world: World, name: str, keeper: Character | None = None) -> None:
+    require_findable(name)
+    for other in world.records.all(Character, name=name):
+        if other is not keeper:
+            raise Refusal(f"There is already a character called {other.name}; choose another name.")
+
+
+def _change_way(world: World, character: Character, old: MagicSystem) -> None:
+    new = system_of(world, character)
+    if new.learns_by != old.learns_by:
+        for work in own_works(world, character):
+            work.abandon(world)
+    old.end(world, character)
+    if not character.retired:
+        new.begin(world, character)
+
+
+def require_sound_sheet(world: World, character: Character) -> None:
+    require_level(world, character)
+    system_of(world, character).admit(world, character)
+
+
+def require_level(world: World, character: Character) -> None:
+    highest = len(class_table(world, character.class_name).levels)
+    if character.level > highest:
+        world.forbid(f"The {character.class_name} table ends at level {highest}; it has no level {character.level}.")

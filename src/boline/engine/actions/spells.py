@@ -1,0 +1,113 @@
+"""The campaign's own spells, and the referee's word on the rulebook's."""
+
+from typing import Annotated, Literal
+
+from msgspec import field
+
+from boline.common.lookup import find_actor, find_characters, find_spell, require_findable, seen_spell
+from boline.errors import Refusal
+from boline.plugin.commands import Action, Note, Result, SpellName, Who, about
+from boline.plugin.fields import set_given
+from boline.world.characters import CLERIC, MAGIC_USER
+from boline.world.classes import spell_list
+from boline.world.inbox import Proposal
+from boline.world.spells import Spell, catalogued, editable, levels_words
+from boline.world.world import World
+
+NewName = Annotated[str, about("The new spell's name.")]
+Level = Annotated[int, about("The spell's level on its own list.", 1, 9)]
+OnList = Annotated[Literal["magic-user", "cleric"], about("The list that it is on.")]
+Description = Annotated[str, about("What it does, for its card.", prose=True)]
+
+
+class SpellEdit(Action, frozen=True, kw_only=True):
+    has_odds = False
+
+    range: Annotated[str, about("Its range, for its card.")] | None = None
+    duration: Annotated[str, about("Its duration, for its card.")] | None = None
+    description: Description | None = None
+    open: Annotated[bool, about("Treat it as a rulebook spell, which anyone knows of and may research.")] | None = None
+    ritual: Annotated[bool, about("Whether it suits casting as a ritual.")] | None = None
+    leave: Annotated[tuple[str, ...], about("Characters who have leave to research it.", pick="character")] = ()
+    note: Note | None = None
+
+    def apply(self, world: World, spell: Spell) -> Result:
+        set_given(self, spell, "range", "duration", "description", "open", "ritual", "note")
+        secrecy = "" if spell.open else ", a secret until met"
+        world.confide("spell", f"{spell.name} ({levels_words(spell.levels)}) is set down in the catalogue{secrecy}.")
+        for character in find_characters(world, self.leave):
+            if character.id not in spell.leave:
+                spell.leave.append(character.id)
+            world.tell(character, "leave", f"{character.name} has leave to research {spell.name}.", spell=spell.name)
+        return {"spell": spell.name}
+
+
+class AddSpell(SpellEdit, frozen=True):
+    """Add a spell to the campaign. Players learn of it only by meeting it."""
+
+    usage = "spell add SPELL"
+    example = 'spell add "Moth Light" --level 2 --leave Greta'
+
+    spell: NewName
+    level: Level
+    on_list: OnList = field(default="magic-user", name="list")
+
+    def play(self, world: World) -> Result:
+        require_findable(self.spell)
+        if known := catalogued(world, self.spell):
+            raise Refusal(f"There is already a spell called {known.name}; change it with `spell set`.")
+        return self.apply(world, world.records.add(Spell(name=self.spell, levels={self.on_list: self.level})))
+
+
+class SetSpell(SpellEdit, frozen=True):
+    """Change a spell for this campaign, give leave to research it, or rule on its use as a ritual."""
+
+    usage = "spell set SPELL"
+    example = "spell set Sleep --no-ritual"
+
+    spell: SpellName
+    level: Level | None = None
+    on_list: OnList | None = field(default=None, name="list")
+
+    def play(self, world: World) -> Result:
+        spell = editable(world, find_spell(world, self.spell))
+        if self.level:
+            if not self.on_list and len(spell.levels) > 1:
+                raise Refusal(f"{spell.name} is on more than one list; say which with --list.")
+            spell.levels[self.on_list or next(iter(spell.levels))] = self.level
+        elif self.on_list:
+            raise Refusal(f"Give {spell.name}'s --level on the {self.on_list} list.")
+        return self.apply(world, spell)
+
+
+class ProposeSpell(Action, frozen=True):
+    """Ask the referee's leave to research a spell of one's own devising."""
+
+    usage = "spell propose NAME SPELL"
+    example = 'spell propose Greta "Moth Light" --level 2 --description "A pale glow that only the caster sees."'
+    players = True
+    has_odds = False
+
+    name: Who
+    spell: NewName
+    level: Level
+    description: Description = ""
+
+    def play(self, world: World) -> Result:
+        deviser = find_actor(world, self.name)
+        if (seen := seen_spell(world, self.spell)) and seen.open:
+            raise Refusal(f"{seen.name} is a rulebook spell, and needs no leave.")
+        leave = {"spell": self.spell, "leave": [deviser.name]}
+        question = [f"May {deviser.name} research {self.spell}, at level {self.level}?"]
+        question += [f"“{self.description}”"] if self.description else []
+        if catalogued(world, self.spell):
+            proposal = Proposal("spell set", leave)
+            question.append("The campaign already has a spell of that name, and a yes gives leave for that one.")
+        else:
+            on_list = CLERIC if spell_list(world, deviser) == CLERIC else MAGIC_USER
+            proposal = Proposal(
+                "spell add", {**leave, "level": self.level, "list": on_list, "description": self.description}
+            )
+        world.tell(deviser, "proposed", f"{deviser.name} asks leave to research {self.spell}, at level {self.level}.")
+        world.refer(" ".join([*question, "Yes or no?"]), deviser, proposal, asked=True)
+        return {"outcome": "awaits-referee"}

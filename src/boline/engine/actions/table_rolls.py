@@ -1,0 +1,88 @@
+"""Rolling on tables, and putting the referee's in place of Boline's."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import field
+
+from boline.common.roll_tables import built_in_name, find_table
+from boline.dice.notation import parse
+from boline.dice.rows import row_for
+from boline.dice.source import Roll
+from boline.errors import Refusal
+from boline.plugin.commands import Action, Result, about
+from boline.plugin.system import registry_of
+from boline.text import listed, signed
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    from boline.plugin.odds import Odds
+
+BuiltIn = Annotated[str, about("One of Boline's tables.", pick="built-in-table")]
+
+
+class RollOnTable(Action, frozen=True):
+    """Roll on a table."""
+
+    usage = "table roll TABLE..."
+    example = "table roll insanity"
+
+    table: Annotated[str, about("The table.", pick="table")]
+    modifier: Annotated[int, about("Added to the roll.", -1000, 1000)] = 0
+
+    def play(self, world: World) -> Result:
+        table = find_table(world, self.table)
+        total = world.dice.total(Roll("table"), table.die)
+        row = row_for(table.rows, total.value + self.modifier)
+        world.confide("table", f"{table.name}, {total}{signed(self.modifier)}: {row.text}")
+        return {"text": row.text, "total": total.value + self.modifier}
+
+    def odds(self, world: World) -> "Odds":
+        from boline.dice.totals import totals
+        from boline.plugin.odds import Odds
+
+        table = find_table(world, self.table)
+        return Odds(
+            outcomes=totals(parse(table.die)).map(lambda total: row_for(table.rows, total + self.modifier).text)
+        )
+
+
+class ReplaceTable(Action, frozen=True):
+    """Use an imported table in place of one of Boline's."""
+
+    usage = "table replace TABLE"
+    example = "table replace insanity --with Madness"
+    has_odds = False
+
+    table: BuiltIn
+    replacement: Annotated[str, about("The imported table.", pick="table")] = field(name="with")
+
+    def play(self, world: World) -> Result:
+        name, replacement = _built_in(world, self.table), find_table(world, self.replacement)
+        if not replacement.id:
+            raise Refusal(f"{replacement.name} is one of Boline's own; bring yours in with `import table`.")
+        world.settings.replaced[name] = replacement.id
+        world.confide("table", f"{replacement.name} now stands in for the {name} table.")
+        return {"table": name}
+
+
+class RestoreTable(Action, frozen=True):
+    """Put one of Boline's tables back."""
+
+    usage = "table restore TABLE"
+    example = "table restore insanity"
+    has_odds = False
+
+    table: BuiltIn
+
+    def play(self, world: World) -> Result:
+        name = _built_in(world, self.table)
+        if world.settings.replaced.pop(name, None) is None:
+            raise Refusal(f"The {name} table has not been replaced.")
+        world.confide("table", f"The {name} table is Boline's again.")
+        return {"table": name}
+
+
+def _built_in(world: World, name: str) -> str:
+    if proper := built_in_name(world, name):
+        return proper
+    raise Refusal(f'Boline has no table called "{name}"; its tables are {listed(registry_of(world).tables)}.')

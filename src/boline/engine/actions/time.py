@@ -1,0 +1,69 @@
+"""Letting time pass."""
+
+from typing import Annotated
+
+from msgspec import field
+
+from boline.common import schedule
+from boline.common.lookup import find_characters
+from boline.common.rest import REST
+from boline.errors import Misuse, Refusal
+from boline.plugin.commands import Action, Result, about
+from boline.text import fold
+from boline.world import calendar
+from boline.world.world import World
+
+Awake = Annotated[tuple[str, ...], about("Characters who get no rest.", pick="character")]
+
+
+class Wait(Action, frozen=True):
+    """Let time pass. Whatever falls due happens, in date order."""
+
+    usage = "wait [SPAN...]"
+    example = "wait 3w"
+    has_odds = False
+
+    span: Annotated[str, about("Like 30m, 3t (turns), 6h, 12d, 4w or 1y.")] = ""
+    until: Annotated[str, about("dawn, next (the next thing that happens) or a date, at dawn.")] = ""
+    awake: Awake = field(default=(), name="except")
+
+    def play(self, world: World) -> Result:
+        if bool(self.span) == bool(self.until):
+            raise Misuse("`wait` takes a span, like 3d, or else --until dawn, next or a date.")
+        return _pass_time(world, self._end(world), self.awake, "Time passes")
+
+    def _end(self, world: World) -> int | None:
+        until = self.until or fold(self.span).removeprefix("until ")
+        if fold(until) == "next":
+            return None
+        if fold(until) == "dawn":
+            return calendar.last_dawn(world.now) + calendar.DAY
+        if until == fold(self.span):
+            return world.now + calendar.parse_span(self.span)
+        end = calendar.dawn_on(until, world.settings.calendar)
+        if end < world.now:
+            raise Refusal(f"Dawn on {until} has passed; the clock goes back only by `undo`.")
+        return end
+
+
+class Rest(Action, frozen=True):
+    """Everyone rests for six hours."""
+
+    usage = "rest"
+    example = "rest --except Jost"
+    has_odds = False
+
+    awake: Awake = field(default=(), name="except")
+
+    def play(self, world: World) -> Result:
+        return _pass_time(world, world.now + REST, self.awake, "The party rests")
+
+
+def _pass_time(world: World, end: int | None, names: tuple[str, ...], words: str) -> Result:
+    awake = find_characters(world, names)
+    minutes = schedule.wait(world, end, awake)
+    for character in awake:
+        world.tell(character, "awake", f"{character.name} gets no rest.")
+    world.announce("time", f"{words}: {calendar.span_words(minutes)}. It is {world.date_and_time()}.", minutes=minutes)
+    date = calendar.iso_date(world.now, world.settings.calendar)
+    return {"minutes": minutes, "date": date, "time": calendar.time_of(world.now)}

@@ -1,0 +1,133 @@
+"""Stopping, restarting and correcting long works."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from boline.common.lookup import find_actor, find_owner, find_spell
+from boline.common.works import Work, works_of
+from boline.errors import Misuse, Refusal
+from boline.plugin.commands import Action, Result, Who, about, money
+from boline.text import fold, listed
+from boline.world.calendar import LONGEST_WAIT, parse_span
+from boline.world.money import hundredths
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    from boline.plugin.odds import Odds
+
+
+class OnWork(Action, frozen=True):
+    players = True
+
+    name: Who
+    scholar: Annotated[bool, about("The scholar's copying, not the character's own work.")] = False
+    spell: Annotated[str, about("Which work, if there are several.", pick="spell")] = ""
+
+    def work(self, world: World) -> Work:
+        worker = find_owner(world, self.name)
+        every = works_of(world, worker)
+        if self.spell:
+            every = _named(world, every, self.spell)
+        works = [work for work in every if (work.scholar is not None) == self.scholar]
+        if not works and every and not self.scholar:
+            raise Refusal(f"{worker.name}'s only work is a scholar's; add --scholar.")
+        if not works:
+            raise Refusal(f"{worker.name} has no such long work; a short act that is broken off takes --interrupted.")
+        works = [work for work in works if self.suits(work)] or works
+        if len(works) > 1 and not self.spell:
+            titles = listed(work.title for work in works)
+            raise Refusal(f"{worker.name} has several works ({titles}); say which with --spell.")
+        return works[0]
+
+    def suits(self, work: Work) -> bool:
+        """Among several works, whether this is one that the command could mean."""
+        return True
+
+
+def _named(world: World, works: list[Work], name: str) -> list[Work]:
+    if called := [work for work in works if fold(name) in map(fold, work.known_as())]:
+        return called
+    spell = find_spell(world, name).name
+    return [work for work in works if spell in (work.spells() if world.refereeing else work.known_as())]
+
+
+class Interrupt(OnWork, frozen=True):
+    """Break off a long work. Copying, and research that uses up no item, can be resumed; anything else fails."""
+
+    usage = "interrupt NAME"
+    example = "interrupt Greta"
+
+    def suits(self, work: Work) -> bool:
+        return work.due is not None and work.downtime
+
+    def play(self, world: World) -> Result:
+        work = self.work(world)
+        work.interrupt(world)
+        return {"outcome": "interrupted" if world.records.get(type(work), work.id) else "failed"}
+
+    def odds(self, world: World) -> "Odds":
+        return self.work(world).odds_of_stopping(world, for_good=False) or super().odds(world)
+
+
+class Resume(OnWork, frozen=True):
+    """Take up an interrupted work again."""
+
+    usage = "resume NAME"
+    example = "resume Greta --supplies 300"
+
+    supplies: Annotated[float, money("Coins to spend on more supplies.")] = 0
+
+    def suits(self, work: Work) -> bool:
+        return work.due is None
+
+    def play(self, world: World) -> Result:
+        if not self.scholar:
+            find_actor(world, self.name)
+        self.work(world).resume(world, hundredths(self.supplies))
+        return {"outcome": "resumed"}
+
+    def odds(self, world: World) -> "Odds":
+        return self.work(world).odds_of_resuming(world, hundredths(self.supplies)) or super().odds(world)
+
+
+class Abandon(OnWork, frozen=True):
+    """Give up a long work for good."""
+
+    usage = "abandon NAME"
+    example = "abandon Greta"
+
+    def play(self, world: World) -> Result:
+        self.work(world).abandon(world)
+        return {"outcome": "abandoned"}
+
+    def odds(self, world: World) -> "Odds":
+        return self.work(world).odds_of_stopping(world, for_good=True) or super().odds(world)
+
+
+class SetWork(OnWork, frozen=True):
+    """Correct a long work, or bring one from paper to where it stands. No die is rolled and no time passes."""
+
+    usage = "work set NAME"
+    example = "work set Greta --length 12 --done 5 --supplies 210"
+    players = False
+    has_odds = False
+
+    length: Annotated[str, about("Its whole length: days, hours of copying or weeks of study, or a span.")] = ""
+    done: Annotated[str, about("How much of it is done, counted in the same way.")] = ""
+    supplies: Annotated[float, money("Supplies left. The purse is not touched.")] | None = None
+
+    def play(self, world: World) -> Result:
+        if not (self.length or self.done) and self.supplies is None:
+            raise Misuse(f"Say what to change, like `{self.example}`.")
+        work = self.work(world)
+        length, done = (_minutes(span, work) if span else None for span in (self.length, self.done))
+        if length == 0:
+            raise Refusal(f"The {work.title} must take some time; to end it now, give --length 1 --done 1.")
+        work.amend(world, length, done, None if self.supplies is None else hundredths(self.supplies))
+        return {"outcome": "changed" if world.records.get(type(work), work.id) else "ended"}
+
+
+def _minutes(span: str, work: Work) -> int:
+    minutes = int(span) * work.unit if span.isdecimal() else parse_span(span)
+    if minutes > LONGEST_WAIT:
+        raise Refusal(f"A work may take 100 years at the most, and {span} is more.")
+    return minutes

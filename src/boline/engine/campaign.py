@@ -1,0 +1,248 @@
+"""An open campaign: open, decide, commit."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, ClassVar, Self
+
+from msgspec import Raw, json
+
+from boline.common.lookup import find_character, find_own
+from boline.dice.cup import Cup, Faces
+from boline.dice.source import EVERYONE, REFEREE
+from boline.engine.links import renew_links
+from boline.engine.permission import permit
+from boline.engine.registry import REGISTRY
+from boline.engine.reply import Reply, reply_to
+from boline.errors import Misuse, Refusal
+from boline.plugin.commands import Action, Answer, Calculation, Command, Query
+from boline.plugin.fields import checked, spoken
+from boline.storage.access import Access
+from boline.storage.drafts import new_file
+from boline.storage.file import CampaignFile
+from boline.storage.journal import ABSENT, Entry, Journal
+from boline.storage.shelf import StoredRecords
+from boline.text import printable
+from boline.world.calendar import Calendar, dawn_on
+from boline.world.characters import Character
+from boline.world.inbox import AwaitsReferee
+from boline.world.records import change_to
+from boline.world.world import BaseName, Clock, Settings, World
+
+if TYPE_CHECKING:
+    from boline.engine.views.briefing import Briefing
+    from boline.engine.views.history import EntryView
+    from boline.engine.views.sheet import Sheet
+    from boline.plugin.odds import Odds
+
+DEFAULT_DATE = "1632-01-01"
+
+Viewer = int | str
+"""`REFEREE`, `EVERYONE`, or a character by name or id."""
+
+
+class Unconfirmed(Refusal):
+    """A command has something to say before it is carried out. Its words are to be shown, and sent back as `agreed`."""
+
+
+class JournalCommand(Command, frozen=True):
+    """Works on the journal, and makes no entry in it."""
+
+    writes: ClassVar[bool] = False
+
+    def warning(self, world: World, campaign: "Campaign") -> str:
+        """What a person should agree to first, if anything."""
+        return ""
+
+    def recall(self, world: World, campaign: "Campaign") -> Answer:
+        raise NotImplementedError
+
+
+class Campaign:
+    """One campaign file, for one thread at a time. Any number may be open on the same file."""
+
+    def __init__(self, path: str | os.PathLike[str], *, draft: str = "") -> None:
+        self.file = CampaignFile(os.fspath(path), REGISTRY.record_type, draft=draft)
+        self.shelf = StoredRecords(self.file)
+        self.journal = Journal(self.file)
+        self.access = Access(self.file)
+
+    @classmethod
+    @contextmanager
+    def founding(cls, path: str | os.PathLike[str]) -> Iterator[Self]:
+        """A new file with no records yet, to be filled in one transaction. If that fails, there is no file."""
+        with new_file(os.fspath(path)) as draft, cls(path, draft=draft) as campaign, campaign.together():
+            campaign.file.lay_out()
+            yield campaign
+
+    @classmethod
+    def create(
+        cls,
+        path: str | os.PathLike[str],
+        title: str,
+        date: str = DEFAULT_DATE,
+        calendar: Calendar = "gregorian",
+        base: BaseName = "lotfp",
+    ) -> Self:
+        with cls.founding(path) as campaign:
+            campaign.begin(title, date, calendar, base)
+        return cls(path)
+
+    def begin(self, title: str, date: str, calendar: Calendar = "gregorian", base: BaseName = "lotfp") -> None:
+        """Give a campaign that is being founded its first records."""
+        if calendar not in ("gregorian", "julian") or base not in ("lotfp", "bx"):
+            raise Refusal(f"The calendar is gregorian or julian and the base lotfp or bx, not {calendar} and {base}.")
+        dawn = dawn_on(date, calendar)
+        settings = Settings(title=printable(title), calendar=calendar, base=base)
+        self.shelf.write(map(change_to, (settings, Clock(now=dawn, settled=dawn))))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.file.close()
+
+    def together(self) -> AbstractContextManager[None]:
+        """Keep everything done inside, or, if an exception leaves it, nothing."""
+        return self.file.transaction(writing=True)
+
+    @contextmanager
+    def reading(self, viewer: Viewer = REFEREE, *, rehearsal: bool = False, force: bool = False) -> Iterator[World]:
+        """The campaign at one instant, to build views from. Nothing done to it is kept."""
+        with self.file.transaction(writing=False):
+            yield World(self.shelf, REGISTRY, self.identify(viewer), Cup(), force=force, rehearsal=rehearsal)
+
+    def identify(self, viewer: Viewer) -> int:
+        if viewer in (REFEREE, EVERYONE):
+            return int(viewer)
+        world = World(self.shelf, REGISTRY, EVERYONE, Cup())
+        if isinstance(viewer, int):
+            return world.character(viewer).id
+        name = printable(viewer)
+        return (world.records.all(Character, name=name) or [find_character(world, name)])[0].id
+
+    def do(
+        self,
+        command: Command,
+        *,
+        viewer: Viewer = REFEREE,
+        force: bool = False,
+        faces: Faces | None = None,
+        ask: bool = False,
+        answers: Iterable[Sequence[int]] = (),
+        seed: str | None = None,
+        key: str | None = None,
+        agreed: str | None = None,
+    ) -> Reply:
+        """Carry out any command as one transaction.
+
+        `faces` are real dice, by roll name. With `ask`, a roll that has none raises `FacesWanted`: call again with the
+        same `seed` and one more entry in `answers`, where an empty one leaves that roll to Boline. A second call with
+        the same `key` does nothing, and gives the first reply again. With `agreed`, a command whose warning is in
+        other words than those raises `Unconfirmed`.
+        """
+        command, faces = checked(command), faces or {}
+        writes = changes_campaign(type(command))
+        with self.file.transaction(writing=writes):
+            seat = self.identify(viewer)
+            permit(command, seat, force=force, faces=faces, supposing=not writes)
+            if writes and seat == EVERYONE:
+                raise Refusal("The common view can only be read.")
+            if writes and key and (earlier := self.answered(seat, key)):
+                return earlier
+            cup = Cup(faces, seed=seed, ask=ask, answers=answers, roller=seat)
+            world = World(self.shelf, REGISTRY, seat, cup, force=force, rehearsal=command.rehearses)
+            newest = self.journal.newest_serial if writes and key else 0
+            if isinstance(command, Query):
+                reply = reply_to(command.answer(world), cup)
+            elif isinstance(command, Action):
+                reply = self._play(command, world, cup, faces)
+            elif isinstance(command, JournalCommand):
+                if agreed is not None and (warning := command.warning(world, self)) not in ("", agreed):
+                    raise Unconfirmed(warning)
+                reply = reply_to(command.recall(world, self), cup)
+            elif isinstance(command, Calculation):
+                reply = reply_to(command.reckon(cup), cup)
+            else:
+                raise Misuse(f"`{command.command()}` is not done inside a campaign.")
+            if writes and key:
+                made = self.journal.head if self.journal.newest_serial > newest else 0
+                self.access.remember(f"{seat} {key}", json.encode(reply), made, self.journal.serial(made))
+            return reply
+
+    def answered(self, viewer: int, key: str) -> Reply | None:
+        """The reply that this viewer has already had under this key."""
+        earlier = self.access.reply_to(f"{viewer} {key}")
+        if not earlier:
+            return None
+        reply, entry, serial = earlier
+        if entry > self.journal.head or self.journal.serial(entry) != serial:
+            raise Refusal("That was done once, and has since been undone. To do it again, send it with a new key.")
+        return json.decode(reply, type=Reply)
+
+    def odds(self, action: Command, *, viewer: Viewer = REFEREE, force: bool = False) -> "Odds":
+        """The exact odds of an act, from what the viewer knows. Nothing is rolled and nothing is kept."""
+        action = checked(action)
+        if not isinstance(action, Action) or isinstance(action, Query) or not action.has_odds:
+            raise Refusal(f"`{action.command()}` is not an act, so it has no odds.")
+        with self.reading(viewer, rehearsal=True, force=force) as world:
+            permit(action, world.viewer, force=force, faces={}, supposing=True)
+            return action.odds(world)
+
+    def briefing(self, viewer: Viewer = REFEREE) -> "Briefing":
+        """This and the next two are `show`, `show NAME` and `log`, as typed views."""
+        from boline.engine.views.briefing import briefing
+
+        with self.reading(viewer) as world:
+            return briefing(world)
+
+    def sheet(self, name: str, viewer: Viewer = REFEREE) -> "Sheet":
+        from boline.engine.views.sheet import sheet
+
+        with self.reading(viewer) as world:
+            return sheet(world, find_own(world, name))
+
+    def log(self, viewer: Viewer = REFEREE, *, last: int = 30) -> "list[EntryView]":
+        from boline.engine.views.history import log
+
+        with self.reading(viewer) as world:
+            return log(world, self.journal, last=last)
+
+    def _play(self, action: Action, world: World, cup: Cup, faces: Faces) -> Reply:
+        began = world.now
+        try:
+            result = action.play(world)
+        except AwaitsReferee as reason:
+            from boline.engine.referral import put_to_referee
+
+            cup = Cup(roller=world.viewer)
+            world = World(self.shelf, REGISTRY, world.viewer, cup)
+            result = put_to_referee(world, action, faces, str(reason))
+        if not action.previews():
+            if action.command().startswith("import "):
+                self.file.copy_first("import")
+            self._commit(world, cup, spoken(action) + (" --force" if world.force else ""), began)
+        if world.refereeing:
+            result = result | world.secret_results
+        return reply_to(Answer("", result), cup, world.events, world.settings.calendar)
+
+    def _commit(self, world: World, cup: Cup, command: str, began: int) -> None:
+        changes = world.records.changes()
+        self.shelf.write(changes)
+        renew_links(self.access, changes)
+        if world.records.last_id is not None:
+            self.shelf.set_last_id(world.records.last_id)
+        player = "" if world.refereeing else world.character(world.viewer).name
+        entry = Entry(command, began, world.now, world.events, cup.thrown, player)
+        self.journal.append(
+            entry, [(each.kind, each.id, Raw(each.before) if each.before else ABSENT) for each in changes]
+        )
+
+
+def changes_campaign(command: type[Command]) -> bool:
+    if issubclass(command, JournalCommand):
+        return command.writes
+    return issubclass(command, Action) and not issubclass(command, Query)

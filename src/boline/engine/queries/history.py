@@ -1,0 +1,86 @@
+"""Reading the journal."""
+
+from itertools import groupby
+from typing import Annotated
+
+from msgspec import structs
+
+from boline.common.lookup import find_own
+from boline.engine.campaign import Campaign, JournalCommand
+from boline.engine.reply import RollView
+from boline.engine.views.history import STRUCK, EntryTruth, EntryView, ledger, log
+from boline.plugin.commands import Answer, about
+from boline.world.events import Reach
+from boline.world.world import World
+
+Whose = Annotated[str, about("Only this character's.", pick="character")]
+Last = Annotated[int, about("How many entries, counting back from the newest.", 1, 10_000_000)]
+Since = Annotated[str, about("The first date.")]
+Until = Annotated[str, about("The last date.")]
+Party = Annotated[bool, about("Only what was done in the open, which is safe to post.", referee=True)]
+Pooled = Annotated[bool, about("All that any player knows, even what is kept from the others.", referee=True)]
+
+
+def reach_of(party: bool, pooled: bool) -> Reach:
+    return "player" if pooled else "party" if party else ""
+
+
+class Log(JournalCommand, frozen=True):
+    """The journal: every action, with its dice and its working."""
+
+    usage = "log [NAME...]"
+    example = "log Greta --last 5"
+    players = True
+
+    name: Whose = ""
+    last: Last = 30
+    skip: Annotated[int, about("How many of the newest to pass over.", 0, 10_000_000)] = 0
+    all: Annotated[bool, about("The whole journal.")] = False
+
+    def recall(self, world: World, campaign: Campaign) -> Answer:
+        whose = find_own(world, self.name) if self.name else None
+        entries = log(world, campaign.journal, whose, last=-1 if self.all else self.last, skip=self.skip)
+        lines = [line for entry in entries for line in _entry_lines(entry)]
+        return Answer("\n".join(lines) or "Nothing has happened yet.", {"entries": entries})
+
+
+class Ledger(JournalCommand, frozen=True):
+    """Where the money went."""
+
+    usage = "ledger [NAME...]"
+    example = "ledger Greta"
+    players = True
+
+    name: Whose = ""
+    last: Last = 50
+    all: Annotated[bool, about("The whole ledger.")] = False
+
+    def recall(self, world: World, campaign: Campaign) -> Answer:
+        whose = find_own(world, self.name) if self.name else None
+        rows = ledger(world, campaign.journal, whose, last=-1 if self.all else self.last)
+        width = max(len(str(name)) for name in ("Who", *(row.character for row in rows)))
+        lines = [
+            f"{row.date}  {row.character:{width}}  {row.amount:+13,.2f}  {row.balance:13,.2f}  "
+            f"{STRUCK * row.struck}{row.reason}"
+            for row in rows
+        ]
+        heading = f"{'Date':10}  {'Who':{width}}  {world.base.coin:>13}  {'Purse':>13}  For"
+        text = "\n".join([heading, *lines]) if rows else "No money has moved."
+        return Answer(text, {"rows": list(map(structs.asdict, rows))})
+
+
+def _gathered(rolls: list[RollView]) -> list[RollView]:
+    """A run of throws for the same thing, as one."""
+    runs = groupby(rolls, lambda roll: structs.replace(roll, faces=()))
+    return [structs.replace(kind, faces=tuple(face for roll in run for face in roll.faces)) for kind, run in runs]
+
+
+def _entry_lines(entry: EntryView) -> list[str]:
+    heading = f"{entry.long_date}, {entry.time}"
+    if isinstance(entry, EntryTruth):
+        heading = f"{entry.number}. {heading}: {entry.command}{f' (by {entry.player})' if entry.player else ''}"
+        heading += f" [struck by {entry.struck_by}]" if entry.struck else ""
+    lines = [STRUCK * event.struck + line for event, line in zip(entry.events, entry.lines, strict=True)]
+    heading += f" (`strike {entry.back}` asks to take it back)" if entry.back else ""
+    dice = [f"Dice: {'; '.join(map(str, _gathered(entry.rolls)))}"] if entry.rolls else []
+    return [heading, *("  " + line.replace("\n", "\n  ") for line in lines + dice)]

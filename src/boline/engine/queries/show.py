@@ -1,0 +1,49 @@
+"""The briefing, a sheet, and the inbox."""
+
+from typing import Annotated
+
+from msgspec import structs
+
+from boline.common.lookup import find_own, find_spell
+from boline.engine.views import words
+from boline.engine.views.briefing import briefing, inbox
+from boline.engine.views.sheet import card, sheet
+from boline.errors import Misuse
+from boline.plugin.commands import Answer, Query, about
+from boline.world.world import World
+
+
+class Show(Query, frozen=True):
+    """The night's briefing, or one character's sheet, or one spell as that character has it."""
+
+    usage = "show [NAME...]"
+    example = "show Greta"
+    players = True
+
+    name: Annotated[str, about("The character.", pick="character")] = ""
+    spell: Annotated[str, about("One of that character's spells.", pick="spell")] = ""
+
+    def answer(self, world: World) -> Answer:
+        if not self.name:
+            if self.spell:
+                raise Misuse("--spell needs a character's name; `spell show` gives a spell on its own.")
+            night = briefing(world)
+            return Answer("\n".join(words.briefing_lines(night)), night)
+        character = find_own(world, self.name)
+        if self.spell:
+            held = card(world, character, find_spell(world, self.spell))
+            result = {**structs.asdict(held.spell), "level": held.level, "known": held.known, **held.facts}
+            return Answer("\n".join(words.card_lines(held, character.name)), result)
+        view = sheet(world, character)
+        return Answer("\n".join(words.sheet_lines(view)), view)
+
+
+class Inbox(Query, frozen=True):
+    """What awaits the referee's ruling."""
+
+    usage = "inbox"
+    example = "inbox"
+
+    def answer(self, world: World) -> Answer:
+        rulings = inbox(world)
+        return Answer("\n".join(words.inbox_lines(rulings)) or "Nothing awaits a ruling.", {"rulings": rulings})

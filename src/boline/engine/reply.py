@@ -1,0 +1,79 @@
+"""What comes back from a command, holding only what its viewer may know."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct, to_builtins
+
+from boline.dice.cup import Cup, Thrown
+from boline.dice.source import is_seen
+from boline.plugin.commands import Answer
+from boline.text import listed
+from boline.world.calendar import Calendar, iso_date, long_date, time_of
+from boline.world.events import Event, Fact
+
+
+class RollView(Struct, frozen=True):
+    name: str
+    faces: tuple[int, ...]
+    sides: int
+    whose: str
+    typed: bool
+    """Rolled by hand at the table."""
+
+    def __str__(self) -> str:
+        name = f"{self.whose}.{self.name}" if self.whose else self.name
+        return f"{name} d{self.sides} {','.join(map(str, self.faces))}{' (real dice)' if self.typed else ''}"
+
+
+class EventView(Struct, frozen=True):
+    kind: str
+    text: str
+    date: str
+    time: str
+    secret: bool
+    """No player was told."""
+    facts: dict[str, Fact]
+    struck: bool = False
+
+
+class Reply(Struct, frozen=True):
+    text: str
+    result: Any
+    """Plain dicts and lists, as in `--json`."""
+    rolls: list[RollView] = []
+    events: list[EventView] = []
+    left_over: dict[str, list[int]] = {}
+    """Typed faces that no roll wanted."""
+
+
+def seen_rolls(thrown: Iterable[Thrown], viewer: int) -> list[RollView]:
+    seen = (roll for roll in thrown if is_seen(viewer, roll.seen_by))
+    return [RollView(roll.name, roll.faces, roll.sides, roll.whose, roll.typed) for roll in seen]
+
+
+def seen_events(events: Iterable[Event], viewer: int) -> list[Event]:
+    return [event for event in events if is_seen(viewer, event.audience)]
+
+
+def event_view(event: Event, calendar: Calendar, *, struck: bool = False) -> EventView:
+    date, time = iso_date(event.at, calendar), time_of(event.at)
+    return EventView(event.kind, event.text, date, time, not event.audience, event.facts, struck)
+
+
+def event_line(event: Event, calendar: Calendar) -> str:
+    when = f"{long_date(event.at, calendar)}, {time_of(event.at)}: " if event.fell_due else ""
+    if event.kind == "ruling":
+        return f"[ruling {event.facts['number']}] {event.text}"
+    return f"{event.mark}{when}{event.text}"
+
+
+def reply_to(answer: Answer, cup: Cup, events: Iterable[Event] = (), calendar: Calendar = "gregorian") -> Reply:
+    events = seen_events(events, cup.roller)
+    lines = [*(event_line(event, calendar) for event in events), *filter(None, [answer.text])]
+    if left_over := cup.left_over():
+        unused = (f"{key}={','.join(map(str, faces))}" for key, faces in left_over.items())
+        lines.append(f"Not used: {listed(unused)}.")
+    views = [event_view(event, calendar) for event in events]
+    result = to_builtins(answer.result, enc_hook=str, str_keys=True)
+    return Reply("\n".join(lines), result, seen_rolls(cup.thrown, cup.roller), views, left_over)

@@ -1,0 +1,178 @@
+"""What one entry changed, followed through the later entries to the present."""
+
+import re
+from collections.abc import Iterator
+from typing import cast
+
+from msgspec import Raw
+
+from boline.common.works import Work
+from boline.engine.striking.carrying import Clash, carry
+from boline.plugin.system import registry_of
+from boline.storage.journal import ABSENT, Entry, Journal
+from boline.text import fold
+from boline.world.characters import Character
+from boline.world.inbox import Ruling
+from boline.world.records import Key, Named, Record, decode
+from boline.world.spells import Spell
+from boline.world.strikes import struck_entries
+from boline.world.things import Thing
+from boline.world.world import Clock, World
+
+_NOT_A_LETTER = re.compile(r"[ -/:-@\[-`{-~‘-”]+")
+
+
+class Depended(Exception):
+    """A later entry stands on the one that is to be struck."""
+
+    def __init__(self, number: int, how: str) -> None:
+        """The number is 0 where no one entry can be named."""
+        self.number, self.how = number, how
+
+
+class Thread:
+    """One record that the entry changed. `without` is how it would stand, so far, if the entry had never been."""
+
+    def __init__(self, key: Key, before: Record | None) -> None:
+        self.key, self.before, self.without = key, before, before
+        self.after: Record | None = None
+        self.latest: Record | None = None
+        self.changed_by = 0
+        """The last later entry to change it."""
+        self.overdrawn_by = 0
+        self._pending: int | None = None
+
+    def meet(self, version: Record | None, changer: int) -> None:
+        """The record as it next stood, and the entry that then changed it: 0 for one that does not count."""
+        if self._pending is None:
+            self.after = version
+        elif self._pending and self.before != self.after and version != self.latest:
+            self.changed_by = self._pending
+            try:
+                self.without = carry(self.latest, version, self.without)
+            except Clash:
+                raise Depended(self.changed_by, "builds on it") from None
+            overdrawn = self.without is not None and self.without.is_overdrawn()
+            self.overdrawn_by = (self.overdrawn_by or self.changed_by) if overdrawn else 0
+        self.latest, self._pending = version, changer
+
+    def taken_back(self) -> Record | None:
+        """The present record, less the entry's change."""
+        try:
+            record = carry(self.after, self.before, self.latest)
+        except Clash:
+            raise Depended(self.changed_by, "builds on it") from None
+        if record and record.is_overdrawn():
+            raise Depended(self.overdrawn_by, "spends what it brought")
+        return record
+
+
+class Aftermath:
+    """The cost goes by the entries since, and never by those before."""
+
+    def __init__(self, world: World, journal: Journal, number: int, left_alone: set[int]) -> None:
+        """`left_alone` are the ids whose records, and whose belongings, stay as they are."""
+        self._world, self._journal, self._number = world, journal, number
+        struck = struck_entries(world)
+        self._void = {each for pair in struck.items() if pair[0] > number for each in pair}
+        self.first_change: dict[Key, int] = {}
+        self.last_change: dict[Key, int] = {}
+        """Of each record that later entries have changed."""
+        self.spells: dict[str, int] = {}
+        """The last later entry to change a spell of each name."""
+        threads = (Thread((kind, id), self._version(kind, id, body)) for kind, id, body in journal.entry(number)[1])
+        self._threads = {thread.key: thread for thread in threads if not self._is_apart(thread, left_alone)}
+
+    def follow(self) -> list[Thread]:
+        """Each record that the entry changed, unless a later entry depends on it."""
+        works: list[tuple[int, Work]] = []
+        for number in range(self._number + 1, self._journal.head + 1):
+            for kind, id, body in self._journal.entry(number)[1]:
+                counts = number not in self._void
+                if counts:
+                    self.first_change.setdefault((kind, id), number)
+                    self.last_change[kind, id] = number
+                if thread := self._threads.get((kind, id)):
+                    thread.meet(self._version(kind, id, body), number if counts else 0)
+                elif counts and kind in (Spell.kind, *registry_of(self._world).work_kinds):
+                    match self._version(kind, id, body):
+                        case Spell() as spell:
+                            self.spells[spell.name] = number
+                        case Work() as work:
+                            works.append((self.first_change[kind, id], work))
+        for (kind, id), thread in self._threads.items():
+            thread.meet(self._version(kind, id, self._world.records.stored(kind, id) or ABSENT), 0)
+        for (kind, id), number in self.first_change.items():
+            if kind in registry_of(self._world).work_kinds and (running := self._present(kind, id)):
+                works.append((number, cast("Work", running)))
+        threads = [thread for thread in self._threads.values() if thread.before != thread.after]
+        self._require_unused(threads, works)
+        return threads
+
+    def passing(self, moment: int) -> int:
+        """The later entry that took the clock to this moment."""
+        return next((number for number, entry in self._later() if entry.ended >= moment), 0)
+
+    def _present(self, kind: str, id: int) -> Record | None:
+        return self._world.records.get(self._world.registry.record_type(kind), id)
+
+    def _is_apart(self, thread: Thread, left_alone: set[int]) -> bool:
+        kind, id = thread.key
+        record = thread.before or self._present(kind, id)
+        return kind == Clock.kind or id in left_alone or (record is not None and record.owner in left_alone)
+
+    def _version(self, kind: str, id: int, body: Raw | bytes) -> Record | None:
+        shape = self._world.registry.record_type(kind)
+        record = shape.blank(id) if body == ABSENT else decode(bytes(body), shape)
+        if record:
+            record.forget_times(self._world.now)
+        return record
+
+    def _later(self) -> Iterator[tuple[int, Entry]]:
+        """The standing entries that did more than write a note or put a question."""
+        for number in range(self._number + 1, self._journal.head + 1):
+            entry, bodies = self._journal.entry(number)
+            moved = entry.ended > entry.began
+            if number not in self._void and (moved or {kind for kind, _, _ in bodies} - {Clock.kind, Ruling.kind}):
+                yield number, entry
+
+    def _require_unused(self, threads: list[Thread], works: list[tuple[int, Work]]) -> None:
+        """A later entry can lean on a thing without changing it, as a study does on its book."""
+        gains = [gain for thread in threads for gain in _gains(thread)]
+        lost = {thread.key[1] for thread in threads if thread.before is None or _changed_hands(thread)}
+        users = [
+            (number, "works with what it brought") for number, work in works if lost.intersection(work.relies_on())
+        ]
+        for number, entry in self._later() if gains else ():
+            if name := next((name for name, whose in gains if _names(entry, name, whose)), ""):
+                users.append((number, f"makes use of {name}"))
+                break
+        if users:
+            raise Depended(*min(users))
+
+
+def _changed_hands(thread: Thread) -> bool:
+    before, after = thread.before, thread.after
+    return isinstance(before, Thing) and after is not None and after.owner not in (None, before.owner)
+
+
+def _gains(thread: Thread) -> list[tuple[str, int | None]]:
+    """The names of what the entry brought into play or into someone's reach, each with the one who alone can use it."""
+    before, after = thread.before, thread.after
+    if isinstance(after, Named) and (before is None or _changed_hands(thread)):
+        return [(after.name, None)]
+    if isinstance(before, Spell) and isinstance(after, Spell) and before.name != after.name:
+        return [(after.name, None)]
+    if isinstance(before, Character) and isinstance(after, Character):
+        return [(spell, after.id) for spell in after.learnt.keys() - before.learnt.keys()]
+    return []
+
+
+def _names(entry: Entry, name: str, whose: int | None) -> bool:
+    events = [event for event in entry.events if whose in (None, event.about)]
+    return bool(events) and _words(name) in _words(" ".join([entry.command, *(event.text for event in events)]))
+
+
+def _words(text: str) -> str:
+    """Whole words between spaces, so that Ada is found in "Ada's" and not in "Adam"."""
+    return f" {fold(' '.join(_NOT_A_LETTER.split(text)))} "

@@ -1,0 +1,182 @@
+"""Striking an entry: the referee does it, and a player asks for it."""
+
+from itertools import islice
+from typing import Annotated, cast
+
+from boline.common.harm import follow_hit_points
+from boline.common.works import Work
+from boline.dice.source import EVERYONE
+from boline.engine.reply import seen_events
+from boline.engine.striking.aftermath import Aftermath, Depended, Thread
+from boline.engine.striking.fitting import require_fit, require_room, require_unmissed
+from boline.engine.views.history import own_acts
+from boline.errors import Misuse, Refusal
+from boline.plugin.commands import Action, Result, about
+from boline.storage.journal import Entry, Journal
+from boline.storage.shelf import StoredRecords
+from boline.text import count
+from boline.world.characters import Character
+from boline.world.events import Event
+from boline.world.inbox import Proposal
+from boline.world.money import hundredths
+from boline.world.purse import earn
+from boline.world.records import Record
+from boline.world.strikes import Strike, struck_entries
+from boline.world.things import Thing
+from boline.world.world import World
+
+Number = Annotated[
+    int, about("The entry's number in the journal. A player counts back, from 1 for the last.", 1, 10**9)
+]
+
+
+class StrikeEntry(Action, frozen=True):
+    """Take back one old entry, and leave the later ones and the clock as they stand. A player asks the referee."""
+
+    usage = "strike [NUMBER]"
+    example = "strike 3"
+    players = True
+
+    number: Number | None = None
+
+    def play(self, world: World) -> Result:
+        assert isinstance(world.shelf, StoredRecords)
+        journal = world.shelf.journal
+        if not world.refereeing:
+            return _ask(world, journal, self.number or 1)
+        if not self.number:
+            raise Misuse("`strike` needs an entry's number, which `log` shows; `undo` takes back the last.")
+        try:
+            _strike(world, journal, self.number)
+        except Depended as later:
+            raise Refusal(_standing_on(journal, self.number, later)) from None
+        return {"struck": self.number}
+
+
+def _ask(world: World, journal: Journal, back: int) -> Result:
+    """Whether it can be done is left to the referee's yes: what depends on it may be a secret."""
+    player = world.character(world.viewer)
+    acts = list(islice(own_acts(world, journal), back))
+    if len(acts) < back:
+        raise Refusal(f"{player.name}'s player has {count(len(acts), 'act')} to take back; ask the referee.")
+    number, entry = acts[-1]
+    deed = _headline(seen_events(entry.events, world.viewer))
+    world.tell(player, "deferred", f"{player.name} asks to take back: {deed}")
+    question = f"{player.name} asks to take back entry {number}, of {world.when(entry.began)}: {deed} Yes or no?"
+    world.refer(question, player, Proposal("strike", {"number": number}), _topic(number), asked=True)
+    return {"outcome": "awaits-referee"}
+
+
+def _topic(number: int) -> str:
+    return f"strike {number}"
+
+
+def _strike(world: World, journal: Journal, number: int) -> None:
+    if number > journal.head:
+        raise Refusal(f"There is no entry {number}; the journal has {journal.head:,}, and `log` lists them.")
+    if by := struck_entries(world).get(number):
+        raise Refusal(f"Entry {number} is already struck, by entry {by}; strike that one to bring it back.")
+    entry = journal.entry(number)[0]
+    aftermath = Aftermath(world, journal, number, _bystanders(entry, number))
+    threads = aftermath.follow()
+    _tell(world, number, entry)
+    hit_points = {each.id: each.hp for each in _characters(world, threads)}
+    for record in [record for thread in threads if (record := _put_back(world, thread, entry))]:
+        require_fit(world, record, aftermath)
+    for thread in threads:
+        _tidy_after(world, thread)
+        require_unmissed(world, thread)
+    for character in _characters(world, threads):
+        require_room(world, character, threads, aftermath)
+        follow_hit_points(world, character, hit_points.get(character.id, character.hp))
+        world.withdraw(character, _topic(number))
+    world.records.add(Strike(entry=number, by=journal.head + 1))
+
+
+def _bystanders(entry: Entry, number: int) -> set[int]:
+    """Those to whom something happened only because the entry took time. That stands, as the time does."""
+    if any(event.kind == "time" for event in entry.events):
+        raise Refusal(f"Entry {number} lets time pass, and the clock goes back only by `undo`.")
+    actors = {id for event in entry.events if not event.fell_due for id in (event.about, *event.audience)}
+    bystanders = {event.about for event in entry.events if event.fell_due and event.about}
+    if bystanders & actors:
+        raise Refusal(
+            f"Something else fell due for the same character during entry {number}, and the two cannot be told apart; "
+            "`undo` back to it, or put the sheet right with `character set`."
+        )
+    # What is everyone's, like the day's stars, is not taken back with the deed that happened to settle it.
+    return bystanders | ({0} if actors - {EVERYONE, None} else set())
+
+
+def _put_back(world: World, thread: Thread, entry: Entry) -> Record | None:
+    kind, id = thread.key
+    present, record = world.records.get(world.registry.record_type(kind), id), thread.taken_back()
+    if record and present:
+        record.keep_times(present)
+    if isinstance(record, Character) and isinstance(present, Character):
+        record.hp = min(record.hp, max(record.max_hp, present.hp))
+    if isinstance(character := record or present, Character):
+        # By way of the ledger, so that it still adds up to the purse.
+        moved = _coins_moved(entry, id)
+        character.purse += moved if record else 0
+        earn(world, character, -moved, "putting right a struck entry")
+    if present:
+        world.records.remove(present)
+    return record and world.records.put(record)
+
+
+def _coins_moved(entry: Entry, whose: int) -> int:
+    amounts = (event.facts["amount"] for event in entry.events if event.kind == "purse" and event.about == whose)
+    return sum(hundredths(cast("float", amount)) for amount in amounts)
+
+
+def _tidy_after(world: World, thread: Thread) -> None:
+    """Leave nothing that points to what has gone."""
+    gone = thread.latest if thread.before is None else None
+    if isinstance(gone, Character):
+        for belonging in world.records.owned_by(gone.id):
+            if isinstance(belonging, Thing):
+                belonging.owner = None
+            else:
+                world.records.remove(belonging)
+    elif isinstance(gone, Work) and (worker := world.records.get(Character, gone.owner)):
+        world.withdraw(worker, gone.topic)
+
+
+def _characters(world: World, threads: list[Thread]) -> list[Character]:
+    """Those whose own records are changed."""
+    records = (each for thread in threads for each in (thread.before, thread.latest) if each)
+    ids = {each.id if isinstance(each, Character) else each.owner for each in records}
+    return [character for id in sorted(filter(None, ids)) if (character := world.records.get(Character, id))]
+
+
+def _tell(world: World, number: int, entry: Entry) -> None:
+    """Each player hears of it in the words that that player was told, and no one else hears at all."""
+    events = [event for event in entry.events if not event.fell_due]
+    world.confide("struck", f"Entry {number} is struck: {entry.command}", entry=number)
+    for id in dict.fromkeys(id for event in events for id in event.audience):
+        told = [event for event in events if id in event.audience]
+        deed = str(told[0].facts["deed"]) if told[0].kind == "struck" else _headline(told)
+        stands = int(told[0].kind == "struck" and not told[0].facts["stands"])
+        news = f"{'Standing again' if stands else 'Struck'}: {deed}"
+        if character := world.records.get(Character, id):
+            world.tell(character, "struck", news, deed=deed, stands=stands)
+        elif id == EVERYONE and len(told) == len([event for event in events if event.audience]):
+            world.announce("struck", news, deed=deed, stands=stands)
+
+
+def _headline(events: list[Event]) -> str:
+    """The first line of the deed itself, rather than of what was paid for it or of the day's stars."""
+    deeds = [event for event in events if event.kind != "purse" and EVERYONE not in event.audience]
+    return (deeds or events)[0].text.partition("\n")[0]
+
+
+def _standing_on(journal: Journal, number: int, later: Depended) -> str:
+    if later.number <= number:
+        return f"Entry {number} stays, as a later entry {later.how}; put it right by hand, or `undo` back to it."
+    entry = journal.entry(later.number)[0]
+    waited = any(event.kind == "time" for event in entry.events)
+    way_out = (
+        "put it right by hand, or `undo` back to it" if waited else f"strike {later.number} first, if it should go"
+    )
+    return f"Entry {number} stays, as entry {later.number} ({entry.command[:80]}) {later.how}; {way_out}."

@@ -1,0 +1,115 @@
+"""Undo and redo. Both swap stored bodies, so neither rolls a die or runs a rule."""
+
+from typing import Annotated
+
+from msgspec import Raw
+
+from boline.engine.campaign import Campaign, JournalCommand
+from boline.engine.registry import REGISTRY
+from boline.errors import Refusal
+from boline.plugin.commands import Answer, about
+from boline.storage.branches import Branches, Mark
+from boline.storage.journal import ABSENT, Bodies
+from boline.text import count
+from boline.world.records import Change, change_to, decode
+from boline.world.world import World
+
+Steps = Annotated[int, about("How many actions.", 1, 1_000_000)]
+MOST_NAMED = 20
+MOST_UNASKED = 3
+MOST_FORETOLD = 6
+
+
+class Undo(JournalCommand, frozen=True):
+    """Take back the last action, with its time, money and dice. What is undone is kept as a version."""
+
+    usage = "undo [STEPS]"
+    example = "undo"
+    writes = True
+
+    steps: Steps = 1
+
+    def warning(self, world: World, campaign: Campaign) -> str:
+        head = campaign.journal.head
+        if not MOST_UNASKED < self.steps <= head:
+            return ""
+        first = head - self.steps + 1
+        numbers = [*range(head, first, -1)[: MOST_FORETOLD - 1], first]
+        entries = [campaign.journal.entry(number)[0] for number in numbers]
+        lines = [f"  {number}. {entry.briefly}" for number, entry in zip(numbers, entries, strict=True)]
+        if self.steps > len(lines):
+            lines.insert(-1, f"  ...{self.steps - len(lines):,} more, back to")
+        began = entries[-1].began
+        clock = f", and the clock to {world.when(began)}" if began != world.now else ""
+        return "\n".join([f"This takes back {count(self.steps, 'action')}{clock}:", *lines])
+
+    def recall(self, world: World, campaign: Campaign) -> Answer:
+        journal = campaign.journal
+        _require("undo", self.steps, journal.head)
+        # A run of undos is one version: the play as it stood before the first.
+        if journal.head == journal.last:
+            Branches(campaign.file).leave("undo")
+        return _report("Undone", _travel(campaign, journal.head - self.steps))
+
+
+class Redo(JournalCommand, frozen=True):
+    """Put back what was undone, with the same dice. After a new action, it is among the versions."""
+
+    usage = "redo [STEPS]"
+    example = "redo"
+    writes = True
+
+    steps: Steps = 1
+
+    def recall(self, world: World, campaign: Campaign) -> Answer:
+        journal, branches = campaign.journal, Branches(campaign.file)
+        hint = " `boline versions` lists the play that was undone earlier." if branches.marks() else ""
+        _require("redo", self.steps, journal.last - journal.head, hint)
+        commands = _travel(campaign, journal.head + self.steps)
+        branches.arrive()
+        return _report("Redone", commands)
+
+
+def return_to(campaign: Campaign, mark: Mark) -> None:
+    """Back along the present line to where the other left it, and then along that one."""
+    branches = Branches(campaign.file)
+    branches.leave("restore")
+    _travel(campaign, branches.fork(mark))
+    branches.graft(mark)
+    _travel(campaign, mark.entry)
+    branches.arrive()
+
+
+def _require(verb: str, steps: int, most: int, hint: str = "") -> None:
+    if not most:
+        raise Refusal(f"There is nothing to {verb}.{hint}")
+    if steps > most:
+        raise Refusal(f"Boline can {verb} {count(most, 'action')} here, not {steps:,}.")
+
+
+def _report(done: str, commands: list[str]) -> Answer:
+    lines = [f"{done}: {command}" for command in commands[:MOST_NAMED]]
+    if len(commands) > MOST_NAMED:
+        lines.append(f"...and {len(commands) - MOST_NAMED:,} more.")
+    return Answer("\n".join(lines), {"commands": commands})
+
+
+def _travel(campaign: Campaign, goal: int) -> list[str]:
+    head = campaign.journal.head
+    commands = [_swap(campaign, number) for number in range(head, goal, -1) or range(head + 1, goal + 1)]
+    campaign.journal.move_head(goal)
+    return commands
+
+
+def _swap(campaign: Campaign, number: int) -> str:
+    entry, bodies = campaign.journal.entry(number)
+    present: Bodies = []
+    for kind, id, body in bodies:
+        stored = campaign.shelf.record(kind, id)
+        present.append((kind, id, Raw(stored[0][2]) if stored else ABSENT))
+        if body == ABSENT:
+            campaign.shelf.write([Change(kind, id, None)])
+        else:
+            campaign.shelf.write([change_to(decode(bytes(body), REGISTRY.record_type(kind)))])
+    campaign.journal.set_bodies(number, present)
+    return entry.command

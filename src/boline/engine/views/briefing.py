@@ -1,0 +1,152 @@
+"""The state of the night: the date, the party, and what awaits a ruling."""
+
+from msgspec import Struct, field, structs
+
+from boline.common.lookup import players
+from boline.common.works import WorkView
+from boline.engine.views.sheet import role_of, work_views
+from boline.errors import Refusal
+from boline.plugin.hooks import Magic
+from boline.plugin.system import registry_of, switch_of, system_of
+from boline.world import calendar
+from boline.world.characters import Character
+from boline.world.inbox import Ruling
+from boline.world.money import as_number
+from boline.world.world import World
+
+
+class Today(Struct, kw_only=True):
+    campaign: str
+    date: str
+    long_date: str
+    time: str
+    weekday: str
+    calendar: str
+    base: str
+    coin: str
+
+
+class Glance(Struct, kw_only=True):
+    name: str
+    class_name: str = field(name="class")
+    level: int
+    system: str
+    hp: int
+    max_hp: int
+    purse: float
+    conditions: list[str]
+    magic: Magic
+    works: list[WorkView]
+
+
+class RulingView(Struct, kw_only=True):
+    number: int
+    date: str
+    text: str
+    character: str | None
+    yes_or_no: bool
+    word: str
+    """The answer that Boline would act on, if there is one."""
+
+
+class Briefing(Today, kw_only=True):
+    party: list[str]
+    glances: list[Glance]
+    """The whole party for the referee; for a player, the player's own character."""
+    notes: list[str]
+
+
+class BriefingTruth(Briefing, kw_only=True):
+    others: dict[str, str]
+    """Non-player, retired and dead characters, each with its standing."""
+    inbox: list[RulingView]
+
+
+class SwitchView(Struct, kw_only=True):
+    name: str
+    value: str
+    default: str
+    choices: tuple[str, ...]
+    free_form: bool
+    help: str
+
+
+def today(world: World) -> Today:
+    return Today(
+        campaign=world.settings.title,
+        date=calendar.iso_date(world.now, world.settings.calendar),
+        long_date=world.date(world.now),
+        time=calendar.time_of(world.now),
+        weekday=calendar.weekday(world.now),
+        calendar=world.settings.calendar,
+        base=world.settings.base,
+        coin=world.base.coin,
+    )
+
+
+def briefing(world: World) -> Briefing:
+    party = players(world)
+    view = Briefing(
+        **structs.asdict(today(world)),
+        party=[character.name for character in party],
+        glances=[_glance(world, character) for character in _watched(world, party)],
+        notes=[line for name in registry_of(world).systems for line in registry_of(world).hooks(name).briefing(world)],
+    )
+    if not world.refereeing:
+        return view
+    others = {
+        each.name: each.fate or role_of(each) for each in world.records.all(Character) if each.npc or each.retired
+    }
+    return BriefingTruth(**structs.asdict(view), others=others, inbox=inbox(world))
+
+
+def _watched(world: World, party: list[Character]) -> list[Character]:
+    if not world.refereeing:
+        return list(filter(None, [world.records.get(Character, world.viewer)]))
+    busy = {work.owner for kind in registry_of(world).work_kinds for work in world.records.of_kind(kind)}
+    return party + [each for each in world.records.all(Character) if each.npc and each.id in busy]
+
+
+def _glance(world: World, character: Character) -> Glance:
+    return Glance(
+        name=character.name,
+        class_name=character.class_name,
+        level=character.level,
+        system=character.magic,
+        hp=character.hp,
+        max_hp=character.max_hp,
+        purse=as_number(character.purse),
+        conditions=list(character.conditions),
+        magic=system_of(world, character).magic(world, character),
+        works=work_views(world, character),
+    )
+
+
+def inbox(world: World) -> list[RulingView]:
+    if not world.refereeing:
+        raise Refusal("The inbox is for the referee.")
+    return [
+        RulingView(
+            number=ruling.number,
+            date=world.date(ruling.at),
+            text=ruling.text,
+            character=world.character(ruling.owner).name if ruling.owner else None,
+            yes_or_no=ruling.yes_or_no,
+            word=ruling.proposal.word if ruling.proposal else "",
+        )
+        for ruling in world.records.all(Ruling)
+    ]
+
+
+def switches(world: World) -> list[SwitchView]:
+    return [
+        SwitchView(
+            name=name,
+            value=switch_of(world, name),
+            default=switch.default,
+            choices=switch.choices,
+            free_form=switch.tidy is not None,
+            help=switch.help,
+        )
+        for name, switch in registry_of(world).switches.items()
+    ]

@@ -1,0 +1,144 @@
+"""A character's sheet, for that character's player or the referee."""
+
+from msgspec import Struct, field, structs
+
+from boline.common.lookup import require_own
+from boline.common.spell_lists import known_spells, knows, level_for
+from boline.common.works import WorkView, works_of
+from boline.engine.views.things import BookView, ItemView, SpellView, book_view, item_view, spell_view
+from boline.plugin.commands import Result
+from boline.plugin.hooks import Magic
+from boline.plugin.system import registry_of, system_of
+from boline.world.books import books_of
+from boline.world.characters import Character
+from boline.world.classes import save_targets, spell_list
+from boline.world.money import as_number
+from boline.world.spells import Spell
+from boline.world.things import Item
+from boline.world.world import World
+
+
+class Sheet(Struct, kw_only=True):
+    name: str
+    class_name: str = field(name="class")
+    level: int
+    system: str
+    """The way of magic."""
+    caster: bool
+    retired: bool
+    dead: bool
+    hp: int
+    max_hp: int
+    intelligence: int = field(name="int")
+    wisdom: int = field(name="wis")
+    saves: dict[str, int]
+    faith: str
+    languages: list[str]
+    gear: list[str]
+    encumbrance: str
+    conditions: list[str]
+    coin: str
+    purse: float
+    supplies: float
+    library: float
+    laboratory: float
+    magic: Magic
+    cataclysm: int | None
+    prepared: list[str]
+    known: list[str]
+    levels: dict[str, int]
+    """What level each known spell counts as."""
+    work: str | None
+    works: list[WorkView]
+    books: list[BookView]
+    items: list[str]
+    holdings: list[ItemView]
+    notes: list[str]
+
+
+class SheetTruth(Sheet, kw_only=True):
+    role: str
+    secrets: list[str]
+
+
+class Card(Struct, kw_only=True):
+    """A spell as one character has it."""
+
+    spell: SpellView
+    level: int
+    known: bool
+    facts: Result
+    lines: list[str]
+
+
+def role_of(character: Character) -> str:
+    if character.hidden:
+        return "hidden"
+    return "npc" if character.npc else "player"
+
+
+def work_views(world: World, character: Character) -> list[WorkView]:
+    require_own(world, character)
+    return [
+        structs.replace(
+            work.truth(world) if world.refereeing else work.view(world),
+            spell=work.known_as()[0],
+            downtime=work.downtime,
+        )
+        for work in works_of(world, character)
+    ]
+
+
+def sheet(world: World, character: Character) -> Sheet:
+    require_own(world, character)
+    magic, works = system_of(world, character).magic(world, character), work_views(world, character)
+    levels = {spell.name: level_for(world, character, spell) for spell in known_spells(world, character)}
+    holdings = [item_view(world, item) for item in world.records.all(Item, owner=character.id)]
+    ways = [registry_of(world).hooks(name) for name in registry_of(world).systems]
+    waiting = [f"{spell} waits for a book to be written in." for spell in character.unwritten]
+    view = Sheet(
+        name=character.name,
+        class_name=character.class_name,
+        level=character.level,
+        system=character.magic,
+        caster=bool(spell_list(world, character)),
+        retired=character.retired,
+        dead=character.dead,
+        hp=character.hp,
+        max_hp=character.max_hp,
+        intelligence=character.intelligence,
+        wisdom=character.wisdom,
+        saves=save_targets(world, character),
+        faith=character.faith,
+        languages=character.languages,
+        gear=list(character.gear),
+        encumbrance=character.encumbrance,
+        conditions=list(character.conditions),
+        coin=world.base.coin,
+        purse=as_number(character.purse),
+        supplies=as_number(character.supplies),
+        library=as_number(character.facilities.get("library", 0)),
+        laboratory=as_number(character.facilities.get("laboratory", 0)),
+        magic=magic,
+        cataclysm=magic.cataclysm,
+        prepared=magic.prepared,
+        known=list(levels),
+        levels=levels,
+        work=next((work.state for work in works if not work.by_scholar), None),
+        works=works,
+        books=[book_view(world, book) for book in books_of(world, character)],
+        items=[item.name for item in holdings],
+        holdings=holdings,
+        notes=waiting + [line for way in ways for line in way.notes_on(world, character)],
+    )
+    if not world.refereeing:
+        return view
+    secrets = [*system_of(world, character).secrets(world, character), *filter(None, [character.note])]
+    return SheetTruth(**structs.asdict(view), role=role_of(character), secrets=secrets)
+
+
+def card(world: World, character: Character, spell: Spell) -> Card:
+    require_own(world, character)
+    facts, lines = system_of(world, character).spell_facts(world, character, spell)
+    level, known = level_for(world, character, spell), knows(world, character, spell)
+    return Card(spell=spell_view(world, spell), level=level, known=known, facts=facts, lines=lines)

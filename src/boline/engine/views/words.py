@@ -1,0 +1,182 @@
+"""Views as plain text. These functions are given views and never records, so they have nothing to leak."""
+
+from boline.common.works import WorkView
+from boline.engine.views.briefing import Briefing, BriefingTruth, Glance, RulingView
+from boline.engine.views.sheet import Card, Sheet, SheetTruth
+from boline.engine.views.things import (
+    BookTruth,
+    BookView,
+    ItemTruth,
+    ItemView,
+    PageTruth,
+    PageView,
+    SpellTruth,
+    SpellView,
+)
+from boline.plugin.hooks import Magic, Ready
+from boline.text import count, listed, ordinal, tallied
+from boline.world.money import coins, hundredths
+from boline.world.spells import levels_words
+from boline.world.things import charges_words
+
+MOST_OTHERS = 12
+
+
+def section(title: str, lines: list[str]) -> list[str]:
+    return ["", title, *indented(lines)] if lines else []
+
+
+def indented(lines: list[str]) -> list[str]:
+    return ["  " + part for line in lines for part in line.split("\n")]
+
+
+def amount(number: float, coin: str) -> str:
+    return coins(hundredths(number), coin)
+
+
+def briefing_lines(view: Briefing) -> list[str]:
+    lines = [f"{view.campaign}: {view.weekday} {view.long_date}, {view.time}", *indented(view.notes)]
+    for glance in view.glances:
+        lines += ["", *_glance_lines(glance, view.coin)]
+    if not isinstance(view, BriefingTruth):
+        return lines + section("The party", [listed(view.party)] if view.party else [])
+    if not view.party and not view.others:
+        lines += ["", "No one is here yet. Try `boline character add Greta --class magic-user`."]
+    others = [f"{name} ({standing})" for name, standing in view.others.items()]
+    if len(others) > MOST_OTHERS:
+        others[MOST_OTHERS:] = [f"{len(others) - MOST_OTHERS:,} more"]
+    lines += section("Others", [listed(others)] if others else [])
+    return lines + section("Awaiting a ruling (`answer NUMBER ...`)", inbox_lines(view.inbox))
+
+
+def _glance_lines(glance: Glance, coin: str) -> list[str]:
+    state = [f"{glance.hp}/{glance.max_hp} hp", amount(glance.purse, coin), *glance.conditions]
+    ready = tallied(each.spell for each in glance.magic.ready for _ in range(each.count))
+    lines = [f"Ready: {', '.join(ready)}"] if ready else []
+    if glance.magic.cataclysm is not None:
+        lines.append(f"Cataclysm: {glance.magic.cataclysm}")
+    lines += [*glance.magic.lapsing, *(work_line(work, coin) for work in glance.works)]
+    return [f"{glance.name}, {glance.class_name} {glance.level} ({', '.join(state)})", *indented(lines)]
+
+
+def inbox_lines(inbox: list[RulingView]) -> list[str]:
+    return [f"{ruling.number}. {ruling.text} ({ruling.date})" for ruling in inbox]
+
+
+def progress(work: WorkView) -> str:
+    by_day = work.hours_worked is None
+    done, whole, unit = (work.days_worked, work.days, "day") if by_day else (work.hours_worked, work.hours, "hour")
+    return f"{done} of {count(whole, unit)}" if whole else count(done or 0, unit)
+
+
+def work_line(work: WorkView, coin: str) -> str:
+    parts = [f"{progress(work)} done", "interrupted" if work.state == "interrupted" else ""]
+    if work.supplies_left is not None:
+        parts.append(f"{amount(work.supplies_left, coin)} of supplies left")
+    parts += [f"ends {work.ends}" if work.ends else "", work.note]
+    return f"{work.title[0].upper()}{work.title[1:]}: {'; '.join(filter(None, parts))}"
+
+
+def sheet_lines(sheet: Sheet) -> list[str]:
+    fate = ", dead" if sheet.dead else ", retired" if sheet.retired else ""
+    lines = [f"{sheet.name}, {sheet.class_name} {sheet.level}{f' ({sheet.system})' if sheet.caster else ''}{fate}"]
+    if sheet.caster or sheet.magic.ready:
+        lines += section("Can cast now", _magic_lines(sheet.magic))
+    lines += section("At work", [work_line(work, sheet.coin) for work in sheet.works])
+    lines += known_lines(sheet.levels)
+    lines += section("Books", [line for book in sheet.books for line in book_lines(book, briefly=True)])
+    lines += section("Items", [line for item in sheet.holdings for line in item_lines(item)])
+    lines += section("Sheet", _figures(sheet) + sheet.notes)
+    return lines + section("For the referee", sheet.secrets if isinstance(sheet, SheetTruth) else [])
+
+
+def known_lines(levels: dict[str, int]) -> list[str]:
+    by_level: dict[int, list[str]] = {}
+    for name, level in levels.items():
+        by_level.setdefault(level, []).append(name)
+    return section("Knows", [f"{ordinal(level)}: {'; '.join(names)}" for level, names in by_level.items()])
+
+
+def _magic_lines(magic: Magic) -> list[str]:
+    lines = [line for ready in magic.ready for line in _ready_lines(ready)] or ["Nothing."]
+    if magic.cataclysm is not None:
+        lines.append(f"Cataclysm: {magic.cataclysm}")
+    if magic.slots:
+        lines.append("Slots free: " + ", ".join(f"{ordinal(s.level)} {s.free} of {s.total}" for s in magic.slots))
+    return lines + magic.notes
+
+
+def _ready_lines(ready: Ready) -> list[str]:
+    name = ready.spell + (f" x{ready.count}" if ready.count > 1 else "")
+    return [f"{name} ({ready.note})" if ready.note else name, *indented(ready.demands)]
+
+
+def _figures(sheet: Sheet) -> list[str]:
+    saves = f"saves {sheet.saves['magic']} against magic and {sheet.saves['breath']} against breath"
+    supplies = f", and {amount(sheet.supplies, sheet.coin)} of supplies carried over" if sheet.supplies else ""
+    burdens = [*sheet.conditions, *([f"{sheet.encumbrance} encumbrance"] if sheet.encumbrance != "none" else [])]
+    named = {"Gear": sheet.gear, "Reads": sheet.languages, "Faith": [sheet.faith], "Hindered": burdens}
+    return [
+        f"{sheet.hp}/{sheet.max_hp} hp; INT {sheet.intelligence}, WIS {sheet.wisdom}; {saves}",
+        f"Purse: {amount(sheet.purse, sheet.coin)}{supplies}",
+        *(f"{label}: {', '.join(words)}" for label, words in named.items() if any(words)),
+    ]
+
+
+def book_lines(book: BookView, *, briefly: bool = False) -> list[str]:
+    """`briefly` leaves out the lineage, and gathers the pages about which there is nothing more to say."""
+    marks = [f"in {book.language}" if book.language else "", f"locked: {book.lock}" if book.lock else ""]
+    asides = [f"Curse: {curse}" for curse in book.curses]
+    if isinstance(book, BookTruth):
+        marks += ["" if briefly else f"held by {book.holder or 'no one'}", "otherworldly" if book.otherworldly else ""]
+        marks.append(f"{count(book.copies, 'copying')} behind it" if book.copies else "")
+        asides.append(f"[referee] {book.note}" if book.note else "")
+    pages = [_page_line(page, book) for page in book.pages]
+    if briefly and (plain := [line for line in pages if line.endswith("): learnt")]):
+        pages = [f"{count(len(plain), 'spell')} learnt", *(line for line in pages if line not in plain)]
+    details = filter(None, ["" if briefly else book.lineage, *pages, unread_line(book), *asides])
+    return [book.title + (f" ({'; '.join(filter(None, marks))})" if any(marks) else ""), *indented(list(details))]
+
+
+def unread_line(book: BookView) -> str:
+    if not book.unread:
+        return ""
+    languages = listed(dict.fromkeys(page.language for page in book.unread))
+    numbers = [str(page.number) for page in book.unread]
+    which = listed(numbers) if book.pages or len(numbers) < 3 else f"1 to {len(numbers)}"
+    return f"{count(len(numbers), 'spell')} in {languages}, unread: page{'s' * (len(numbers) > 1)} {which}"
+
+
+def _page_line(page: PageView, book: BookView) -> str:
+    marks = [{"eludes": "studied in vain", "faulty": "known to be faulty"}.get(page.standing, page.standing)]
+    if page.language != book.language:
+        marks.append(f"in {page.language or 'a common tongue'}")
+    if page.unproven:
+        marks.append("a scholar's copy, not yet cast from")
+    if isinstance(page, PageTruth) and page.faulty and page.standing != "faulty":
+        marks.append("[referee] faulty")
+    return f"{page.spell} ({ordinal(page.level)}): {', '.join(marks)}"
+
+
+def item_lines(item: ItemView) -> list[str]:
+    marks = [item.form.replace("-", " "), item.spell or "", "unidentified" if item.charges is None else ""]
+    if item.charges or (item.spell and item.charges == 0):
+        marks.append(charges_words(item.form, item.charges))
+    asides = [f"Curse: {curse}" for curse in item.curses]
+    if isinstance(item, ItemTruth):
+        marks += ["unidentified" if item.unidentified else "", f"held by {item.holder or 'no one'}"]
+        asides += [f"[referee] {item.note}"] if item.note else []
+    return [f"{item.name} ({', '.join(filter(None, marks))})", *indented(asides)]
+
+
+def spell_lines(spell: SpellView) -> list[str]:
+    named = {"Reverse of": spell.reverse_of, "Range": spell.range, "Duration": spell.duration}
+    details = [*(f"{label}: {value}" for label, value in named.items() if value), *filter(None, [spell.description])]
+    if isinstance(spell, SpellTruth) and spell.note:
+        details.append(f"[referee] {spell.note}")
+    return [f"{spell.name} ({levels_words(spell.levels)})", *indented(details)]
+
+
+def card_lines(card: Card, name: str) -> list[str]:
+    standing = f"{name} {'knows it' if card.known else 'has not learnt it'}; it counts as {ordinal(card.level)} level."
+    return [*spell_lines(card.spell), *indented([standing, *card.lines])]

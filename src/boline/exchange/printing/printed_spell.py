@@ -1,0 +1,65 @@
+"""One spell as it is printed, from the views of it."""
+
+import re
+
+from msgspec import Struct
+
+from boline.engine.views.sheet import Card
+from boline.engine.views.things import PageTruth, PageView, SpellView
+from boline.world.spells import levels_words
+
+_LABELLED = re.compile(r"([A-Z][^:.]{2,40}): (.+)", re.DOTALL)
+# A card's lines are worded for a terminal.
+_FOR_PAPER = {r" [^.`]+ with `\w+`\.": "", r"^Band [^:]+:": "Casting:", r"^Costs ": "Cost: "}
+_STANDINGS = {"unstudied": "not yet studied", "eludes": "studied in vain", "faulty": "known to be faulty"}
+
+
+class Line(Struct, frozen=True):
+    text: str
+    label: str = ""
+
+
+class Leaf(Struct, kw_only=True):
+    name: str
+    level: int
+    lists: str
+    terms: list[Line]
+    """Its range and duration, and what it reverses."""
+    own: list[Line] = []
+    """What holds for this caster alone, such as Demands."""
+    paragraphs: list[str]
+
+
+def leaf(spell: SpellView, level: int, own: list[Line]) -> Leaf:
+    terms = {"Range": spell.range, "Duration": spell.duration, "Reverse of": spell.reverse_of}
+    return Leaf(
+        name=spell.name,
+        level=level,
+        lists=levels_words(spell.levels),
+        terms=[Line(text, label) for label, text in terms.items() if text],
+        own=own,
+        paragraphs=[line.strip() for line in spell.description.split("\n") if line.strip()],
+    )
+
+
+def card_leaf(card: Card) -> Leaf:
+    return leaf(card.spell, card.level, [_line(text) for text in card.lines])
+
+
+def _line(text: str) -> Line:
+    for pattern, words in _FOR_PAPER.items():
+        text = re.sub(pattern, words, text)
+    labelled = _LABELLED.fullmatch(text)
+    return Line(labelled[2], labelled[1]) if labelled else Line(text)
+
+
+def page_marks(page: PageView, book_language: str, *, for_reader: bool = True) -> list[str]:
+    """What there is to say of a page, besides its spell. How one reader has fared is no part of the book itself."""
+    secretly_faulty = isinstance(page, PageTruth) and page.faulty and page.standing != "faulty"
+    marks = [
+        _STANDINGS.get(page.standing, "") if for_reader or page.standing == "faulty" else "",
+        f"in {page.language or 'a common tongue'}" if page.language != book_language else "",
+        "a scholar's copy, unproven" if page.unproven else "",
+        "secretly faulty" if secretly_faulty else "",
+    ]
+    return list(filter(None, marks))

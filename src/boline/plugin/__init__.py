@@ -1,0 +1,1 @@
+"""What a system is made from: commands, fields, a rulebook, odds and the hooks."""

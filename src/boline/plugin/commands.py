@@ -1,0 +1,103 @@
+"""Commands, each described once: the record gives the terminal's command, the web's form and the reference page."""
+
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+from msgspec import Meta, Struct
+
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    from boline.dice.source import Dice
+    from boline.plugin.odds import Odds
+
+Result = dict[str, Any]
+
+LONGEST_NAME = 200
+LONGEST_TEXT = 20_000
+MOST_COINS = 1_000_000_000
+
+
+def about(help: str, least: int | None = None, most: int | None = None, **hints: str | int) -> Meta:
+    """A field's help and bounds.
+
+    Hints: `pick` says what its value names, `money` that it is in coins, `prose` that it may run to many lines,
+    `referee` that no player may give it, `option` what the terminal calls it if not by its key, `largest` the most
+    bytes that a file may have, `path` that it is taken exactly as given, and `dice` that dice may stand for a number.
+    """
+    return Meta(description=help, ge=least, le=most, extra=hints)
+
+
+def money(help: str) -> Meta:
+    return about(help, 0, MOST_COINS, money=True)
+
+
+Who = Annotated[str, about("The character.", pick="character")]
+SpellName = Annotated[str, about("The spell.", pick="spell")]
+ThingName = Annotated[str, about("The book or item.", pick="thing")]
+Note = Annotated[str, about("The referee's private note.", prose=True)]
+AidHours = Annotated[float, about("How many hours a magical reading aid lasts.", 0, 1000)]
+
+
+class Answer(Struct, frozen=True):
+    text: str
+    result: Any
+
+
+class Command(Struct, frozen=True):
+    usage: ClassVar[str]
+    """The command's words in lower case, then its positional fields in capitals."""
+    example: ClassVar[str]
+    players: ClassVar[bool] = False
+    """Whether a player may use it, for the player's own character."""
+    secret_rolls: ClassVar[tuple[str, ...]] = ()
+    """Rolls that are secret here, though open elsewhere."""
+    rehearses: ClassVar[bool] = False
+    """Whether it is given a rehearsal of the world, as advice is, in which a player's world holds no secrets."""
+    verbatim: ClassVar[bool] = False
+    """Whether its text is for copying elsewhere, so that a terminal must not break its lines."""
+
+    @classmethod
+    def command(cls) -> str:
+        return " ".join(word for word in cls.usage.split() if word.islower())
+
+
+class Action(Command, frozen=True):
+    """Changes the campaign, as one entry in the journal."""
+
+    has_odds: ClassVar[bool] = True
+
+    def play(self, world: World) -> Result:
+        """The result goes to whoever acted. Keys for the referee alone belong in `world.secret_results`."""
+        raise NotImplementedError
+
+    def odds(self, world: World) -> "Odds":
+        """Rehearse the whole act for each way that its dice can fall. An act with many dice does better than this."""
+        from boline.plugin.odds import rehearsed
+
+        return rehearsed(self, world)
+
+    def previews(self) -> bool:
+        """Whether to say what would happen, and keep none of it."""
+        return False
+
+    def outcome(self, result: Result) -> str:
+        return str(result.get("outcome", "done"))
+
+
+class Query(Command, frozen=True):
+    """Reads the campaign."""
+
+    def answer(self, world: World) -> Answer:
+        raise NotImplementedError
+
+
+class Calculation(Command, frozen=True):
+    """Needs no campaign."""
+
+    players = True
+
+    def reckon(self, dice: "Dice") -> Answer:
+        raise NotImplementedError
+
+    def odds(self) -> "Odds | None":
+        return None

@@ -1,0 +1,241 @@
+"""A command's fields: describing them for the doors, and reading what people type into them."""
+
+import builtins
+import re
+from collections.abc import Mapping
+from functools import cache
+from types import UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+import msgspec
+from msgspec import Meta, Struct
+
+from boline.errors import Misuse, Refusal
+from boline.plugin.commands import LONGEST_NAME, LONGEST_TEXT, Command
+from boline.text import fold, listed, plain_sum, printable, printable_lines, suggestion, visible
+
+C = TypeVar("C", bound=Command)
+
+LONGEST_LIST = 1_000
+_BARE_WORD = re.compile(r"[\w,.+%:/-]+")
+_WANTED: dict[type, str] = {
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    str: "text",
+    bytes: "a file",
+}
+
+
+class Field(Struct, frozen=True, kw_only=True):
+    attribute: str
+    key: str
+    """Its name in JSON and in forms."""
+    type: builtins.type
+    """int, float, bool, str, or bytes for a file's contents."""
+    many: bool
+    choices: tuple[str, ...]
+    required: bool
+    default: Any
+    position: int | None
+    help: str
+    least: float | None
+    most: float | None
+    pick: str = ""
+    money: bool = False
+    prose: bool = False
+    referee: bool = False
+    option: str = ""
+    largest: int = 0
+    path: bool = False
+    dice: bool = False
+
+    @property
+    def flag(self) -> str:
+        return "--" + (self.option or self.key).replace("_", "-")
+
+    @property
+    def opposite(self) -> str:
+        """The flag that says no, for a yes-or-no field whose default is not no."""
+        return f"--no-{self.flag[2:]}" if self.type is bool and self.default is not False else ""
+
+    @property
+    def label(self) -> str:
+        return self.flag if self.position is None else self.key.upper()
+
+
+@cache
+def fields_of(cls: type[Command]) -> tuple[Field, ...]:
+    hints: dict[str, Any] = {}
+    for ancestor in reversed(cls.__mro__):
+        hints |= getattr(ancestor, "__annotations__", {})
+    positions = [word.strip("[].").lower() for word in cls.usage.split() if word.isupper()]
+    names = cls.__struct_fields__
+    defaults = [*[msgspec.NODEFAULT] * (len(names) - len(cls.__struct_defaults__)), *cls.__struct_defaults__]
+    described = zip(names, cls.__struct_encode_fields__, defaults, strict=True)
+    return tuple(_describe(name, key, hints[name], default, positions) for name, key, default in described)
+
+
+def _describe(attribute: str, key: str, hint: Any, default: Any, positions: list[str]) -> Field:
+    meta, many, choices = Meta(), False, ()
+    while origin := get_origin(hint):
+        hint, *others = arguments = get_args(hint)
+        if origin is Annotated:
+            meta = others[0]
+        elif origin is Literal:
+            hint, choices = str, arguments
+        elif origin not in (Union, UnionType):
+            many = True
+    return Field(
+        attribute=attribute,
+        key=key,
+        type=hint,
+        many=many,
+        choices=choices,
+        required=default is msgspec.NODEFAULT,
+        default=None if default is msgspec.NODEFAULT else default,
+        position=positions.index(key) if key in positions else None,
+        help=meta.description or "",
+        least=meta.ge,
+        most=meta.le,
+        **(meta.extra or {}),
+    )
+
+
+def build(cls: type[C], given: Mapping[str, Any]) -> C:
+    """A command from typed words, a form or JSON. A missing key, or None, leaves a field at its default."""
+    fields = _by_key(cls)
+    values = {}
+    for key, value in given.items():
+        if key not in fields:
+            raise Misuse(f'`{cls.command()}` takes no "{printable(key)}".{suggestion(key, fields)}')
+        if value is not None:
+            field = fields[key]
+            values[field.attribute] = _read_list(field, value) if field.many else _read(field, value)
+    for field in fields.values():
+        if field.required and values.get(field.attribute, "") in ("", ()):
+            raise Misuse(f"`{cls.command()}` needs {field.label}. For example: {cls.example}")
+    return cls(**values)
+
+
+@cache
+def _by_key(cls: type[Command]) -> dict[str, Field]:
+    return {field.key: field for field in fields_of(cls)}
+
+
+@cache
+def flags_of(cls: type[Command]) -> dict[str, Field]:
+    """A command's own options, each under every flag that sets it."""
+    options = [field for field in fields_of(cls) if field.position is None]
+    return {flag: field for field in options for flag in (field.flag, field.opposite) if flag}
+
+
+def set_given(command: Command, record: object, *names: str) -> None:
+    """Copy these fields of a command to a record, except any that were left out."""
+    for name in names:
+        if (value := getattr(command, name)) is not None:
+            setattr(record, name, value)
+
+
+def given_fields(command: Command) -> dict[str, Any]:
+    """What a command says beyond its defaults, as `build` takes it."""
+    values = ((field, getattr(command, field.attribute)) for field in fields_of(type(command)))
+    return {field.key: value for field, value in values if value != field.default}
+
+
+def checked(command: C) -> C:
+    """A command made in Python, held to the same bounds as a typed one."""
+    return build(type(command), given_fields(command))
+
+
+def spoken(command: Command) -> str:
+    """A command as it would be typed."""
+    words, options = [command.command()], []
+    for field in fields_of(type(command)):
+        value = getattr(command, field.attribute)
+        if value == field.default or field.type is bytes:
+            continue
+        text = _plain(value)
+        text = text if _BARE_WORD.fullmatch(text) else msgspec.json.encode(text).decode()
+        if field.position is not None:
+            words.append(text)
+        elif field.type is bool:
+            options.append(field.flag if value else field.opposite)
+        else:
+            options.append(f"{field.flag} {text}")
+    return " ".join(words + options)
+
+
+def spoken_options(command: Command) -> dict[str, str]:
+    """Each option that was given, by its key, in words: "level 4"."""
+    fields = _by_key(type(command))
+    given = ((key, value) for key, value in given_fields(command).items() if fields[key].position is None)
+    return {key: f"{key.replace('_', ' ')} {_plain(value)}" for key, value in given}
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(str, value)) or "none"
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _read_list(field: Field, value: object) -> tuple[Any, ...]:
+    entries = value if isinstance(value, list | tuple) else [value]
+    parts = [part for entry in entries for part in (entry.split(",") if isinstance(entry, str) else [entry])]
+    if len(parts) > LONGEST_LIST:
+        raise Refusal(f"{field.label} may list {LONGEST_LIST:,} things, and this is {len(parts):,}.")
+    given = [place for place, part in enumerate(parts) if not isinstance(part, str) or part.strip()]
+    if field.type is int and given != list(range(len(given))):
+        # A number's place says what it counts, so a gap cannot just be closed.
+        raise Refusal(f'{field.label} has a gap, in "{printable(",".join(map(str, parts))[:60])}"; write each number.')
+    parts = [parts[place] for place in given]
+    if len(parts) == 1 and isinstance(parts[0], str) and fold(parts[0]) == "none":
+        return ()
+    return tuple(_read(field, part) for part in parts)
+
+
+def _read(field: Field, value: Any) -> Any:
+    if field.dice and not re.search(r"[dD][\d%]", str(value)):
+        field = msgspec.structs.replace(field, type=int)
+    if field.type is str and isinstance(value, str):
+        return _read_text(field, value)
+    plain = _plain_number(field, value) if field.type in (int, float) and isinstance(value, str) else value
+    try:
+        read: Any = msgspec.convert(plain, field.type, strict=False)
+    except (ValueError, TypeError):
+        wanted = "a whole number or dice" if field.dice else _WANTED[field.type]
+        raise Misuse(f'{field.label} takes {wanted}, not "{printable(str(value)[:60])}".') from None
+    if field.least is not None and field.most is not None and not field.least <= read <= field.most:
+        raise Refusal(f"{field.label} must be from {field.least:,} to {field.most:,}, not {str(value).strip()[:60]}.")
+    if field.money and round(read, 2) != read:
+        raise Refusal(f"Money is counted to a hundredth, so {value} is too fine.")
+    return read
+
+
+def _plain_number(field: Field, typed: str) -> str:
+    """People write +2, 007, 1,500 and 1.500, which JSON's numbers do not allow, or take for something else."""
+    figures = typed.strip().removeprefix("+")
+    if not figures.isdecimal() and re.fullmatch(r"\d[\d.,' ]{0,40}\d", figures):
+        plain = plain_sum(figures)
+        if field.money and not plain:
+            raise Refusal(f'Money is counted to a hundredth, so "{figures}" is not clear; write it as 1234 or 12.50.')
+        # An hour or a percentage may well have three decimals.
+        fractional = field.type is float and not field.money and "." in figures
+        figures = figures if fractional or not plain else plain
+    return re.sub(r"^0+(?=\d)", "", figures)
+
+
+def _read_text(field: Field, value: str) -> str:
+    if field.path:
+        return value
+    longest = LONGEST_TEXT if field.prose else LONGEST_NAME
+    start = value[: longest * 2]
+    text = printable_lines(start.strip()) if field.prose else printable(visible(start).strip())
+    if max(len(text), len(value.strip())) > longest:
+        raise Refusal(f"{field.label} may be {longest:,} characters long, and this is {max(len(text), len(value)):,}.")
+    if not field.choices:
+        return text
+    choice = fold(text).replace(" ", "-")
+    if choice not in field.choices:
+        raise Refusal(f'{field.label} takes {listed(field.choices, "or")}, not "{text}".')
+    return choice

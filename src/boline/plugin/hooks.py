@@ -1,0 +1,124 @@
+"""A way of magic: how one system holds and casts a character's spells."""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from boline.errors import Refusal
+from boline.world.characters import Character
+from boline.world.classes import spell_list
+from boline.world.spells import Spell
+from boline.world.world import World
+
+if TYPE_CHECKING:
+    from boline.plugin.commands import Result
+    from boline.world.books import Book
+
+OTHER_LIST = 1
+
+
+class Ready(Struct, kw_only=True):
+    """A spell that can be cast now."""
+
+    spell: str
+    level: int
+    count: int = 1
+    note: str = ""
+    demands: list[str] = []
+    """What must be had or done at every casting."""
+
+
+class Slots(Struct):
+    level: int
+    total: int
+    free: int
+    held: list[str] = []
+    """The spells in them, whatever their own levels."""
+
+
+class Magic(Struct, kw_only=True):
+    """A way's part of the sheet. Its player sees all of it."""
+
+    ready: list[Ready] = []
+    prepared: list[str] = []
+    slots: list[Slots] = []
+    cataclysm: int | None = None
+    notes: list[str] = []
+    lapsing: list[str] = []
+
+
+class MagicSystem:
+    name: str
+    learns_by: str
+    """The system whose rules of learning and crafting it follows."""
+    how_to_ready: str
+    how_to_learn: str
+    """These two finish "X ...", to name the right verb in a refusal."""
+
+    def admit(self, world: World, character: Character) -> None:
+        """Refuse a character who cannot follow this way."""
+
+    def begin(self, world: World, character: Character) -> None:
+        """A character takes up this way: at creation, later, or on coming back from retirement."""
+
+    def end(self, world: World, character: Character) -> None:
+        """A character leaves this way for another."""
+
+    def retire(self, world: World, character: Character) -> None:
+        """Any character, of this way or not, retires: stop whatever this system does by the clock."""
+
+    def forget(self, world: World, character: Character, spell: Spell) -> bool:
+        """Drop what this way remembers of a character's learning a spell, and say whether there was anything."""
+        return False
+
+    def cast(self, world: World, caster: Character, spell: Spell, source: "Book | None") -> "Result":
+        raise NotImplementedError
+
+    def waste(self, world: World, caster: Character, spell: Spell, source: "Book | None") -> "Result":
+        """Spend all that a casting would, to no effect."""
+        self.drop(world, caster, spell)
+        return {}
+
+    def hold(self, world: World, caster: Character, spells: list[Spell]) -> None:
+        """Take the referee's word for the spells that are held, in place of any that were."""
+        raise Refusal(f"{caster.name} {self.how_to_ready}, so the spells held cannot be set.")
+
+    def refit(self, world: World, character: Character) -> list[str]:
+        """The character has fewer slots than before. Let go of the spells that no longer fit, and name them."""
+        return []
+
+    def levels_off_list(self, world: World, character: Character) -> int:
+        """How many levels higher a spell counts when it is not on the character's own list."""
+        return OTHER_LIST if spell_list(world, character) else 0
+
+    def drop(self, world: World, caster: Character, spell: Spell) -> None:
+        raise Refusal(f"{caster.name} {self.how_to_ready}, so there is nothing to drop.")
+
+    def used_other_magic(self, world: World, character: Character) -> None:
+        """The character has used a magic item, or finished a ritual."""
+
+    def gain_level(self, world: World, character: Character, spell_level: int | None) -> str | None:
+        """Give what a new level brings to those who learn by this way, and name the spell if there is one."""
+        return None
+
+    def set_cataclysm(self, world: World, character: Character, points: int) -> None:
+        raise Refusal(f"{character.name} {self.how_to_ready}, and has no Cataclysm.")
+
+    def magic(self, world: World, character: Character) -> Magic:
+        raise NotImplementedError
+
+    def notes_on(self, world: World, character: Character) -> list[str]:
+        """Lines for the sheet of any character, whatever that character's way. The player sees them."""
+        return []
+
+    def secrets(self, world: World, character: Character) -> list[str]:
+        """Lines of the sheet for the referee alone."""
+        return []
+
+    def spell_facts(self, world: World, character: Character, spell: Spell) -> "tuple[Result, list[str]]":
+        """What this way adds to a spell's card, as figures and as lines. The player sees both."""
+        return {}, []
+
+    def briefing(self, world: World) -> list[str]:
+        """Lines for the briefing of the world's viewer."""
+        return []

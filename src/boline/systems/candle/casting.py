@@ -1,0 +1,143 @@
+"""Casting what a rite has prepared."""
+
+from boline.common.requirements import require_voice
+from boline.common.spell_lists import level_for
+from boline.errors import Refusal
+from boline.plugin.commands import Result
+from boline.plugin.hooks import Magic, MagicSystem, Ready, Slots
+from boline.plugin.system import switch_of
+from boline.systems.candle.conduit import Conduit, Kit, Prepared, conduit_of
+from boline.systems.candle.sky import known_stars
+from boline.text import count, listed
+from boline.world.books import Book, fizzles, learnt_page
+from boline.world.characters import MAGIC_USER, Character
+from boline.world.classes import slots, spell_list
+from boline.world.spells import Spell
+from boline.world.world import World
+
+
+class CandleMagic(Magic, kw_only=True):
+    locked: list[str]
+    kit: Kit | None
+    stock: dict[str, int]
+
+
+class BookAndCandle(MagicSystem):
+    name = "candle"
+    learns_by = "libellus"
+    how_to_ready = "follows Book and Candle, and readies spells with `prepare`"
+    how_to_learn = "learns by the Libellus, with `study` or `research`"
+
+    def admit(self, world: World, character: Character) -> None:
+        if spell_list(world, character) != MAGIC_USER:
+            world.forbid(
+                f"Book and Candle is for magic-users, and {character.name} is a {character.class_name}; "
+                "choose --magic libellus."
+            )
+
+    def end(self, world: World, character: Character) -> None:
+        conduit_of(world, character).keep([])
+
+    def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
+        held = _spend(world, caster, spell, source)
+        require_voice(world, caster, "cast")
+        fizzled = held and fizzles(world, caster, held.book, held.page)
+        if not fizzled:
+            text = f"{caster.name} casts {spell.name}, at level {caster.level}."
+            world.tell(caster, "cast", text, openly=True, spell=spell.name)
+        self.used_other_magic(world, caster)
+        return {"outcome": "fizzled" if fizzled else "cast", "spell": spell.name}
+
+    def waste(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
+        _spend(world, caster, spell, source)
+        self.used_other_magic(world, caster)
+        return {}
+
+    def hold(self, world: World, caster: Character, spells: list[Spell]) -> None:
+        held, room = [], slots(world, caster)
+        for spell in spells:
+            level, source = level_for(world, caster, spell), learnt_page(world, caster, spell.name)
+            room[level] = room.get(level, 0) - 1
+            if room[level] < 0:
+                world.forbid(f"{caster.name} has no slot left for {spell.name}; name fewer spells.")
+            held.append(Prepared(spell.name, level, None, *((source[0].id, source[1].id) if source else ())))
+        conduit_of(world, caster).keep(held)
+
+    def refit(self, world: World, character: Character) -> list[str]:
+        conduit, room = conduit_of(world, character), slots(world, character)
+        highest, kept, lost = max(room, default=0), list[Prepared](), list[Prepared]()
+        for each in conduit.held:
+            if each.until is None:
+                room[each.level] = room.get(each.level, 0) - 1
+            fits = room[each.level] >= 0 if each.until is None else each.level <= highest
+            (kept if fits else lost).append(each)
+        conduit.keep(kept)
+        return [each.spell for each in sorted(lost, key=lambda each: -each.level)]
+
+    def drop(self, world: World, caster: Character, spell: Spell) -> None:
+        if not conduit_of(world, caster).release(spell.name):
+            raise Refusal(f"{caster.name} has no {spell.name} ready, so there is nothing to drop.")
+
+    def used_other_magic(self, world: World, character: Character) -> None:
+        conduit_of(world, character).lose_fleeting(world, "other magic was used first")
+
+    def magic(self, world: World, character: Character) -> Magic:
+        conduit = conduit_of(world, character)
+        ready: dict[tuple[str, int | None], Ready] = {}
+        for each in sorted(conduit.held, key=lambda each: (each.until is None, each.until)):
+            note = "" if each.until is None else f"fleeting, good through {world.when(each.until)}"
+            alike = Ready(spell=each.spell, level=each.level, count=0, note=note)
+            ready.setdefault((each.spell, each.until), alike).count += 1
+        total, free = slots(world, character), conduit.free_slots(world, character, world.now)
+        kept = [each for each in conduit.held if each.until is None]
+        return CandleMagic(
+            ready=list(ready.values()),
+            prepared=[each.spell for each in conduit.held],
+            slots=[
+                Slots(level, total[level], free[level], [each.spell for each in kept if each.level == level])
+                for level in total
+            ],
+            notes=_notes(world, conduit),
+            lapsing=[f"{each.spell} is {each.note}" for each in ready.values() if each.note],
+            locked=conduit.day_of(world.now).locked,
+            kit=conduit.kit,
+            stock=conduit.stock,
+        )
+
+    def briefing(self, world: World) -> list[str]:
+        stars = known_stars(world, world.now) if switch_of(world, "candle.stars") == "on" else None
+        return [f"The stars are {stars} today."] if stars else []
+
+
+def _spend(world: World, caster: Character, spell: Spell, source: Book | None) -> Prepared | None:
+    """Take a spell to cast it, and count it against the day. The referee may let one be cast that is not ready."""
+    if source:
+        raise Refusal(f"{caster.name} does not cast from a book; `prepare` the spell first.")
+    conduit = conduit_of(world, caster)
+    held = conduit.release(spell.name)
+    if not held:
+        world.forbid(f"{caster.name} has no {spell.name} ready; `prepare` it first.")
+    day = conduit.day = conduit.day_of(world.now)
+    day.cast.append(level_for(world, caster, spell))
+    if held and held.until is None:
+        day.spent.append(held.level)
+    return held
+
+
+def kit_words(kit: Kit) -> str:
+    parts = [count(kit.candles, "candle") * bool(kit.candles), "the book" * kit.book, *kit.devices]
+    return listed(filter(None, [*parts, "salt" * kit.salt, "incense" * kit.incense]))
+
+
+def stock_words(stock: dict[str, int]) -> str:
+    return listed(count(number, "candle" if name == "candles" else "salt circle") for name, number in stock.items())
+
+
+def _notes(world: World, conduit: Conduit) -> list[str]:
+    locked = conduit.day_of(world.now).locked
+    notes = [f"Failed today, and locked until dawn: {listed(locked)}."] if locked else []
+    notes += [f"Kit: {kit_words(conduit.kit)}."] if conduit.kit else []
+    return notes + ([f"In stock: {stock_words(conduit.stock)}."] if conduit.stock else [])
+
+
+HOOKS = BookAndCandle()

@@ -1,0 +1,192 @@
+"""Casting from memory, and the spell that comes with a new level."""
+
+from typing import get_args
+
+from msgspec import structs
+
+from boline.common.requirements import require_voice
+from boline.common.rest import is_rested
+from boline.common.schedule import free_from
+from boline.common.spell_lists import level_for, level_list, list_for, roll_spell, unknown_faces
+from boline.errors import Refusal
+from boline.plugin.commands import Result
+from boline.plugin.hooks import Magic, MagicSystem, Ready, Slots
+from boline.plugin.system import switch_of
+from boline.systems.libellus.memory import Held, Memory, free_slots, lowest_free_slot, memory_of
+from boline.text import listed, ordinal
+from boline.world.books import Book, fizzles, inscribe, learnt_page
+from boline.world.calendar import DAY
+from boline.world.characters import CLERIC, Character, Encumbrance
+from boline.world.classes import highest_slot, slots, spell_list
+from boline.world.spells import Spell, spell_called
+from boline.world.world import World
+
+CLERICS_FIRST_AWARD = 4
+LAY_RITUAL_LEVELS = 2
+LOADS = get_args(Encumbrance)
+
+
+class Libellus(MagicSystem):
+    name = learns_by = "libellus"
+    how_to_ready = "follows the Libellus, and readies spells with `memorise`"
+    how_to_learn = "learns by the Libellus, with `study` or `research`"
+
+    def end(self, world: World, character: Character) -> None:
+        memory_of(world, character).held = []
+
+    def retire(self, world: World, character: Character) -> None:
+        from boline.systems.libellus.retainers import Retainer
+
+        for retainer in world.records.all(Retainer, owner=character.id):
+            retainer.leave(world, "is let go")
+
+    def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
+        held = _take(world, caster, spell, source)
+        require_conditions(world, caster, spell)
+        if held and fizzles(world, caster, held.book, held.page):
+            return {"outcome": "fizzled", "spell": spell.name}
+        count_for_the_church(world, caster, spell)
+        left = sum(each.spell == spell.name for each in memory_of(world, caster).held)
+        text = f"{caster.name} casts {spell.name}, at level {caster.level}{f'; {left} more held' if left else ''}."
+        world.tell(caster, "cast", text, openly=True, spell=spell.name)
+        return {"outcome": "cast", "spell": spell.name}
+
+    def waste(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
+        _take(world, caster, spell, source)
+        return {}
+
+    def hold(self, world: World, caster: Character, spells: list[Spell]) -> None:
+        memory = memory_of(world, caster)
+        memory.held, memory.usual = [], [spell.name for spell in spells] or memory.usual
+        for spell in sorted(spells, key=lambda spell: level_for(world, caster, spell)):
+            level, source = level_for(world, caster, spell), learnt_page(world, caster, spell.name)
+            if not (slot := lowest_free_slot(world, caster, memory.held, level)):
+                world.forbid(f"{caster.name} has no slot left for {spell.name}; name fewer spells.")
+            pages = (source[0].id, source[1].id) if source else ()
+            memory.held.append(Held(spell.name, slot or level, *pages))
+
+    def refit(self, world: World, character: Character) -> list[str]:
+        memory, total = memory_of(world, character), slots(world, character)
+        taken = [each.slot for each in memory.held]
+        if all(taken.count(slot) <= total.get(slot, 0) for slot in taken):
+            return []
+        levels = {each.spell: level_for(world, character, spell_called(world, each.spell)) for each in memory.held}
+        lowest_first, memory.held, lost = sorted(memory.held, key=lambda each: levels[each.spell]), [], []
+        for each in lowest_first:
+            if slot := lowest_free_slot(world, character, memory.held, levels[each.spell]):
+                memory.held.append(structs.replace(each, slot=slot))
+            else:
+                lost.append(each.spell)
+        return lost[::-1]
+
+    def levels_off_list(self, world: World, character: Character) -> int:
+        lay = not spell_list(world, character) and switch_of(world, "libellus.lay-rituals") == "on"
+        return LAY_RITUAL_LEVELS if lay else super().levels_off_list(world, character)
+
+    def drop(self, world: World, caster: Character, spell: Spell) -> None:
+        if not memory_of(world, caster).release(spell.name):
+            raise Refusal(f"{caster.name} has not memorised {spell.name}, so there is nothing to drop.")
+
+    def gain_level(self, world: World, character: Character, spell_level: int | None) -> str | None:
+        own = spell_list(world, character)
+        if not own or (own == CLERIC and character.level < CLERICS_FIRST_AWARD):
+            return None
+        open_levels = [level for level in slots(world, character) if unknown_faces(world, character, level)]
+        if spell_level and spell_level > highest_slot(world, character):
+            world.forbid(
+                f"At level {character.level}, {character.name} has no slot for a level {spell_level} spell; "
+                "choose a lower --spell-level."
+            )
+        level = spell_level or max(open_levels, default=0)
+        if not level:
+            return None
+        if not unknown_faces(world, character, level):
+            raise Refusal(f"{character.name} has nothing left to learn at spell level {level}; choose another.")
+        spell = roll_spell(world, character, level)
+        names = level_list(world, own, level)
+        working = f"d{len(names)} {names.index(spell) + 1} on the {ordinal(level)}-level list"
+        text = f"{character.name} gains {spell} ({working}), {inscribe(world, character, spell)}."
+        world.tell(character, "learnt", text, openly=f"{character.name} gains {spell}.", spell=spell)
+        proviso = f"That supposes time to research {spell}. If there was none, call it insight, or `forget` it."
+        world.confide("level", proviso, character)
+        return spell
+
+    def magic(self, world: World, character: Character) -> Magic:
+        memory = memory_of(world, character)
+        names = [each.spell for each in memory.held]
+        ready = [
+            Ready(spell=name, level=level_for(world, character, spell_called(world, name)), count=names.count(name))
+            for name in dict.fromkeys(names)
+        ]
+        total, free = slots(world, character), free_slots(world, character, memory.held)
+        return Magic(
+            ready=ready,
+            prepared=names,
+            slots=[
+                Slots(level, total[level], free[level], [each.spell for each in memory.held if each.slot == level])
+                for level in total
+            ],
+            notes=[_when_to_memorise(world, character, memory)] if total else [],
+        )
+
+    def notes_on(self, world: World, character: Character) -> list[str]:
+        from boline.systems.libellus.retainers import Retainer
+        from boline.systems.libellus.rooms import room_notes
+
+        retainers = world.records.all(Retainer, owner=character.id)
+        return room_notes(world, character) + [retainer.describe(world) for retainer in retainers]
+
+    def secrets(self, world: World, character: Character) -> list[str]:
+        tally = [f"{what} x{times}" for what, times in sorted(memory_of(world, character).tally.items())]
+        return [f"Castings that might interest the Church: {', '.join(tally)}."] if tally else []
+
+
+def _take(world: World, caster: Character, spell: Spell, source: Book | None) -> Held | None:
+    """Take a spell out of memory to cast it. The referee may let one be cast that is not there."""
+    if source:
+        raise Refusal(f"{caster.name} casts from memory and not from a book; see `memorise` and `ritual`.")
+    memory = memory_of(world, caster)
+    held = memory.release(spell.name)
+    if not held and not spell_list(world, caster):
+        world.forbid(f"{caster.name} is no spellcaster, but can `use` a talisman or a potion.")
+    elif not held:
+        holds = listed(dict.fromkeys(each.spell for each in memory.held))
+        world.forbid(f"{caster.name} has not memorised {spell.name}, and holds {holds}; see `memorise`.")
+    return held
+
+
+def require_conditions(world: World, caster: Character, spell: Spell) -> None:
+    """They follow the spell's list, not the caster's class."""
+    require_voice(world, caster, "cast")
+    prayer = list_for(world, caster, spell) == CLERIC
+    if prayer and "holy-symbol" not in caster.gear:
+        world.forbid(f"{spell.name} is a prayer, and {caster.name} has no holy symbol; see `character set --gear`.")
+    if not prayer and "hands-full" in caster.conditions:
+        world.forbid(
+            f"{caster.name}'s hands are full, and {spell.name} needs both free of all but a staff, wand or "
+            "consecrated blade; see `character set --conditions`."
+        )
+    most = "heavy" if prayer else "light"
+    if LOADS.index(caster.encumbrance) > LOADS.index(most):
+        world.forbid(
+            f"{caster.name}'s encumbrance is {caster.encumbrance}, and {spell.name} allows {most} at most; "
+            "see `character set --encumbrance`."
+        )
+
+
+def count_for_the_church(world: World, caster: Character, spell: Spell) -> None:
+    on_list = list_for(world, caster, spell)
+    if spell_list(world, caster) == CLERIC and (on_list, spell.levels[on_list]) != (CLERIC, 1):
+        tally, heading = memory_of(world, caster).tally, f"{on_list} level {spell.levels[on_list]}"
+        tally[heading] = tally.get(heading, 0) + 1
+
+
+def _when_to_memorise(world: World, caster: Character, memory: Memory) -> str:
+    allowed = 0 if memory.last_began is None else memory.last_began + DAY
+    waits = [] if is_rested(world, caster, max(allowed, free_from(world, caster))) else ["after six hours' rest"]
+    if allowed > world.now:
+        waits.append(f"from {world.when(allowed)}")
+    return f"May memorise {', '.join(waits) or 'now'}."
+
+
+HOOKS = Libellus()

@@ -1,0 +1,151 @@
+"""Casting with Cataclysm."""
+
+from msgspec import structs
+
+from boline.common.reading import open_at, readable_copy, require_reading
+from boline.common.requirements import require_voice
+from boline.common.spell_lists import is_prayer, known_spells, knows, level_for
+from boline.plugin.commands import Result
+from boline.plugin.hooks import Magic, MagicSystem, Ready
+from boline.systems.maleficar.abyss import Abyss, Grasp, abyss_of
+from boline.systems.maleficar.bands import FAILED, FROM_MEMORY, MEANINGS
+from boline.systems.maleficar.bones import cast_the_bones
+from boline.systems.maleficar.zones import Zone
+from boline.text import listed
+from boline.world.books import Book
+from boline.world.characters import Character
+from boline.world.classes import spell_list
+from boline.world.spells import Spell
+from boline.world.things import touch
+from boline.world.world import World
+
+_MANNERS = dict.fromkeys(FROM_MEMORY, "from memory") | {"spontaneous": "at once, with no word or motion"}
+_BRIEF_MANNERS = _MANNERS | {"spontaneous": "at will"}
+
+
+class Maleficar(MagicSystem):
+    name = learns_by = "maleficar"
+    how_to_ready = "is a Maleficar, who prepares nothing and needs only `cast`"
+    how_to_learn = "is a Maleficar, who gains spells with `learn` and follows none of the Libellus's crafts"
+
+    def admit(self, world: World, character: Character) -> None:
+        if not spell_list(world, character):
+            world.forbid(
+                f"A Maleficar is a spellcaster, and {character.name} is a {character.class_name}; "
+                "choose --magic libellus."
+            )
+
+    def begin(self, world: World, character: Character) -> None:
+        abyss_of(world, character).fall_due(world)
+
+    def end(self, world: World, character: Character) -> None:
+        # The grasps stay: one shot is one shot, whatever way is followed in between.
+        abyss_of(world, character).due = None
+
+    def retire(self, world: World, character: Character) -> None:
+        if abyss := world.records.get(Abyss, character.id):
+            abyss.due = None
+
+    def forget(self, world: World, character: Character, spell: Spell) -> bool:
+        return abyss_of(world, character).grasps.pop(spell.name, None) is not None
+
+    def set_cataclysm(self, world: World, character: Character, points: int) -> None:
+        abyss_of(world, character).cataclysm = points
+
+    def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
+        abyss, level = abyss_of(world, caster), level_for(world, caster, spell)
+        known = _castable(world, caster, spell, source)
+        if not known or known.band != "spontaneous":
+            require_voice(world, caster, "cast")
+        grasp = known or Grasp()
+        cost = grasp.cost(level)
+        causes = {
+            "reading a spell not yet learnt": not known,
+            "short of Cataclysm": cost > abyss.cataclysm,
+            "owing for a failed study": abyss.owed,
+        }
+        penalty, abyss.owed, abyss.cataclysm = abyss.owed, 0, max(0, abyss.cataclysm - cost)
+        manner = _MANNERS.get(grasp.band, "from the book, taking an extra round")
+        text = f"{caster.name} casts {spell.name} {manner}: {grasp.cost_words(level)}, leaving {abyss.cataclysm}."
+        gist = f"{caster.name} casts {spell.name}."
+        world.tell(caster, "cast", "\n  ".join([text, *grasp.demands()]), openly=gist, spell=spell.name)
+        outcome = "cast"
+        if any(causes.values()):
+            outcome = cast_the_bones(world, caster, listed(cause for cause, holds in causes.items() if holds), penalty)
+        return {"outcome": outcome, "cost": cost, "spell": spell.name}
+
+    def waste(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
+        abyss, level = abyss_of(world, caster), level_for(world, caster, spell)
+        grasp = _castable(world, caster, spell, source) or Grasp()
+        abyss.cataclysm = max(0, abyss.cataclysm - grasp.cost(level))
+        world.tell(caster, "spent", f"It costs {caster.name} {grasp.cost_words(level)}, leaving {abyss.cataclysm}.")
+        return {"cost": grasp.cost(level)}
+
+    def magic(self, world: World, character: Character) -> Magic:
+        abyss, ready, bookless = abyss_of(world, character), [], []
+        for spell in known_spells(world, character):
+            grasp, level = _grasp(world, character, spell) or Grasp(), level_for(world, character, spell)
+            if _lacks_book(world, character, spell, grasp):
+                bookless.append(spell.name)
+                continue
+            short = ", so Casts the Bones" if grasp.cost(level) > abyss.cataclysm else ""
+            note = f"{_BRIEF_MANNERS.get(grasp.band, 'book')}; costs {grasp.cost(level)}{short}"
+            ready.append(Ready(spell=spell.name, level=level, note=note, demands=grasp.demands()))
+        failed = [name for name, grasp in abyss.grasps.items() if grasp.band in FAILED and name not in character.learnt]
+        notes = [grasp.affliction for grasp in abyss.grasps.values() if grasp.complication not in (None, "side-effect")]
+        notes += [f"Cannot be cast without the book: {listed(bookless)}."] if bookless else []
+        notes += [f"Failed, and lost for good: {listed(failed)}."] if failed else []
+        owed = [f"The next casting must Cast the Bones, at -{abyss.owed}."] if abyss.owed else []
+        return Magic(ready=ready, cataclysm=abyss.cataclysm, notes=notes + owed, lapsing=owed)
+
+    def spell_facts(self, world: World, character: Character, spell: Spell) -> tuple[Result, list[str]]:
+        grasp = _grasp(world, character, spell) or abyss_of(world, character).grasps.get(spell.name)
+        level = level_for(world, character, spell)
+        if not grasp:
+            return {**structs.asdict(Grasp()), "band": None, "cost": level}, ["The one shot at it is still to come."]
+        rolled = "" if grasp.variance is None else f" (variance {grasp.variance:+})"
+        lines = [f"Band {grasp.band}{rolled}: {MEANINGS[grasp.band]}."]
+        if grasp.band not in FAILED:
+            lines += [
+                f"Costs {grasp.cost_words(level)}.",
+                *dict.fromkeys(filter(None, [*grasp.demands(), grasp.affliction])),
+            ]
+        return {**structs.asdict(grasp), "cost": grasp.cost(level)}, lines
+
+    def briefing(self, world: World) -> list[str]:
+        zones = world.records.all(Zone)
+        return [f"{zone.describe(world)}." for zone in zones if world.refereeing or zone.owner == world.viewer]
+
+
+def _grasp(world: World, caster: Character, spell: Spell) -> Grasp | None:
+    """How a spell is held, if it is known at all."""
+    if not knows(world, caster, spell):
+        return None
+    rolled = abyss_of(world, caster).grasps.get(spell.name)
+    if rolled and rolled.band not in FAILED:
+        return rolled
+    return Grasp(band="memory" if is_prayer(world, caster, spell) else "book")
+
+
+def _lacks_book(world: World, caster: Character, spell: Spell, grasp: Grasp) -> bool:
+    return grasp.band not in FROM_MEMORY and not readable_copy(world, caster, spell.name)
+
+
+def _castable(world: World, caster: Character, spell: Spell, source: Book | None) -> Grasp | None:
+    """Open the book, if one is needed, and give the caster's grasp of the spell, if there is one."""
+    known = _grasp(world, caster, spell)
+    if source:
+        require_reading(world, caster, source, open_at(world, caster, source, spell.name))
+    elif known and known.band not in FROM_MEMORY:
+        if book := readable_copy(world, caster, spell.name):
+            touch(world, book, caster)
+        else:
+            world.forbid(f"{caster.name} needs a book with {spell.name} in it; any copy in a known tongue will do.")
+    if not known and spell.name in abyss_of(world, caster).grasps:
+        world.forbid(f"{caster.name} failed to learn {spell.name}, and can never cast it, even from a copy.")
+    elif not known and not source:
+        world.forbid(f"{caster.name} has not learnt {spell.name}; read it from a copy with --from, or `learn` it.")
+    return known
+
+
+HOOKS = Maleficar()

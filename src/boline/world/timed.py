@@ -1,0 +1,21 @@
+"""Things that fall due."""
+
+from typing import ClassVar
+
+from boline.world.records import Due
+from boline.world.world import World
+
+
+class Timed(Due, kw_only=True):
+    """A thing that falls due."""
+
+    daily: ClassVar[bool] = False
+    """Falls due once for each move of the clock, on the day on which the move ends."""
+    routine: ClassVar[bool] = False
+    """Not worth waiting for."""
+    perishable: ClassVar[bool] = False
+    """Something is lost when it falls due, so another player may not run its time out unasked."""
+
+    def fall_due(self, world: World) -> None:
+        """Do what happens, and move or clear `due`."""
+        raise NotImplementedError
