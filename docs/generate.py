@@ -5,9 +5,9 @@ from pathlib import Path
 from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE
 from boline.cli.help import ODDS, description, option_help, option_name
 from boline.commands import by_task
-from boline.engine.queries.rules import rules_page
 from boline.engine.registry import REGISTRY
 from boline.plugin.fields import fields_of
+from boline.plugin.rulebook import rules_in
 from boline.plugin.system import command_in
 from boline.text import listed
 
@@ -64,24 +64,32 @@ def reference():
 
 
 def system_page(system):
-    title, _, body = rules_page(system).strip().partition("\n")
-    rows = [
-        (
-            f"`{switch.name}`",
-            f"`{switch.default}`",
-            ", ".join(code(set(switch.choices) - {switch.default})),
-            switch.help,
-        )
-        for switch in system.switches
-    ]
+    title, _, body = REGISTRY.rules_page(system).strip().partition("\n")
     source = NOTICE.format(f"src/{system.package.replace('.', '/')}/rules.md")
-    switches = ["", "## Switches", "", "`boline set SWITCH VALUE` changes one for a campaign, from then on."]
-    return [title, "", source, body, *switches, *table(("Switch", "Default", "Or", "Meaning"), rows)]
+    return [title, "", source, body, "", "Every figure on this page is a [house rule](rulebooks.md)."]
+
+
+def rulebooks():
+    lines = ["# The rulebooks", "", NOTICE.format("each system's rulebook.py"), ""]
+    lines.append("Every [house rule](house-rules.md), with its published value.")
+    for system, rulebook in REGISTRY.rulebooks():
+        rows = [
+            (
+                f"`{name}`",
+                f"`{rule.default}`",
+                rule.bounds,
+                f"{rule.group}{': ' * bool(rule.group)}{rule.label}. {rule.why}".strip(),
+            )
+            for name, rule in rules_in(rulebook).items()
+        ]
+        lines += ["", f"## {system.title}", *table(("Rule", "Published", "Bounds", "Meaning"), rows)]
+    return lines
 
 
 def pages():
     written = {
         "commands.md": reference(),
+        "rulebooks.md": rulebooks(),
         **{f"{name}.md": system_page(each) for name, each in REGISTRY.systems.items()},
     }
     return {Path(__file__).with_name(name): "\n".join(lines) + "\n" for name, lines in written.items()}

@@ -14,6 +14,7 @@ COMMANDS = {
     **dict.fromkeys(
         ("export ledger", "export spells", "export base", "export table"), "boline.exchange.exports.spreadsheets"
     ),
+    **dict.fromkeys(("import rules", "export rules"), "boline.exchange.house_rules"),
     "export campaign": "boline.exchange.exports.campaign",
     **dict.fromkeys(
         ("print grimoire", "print cards", "print handout", "print screen"), "boline.exchange.printing.commands"

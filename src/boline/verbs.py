@@ -5,8 +5,9 @@ from boline.engine.actions.casting import Cast, Drop
 from boline.engine.actions.characters import Forget, Heal, Hurt, LevelUp, Retire
 from boline.engine.actions.curses import Cross, Handle, LiftCurse, PlaceCurse, RevealCurse, SendCurse, StrikeCurse
 from boline.engine.actions.generate import GenerateCaster, GenerateGrimoire
+from boline.engine.actions.house_rules import SetSwitch
 from boline.engine.actions.money import Earn, Pay
-from boline.engine.actions.referee import AnswerRuling, Reveal, SetSwitch, WriteNote
+from boline.engine.actions.referee import AnswerRuling, Reveal, WriteNote
 from boline.engine.actions.sheets import AddCharacter, SetCharacter
 from boline.engine.actions.spells import AddSpell, ProposeSpell, SetSpell
 from boline.engine.actions.table_rolls import ReplaceTable, RestoreTable, RollOnTable
@@ -27,6 +28,7 @@ from boline.engine.undo import Redo, Undo
 from boline.exchange.exports.campaign import ExportCampaign
 from boline.exchange.exports.spreadsheets import ExportBase, ExportLedger, ExportSpells, ExportTable
 from boline.exchange.exports.writings import ExportChronicle, ExportSheet
+from boline.exchange.house_rules import ExportRules, ImportRules
 from boline.exchange.imports.actions import ImportBase, ImportCharacter, ImportParty, ImportSpells, ImportTable
 from boline.exchange.printing.commands import PrintCards, PrintGrimoire, PrintHandout, PrintScreen
 from boline.systems.candle.advice import AdvisePrepare
@@ -94,6 +96,7 @@ __all__ = [
     "ExportCampaign",
     "ExportChronicle",
     "ExportLedger",
+    "ExportRules",
     "ExportSheet",
     "ExportSpells",
     "ExportTable",
@@ -108,6 +111,7 @@ __all__ = [
     "ImportBase",
     "ImportCharacter",
     "ImportParty",
+    "ImportRules",
     "ImportSpells",
     "ImportTable",
     "Inbox",

@@ -43,9 +43,11 @@ def test_every_command_is_explained_with_an_example(name):
     assert {word for word in words if word.startswith("--")} <= flags | {"--campaign", "--json"}
 
 
-def test_every_switch_is_explained():
-    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
-    assert all(switch.help.endswith(".") and f"`{name}`" in manual for name, switch in REGISTRY.switches.items())
+def test_every_house_rule_has_a_label_and_bounds_that_hold_its_published_value():
+    for rule in REGISTRY.house_rules().values():
+        assert rule.label[0].isupper()
+        assert rule.bounds or rule.tidy
+        assert rule.read(rule.default) == rule.default
 
 
 @pages_with("console")

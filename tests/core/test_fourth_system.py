@@ -33,7 +33,7 @@ def test_one_folder_and_one_line_add_a_system(tmp_path):
     package = shutil.copytree(Path(boline.__file__).parent, tmp_path / "boline")
     shutil.copytree(EXAMPLE, package / "systems" / "plain")
     rules = package / "engine" / "registry.py"
-    rules.write_bytes(rules.read_bytes().replace(b'maleficar",\n', b'maleficar",\n    "boline.systems.plain",\n', 1))
+    rules.write_bytes(rules.read_bytes().replace(b'"maleficar"]', b'"maleficar", "plain"]', 1))
 
     def type_line(*words, stdin=""):
         environment = os.environ | {"PYTHONPATH": str(tmp_path), "BOLINE_CAMPAIGN": str(tmp_path / "game.boline")}

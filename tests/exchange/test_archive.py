@@ -134,7 +134,7 @@ def test_damage_is_not_passed_on(game, table, column):
         ("clock", {"now": -5}, "the clock is set before"),
         ("clock", {"now": 10**11}, "do not agree with the clock"),
         ("settings", {"switches": {"candle.stars": "maybe"}}, "candle.stars is on or off"),
-        ("settings", {"switches": {"gravity": "off"}}, 'no switch is called "gravity"'),
+        ("settings", {"switches": {"gravity": "off"}}, 'No house rule is called "gravity"'),
         ("settings", {"replaced": {"bones": 4}}, "cannot be replaced by table 4"),
     ],
 )

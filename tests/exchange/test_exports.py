@@ -105,7 +105,7 @@ def test_twins_give_the_players_the_same_bytes_and_the_referee_the_difference(tw
 def test_no_export_escapes_the_twins():
     tried = {" ".join(line.split()[:2]) for line in FOR_GRETA + FOR_THE_REFEREE}
     offered = {name for name in COMMANDS if name.split()[0] in ("export", "print")}
-    assert offered - tried == {"export base", "export table", "print screen"}
+    assert offered - tried == {"export base", "export rules", "export table", "print screen"}
 
 
 def test_a_player_is_refused_what_is_not_theirs(party):

@@ -8,10 +8,9 @@ from html import unescape
 
 import pytest
 
-from boline.engine.registry import REGISTRY
 from boline.exchange.printing.cards import faces
-from boline.exchange.printing.panels import MOST_BONES_LETTERS, MOST_BONES_ROWS
 from boline.exchange.printing.printed_spell import Leaf
+from boline.systems.maleficar.panel import MOST_BONES_LETTERS, MOST_BONES_ROWS
 from boline.world.spells import rulebook
 
 HOSTILE = '</style></title><script>alert("x")</script><img src=//x.example>{{ 7 * 7 }}'
@@ -94,7 +93,7 @@ def test_the_screen_has_the_rules_figures(game):
         *("+13 and up", "0 to +6 needs", "−7 to −9", "−13 and down", "11 to 13, insanity", "8 to 10 fails"),
     ):
         assert expected in text
-    assert all(name in text for name in REGISTRY.switches)
+    assert "all is as published" in text
 
 
 @pytest.mark.parametrize(

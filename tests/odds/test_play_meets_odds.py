@@ -27,7 +27,7 @@ def played(game, line, read):
     action, seen = parse(split_words(line)).command, Counter()
     with game.campaign.reading() as stored:
         for seed in range(TRIES):
-            world = type(stored)(game.campaign.shelf, stored.rules, stored.viewer, Cup(seed=str(seed)))
+            world = type(stored)(game.campaign.shelf, stored.registry, stored.viewer, Cup(seed=str(seed)))
             result = action.play(world)
             advance(world, world.now + 100 * 24 * 60)
             seen[read(result, world.events)] += 1

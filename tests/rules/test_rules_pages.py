@@ -5,7 +5,6 @@ import re
 import pytest
 
 from boline.commands import COMMANDS
-from boline.engine.queries.rules import rules_page
 from boline.engine.registry import REGISTRY
 from boline.plugin.fields import fields_of
 from boline.plugin.system import command_in
@@ -15,21 +14,22 @@ every_system = pytest.mark.parametrize("system", REGISTRY.systems.values(), ids=
 
 
 @every_system
-def test_a_page_credits_its_blog_and_names_its_switches(system):
-    page = rules_page(system)
+def test_a_page_credits_its_blog_and_names_no_rule_that_is_not_there(system):
+    page = REGISTRY.rules_page(system)
     assert system.credit in page
-    assert [switch.name for switch in system.switches if f"`{switch.name}`" not in page] == []
+    for name in re.findall(rf"`({system.name}\.[a-z.-]*[a-z])`", page):
+        assert any(f"{rule}.".startswith(f"{name}.") for rule in REGISTRY.house_rules())
 
 
 @every_system
 def test_every_option_on_a_page_exists(system):
     fields = [field for name, module in COMMANDS.items() for field in fields_of(command_in(module, name))]
     flags = {flag for field in fields for flag in (field.flag, field.opposite)} | {"--force", "--roll"}
-    assert set(re.findall(r"--[a-z][a-z-]*", rules_page(system))) <= flags
+    assert set(re.findall(r"--[a-z][a-z-]*", REGISTRY.rules_page(system))) <= flags
 
 
 def test_the_printed_table_of_works_is_the_one_played():
-    page = rules_page(REGISTRY.systems["libellus"])
+    page = REGISTRY.rules_page(REGISTRY.systems["libellus"])
     for row in activities().values():
         if row.daily_cost:
             facility = f"{row.facility_per_level // 100:,}" if row.facility_per_level else "none"
@@ -56,7 +56,7 @@ def test_rules_left_to_the_table_can_be_looked_up(game, topic, words):
 def test_a_page_is_shown_without_its_markdown_and_loses_no_word(game, system):
     shown = game(f"rules {system.name}").text
     assert not re.search(r"[`*|#]", shown)
-    page = re.sub(r".*\n\|---.*", "", rules_page(system))  # a wide table loses its first heading
+    page = re.sub(r".*\n\|---.*", "", REGISTRY.rules_page(system))  # a wide table loses its first heading
     assert set(re.findall(r"\w+", page.lower())) <= set(re.findall(r"\w+", shown.lower()))
 
 

@@ -53,6 +53,7 @@ FILES = {
     "import table": b"d4 Omens\n1 Crows\n2 Frost\n3-4 A bell\n",
     "import character": b"Name,Class,Level\nMarthe,Magic-User,2\n",
     "import party": b"Name,Class,Level\nPieter,Fighter,2\nLiesl,Cleric,3\n",
+    "import rules": b"[common]\nrest-hours = 7\n",
     "import base": b"Class,Level,Magic,Breath,Paralyze,Poison,Device,1,2\nWitch,1,14,16,13,13,13,1,0\n",
 }
 """Samples for the commands that read a file."""
@@ -200,8 +201,9 @@ class Chance:
             return self._number(field, is_wild)
         if is_wild:
             return choose(ODD_WORDS)
-        if field.key == "value" and (switch := REGISTRY.switches.get(given.get("switch"))):
-            return choose([*switch.choices, switch.default, *(["2", "1d4 days"] if switch.tidy else [])])
+        if field.key == "value" and (rule := REGISTRY.house_rules().get(given.get("switch"))):
+            bounds = [str(bound) for bound in (rule.field.least, rule.field.most) if bound is not None]
+            return choose([*rule.choices, *bounds, "default", *([] if rule.choices else ["2", "1d4", "1d4 days"])])
         if field.key in WORDS:
             return choose(WORDS[field.key])
         if field.key == "victim" or "kind" in given:

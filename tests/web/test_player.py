@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from boline.commands import COMMANDS, command_named
-from boline.engine.registry import CORE, REGISTRY, SYSTEMS
+from boline.engine.registry import CORE, REGISTRY
 from boline.plugin.system import Registry
 
 PARTY = ("Greta", "Anselm", "Crispin", "Vesna", "Jost")
@@ -75,10 +75,11 @@ def test_a_layman_gets_works_when_the_referee_allows_lay_rituals(table):
 
 def test_a_system_with_no_pages_of_its_own_is_still_played(serve, game, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "docs" / "examples")
-    added = Registry(CORE, [*SYSTEMS, "plain"])
-    for register in ("systems", "commands", "records", "switches"):
+    added = Registry(CORE, [*(system.package for system in REGISTRY.systems.values()), "plain"])
+    for register in ("systems", "commands", "records"):
         for name, entry in getattr(added, register).items():
             monkeypatch.setitem(getattr(REGISTRY, register), name, entry)
+    monkeypatch.setattr(REGISTRY, "every", added.every)
     monkeypatch.setitem(COMMANDS, "ready", added.commands["ready"])
     game("character add Ulla --class magic-user --spells Sleep")
     # The choices of --magic were fixed before this system was added.

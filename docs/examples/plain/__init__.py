@@ -1,6 +1,6 @@
 """Memorising by the book: an example of a fourth system."""
 
-from boline.plugin.system import Switch, System
+from boline.plugin.system import System
 
 SYSTEM = System(
     name="plain",
@@ -8,5 +8,4 @@ SYSTEM = System(
     package=__name__,
     commands={"casting": ("ready",)},
     records={"mind": "casting"},
-    switches=(Switch("plain.needs-book", "on", "Whether a spell is readied only from a book in hand.", ("on", "off")),),
 )

@@ -9,15 +9,16 @@ from boline.common.spell_lists import is_prayer, knows, level_for
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Result, Who, about
 from boline.plugin.hooks import Magic, MagicSystem, Ready
-from boline.plugin.system import switch_of
 from boline.text import listed
 from boline.world.books import Book, learnt_page, missing_page
-from boline.world.calendar import HOUR, last_dawn
+from boline.world.calendar import last_dawn
 from boline.world.characters import Character
 from boline.world.classes import slots
 from boline.world.records import Record, renamed
 from boline.world.spells import Spell
 from boline.world.world import World
+
+from .rulebook import PlainRules
 
 
 class Mind(Record, kw_only=True):
@@ -48,11 +49,12 @@ class MakeReady(Action, frozen=True):
     def play(self, world: World) -> Result:
         caster = find_actor(world, self.name)
         require_way(world, caster, "plain")
+        rules = PlainRules.of(world)
         mind, free, chosen = mind_of(world, caster), slots(world, caster), []
         if mind.day == last_dawn(world.now):
             world.forbid(f"{caster.name} has chosen today's spells, and must wait for dawn.")
         for spell in find_spells(world, self.spells):
-            needs_book = switch_of(world, "plain.needs-book") == "on" and not is_prayer(world, caster, spell)
+            needs_book = rules.needs_book and not is_prayer(world, caster, spell)
             if not knows(world, caster, spell) or (needs_book and not learnt_page(world, caster, spell.name)):
                 world.forbid(missing_page(caster, spell.name))
             level = level_for(world, caster, spell)
@@ -61,9 +63,9 @@ class MakeReady(Action, frozen=True):
                 world.forbid(f"{caster.name} has no slot of level {level} left for {spell.name}.")
             chosen.append((spell.name, level))
         mind.held, mind.day = chosen, last_dawn(world.now)
-        occupy(world, [caster], free_from(world, caster), HOUR)
+        occupy(world, [caster], free_from(world, caster), rules.minutes)
         world.tell(caster, "readied", f"{caster.name} readies {listed(name for name, _ in chosen)}.")
-        return {"minutes": HOUR}
+        return {"minutes": rules.minutes}
 
 
 class ByTheBook(MagicSystem):

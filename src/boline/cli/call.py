@@ -1,5 +1,7 @@
 """One command as it was typed, and the commands that only a terminal has."""
 
+import os
+
 from msgspec import Struct
 
 from boline.dice.source import REFEREE
@@ -33,6 +35,11 @@ class Call(Struct, kw_only=True):
     ask: bool = False
     json: bool = False
     output: str = ""
+
+    def has_campaign(self) -> bool:
+        from boline.cli.current import named_path, remembered_path
+
+        return bool(self.path) or os.path.isfile(named_path("") or remembered_path())
 
     def open(self) -> Campaign:
         from boline.cli.current import campaign_path

@@ -5,6 +5,7 @@ from textwrap import fill
 from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE, find_command, lead_with_command
 from boline.cli.wrapping import terminal_width
 from boline.commands import by_task
+from boline.engine.registry import REGISTRY
 from boline.engine.reply import Reply
 from boline.plugin.commands import Command
 from boline.plugin.fields import Field, fields_of
@@ -50,7 +51,7 @@ def assist(words: list[str]) -> Reply:
 
 
 def description(cls: type[Command]) -> str:
-    return " ".join((cls.__doc__ or "").split())
+    return REGISTRY.filled(" ".join((cls.__doc__ or "").split()))
 
 
 def option_name(field: Field) -> str:
@@ -69,7 +70,7 @@ def option_help(field: Field) -> str:
         f"Default {field.default}." if field.default and field.type is not bool and not field.many else "",
         "Referee only." if field.referee else "",
     ]
-    return " ".join(filter(None, [field.help, *marks]))
+    return " ".join(filter(None, [REGISTRY.filled(field.help), *marks]))
 
 
 def _width() -> int:

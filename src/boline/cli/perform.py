@@ -23,7 +23,7 @@ def perform(call: Call) -> Reply | None:
         if call.viewer != REFEREE and not command.players:
             raise Refusal(f"`{command.command()}` is for the referee.")
         return command.run(call)
-    if isinstance(command, Calculation):
+    if isinstance(command, Calculation) and not (command.follows_rules and call.has_campaign()):
         return perform_in(None, call)
     with call.open() as campaign:
         attended = sys.stdin.isatty() and sys.stderr.isatty() and not (call.json or call.force)
@@ -37,7 +37,7 @@ def perform_in(campaign: Campaign | None, call: Call, seed: str | None = None, a
     seed, answers = seed or os.urandom(16).hex(), list[list[int]]()
     while True:
         try:
-            if isinstance(call.command, Calculation):
+            if isinstance(call.command, Calculation) and not campaign:
                 from boline.engine.calculator import reckon
 
                 return reckon(call.command, faces=call.faces, ask=call.ask, answers=answers, seed=seed)
@@ -64,7 +64,7 @@ def _odds(campaign: Campaign | None, call: Call) -> Reply:
 
     if call.faces or call.ask:
         raise Refusal("`odds` rolls nothing, so it takes no --roll or --ask.")
-    if isinstance(call.command, Calculation):
+    if isinstance(call.command, Calculation) and not campaign:
         return odds_reply(reckon_odds(call.command))
     assert campaign
     return odds_reply(campaign.odds(call.command, viewer=call.viewer, force=call.force))

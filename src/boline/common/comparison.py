@@ -15,6 +15,7 @@ class Supposing(Struct, frozen=True):
 
     means: Means
     switches: dict[str, str]
+    """The house rules, for a rulebook's `under`."""
 
 
 class Casting(Struct, frozen=True, kw_only=True):

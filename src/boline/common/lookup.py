@@ -12,7 +12,7 @@ from boline.common.reading import makes_out, open_at
 from boline.common.works import works_of
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
-from boline.plugin.system import system_of
+from boline.plugin.system import registry_of, system_of
 from boline.text import count, fold, listed, suggestion
 from boline.world.books import Book, Page
 from boline.world.characters import Character
@@ -98,6 +98,19 @@ def require_able(world: World, character: Character) -> None:
         world.forbid(f"{character.name} {state}; the referee can bring a character back with `retire --back`.")
     elif character.hp <= 0:
         world.forbid(f"{character.name} is at {character.hp} hit points, and can do nothing; see `heal`.")
+
+
+def kinds_of_gear(world: World) -> list[str]:
+    return [gear for hooks in registry_of(world).all_hooks() for gear in hooks.gear(world)]
+
+
+def find_gear(world: World, names: Iterable[str], owner: Character) -> list[str]:
+    """What a character already has can be kept, even if a house rule no longer names it."""
+    kinds, found = kinds_of_gear(world), {fold(name).replace(" ", "-"): name for name in names}
+    for gear, name in found.items():
+        if gear not in kinds and gear not in owner.gear:
+            raise Refusal(f'Gear is {listed(kinds, "or")}, not "{name}"; a house rule can add more.')
+    return list(found)
 
 
 def _in_sight(world: World, things: Iterable[T]) -> list[T]:

@@ -1,15 +1,13 @@
 """Rest: waits count towards it, and an act, harm or being kept awake breaks it."""
 
+from boline.common.rulebook import Common
 from boline.world.calendar import HOUR
 from boline.world.characters import Character
 from boline.world.world import World
 
-REST = 6 * HOUR
-REST_KEEPS = 12 * HOUR
-
 
 def is_rested(world: World, character: Character, at: int) -> bool:
-    return at - _woke(world, character) <= REST_KEEPS
+    return at - _woke(world, character) <= Common.of(world).rest_keeps * HOUR
 
 
 def break_rest(world: World, character: Character) -> None:
@@ -18,4 +16,5 @@ def break_rest(world: World, character: Character) -> None:
 
 def _woke(world: World, character: Character) -> int:
     """When the last whole rest ended."""
-    return world.clock.woke if world.clock.waited - character.waited >= REST else character.woke
+    whole = world.clock.waited - character.waited >= Common.of(world).rest_hours * HOUR
+    return world.clock.woke if whole else character.woke

@@ -2,7 +2,6 @@
 
 import os
 from functools import cache
-from importlib import import_module
 
 from boline.dice.rows import Row
 from boline.errors import Refusal
@@ -25,12 +24,12 @@ class RollTable(Named, kw_only=True):
 
 def built_in_table(system: System, name: str) -> RollTable:
     die, title = system.tables[name]
-    return RollTable(name=title, die=die, rows=_rows(system.package, name))
+    return RollTable(name=title, die=die, rows=_rows(system.folder, name))
 
 
 @cache
-def _rows(package: str, name: str) -> list[Row]:
-    folder = os.path.join(import_module(package).__path__[0], "data")
+def _rows(system_folder: str, name: str) -> list[Row]:
+    folder = os.path.join(system_folder, "data")
     return [Row(int(low), int(high), text) for low, high, text in read_rows(folder, f"{name}.csv")]
 
 

@@ -5,17 +5,16 @@ from heapq import heapify, heappop, heappush
 from typing import cast
 
 from boline.common.rest import break_rest
+from boline.common.rulebook import Common
 from boline.dice.source import REFEREE
 from boline.errors import Refusal
+from boline.plugin.system import registry_of
 from boline.world.calendar import HOUR, LONGEST_WAIT, last_dawn, span_words
 from boline.world.characters import Character
 from boline.world.inbox import AwaitsReferee
 from boline.world.records import Key
 from boline.world.timed import Timed
 from boline.world.world import World
-
-LONGEST_UNASKED = 9 * HOUR
-_EVERYDAY = ("purse", "cataclysm")
 
 Turn = tuple[int, str, int]
 
@@ -27,7 +26,7 @@ def _timed(world: World, until: int) -> Mapping[Key, Timed]:
 def advance(world: World, end: int, *, resting: bool = False, until_news: bool = False) -> None:
     """Go from one thing that falls due to the next, so that the cost is by events and not by days."""
     clock, timed, arrivals = world.clock, _timed(world, end), cast("list[Timed]", world.records.arrivals)
-    reached = clock.now
+    reached, everyday = clock.now, {"purse", *registry_of(world).routine}
 
     def turn(record: Timed | None) -> Turn | None:
         if not record or record.due is None or record.due > end:
@@ -50,7 +49,7 @@ def advance(world: World, end: int, *, resting: bool = False, until_news: bool =
             reached, told, arrived = max(reached, clock.now), len(world.events), len(arrivals)
             with world.falling_due():
                 record.fall_due(world)
-            if until_news and end > reached and any(event.kind not in _EVERYDAY for event in world.events[told:]):
+            if until_news and end > reached and any(event.kind not in everyday for event in world.events[told:]):
                 end = reached
                 break
             for again in filter(None, map(turn, [record, *arrivals[arrived:]])):
@@ -118,7 +117,7 @@ def occupy(world: World, characters: list[Character], start: int, minutes: int) 
 
 
 def _require_considerate(world: World, end: int, minutes: int) -> None:
-    if minutes > LONGEST_UNASKED:
+    if minutes > Common.of(world).unasked_hours * HOUR:
         raise AwaitsReferee(f"would take {span_words(minutes)}")
     for record in _timed(world, end).values():
         runs_out = record.perishable and record.due and record.due <= end and record.owner != world.viewer

@@ -1,5 +1,6 @@
 """A spell as it stands to one character: its list, its level, and whether it is known."""
 
+from boline.common.rulebook import Common
 from boline.plugin.system import system_of
 from boline.world.characters import CLERIC, MAGIC_USER, Character
 from boline.world.classes import spell_list
@@ -48,7 +49,9 @@ def level_for(world: World, character: Character, spell: Spell) -> int:
     own = spell_list(world, character)
     if own in spell.levels:
         return spell.levels[own]
-    return min(spell.levels.values()) + system_of(world, character).levels_off_list(world, character)
+    more = system_of(world, character).levels_off_list(world, character)
+    usual = Common.of(world).other_list if own else 0
+    return min(spell.levels.values()) + (usual if more is None else more)
 
 
 def ability_for(world: World, character: Character, spell: Spell) -> tuple[str, int]:

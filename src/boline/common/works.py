@@ -1,6 +1,6 @@
 """Long works: what every system's weeks of labour have in common."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal, cast
+from typing import TYPE_CHECKING, ClassVar, Literal, TypeVar, cast
 
 from msgspec import Struct
 
@@ -46,6 +46,8 @@ class Work(Timed, kw_only=True):
     spell: str
     scholar: int | None = None
     """The retainer who does it, leaving the owner free."""
+    rules: dict[str, str] | None = None
+    """The house rules under which it began. One from format 1 has no note of them, and follows those in force."""
     needs: list[int] = []
     """The books and items that it is done from, into or upon."""
 
@@ -105,9 +107,18 @@ class Work(Timed, kw_only=True):
         self.spell = renamed(self.spell, old, new)
 
 
+W = TypeVar("W", bound=Work)
+
+
 def works_of(world: World, character: Character) -> list[Work]:
     found = [work for kind in registry_of(world).work_kinds for work in world.records.of_kind(kind, owner=character.id)]
     return cast("list[Work]", found)
+
+
+def begin(world: World, work: W) -> W:
+    """No later change of the rules reaches back into it."""
+    work.rules = dict(world.settings.switches)
+    return world.records.add(work)
 
 
 def own_works(world: World, character: Character) -> list[Work]:

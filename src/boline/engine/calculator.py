@@ -1,15 +1,18 @@
 """Commands that need no campaign."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from boline.dice.cup import Cup, Faces
 from boline.dice.source import REFEREE
 from boline.engine.permission import permit
+from boline.engine.registry import REGISTRY
 from boline.engine.reply import Reply, reply_to
 from boline.errors import Refusal
-from boline.plugin.commands import Calculation
+from boline.plugin.commands import Answer, Calculation
 from boline.plugin.fields import checked
+from boline.plugin.house import House
+from boline.text import listed
 
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
@@ -18,19 +21,34 @@ if TYPE_CHECKING:
 def reckon(
     command: Calculation,
     *,
+    rules: Mapping[str, str] = {},
     faces: Faces | None = None,
     ask: bool = False,
     answers: Iterable[Sequence[int]] = (),
     seed: str | None = None,
 ) -> Reply:
-    """Roll or work out a command from bare numbers. The dice options are those of `Campaign.do`."""
+    """Roll or work out a command from bare numbers, under any house rules. The dice options are `Campaign.do`'s."""
     permit(command, REFEREE, force=False, faces=faces or {})
     cup = Cup(faces, seed=seed, ask=ask, answers=answers)
-    return reply_to(checked(command).reckon(cup), cup)
+    command = checked(command)
+    answer = command.calculate(house := _house(rules, cup))
+    return reply_to(Answer("\n".join([answer.text, *_notes(command, house)]), answer.result), cup)
 
 
-def reckon_odds(command: Calculation) -> "Odds":
-    odds = checked(command).odds()
+def reckon_odds(command: Calculation, *, rules: Mapping[str, str] = {}) -> "Odds":
+    odds = checked(command).odds(house := _house(rules, Cup()))
     if not odds:
         raise Refusal(f"`{command.command()}` rolls no dice, so it has no odds.")
+    odds.notes += _notes(command, house)
     return odds
+
+
+def _house(rules: Mapping[str, str], cup: Cup) -> House:
+    return House(REGISTRY, REGISTRY.changed({}, rules) if rules else {}, cup)
+
+
+def _notes(command: Calculation, house: House) -> list[str]:
+    """A figure that is not the published one must not pass for it."""
+    own = [name for name, system in REGISTRY.systems.items() if command.command() in system.command_modules()]
+    changes = [f"{name} {value}" for name, value in house.changes.items() if name.partition(".")[0] in own]
+    return [f"House rules: {listed(changes)}."] if changes else []

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from msgspec import Raw, json
 
@@ -54,7 +54,7 @@ class JournalCommand(Command, frozen=True):
         """What a person should agree to first, if anything."""
         return ""
 
-    def recall(self, world: World, campaign: "Campaign") -> Answer:
+    def recall(self, world: World, campaign: "Campaign") -> Answer[Any]:
         raise NotImplementedError
 
 
@@ -165,7 +165,9 @@ class Campaign:
                     raise Unconfirmed(warning)
                 reply = reply_to(command.recall(world, self), cup)
             elif isinstance(command, Calculation):
-                reply = reply_to(command.reckon(cup), cup)
+                from boline.engine.calculator import reckon
+
+                reply = reckon(command, rules=world.settings.switches, faces=faces, ask=ask, answers=answers, seed=seed)
             else:
                 raise Misuse(f"`{command.command()}` is not done inside a campaign.")
             if writes and key:
@@ -186,11 +188,20 @@ class Campaign:
     def odds(self, action: Command, *, viewer: Viewer = REFEREE, force: bool = False) -> "Odds":
         """The exact odds of an act, from what the viewer knows. Nothing is rolled and nothing is kept."""
         action = checked(action)
+        if isinstance(action, Calculation):
+            from boline.engine.calculator import reckon_odds
+
+            return reckon_odds(action, rules=self.house_rules())
         if not isinstance(action, Action) or isinstance(action, Query) or not action.has_odds:
             raise Refusal(f"`{action.command()}` is not an act, so it has no odds.")
         with self.reading(viewer, rehearsal=True, force=force) as world:
             permit(action, world.viewer, force=force, faces={}, supposing=True)
             return action.odds(world)
+
+    def house_rules(self) -> dict[str, str]:
+        """The rules that differ from the published ones. Every player may know them."""
+        with self.reading(EVERYONE) as world:
+            return world.settings.switches
 
     def briefing(self, viewer: Viewer = REFEREE) -> "Briefing":
         """This and the next two are `show`, `show NAME` and `log`, as typed views."""
@@ -226,7 +237,7 @@ class Campaign:
                 self.file.copy_first("import")
             self._commit(world, cup, spoken(action) + (" --force" if world.force else ""), began)
         if world.refereeing:
-            result = result | world.secret_results
+            result = {**result, **world.secret_results}
         return reply_to(Answer("", result), cup, world.events, world.settings.calendar)
 
     def _commit(self, world: World, cup: Cup, command: str, began: int) -> None:

@@ -1,5 +1,7 @@
 """A player's act that touches someone else, put to the referee as a question."""
 
+from typing import Any
+
 from boline.common.lookup import find_book, find_character, find_thing
 from boline.dice.cup import Faces
 from boline.plugin.commands import Action, Result
@@ -20,7 +22,7 @@ def put_to_referee(world: World, action: Action, faces: Faces, reason: str) -> R
     return {"outcome": "awaits-referee"}
 
 
-def _in_full(world: World, action: Action, player: Character) -> Result:
+def _in_full(world: World, action: Action, player: Character) -> dict[str, Any]:
     """Part of a name could mean something else to the referee, who sees more."""
 
     def whole(pick: str, name: str) -> str:

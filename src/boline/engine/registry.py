@@ -1,33 +1,33 @@
 """The systems in play, and the commands and records that they all share."""
 
+from typing import Literal, get_args
+
 from boline.plugin.system import Registry, System
 
-SYSTEMS = [
-    "boline.systems.libellus",
-    "boline.systems.candle",
-    "boline.systems.maleficar",
-]
+MagicName = Literal["libellus", "candle", "maleficar"]
+"""The systems in play, each by the name of its folder. A new character follows the first."""
 
 _COMMANDS = {
-    "engine.queries.show": ("show", "inbox"),
-    "engine.queries.shelves": ("books", "book show", "items", "spells", "spell show"),
-    "engine.queries.rules": ("rules",),
-    "engine.queries.table_lists": ("tables", "table show"),
-    "engine.queries.history": ("log", "ledger"),
-    "engine.queries.recap": ("recap",),
-    "engine.undo": ("undo", "redo"),
-    "engine.striking.command": ("strike",),
-    "engine.roll": ("roll",),
-    "engine.compare.command": ("compare",),
-    "engine.actions.time": ("wait", "rest"),
-    "engine.actions.referee": ("set", "answer", "note", "reveal"),
-    "engine.actions.tidying": ("rename", "remove"),
-    "engine.actions.sheets": ("character add", "character set"),
-    "engine.actions.characters": ("level-up", "retire", "forget", "hurt", "heal"),
-    "engine.actions.money": ("earn", "pay"),
-    "engine.actions.books": ("book add", "book set", "book open", "book read"),
-    "engine.actions.things": ("item add", "item set", "give", "use"),
-    "engine.actions.curses": (
+    "boline.engine.queries.show": ("show", "inbox"),
+    "boline.engine.queries.shelves": ("books", "book show", "items", "spells", "spell show"),
+    "boline.engine.queries.rules": ("rules",),
+    "boline.engine.queries.table_lists": ("tables", "table show"),
+    "boline.engine.queries.history": ("log", "ledger"),
+    "boline.engine.queries.recap": ("recap",),
+    "boline.engine.undo": ("undo", "redo"),
+    "boline.engine.striking.command": ("strike",),
+    "boline.engine.roll": ("roll",),
+    "boline.engine.compare.command": ("compare",),
+    "boline.engine.actions.time": ("wait", "rest"),
+    "boline.engine.actions.house_rules": ("set",),
+    "boline.engine.actions.referee": ("answer", "note", "reveal"),
+    "boline.engine.actions.tidying": ("rename", "remove"),
+    "boline.engine.actions.sheets": ("character add", "character set"),
+    "boline.engine.actions.characters": ("level-up", "retire", "forget", "hurt", "heal"),
+    "boline.engine.actions.money": ("earn", "pay"),
+    "boline.engine.actions.books": ("book add", "book set", "book open", "book read"),
+    "boline.engine.actions.things": ("item add", "item set", "give", "use"),
+    "boline.engine.actions.curses": (
         "curse place",
         "curse reveal",
         "curse lift",
@@ -36,32 +36,33 @@ _COMMANDS = {
         "handle",
         "cross",
     ),
-    "engine.actions.spells": ("spell add", "spell set", "spell propose"),
-    "engine.actions.casting": ("cast", "drop"),
-    "engine.actions.works": ("interrupt", "resume", "abandon", "work set"),
-    "engine.actions.table_rolls": ("table roll", "table replace", "table restore"),
-    "engine.actions.generate": ("generate grimoire", "generate caster"),
+    "boline.engine.actions.spells": ("spell add", "spell set", "spell propose"),
+    "boline.engine.actions.casting": ("cast", "drop"),
+    "boline.engine.actions.works": ("interrupt", "resume", "abandon", "work set"),
+    "boline.engine.actions.table_rolls": ("table roll", "table replace", "table restore"),
+    "boline.engine.actions.generate": ("generate grimoire", "generate caster"),
 }
 
 CORE = System(
-    name="core",
-    title="The campaign",
-    package="boline",
+    name="common",
+    title="All systems",
+    package="boline.common",
     commands=_COMMANDS,
     records={
-        "settings": "world.world",
-        "clock": "world.world",
-        "character": "world.characters",
-        "class": "world.base",
-        "spell": "world.spells",
-        "book": "world.books",
-        "item": "world.things",
-        "ruling": "world.inbox",
-        "table": "common.roll_tables",
-        "strike": "world.strikes",
+        "settings": "boline.world.world",
+        "clock": "boline.world.world",
+        "character": "boline.world.characters",
+        "class": "boline.world.base",
+        "spell": "boline.world.spells",
+        "book": "boline.world.books",
+        "item": "boline.world.things",
+        "ruling": "boline.world.inbox",
+        "table": "boline.common.roll_tables",
+        "strike": "boline.world.strikes",
     },
     rolls=("dice", "table", "spell", "save", "error", "generate", "points"),
-    secret_rolls=("fault",),
+    routine=("time",),
+    bookkeeping=("purse", "sheet", "book", "deferred", "awake"),
 )
 
-REGISTRY = Registry(CORE, SYSTEMS)
+REGISTRY = Registry(CORE, [f"boline.systems.{name}" for name in get_args(MagicName)])

@@ -68,7 +68,7 @@ def event_line(event: Event, calendar: Calendar) -> str:
     return f"{event.mark}{when}{event.text}"
 
 
-def reply_to(answer: Answer, cup: Cup, events: Iterable[Event] = (), calendar: Calendar = "gregorian") -> Reply:
+def reply_to(answer: Answer[object], cup: Cup, events: Iterable[Event] = (), calendar: Calendar = "gregorian") -> Reply:
     events = seen_events(events, cup.roller)
     lines = [*(event_line(event, calendar) for event in events), *filter(None, [answer.text])]
     if left_over := cup.left_over():

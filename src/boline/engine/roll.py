@@ -1,10 +1,11 @@
 """Plain dice."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from boline.dice.notation import parse
-from boline.dice.source import EVERYONE, Dice, Roll
+from boline.dice.source import EVERYONE, Roll
 from boline.plugin.commands import Answer, Calculation, about
+from boline.plugin.house import House
 
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
@@ -15,15 +16,17 @@ class RollDice(Calculation, frozen=True):
 
     usage = "roll DICE..."
     example = "roll 3d6+2"
+    follows_rules = False
 
     dice: Annotated[str, about("Like 3d6+2, d%, 1d20x100 or 4d6kh3.")]
 
-    def reckon(self, dice: Dice) -> Answer:
+    def calculate(self, house: House) -> Answer[Any]:
+        dice = house.dice
         total = dice.total(Roll("dice", seen_by=(EVERYONE,)), self.dice)
         faces = "" if total.faces in ((), (total.value,)) else f" {list(total.faces)}"
         return Answer(f"{total.notation}{faces} = {total.value:,}", {"total": total.value})
 
-    def odds(self) -> "Odds":
+    def odds(self, house: House) -> "Odds":
         from boline.dice.totals import totals
         from boline.dice.weights import Weights
         from boline.plugin.odds import Odds

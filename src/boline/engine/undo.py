@@ -1,6 +1,6 @@
 """Undo and redo. Both swap stored bodies, so neither rolls a die or runs a rule."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Raw
 
@@ -43,7 +43,7 @@ class Undo(JournalCommand, frozen=True):
         clock = f", and the clock to {world.when(began)}" if began != world.now else ""
         return "\n".join([f"This takes back {count(self.steps, 'action')}{clock}:", *lines])
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
         journal = campaign.journal
         _require("undo", self.steps, journal.head)
         # A run of undos is one version: the play as it stood before the first.
@@ -61,7 +61,7 @@ class Redo(JournalCommand, frozen=True):
 
     steps: Steps = 1
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
         journal, branches = campaign.journal, Branches(campaign.file)
         hint = " `boline versions` lists the play that was undone earlier." if branches.marks() else ""
         _require("redo", self.steps, journal.last - journal.head, hint)
@@ -87,7 +87,7 @@ def _require(verb: str, steps: int, most: int, hint: str = "") -> None:
         raise Refusal(f"Boline can {verb} {count(most, 'action')} here, not {steps:,}.")
 
 
-def _report(done: str, commands: list[str]) -> Answer:
+def _report(done: str, commands: list[str]) -> Answer[Any]:
     lines = [f"{done}: {command}" for command in commands[:MOST_NAMED]]
     if len(commands) > MOST_NAMED:
         lines.append(f"...and {len(commands) - MOST_NAMED:,} more.")

@@ -13,8 +13,6 @@ from boline.dice.notation import parse
 from boline.engine.registry import REGISTRY
 from boline.errors import Refusal
 from boline.storage.journal import Entry
-from boline.systems.maleficar.obsession import Obsession
-from boline.systems.maleficar.opposed import WEEKS
 from boline.text import fold, printable, printable_lines
 from boline.world.base import HIGHEST_SPELL_LEVEL, SAVES, ClassTable, built_in_classes
 from boline.world.books import Book
@@ -133,6 +131,7 @@ class State:
             require(known, f'no spell is called "{spell}"')
         try:
             self._vet_figures(record)
+            record.vet()
         except Refusal as refusal:
             raise ValueError(str(refusal)) from None
 
@@ -142,9 +141,7 @@ class State:
     def _vet_figures(self, record: Record) -> None:
         match record:
             case Settings():
-                for name, value in record.switches.items():
-                    require(name in REGISTRY.switches, f'no switch is called "{name}"')
-                    require(REGISTRY.switches[name].read(value) == value, f'{name} is not written as "{value}"')
+                _vet_rules(record.switches)
                 for name, id in record.replaced.items():
                     there = name in REGISTRY.tables and (RollTable.kind, id) in self.records
                     require(there, f'"{name}" cannot be replaced by table {id}')
@@ -155,8 +152,8 @@ class State:
             case Book():
                 for page in record.pages:
                     self._vet_id(page.id)
-            case Obsession():
-                require(record.aids.weeks in WEEKS, f"its weeks are not from {WEEKS[0]} to {WEEKS[-1]}")
+            case Work():
+                _vet_rules(record.rules or {})
             case Spell():
                 levels = set(record.levels.values())
                 require(levels and levels <= set(range(1, HIGHEST_SPELL_LEVEL + 1)), "its levels are not from 1 to 9")
@@ -176,6 +173,13 @@ class State:
         require(1 <= character.level <= HIGHEST_LEVEL, f"the level is not from 1 to {HIGHEST_LEVEL}")
         require(min(character.intelligence, character.wisdom) >= 3, "an ability score is below 3")
         require(min(character.purse, character.supplies, *character.facilities.values()) >= 0, "a sum is below 0")
+
+
+def _vet_rules(changes: dict[str, str]) -> None:
+    for name, value in changes.items():
+        rule = REGISTRY.house_rule(name, changes)
+        require((rule.name, rule.read(value)) == (name, value), f'{name} is not written as "{value}"')
+    REGISTRY.changed(changes, {})
 
 
 def _spells_named_by(record: Record) -> list[str]:

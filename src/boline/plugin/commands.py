@@ -1,16 +1,19 @@
 """Commands, each described once: the record gives the terminal's command, the web's form and the reference page."""
 
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar
 
 from msgspec import Meta, Struct
 
 from boline.world.world import World
 
 if TYPE_CHECKING:
-    from boline.dice.source import Dice
+    from boline.plugin.house import House
     from boline.plugin.odds import Odds
 
-Result = dict[str, Any]
+Result = Mapping[str, object]
+"""Each command declares its own, as a `TypedDict`."""
+R_co = TypeVar("R_co", covariant=True)
 
 LONGEST_NAME = 200
 LONGEST_TEXT = 20_000
@@ -38,9 +41,9 @@ Note = Annotated[str, about("The referee's private note.", prose=True)]
 AidHours = Annotated[float, about("How many hours a magical reading aid lasts.", 0, 1000)]
 
 
-class Answer(Struct, frozen=True):
+class Answer(Struct, Generic[R_co], frozen=True):
     text: str
-    result: Any
+    result: R_co
 
 
 class Command(Struct, frozen=True):
@@ -74,7 +77,7 @@ class Action(Command, frozen=True):
         """Rehearse the whole act for each way that its dice can fall. An act with many dice does better than this."""
         from boline.plugin.odds import rehearsed
 
-        return rehearsed(self, world)
+        return rehearsed(world, lambda rehearsal: self.outcome(self.play(rehearsal)))
 
     def previews(self) -> bool:
         """Whether to say what would happen, and keep none of it."""
@@ -87,17 +90,18 @@ class Action(Command, frozen=True):
 class Query(Command, frozen=True):
     """Reads the campaign."""
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         raise NotImplementedError
 
 
 class Calculation(Command, frozen=True):
-    """Needs no campaign."""
+    """Needs no campaign. Where there is one, it follows that campaign's house rules."""
 
     players = True
+    follows_rules: ClassVar[bool] = True
 
-    def reckon(self, dice: "Dice") -> Answer:
+    def calculate(self, house: "House") -> Answer[Any]:
         raise NotImplementedError
 
-    def odds(self) -> "Odds | None":
+    def odds(self, house: "House") -> "Odds | None":
         return None

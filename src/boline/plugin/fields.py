@@ -2,7 +2,7 @@
 
 import builtins
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
@@ -39,6 +39,7 @@ class Field(Struct, frozen=True, kw_only=True):
     default: Any
     position: int | None
     help: str
+    """It may name house rules in braces, which `Registry.filled` fills in."""
     least: float | None
     most: float | None
     pick: str = ""
@@ -49,6 +50,8 @@ class Field(Struct, frozen=True, kw_only=True):
     largest: int = 0
     path: bool = False
     dice: bool = False
+    title: str = ""
+    """What a refusal calls it, if not by its option or its place."""
 
     @property
     def flag(self) -> str:
@@ -61,22 +64,27 @@ class Field(Struct, frozen=True, kw_only=True):
 
     @property
     def label(self) -> str:
-        return self.flag if self.position is None else self.key.upper()
+        return self.title or (self.flag if self.position is None else self.key.upper())
+
+
+def annotations_of(cls: type) -> dict[str, Any]:
+    hints: dict[str, Any] = {}
+    for ancestor in reversed(cls.__mro__):
+        hints |= getattr(ancestor, "__annotations__", {})
+    return hints
 
 
 @cache
 def fields_of(cls: type[Command]) -> tuple[Field, ...]:
-    hints: dict[str, Any] = {}
-    for ancestor in reversed(cls.__mro__):
-        hints |= getattr(ancestor, "__annotations__", {})
+    hints = annotations_of(cls)
     positions = [word.strip("[].").lower() for word in cls.usage.split() if word.isupper()]
     names = cls.__struct_fields__
     defaults = [*[msgspec.NODEFAULT] * (len(names) - len(cls.__struct_defaults__)), *cls.__struct_defaults__]
     described = zip(names, cls.__struct_encode_fields__, defaults, strict=True)
-    return tuple(_describe(name, key, hints[name], default, positions) for name, key, default in described)
+    return tuple(describe(name, hints[name], default, key, positions) for name, key, default in described)
 
 
-def _describe(attribute: str, key: str, hint: Any, default: Any, positions: list[str]) -> Field:
+def describe(attribute: str, hint: Any, default: Any, key: str = "", positions: Sequence[str] = ()) -> Field:
     meta, many, choices = Meta(), False, ()
     while origin := get_origin(hint):
         hint, *others = arguments = get_args(hint)
@@ -111,7 +119,7 @@ def build(cls: type[C], given: Mapping[str, Any]) -> C:
             raise Misuse(f'`{cls.command()}` takes no "{printable(key)}".{suggestion(key, fields)}')
         if value is not None:
             field = fields[key]
-            values[field.attribute] = _read_list(field, value) if field.many else _read(field, value)
+            values[field.attribute] = _read_list(field, value) if field.many else read_value(field, value)
     for field in fields.values():
         if field.required and values.get(field.attribute, "") in ("", ()):
             raise Misuse(f"`{cls.command()}` needs {field.label}. For example: {cls.example}")
@@ -191,10 +199,10 @@ def _read_list(field: Field, value: object) -> tuple[Any, ...]:
     parts = [parts[place] for place in given]
     if len(parts) == 1 and isinstance(parts[0], str) and fold(parts[0]) == "none":
         return ()
-    return tuple(_read(field, part) for part in parts)
+    return tuple(read_value(field, part) for part in parts)
 
 
-def _read(field: Field, value: Any) -> Any:
+def read_value(field: Field, value: Any) -> Any:
     if field.dice and not re.search(r"[dD][\d%]", str(value)):
         field = msgspec.structs.replace(field, type=int)
     if field.type is str and isinstance(value, str):

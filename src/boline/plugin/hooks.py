@@ -6,15 +6,13 @@ from msgspec import Struct
 
 from boline.errors import Refusal
 from boline.world.characters import Character
-from boline.world.classes import spell_list
 from boline.world.spells import Spell
 from boline.world.world import World
 
 if TYPE_CHECKING:
     from boline.plugin.commands import Result
     from boline.world.books import Book
-
-OTHER_LIST = 1
+    from boline.world.things import Item
 
 
 class Ready(Struct, kw_only=True):
@@ -36,13 +34,28 @@ class Slots(Struct):
     """The spells in them, whatever their own levels."""
 
 
+class Pool(Struct):
+    """Points that spells are paid for with."""
+
+    name: str
+    points: int
+
+
+class Activation(Struct, kw_only=True):
+    works: bool
+    level: int
+    """The level at which its spell takes effect."""
+    manner: str = ""
+    """Words to follow "Jost uses Ward"."""
+
+
 class Magic(Struct, kw_only=True):
     """A way's part of the sheet. Its player sees all of it."""
 
     ready: list[Ready] = []
     prepared: list[str] = []
     slots: list[Slots] = []
-    cataclysm: int | None = None
+    pool: Pool | None = None
     notes: list[str] = []
     lapsing: list[str] = []
 
@@ -87,9 +100,20 @@ class MagicSystem:
         """The character has fewer slots than before. Let go of the spells that no longer fit, and name them."""
         return []
 
-    def levels_off_list(self, world: World, character: Character) -> int:
-        """How many levels higher a spell counts when it is not on the character's own list."""
-        return OTHER_LIST if spell_list(world, character) else 0
+    def levels_off_list(self, world: World, character: Character) -> int | None:
+        """How many levels higher a spell counts when it is not on the character's own list, if not as usual."""
+        return None
+
+    def gear(self, world: World) -> list[str]:
+        """The kinds of gear that this system has a use for."""
+        return []
+
+    def book_enters(self, world: World, book: "Book") -> None:
+        """Any book, whoever holds it, is put into play."""
+
+    def activate(self, world: World, user: Character, item: "Item", ally: Character) -> "Activation":
+        """Someone, of any way of magic, tries an item of one of this system's forms."""
+        raise NotImplementedError
 
     def drop(self, world: World, caster: Character, spell: Spell) -> None:
         raise Refusal(f"{caster.name} {self.how_to_ready}, so there is nothing to drop.")
@@ -101,8 +125,8 @@ class MagicSystem:
         """Give what a new level brings to those who learn by this way, and name the spell if there is one."""
         return None
 
-    def set_cataclysm(self, world: World, character: Character, points: int) -> None:
-        raise Refusal(f"{character.name} {self.how_to_ready}, and has no Cataclysm.")
+    def set_pool(self, world: World, character: Character, points: int) -> None:
+        raise Refusal(f"{character.name} {self.how_to_ready}, and has no pool of points.")
 
     def magic(self, world: World, character: Character) -> Magic:
         raise NotImplementedError

@@ -1,6 +1,6 @@
 """The odds of an act."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -9,9 +9,6 @@ from boline.dice.source import Dice, is_seen
 from boline.dice.weights import Weights
 from boline.world.events import Event
 from boline.world.world import World
-
-if TYPE_CHECKING:
-    from boline.plugin.commands import Action
 
 
 class Odds(Struct, kw_only=True):
@@ -28,12 +25,12 @@ class Odds(Struct, kw_only=True):
     """What the viewer would be told, for an act that rolls no dice."""
 
 
-def rehearsed(action: "Action", world: World) -> Odds:
+def rehearsed(world: World, play: Callable[[World], str]) -> Odds:
     events: list[Event] = []
 
     def rehearse(dice: Dice) -> tuple[str, bool]:
         rehearsal = world.afresh(dice)
-        outcome = action.outcome(action.play(rehearsal))
+        outcome = play(rehearsal)
         events[:] = rehearsal.events
         return outcome, any(event.kind == "curse" for event in events)
 

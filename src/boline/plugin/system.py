@@ -1,58 +1,37 @@
-"""How a system of magic plugs in: what it declares, and the way of magic that it gives a character."""
+"""How a system of magic plugs in: what it declares, and the registry of all that are in play."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
 from msgspec import Struct
 
 from boline.errors import Refusal
-from boline.text import fold, listed, suggestion
+from boline.text import fold, suggestion
 from boline.world.characters import Character
 from boline.world.world import World
 
 if TYPE_CHECKING:
     from boline.plugin.commands import Command
     from boline.plugin.hooks import MagicSystem
+    from boline.plugin.rulebook import HouseRule, Rulebook
     from boline.world.records import Record
 
 
-class Switch(Struct, frozen=True):
-    name: str
-    default: str
-    help: str
-    choices: tuple[str, ...] = ()
-    tidy: Callable[[str], str] | None = None
-    """Checks a value that is not one of a few choices, and gives it in its standard form."""
-
-    def read(self, value: str) -> str:
-        if fold(value) in self.choices:
-            return fold(value)
-        if self.tidy:
-            return self.tidy(value)
-        raise Refusal(f'{self.name} is {listed(self.choices, "or")}, not "{value}".')
-
-
-def whole_number(least: int, most: int) -> Callable[[str], str]:
-    def tidy(value: str) -> str:
-        if not (value.isdecimal() and len(value) < 10 and least <= int(value) <= most):
-            raise Refusal(f'That switch takes a whole number from {least} to {most:,}, not "{value}".')
-        return str(int(value))
-
-    return tidy
-
-
 class System(Struct, frozen=True, kw_only=True):
-    """Everything is named by module, and imported only when it is needed."""
+    """Everything is named by module, and imported only when it is needed.
+
+    These modules of its package are found by their names: `casting`, whose `HOOKS` is its `MagicSystem`; and, if it has
+    them, `rulebook` (`RULEBOOK`), `comparison` (`COMPARISON`) and `panel` (`panel`).
+    """
 
     name: str
     title: str
     package: str
-    hooks: str = "casting"
-    """The module whose `HOOKS` is this system's way of magic."""
-    comparison: str = ""
-    """The module whose `COMPARISON` is this system's part in `compare`, if it has one."""
     credit: str = ""
     commands: dict[str, tuple[str, ...]] = {}
     """The commands that each module defines."""
@@ -60,14 +39,29 @@ class System(Struct, frozen=True, kw_only=True):
     """The module that defines each kind of record."""
     works: tuple[str, ...] = ()
     """Which of its records are long works."""
-    switches: tuple[Switch, ...] = ()
+    item_forms: tuple[str, ...] = ()
+    """The forms of item that its `activate` hook works."""
     rolls: tuple[str, ...] = ()
     secret_rolls: tuple[str, ...] = ()
+    routine: tuple[str, ...] = ()
+    """Kinds of event that come round by themselves. No wait stops for one, and no story tells it."""
+    bookkeeping: tuple[str, ...] = ()
+    """Kinds of event that the party's recap leaves out."""
     tables: dict[str, tuple[str, str]] = {}
     """The die and the title of each roll table in its data folder."""
 
+    @property
+    def folder(self) -> str:
+        return import_module(self.package).__path__[0]
+
+    def module(self, name: str) -> str:
+        return name if name.startswith("boline.") else f"{self.package}.{name}"
+
+    def part(self, name: str) -> ModuleType | None:
+        return import_module(self.module(name)) if find_spec(self.module(name)) else None
+
     def command_modules(self) -> dict[str, str]:
-        return {name: f"{self.package}.{module}" for module, names in self.commands.items() for name in names}
+        return {name: self.module(module) for module, names in self.commands.items() for name in names}
 
 
 def _classes_in(module: str, marked: str) -> list[Any]:
@@ -86,30 +80,31 @@ def _record_in(module: str, kind: str) -> "type[Record]":
     return next(each for each in records if each.kind == kind)
 
 
+@cache
+def _hooks_in(package: str) -> "MagicSystem":
+    hooks: MagicSystem = import_module(f"{package}.casting").HOOKS
+    return hooks
+
+
 class Registry:
-    """The systems in play, and the commands and records that they share."""
+    """The systems in play, and the commands, records and rules that they share."""
 
     def __init__(self, core: System, packages: list[str]) -> None:
         systems: list[System] = [import_module(package).SYSTEM for package in packages]
         self.systems = {system.name: system for system in systems}
         self.every = every = [core, *systems]
         self.commands = {name: module for each in every for name, module in each.command_modules().items()}
-        self.records = {kind: f"{each.package}.{module}" for each in every for kind, module in each.records.items()}
+        self.records = {kind: each.module(module) for each in every for kind, module in each.records.items()}
         self.work_kinds = [kind for each in every for kind in each.works]
-        self.switches = {switch.name: switch for each in every for switch in each.switches}
+        self.item_forms = {form: each.name for each in every for form in each.item_forms}
         self.secret_rolls = {name for each in every for name in each.secret_rolls}
         self.rolls = {name for each in every for name in each.rolls} | self.secret_rolls
+        self.routine = {kind for each in every for kind in each.routine}
+        self.bookkeeping = {kind for each in every for kind in each.bookkeeping}
         self.tables = {name: each for each in every for name in each.tables}
 
     def command(self, name: str) -> "type[Command]":
         return command_in(self.commands[name], name)
-
-    def switch(self, name: str) -> Switch:
-        """The switch that a typed name means."""
-        if fold(name) not in self.switches:
-            hint = suggestion(name, self.switches) or " `rules` lists them."
-            raise Refusal(f'No switch is called "{name}".{hint}')
-        return self.switches[fold(name)]
 
     def record_type(self, kind: str) -> "type[Record]":
         if kind not in self.records:
@@ -117,13 +112,63 @@ class Registry:
         return _record_in(self.records[kind], kind)
 
     def hooks(self, name: str) -> "MagicSystem":
-        return _hooks_in(f"{self.systems[name].package}.{self.systems[name].hooks}")
+        return _hooks_in(self.systems[name].package)
 
+    def all_hooks(self) -> "list[MagicSystem]":
+        return [self.hooks(name) for name in self.systems]
 
-@cache
-def _hooks_in(module: str) -> "MagicSystem":
-    hooks: MagicSystem = import_module(module).HOOKS
-    return hooks
+    def rulebooks(self) -> "Iterator[tuple[System, type[Rulebook]]]":
+        """The systems' first, and then the rules that they share."""
+        for system in [*self.every[1:], self.every[0]]:
+            if part := system.part("rulebook"):
+                yield system, part.RULEBOOK
+
+    def house_rules(self, changes: Mapping[str, str] = {}) -> "dict[str, HouseRule]":
+        from boline.plugin.rulebook import rules_in
+
+        return {name: each for _, cls in self.rulebooks() for name, each in rules_in(cls, changes).items()}
+
+    def house_rule(self, typed: str, changes: Mapping[str, str] = {}) -> "HouseRule":
+        """The rule that a typed name means. It may be a new row of a table that takes them."""
+        from boline.plugin.rulebook import open_tables
+
+        name, rules = fold(typed).replace("_", "-").replace(" ", "-"), self.house_rules(changes)
+        if name in rules:
+            return rules[name]
+        table, _, key = name.rpartition(".")
+        for each in (each for _, cls in self.rulebooks() for each in open_tables(cls)):
+            if each.name == table:
+                return each.row(key)
+        hint = suggestion(typed, rules) or " `rules all` lists them."
+        raise Refusal(f'No house rule is called "{typed}".{hint}')
+
+    def changed(self, changes: Mapping[str, str], typed: Mapping[str, str]) -> dict[str, str]:
+        """House rules with some more, as they were typed. "default" takes one back, or all that begin with its name."""
+        changes = dict(changes)
+        for name, value in typed.items():
+            group = [each for each in self.house_rules(changes) if f".{each}.".startswith(f".{fold(name)}.")]
+            if fold(value) == "default":
+                for each in changes.copy() if fold(name) == "all" else group or [self.house_rule(name, changes).name]:
+                    changes.pop(each, None)
+                continue
+            rule = self.house_rule(name, changes)
+            changes[rule.name] = rule.read(value)
+            if changes[rule.name] == rule.default:
+                del changes[rule.name]
+        for _, cls in self.rulebooks():
+            cls.under(changes).check()
+        return changes
+
+    def filled(self, text: str, changes: Mapping[str, str] = {}) -> str:
+        """Boline's own help or rules, with the figures that they name in braces, like {common.rest_hours}."""
+        if "{" not in text:
+            return text
+        return text.format_map({cls.prefix: cls.under(changes) for _, cls in self.rulebooks()})
+
+    def rules_page(self, system: System, changes: Mapping[str, str] = {}) -> str:
+        """A system's rules, as Markdown."""
+        with open(os.path.join(system.folder, "rules.md"), encoding="utf-8") as file:
+            return self.filled(file.read(), changes)
 
 
 def registry_of(world: World) -> Registry:
@@ -135,4 +180,4 @@ def system_of(world: World, character: Character) -> "MagicSystem":
 
 
 def switch_of(world: World, name: str) -> str:
-    return world.settings.switches.get(name, registry_of(world).switches[name].default)
+    return world.settings.switches.get(name) or registry_of(world).house_rule(name).default

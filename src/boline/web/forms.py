@@ -8,6 +8,7 @@ from markupsafe import Markup
 from msgspec import Struct, structs
 from starlette.datastructures import QueryParams
 
+from boline.engine.registry import REGISTRY
 from boline.engine.views.names import names_for
 from boline.plugin.commands import Command
 from boline.plugin.fields import Field, build, fields_of
@@ -19,7 +20,7 @@ C = TypeVar("C", bound=Command)
 Widget = Literal["text", "number", "prose", "file", "select", "chips", "check"]
 
 MOST_CHIPS = 16
-_CLOSED_PICKS = ("character", "book", "item", "class", "table", "built-in-table", "switch")
+_CLOSED_PICKS = ("character", "book", "item", "class", "table", "built-in-table", "gear")
 """Those whose value must be one of the names. Any other may be new, or have too many names for a menu."""
 
 
@@ -33,7 +34,7 @@ class Control(Struct, kw_only=True):
 
 
 def help_of(cls: type[Command], *, briefly: bool = False) -> Markup:
-    text = " ".join((cls.__doc__ or "").split())
+    text = REGISTRY.filled(" ".join((cls.__doc__ or "").split()))
     return worded(f"{text.partition('. ')[0].rstrip('.')}." if briefly else text, command=cls.command())
 
 
@@ -69,7 +70,7 @@ def _control(cls: type[Command], field: Field, options: list[str], value: Any) -
     widget = _widget(field, options)
     if field.type is bool and value is None:
         widget, options = "select", ["true", "false"]
-    label, help = label_of(field, cls.command()), worded(field.help, command=cls.command())
+    label, help = label_of(field, cls.command()), worded(REGISTRY.filled(field.help), command=cls.command())
     return Control(field=field, label=label, help=help, widget=widget, options=options, value=value)
 
 

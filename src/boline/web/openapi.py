@@ -8,6 +8,7 @@ from msgspec import Struct, json
 
 from boline.commands import COMMANDS, by_task, command_named
 from boline.engine.campaign import changes_campaign
+from boline.engine.registry import REGISTRY
 from boline.engine.reply import Reply
 from boline.engine.views.briefing import Briefing, BriefingTruth
 from boline.plugin.commands import Action, Calculation, Command
@@ -102,7 +103,8 @@ def _command_paths(cls: type[Command], task: str) -> Schema:
     common = {
         "tags": [task],
         "summary": title_of(name),
-        "description": " ".join((cls.__doc__ or "").split()) + ("" if cls.players else " For the referee only."),
+        "description": REGISTRY.filled(" ".join((cls.__doc__ or "").split()))
+        + ("" if cls.players else " For the referee only."),
         "responses": _responses(_body(_named("Reply"))),
         **({"security": []} if is_open else {}),
     }
@@ -145,4 +147,4 @@ def _field_schema(field: Field) -> Schema:
         schema = {"type": "array", "items": schema}
     if field.default:
         schema["default"] = field.default
-    return {**schema, "description": field.help}
+    return {**schema, "description": REGISTRY.filled(field.help)}

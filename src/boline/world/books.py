@@ -4,7 +4,6 @@ import itertools
 
 from msgspec import Struct
 
-from boline.dice.source import Roll
 from boline.text import ordinal
 from boline.world.characters import Character
 from boline.world.inbox import Proposal
@@ -12,7 +11,6 @@ from boline.world.records import renamed
 from boline.world.things import Thing
 from boline.world.world import World
 
-FAULT_CHANCE = 10
 BOOKLESS = "bookless"
 
 
@@ -151,13 +149,6 @@ def write_waiting(world: World, character: Character) -> None:
         spell = character.unwritten.pop(0)
         world.withdraw(character, BOOKLESS)
         world.tell(character, "learnt", f"{character.name}'s {spell} is now {inscribe(world, character, spell)}.")
-
-
-def roll_faults(world: World, book: Book) -> None:
-    """Give every page its chance of a fault for each copying behind the book."""
-    for _ in range(book.copies):
-        for page in book.pages:
-            page.faulty |= world.dice.within(Roll("fault"), FAULT_CHANCE)[0]
 
 
 def fizzles(world: World, caster: Character, book_id: int | None, page_id: int | None) -> bool:

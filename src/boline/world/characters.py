@@ -8,7 +8,6 @@ from boline.world.records import Named, renamed
 
 Encumbrance = Literal["none", "light", "heavy", "severe"]
 Condition = Literal["bound", "gagged", "silenced", "hands-full"]
-Gear = Literal["athame", "boline", "staff", "focus", "holy-symbol"]
 Facility = Literal["library", "laboratory"]
 
 CLERIC = "cleric"
@@ -35,7 +34,7 @@ class Character(Named, kw_only=True):
     supplies: int = 0
     faith: str = ""
     languages: list[str] = []
-    gear: list[Gear] = []
+    gear: list[str] = []
     encumbrance: Encumbrance = "none"
     conditions: list[Condition] = []
     facilities: dict[Facility, int] = {}

@@ -39,6 +39,9 @@ class Record(Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=True):
     def rename_spell(self, old: str, new: str) -> None:
         """Records name their spells, so each that does must follow a change of name."""
 
+    def vet(self) -> None:
+        """Refuse figures that play could not have made, in a record that comes from outside."""
+
     def forget_times(self, now: int) -> None:
         """Blank whatever `strike` must leave alone: time that was spent, and the figures of a day that is over."""
 

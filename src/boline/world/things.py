@@ -14,7 +14,6 @@ Trigger = Literal["thief", "handler", "named", "threshold", "poppet"]
 Form = Literal["parchment", "charm", "potion", "device", "holy-water", "tablet", "poppet", "object"]
 Contact = Literal["handles", "steals", "crosses", "sent"]
 
-TALISMANS = ("parchment", "charm")
 NO_SHEET = 0
 """Stands for a victim who is not among the campaign's characters."""
 

@@ -8,8 +8,9 @@ from boline.engine.actions.hands import place
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Note, Result, Who, about
 from boline.plugin.fields import set_given
+from boline.plugin.system import registry_of
 from boline.text import count, fold, listed
-from boline.world.books import Book, Page, has_learnt, learn_page, roll_faults, write_waiting
+from boline.world.books import Book, Page, has_learnt, learn_page, write_waiting
 from boline.world.characters import Character
 from boline.world.spells import Spell
 from boline.world.things import Item, touch
@@ -26,7 +27,7 @@ Otherworldly = Annotated[bool, about("A tome from another world, outside these r
 
 
 class AddBook(Action, frozen=True):
-    """Put a book into play. Each copying behind it gives each page a secret 10% chance of a fault."""
+    """Put a book into play. Each copying behind it gives each page a secret chance of a fault."""
 
     usage = "book add TITLE"
     example = "book add Picatrix --owner Greta --spells Knock,Web --copies 1"
@@ -54,7 +55,8 @@ class AddBook(Action, frozen=True):
         book = Book(name=self.title, language=self.language, copies=self.copies, lock=self.lock, note=self.note)
         book.lineage, book.otherworldly = self.lineage, self.otherworldly
         _write(world, world.records.add(book), find_spells(world, self.spells))
-        roll_faults(world, book)
+        for hooks in registry_of(world).all_hooks():
+            hooks.book_enters(world, book)
         for page in _pages(world, book, self.faulty):
             page.faulty = True
         if owner:

@@ -10,12 +10,14 @@ from msgspec import field, json
 from boline.common.spell_lists import level_list, roll_spell, unknown_faces
 from boline.dice.source import Roll
 from boline.engine.actions.books import AddBook, Owner
-from boline.engine.actions.sheets import AddCharacter, MagicName
+from boline.engine.actions.sheets import AddCharacter
+from boline.engine.registry import MagicName
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Result, about
+from boline.plugin.system import system_of
 from boline.text import listed
 from boline.world.books import Book, grant
-from boline.world.characters import CLERIC, MAGIC_USER, Character, Gear
+from boline.world.characters import CLERIC, MAGIC_USER, Character
 from boline.world.classes import slots
 from boline.world.things import Trigger, aim_curse
 from boline.world.world import World
@@ -27,7 +29,6 @@ CURSE_CHANCE = 20
 LOCK_CHANCE = 15
 PRAYER_CHANCE = 15
 BOOK_TRIGGERS: tuple[Trigger, ...] = ("thief", "handler")
-DEVICES: tuple[Gear, ...] = ("athame", "boline", "staff", "focus")
 
 
 @cache
@@ -135,10 +136,11 @@ class GenerateCaster(Action, frozen=True):
             purse=level * _total(world, "3d6x10"),
             library=level * _total(world, "1d4x100"),
             magic=self.magic,
-            gear=tuple(device for device in DEVICES if _happens(world, 50)) or None,
             languages=("Latin", _pick(world, _words()["languages"])),
             role="hidden",
         ).create(world)
+        spare = (gear for gear in system_of(world, caster).gear(world) if gear not in caster.gear)
+        caster.gear += [gear for gear in spare if _happens(world, 50)]
         if not slots(world, caster):
             raise Refusal(f"A {caster.class_name} casts no spells; add one with `character add`.")
         for spell_level, number in slots(world, caster).items():

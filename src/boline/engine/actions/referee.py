@@ -1,4 +1,4 @@
-"""The referee's word: switches, rulings, notes, and what the players are shown."""
+"""The referee's word: rulings, notes, and what the players are shown."""
 
 import re
 from typing import Annotated
@@ -18,23 +18,6 @@ from boline.world.world import World
 
 Audience = Annotated[tuple[str, ...], about("The characters whose players learn of it.", pick="character")]
 Everyone = Annotated[bool, about("Every player learns of it.")]
-
-
-class SetSwitch(Action, frozen=True):
-    """Set one of the campaign's switches. It applies from now on; `rules` lists them."""
-
-    usage = "set SWITCH VALUE..."
-    example = "set libellus.lay-rituals on"
-    has_odds = False
-
-    switch: Annotated[str, about("The switch.", pick="switch")]
-    value: Annotated[str, about("Its new value.")]
-
-    def play(self, world: World) -> Result:
-        switch = registry_of(world).switch(self.switch)
-        value = world.settings.switches[switch.name] = switch.read(self.value)
-        world.announce("switch", f"{switch.name} is now {value}.")
-        return {"switch": switch.name, "value": value}
 
 
 class AnswerRuling(Action, frozen=True):

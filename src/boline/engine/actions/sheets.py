@@ -1,14 +1,14 @@
 """Making characters, and setting the figures on their sheets."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import field, structs
 
 from boline.common.harm import disturb, follow_hit_points
-from boline.common.lookup import find_character, find_spells, require_findable
+from boline.common.lookup import find_character, find_gear, find_spells, require_findable
 from boline.common.spell_lists import knows, roll_spell
 from boline.common.works import own_works
-from boline.engine.registry import REGISTRY
+from boline.engine.registry import REGISTRY, MagicName
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Note, Result, Who, about, money
 from boline.plugin.fields import set_given, spoken_options
@@ -17,16 +17,11 @@ from boline.plugin.system import system_of
 from boline.text import listed
 from boline.world.base import HIGHEST_SPELL_LEVEL, Traits
 from boline.world.books import grant, own_book
-from boline.world.characters import CLERIC, MAGIC_USER, Character, Condition, Encumbrance, Gear
+from boline.world.characters import CLERIC, MAGIC_USER, Character, Condition, Encumbrance
 from boline.world.classes import class_table, find_class, slots
 from boline.world.money import hundredths
 from boline.world.purse import earn
 from boline.world.world import World
-
-if TYPE_CHECKING:
-    MagicName = str
-else:
-    MagicName = Literal[tuple(REGISTRY.systems)]
 
 Score = Annotated[int, about("The ability score. A new character has 10.", 3, 25)]
 Role = Annotated[Literal["player", "npc", "hidden"], about("A player's, the referee's, or the referee's and unknown.")]
@@ -48,9 +43,9 @@ class SheetEdit(Action, frozen=True, kw_only=True):
     hp: Annotated[int, about("Hit points. A new character has the class's average.", -99, 9999)] | None = None
     max_hp: Annotated[int, about("Hit points when whole.", 1, 9999)] | None = None
     purse: Annotated[float, money("Coins in the purse.")] | None = None
-    magic: Annotated[MagicName, about("The way of magic. A new character follows the Libellus.")] | None = None
+    magic: Annotated[MagicName, about("The way of magic.")] | None = None
     spells: Annotated[tuple[str, ...], about("Spells to write, learnt, in the spellbook.", pick="spell")] | None = None
-    gear: Annotated[tuple[Gear, ...], about("Magical gear, or none.")] | None = None
+    gear: Annotated[tuple[str, ...], about("Magical gear, or none.", pick="gear")] | None = None
     faith: Annotated[str, about("Religion. Only a Catholic blesses holy water.")] | None = None
     languages: Annotated[tuple[str, ...], about("Languages read, or none.")] | None = None
     library: Annotated[float, money("The library's value.")] | None = None
@@ -69,7 +64,9 @@ class SheetEdit(Action, frozen=True, kw_only=True):
     def apply(self, world: World, character: Character) -> None:
         set_given(self, character, "level", "intelligence", "wisdom", "max_hp", "hp")
         set_given(self, character, "faith", "encumbrance", "note", "magic")
-        for name in ("languages", "gear", "conditions"):
+        if self.gear is not None:
+            character.gear = find_gear(world, self.gear, character)
+        for name in ("languages", "conditions"):
             if (values := getattr(self, name)) is not None:
                 setattr(character, name, list(dict.fromkeys(values)))
         if self.max_hp and self.hp is None:
@@ -83,7 +80,7 @@ class SheetEdit(Action, frozen=True, kw_only=True):
     def apply_magic(self, world: World, character: Character) -> None:
         """What the character's way keeps, once that way is settled."""
         if self.cataclysm is not None:
-            system_of(world, character).set_cataclysm(world, character, self.cataclysm)
+            system_of(world, character).set_pool(world, character, self.cataclysm)
         if self.prepared is not None:
             spells = find_spells(world, self.prepared)
             system_of(world, character).hold(world, character, spells)
@@ -133,7 +130,7 @@ class AddCharacter(SheetEdit, frozen=True):
         require_new_name(world, self.name)
         table = find_class(world, self.class_name)
         traits = world.base.traits.get(table.name, Traits())
-        level, magic = self.level or 1, self.magic or next(iter(REGISTRY.systems))
+        level, magic = self.level or 1, self.magic or get_args(MagicName)[0]
         character = Character(name=self.name, class_name=table.name, magic=magic)
         character.free_at, character.woke, character.waited = world.now, world.now, world.clock.waited
         character.hp = character.max_hp = max(1, self.max_hp or self.hp or traits.usual_hp(level))

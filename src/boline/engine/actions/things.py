@@ -3,18 +3,17 @@
 from typing import Annotated
 
 from boline.common.lookup import find_actor, find_character, find_item, find_spell, find_thing
-from boline.common.saves import saving_throw
 from boline.common.schedule import end_sitting, stir
 from boline.engine.actions.books import Owner, require_new_title
 from boline.engine.actions.hands import hand_over, place
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Note, Result, ThingName, Who, about
 from boline.plugin.fields import set_given
-from boline.plugin.system import system_of
+from boline.plugin.hooks import Activation
+from boline.plugin.system import registry_of, system_of
 from boline.text import count
 from boline.world.characters import Character
-from boline.world.classes import caster_level, spell_list
-from boline.world.things import TALISMANS, Form, Item, charges_words, require_holding, touch
+from boline.world.things import Form, Item, charges_words, require_holding, touch
 from boline.world.world import World
 
 ItemName = Annotated[str, about("The item.", pick="item")]
@@ -30,7 +29,7 @@ class AddItem(Action, frozen=True):
     has_odds = False
 
     item: Annotated[str, about("The new item's name.")]
-    form: Annotated[Form, about("A parchment or a charm is a talisman; a device is a wand or the like.")] = "object"
+    form: Annotated[Form, about("What it is. A device is a wand or the like.")] = "object"
     spell: Annotated[str, about("The spell in it.", pick="spell")] = ""
     charges: Charges = 1
     level: MakerLevel = 1
@@ -40,7 +39,7 @@ class AddItem(Action, frozen=True):
 
     def play(self, world: World) -> Result:
         require_new_title(world, self.item)
-        if bool(self.spell) != (self.form in (*TALISMANS, "potion", "device")):
+        if bool(self.spell) != (self.form in (*registry_of(world).item_forms, "potion", "device")):
             raise Refusal("A parchment, charm, potion or device needs a --spell, and no other --form can hold one.")
         item = Item(name=self.item, form=self.form, unidentified=self.unidentified, note=self.note)
         item.spell = find_spell(world, self.spell).name if self.spell else ""
@@ -109,7 +108,7 @@ class Give(Action, frozen=True):
 
 
 class Use(Action, frozen=True):
-    """Activate a talisman or a device, drink a potion, or throw holy water."""
+    """Activate an item, drink a potion, or throw holy water."""
 
     usage = "use NAME ITEM..."
     example = "use Jost Ward"
@@ -117,24 +116,30 @@ class Use(Action, frozen=True):
 
     name: Who
     item: ItemName
-    on: Annotated[str, about("A willing ally who wears the talisman or drinks the potion.", pick="character")] = ""
+    on: Annotated[str, about("A willing ally who wears it or drinks it.", pick="character")] = ""
 
     def play(self, world: World) -> Result:
         user = find_actor(world, self.name)
         item = find_item(world, self.item, user)
         ally = find_character(world, self.on) if self.on else user
-        _check_use(world, user, item, ally)
+        require_holding(world, user, item)
+        if not item.unidentified:
+            _require_charge(world, item)
         stir(world, user)
         end_sitting(world, user)
         touch(world, item, user)
-        if item.form in TALISMANS and not _wakes(world, user, item):
-            return {"outcome": "inert", "caster_level": caster_level(world, user)}
+        if system := registry_of(world).item_forms.get(item.form):
+            activation = registry_of(world).hooks(system).activate(world, user, item, ally)
+        else:
+            activation = Activation(works=True, level=next(iter(item.charges), 1))
+        level = activation.level
+        if not activation.works:
+            return {"outcome": "inert", "caster_level": level}
         # That an unidentified item is empty comes out only when it would otherwise have worked.
         _require_charge(world, item)
-        maker_level = item.charges.pop(0) if item.charges else 1
-        level = caster_level(world, user) if item.form in TALISMANS else maker_level
+        del item.charges[:1]
         item.unidentified = False
-        text = _use_words(user, item, ally, level)
+        text = _use_words(user, item, ally, activation)
         witnesses = [user] if ally is user or user.hidden else [user, ally]
         gist = f"{user.name} uses {item.name}{f' on {ally.name}' * (ally is not user)}."
         world.tell(witnesses, "used", text, openly=not item.covert and gist, spell=item.spell, caster_level=level)
@@ -144,37 +149,17 @@ class Use(Action, frozen=True):
         return {"outcome": "activated", "caster_level": level, "spell": item.spell}
 
 
-def _check_use(world: World, user: Character, item: Item, ally: Character) -> None:
-    require_holding(world, user, item)
-    if not item.unidentified:
-        _require_charge(world, item)
-    if item.form in TALISMANS:
-        if hindrance := user.hindrance("gagged", "silenced"):
-            world.forbid(f"{user.name} is {hindrance}, and a talisman needs free speech; see `character set`.")
-        if ally is not user and not spell_list(world, user):
-            world.forbid(f"Only a spellcaster can work a talisman for another; give {item.name} to {ally.name}.")
-
-
 def _require_charge(world: World, item: Item) -> None:
     if not item.charges:
         world.forbid(f"{item.name} has no magic in it to use; the referee can charge it with `item set`.")
 
 
-def _use_words(user: Character, item: Item, ally: Character, level: int) -> str:
+def _use_words(user: Character, item: Item, ally: Character, activation: Activation) -> str:
     left = charges_words(item.form, len(item.charges))
     if not item.spell:
         # Holy water holds no spell. Nor, in a player's odds, does an unidentified item, whose charges are unknown.
         return f"{user.name} uses {item.name}{f'; {left} left' if item.form == 'holy-water' else ''}."
     # A wand is pointed at whatever its user likes.
     target = "" if item.form == "device" and ally is user else f" on {ally.name}"
-    manner = ", standing still for a round" if item.form in TALISMANS else ""
+    manner, level = activation.manner, activation.level
     return f"{user.name} uses {item.name}{manner}: {item.spell} takes effect{target}, at level {level}; {left} left."
-
-
-def _wakes(world: World, user: Character, talisman: Item) -> bool:
-    if spell_list(world, user):
-        return True
-    saved, working = saving_throw(world, user).roll(world.dice, user.roll("save"))
-    verdict = "it wakes" if saved else "nothing happens, and nothing is spent; try again next round"
-    world.tell(user, "save", f"{user.name} concentrates on {talisman.name}. {working}: {verdict}.")
-    return saved

@@ -6,7 +6,7 @@ from msgspec import field
 
 from boline.common import schedule
 from boline.common.lookup import find_characters
-from boline.common.rest import REST
+from boline.common.rulebook import Common
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Action, Result, about
 from boline.text import fold
@@ -47,7 +47,7 @@ class Wait(Action, frozen=True):
 
 
 class Rest(Action, frozen=True):
-    """Everyone rests for six hours."""
+    """Everyone rests for {common.rest_hours} hours."""
 
     usage = "rest"
     example = "rest --except Jost"
@@ -56,7 +56,7 @@ class Rest(Action, frozen=True):
     awake: Awake = field(default=(), name="except")
 
     def play(self, world: World) -> Result:
-        return _pass_time(world, world.now + REST, self.awake, "The party rests")
+        return _pass_time(world, world.now + Common.of(world).rest_hours * calendar.HOUR, self.awake, "The party rests")
 
 
 def _pass_time(world: World, end: int | None, names: tuple[str, ...], words: str) -> Result:

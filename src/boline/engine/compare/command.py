@@ -2,17 +2,18 @@
 
 import csv
 import io
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import field
 
 from boline.common.calculator import BaseGame, Score, magic_user
 from boline.common.comparison import Means, Supposing
-from boline.dice.source import Dice
-from boline.engine.compare.survey import MEASURES, Measure, Row, comparisons, read_switches, survey
+from boline.engine.compare.survey import MEASURES, Measure, Row, comparisons, survey
 from boline.engine.registry import REGISTRY
+from boline.errors import Misuse
 from boline.plugin.commands import Answer, Calculation, about
 from boline.plugin.figures import bar, columns, decimal_places, percent
+from boline.plugin.house import House
 from boline.text import listed, ordinal
 from boline.world.base import HIGHEST_SPELL_LEVEL
 
@@ -25,7 +26,7 @@ SpellLevel = Annotated[
 
 
 class Compare(Calculation, frozen=True, kw_only=True):
-    """Set the systems side by side, level by level. It needs no campaign."""
+    """Set the systems side by side, level by level, and any house rules beside the published ones."""
 
     usage = "compare"
     example = "compare --means poor --set candle.max-candles=3"
@@ -36,43 +37,59 @@ class Compare(Calculation, frozen=True, kw_only=True):
     intelligence: Score = field(default=13, name="int")
     means: Annotated[Means, about("What the caster has to spend on gear, rooms and help.")] = "usual"
     base: BaseGame = "lotfp"
-    switches: Annotated[tuple[str, ...], about("Switches to try, each as NAME=VALUE.")] = field(default=(), name="set")
+    switches: Annotated[tuple[str, ...], about("House rules to try, each as NAME=VALUE.")] = field(
+        default=(), name="set"
+    )
     csv: Annotated[bool, about("Give the figures as CSV.")] = False
 
-    def reckon(self, dice: Dice) -> Answer:
+    def calculate(self, house: House) -> Answer[Any]:
         levels = sorted({*self.levels, *range(1, (self.up_to or 0) + 1)}) or USUAL_LEVELS
         casters = [magic_user(self.base, level, self.intelligence) for level in levels]
-        supposing = Supposing(self.means, read_switches(REGISTRY, self.switches))
+        changes = REGISTRY.changed(house.changes, dict(map(_setting, self.switches)))
+        published = {name: rule.default for name, rule in REGISTRY.house_rules().items()}
+        supposing = Supposing(self.means, published | changes)
         rows = survey(REGISTRY, casters, self.spell_level, supposing)
+        usual = survey(REGISTRY, casters, self.spell_level, Supposing(self.means, published)) if changes else rows
+        moved = {row["system"] for row, other in zip(rows, usual, strict=True) if row != other}
+        published_rows = [row for row in usual if row["system"] in moved]
         titles = {name: REGISTRY.systems[name].title for name in comparisons(REGISTRY)}
-        assumptions = self._assumptions(casters[0].base.title, supposing)
+        assumptions = self._assumptions(casters[0].base.title, supposing, changes)
+        if changes and not moved:
+            assumptions.append("The house rules change none of these figures.")
         coin = casters[0].base.coin
         result = {
             "systems": titles,
             "measures": MEASURES,
             "rows": rows,
+            "published": published_rows,
             "coin": coin,
             "switches": supposing.switches,
             "assumptions": assumptions,
         }
+        beside = [row | {"system": f"{row['system']} as published"} for row in published_rows]
+        rows = sorted(rows + beside, key=lambda row: (row["level"], list(titles).index(str(row["system"]).split()[0])))
         if self.csv:
             return Answer(_as_csv(rows), result)
-        tables = [line for measure in MEASURES for line in _table(measure, rows, list(titles), coin)]
+        tables = [line for measure in MEASURES for line in _table(measure, rows, coin)]
         return Answer("\n".join([*tables, "Assumptions", *(f"  {line}" for line in assumptions)]), result)
 
-    def _assumptions(self, base: str, supposing: Supposing) -> list[str]:
+    def _assumptions(self, base: str, supposing: Supposing, changes: dict[str, str]) -> list[str]:
         level = f"{ordinal(self.spell_level)} level" if self.spell_level else "the highest level that has a slot"
         lines = [
             f"A magic-user of {base}, with INT {self.intelligence} and {self.means} means. Figures are averages.",
             f"The spell gained, and the one cast after the day's own, are of {level}.",
         ]
-        changed = [
-            f"{name} {value}" for name, value in supposing.switches.items() if value != REGISTRY.switches[name].default
-        ]
-        lines += [f"Switches changed: {listed(changed)}."] if changed else []
+        lines += [f"House rules: {listed(f'{name} {value}' for name, value in changes.items())}."] * bool(changes)
         for name, part in comparisons(REGISTRY).items():
             lines += [f"{name.capitalize()}: {line}" for line in part.assumptions(supposing)]
         return lines
+
+
+def _setting(typed: str) -> tuple[str, str]:
+    name, _, value = typed.partition("=")
+    if not value.strip():
+        raise Misuse(f'--set takes a house rule and its value, like common.other-list=2, not "{typed}".')
+    return name.strip(), value.strip()
 
 
 def _as_csv(rows: list[Row]) -> str:
@@ -83,7 +100,8 @@ def _as_csv(rows: list[Row]) -> str:
     return text.getvalue()
 
 
-def _table(measure: Measure, rows: list[Row], systems: list[str], coin: str) -> list[str]:
+def _table(measure: Measure, rows: list[Row], coin: str) -> list[str]:
+    systems = list(dict.fromkeys(str(row["system"]) for row in rows))
     figures = [figure for row in rows if isinstance(figure := row[measure.key], float)]
     title = f"{measure.title}, in {coin}" if measure.unit == "coins" else measure.title
     if not any(figures):

@@ -1,12 +1,9 @@
 """Each system's figures at each level."""
 
-from importlib import import_module
-
 from msgspec import Struct, structs
 
 from boline.common.calculator import Caster
 from boline.common.comparison import Comparison, Supposing
-from boline.errors import Misuse
 from boline.plugin.system import Registry
 
 Row = dict[str, str | float | None]
@@ -34,21 +31,8 @@ MEASURES = (
 
 
 def comparisons(rules: Registry) -> dict[str, Comparison]:
-    return {
-        name: import_module(f"{system.package}.{system.comparison}").COMPARISON if system.comparison else Comparison()
-        for name, system in rules.systems.items()
-    }
-
-
-def read_switches(rules: Registry, settings: tuple[str, ...]) -> dict[str, str]:
-    switches = {name: switch.default for name, switch in rules.switches.items()}
-    for setting in settings:
-        name, _, value = setting.partition("=")
-        if not value.strip():
-            raise Misuse(f'--set takes a switch and its value, like candle.max-candles=3, not "{setting}".')
-        switch = rules.switch(name)
-        switches[switch.name] = switch.read(value.strip())
-    return switches
+    parts = {name: system.part("comparison") for name, system in rules.systems.items()}
+    return {name: part.COMPARISON if part else Comparison() for name, part in parts.items()}
 
 
 def survey(rules: Registry, casters: list[Caster], spell_level: int | None, supposing: Supposing) -> list[Row]:

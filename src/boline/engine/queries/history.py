@@ -1,7 +1,7 @@
 """Reading the journal."""
 
 from itertools import groupby
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import structs
 
@@ -37,7 +37,7 @@ class Log(JournalCommand, frozen=True):
     skip: Annotated[int, about("How many of the newest to pass over.", 0, 10_000_000)] = 0
     all: Annotated[bool, about("The whole journal.")] = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
         whose = find_own(world, self.name) if self.name else None
         entries = log(world, campaign.journal, whose, last=-1 if self.all else self.last, skip=self.skip)
         lines = [line for entry in entries for line in _entry_lines(entry)]
@@ -55,7 +55,7 @@ class Ledger(JournalCommand, frozen=True):
     last: Last = 50
     all: Annotated[bool, about("The whole ledger.")] = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
         whose = find_own(world, self.name) if self.name else None
         rows = ledger(world, campaign.journal, whose, last=-1 if self.all else self.last)
         width = max(len(str(name)) for name in ("Who", *(row.character for row in rows)))

@@ -1,7 +1,7 @@
 """The story of a span of days, for the players."""
 
 from itertools import groupby
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import field, structs
 
@@ -13,6 +13,7 @@ from boline.engine.reply import EventView
 from boline.engine.views.history import HEADINGS, STRUCK, story, whose_knowledge
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Answer, about
+from boline.plugin.system import registry_of
 from boline.storage.journal import FOR_EVER
 from boline.text import listed
 from boline.world import calendar
@@ -20,7 +21,6 @@ from boline.world.books import Book
 from boline.world.things import Item, Thing
 from boline.world.world import World
 
-_BOOKKEEPING = ("purse", "surplus", "sheet", "book", "kit", "stock", "skipped", "deferred", "awake", "length", "stars")
 _POOLING = "[referee] Little is known to every player; --party adds what each did in the open."
 
 
@@ -39,7 +39,7 @@ class Recap(JournalCommand, frozen=True):
     party: Party = False
     pooled: Pooled = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
         if (reach := reach_of(self.party, self.pooled)) and self.name:
             raise Misuse(f"`recap` takes a name or {'--pooled' if self.pooled else '--party'}, and not both.")
         since = world.midnight(self.since) if self.since else world.now - self.days * calendar.DAY
@@ -49,16 +49,17 @@ class Recap(JournalCommand, frozen=True):
         viewer = EVERYONE if world.refereeing else world.viewer
         if self.name:
             viewer = find_own(world, self.name).id
+        bookkeeping = registry_of(world).bookkeeping
         with campaign.reading(viewer) as known:
             events = story(world if reach else known, campaign.journal, since, until, reach)
             if reach:
-                events = [_without_working(event) for event in events if event.kind not in _BOOKKEEPING]
+                events = [_without_working(event) for event in events if event.kind not in bookkeeping]
             whose = HEADINGS[reach] if reach else whose_knowledge(known)
             span = f"{world.date(since)} to {world.date(max(since, min(until - 1, world.now)))}"
             lines = [f"{world.settings.title}, {span}", f"{whose}.", *_days(world, events)]
             if viewer == EVERYONE:
                 lines += ["", *_standing(known)]
-        if world.refereeing and viewer == EVERYONE and not reach and {each.kind for each in events} <= {"stars"}:
+        if world.refereeing and viewer == EVERYONE and not reach and {each.kind for each in events} <= bookkeeping:
             lines += ["", _POOLING]
         return Answer("\n".join(lines), {"events": events})
 

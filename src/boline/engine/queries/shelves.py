@@ -1,6 +1,6 @@
 """Looking through books, items and the catalogue of spells."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import field
 
@@ -21,7 +21,7 @@ class Books(Query, frozen=True):
     example = "books"
     players = True
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         books = [book_view(world, book) for book in seen_things(world, Book)]
         return Answer("\n\n".join("\n".join(words.book_lines(book)) for book in books) or "No books.", {"books": books})
 
@@ -35,7 +35,7 @@ class ShowBook(Query, frozen=True):
 
     title: Annotated[str, about("The book.", pick="book")]
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         book = book_view(world, find_book(world, self.title))
         return Answer("\n".join(words.book_lines(book)), book)
 
@@ -47,7 +47,7 @@ class Items(Query, frozen=True):
     example = "items"
     players = True
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         items = [item_view(world, item) for item in seen_things(world, Item)]
         lines = [line for item in items for line in words.item_lines(item)]
         return Answer("\n".join(lines) or "No items.", {"items": items})
@@ -64,7 +64,7 @@ class Spells(Query, frozen=True):
     on_list: Annotated[str, about("Only this list, like magic-user or cleric.")] = field(default="", name="list")
     level: Annotated[int, about("Only this level.", 1, 9)] | None = None
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         shelves: dict[tuple[str, int], list[str]] = {}
         found = {}
         for spell in seen_spells(world):
@@ -86,6 +86,6 @@ class ShowSpell(Query, frozen=True):
 
     spell: SpellName
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         spell = spell_view(world, find_spell(world, self.spell))
         return Answer("\n".join(words.spell_lines(spell)), spell)

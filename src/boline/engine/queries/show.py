@@ -1,6 +1,6 @@
 """The briefing, a sheet, and the inbox."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import structs
 
@@ -23,7 +23,7 @@ class Show(Query, frozen=True):
     name: Annotated[str, about("The character.", pick="character")] = ""
     spell: Annotated[str, about("One of that character's spells.", pick="spell")] = ""
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         if not self.name:
             if self.spell:
                 raise Misuse("--spell needs a character's name; `spell show` gives a spell on its own.")
@@ -44,6 +44,6 @@ class Inbox(Query, frozen=True):
     usage = "inbox"
     example = "inbox"
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         rulings = inbox(world)
         return Answer("\n".join(words.inbox_lines(rulings)) or "Nothing awaits a ruling.", {"rulings": rulings})

@@ -7,7 +7,7 @@ from boline.common.works import WorkView
 from boline.engine.views.sheet import role_of, work_views
 from boline.errors import Refusal
 from boline.plugin.hooks import Magic
-from boline.plugin.system import registry_of, switch_of, system_of
+from boline.plugin.system import registry_of, system_of
 from boline.world import calendar
 from boline.world.characters import Character
 from boline.world.inbox import Ruling
@@ -60,15 +60,6 @@ class BriefingTruth(Briefing, kw_only=True):
     others: dict[str, str]
     """Non-player, retired and dead characters, each with its standing."""
     inbox: list[RulingView]
-
-
-class SwitchView(Struct, kw_only=True):
-    name: str
-    value: str
-    default: str
-    choices: tuple[str, ...]
-    free_form: bool
-    help: str
 
 
 def today(world: World) -> Today:
@@ -135,18 +126,4 @@ def inbox(world: World) -> list[RulingView]:
             word=ruling.proposal.word if ruling.proposal else "",
         )
         for ruling in world.records.all(Ruling)
-    ]
-
-
-def switches(world: World) -> list[SwitchView]:
-    return [
-        SwitchView(
-            name=name,
-            value=switch_of(world, name),
-            default=switch.default,
-            choices=switch.choices,
-            free_form=switch.tidy is not None,
-            help=switch.help,
-        )
-        for name, switch in registry_of(world).switches.items()
     ]

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from boline.dice.source import EVERYONE
 from boline.engine.reply import EventView, RollView, event_line, event_view, seen_events, seen_rolls
 from boline.errors import Refusal
+from boline.plugin.system import registry_of
 from boline.storage.journal import FOR_EVER, Entry, Journal
 from boline.world.calendar import iso_date, time_of
 from boline.world.characters import Character
@@ -17,7 +18,6 @@ from boline.world.world import World
 
 HEADINGS: dict[Reach, str] = {"party": "What was done in the open", "player": "As the players know it between them"}
 STRUCK = "[struck] "
-_ROUTINE = ("time", "cataclysm")
 _NO_ACT = ("deferred", "struck", "note", "awake", "skipped")
 
 
@@ -104,7 +104,7 @@ def story(world: World, journal: Journal, since: int, until: int, reach: Reach =
         events = _party_events(world, journal, since, until, reach)
     else:
         events = [event for entry in log(world, journal, since=since, until=until) for event in entry.events]
-    return [event for event in events if event.kind not in _ROUTINE]
+    return [event for event in events if event.kind not in registry_of(world).routine]
 
 
 def whose_knowledge(world: World) -> str:

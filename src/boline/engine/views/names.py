@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from boline.common.lookup import seen_characters, seen_spells, seen_things
+from boline.common.lookup import kinds_of_gear, seen_characters, seen_spells, seen_things
 from boline.common.roll_tables import RollTable
 from boline.plugin.system import registry_of
 from boline.world.books import Book
@@ -24,7 +24,8 @@ _FOR_ANYONE: dict[str, Callable[[World], list[str]]] = {
     "book": lambda world: _names(seen_things(world, Book)),
     "item": lambda world: _names(seen_things(world, Item)),
     "thing": lambda world: _names(seen_things(world, Book)) + _names(seen_things(world, Item)),
-    "switch": lambda world: list(registry_of(world).switches),
+    "gear": kinds_of_gear,
+    "switch": lambda world: list(registry_of(world).house_rules(world.settings.switches)),
 }
 _FOR_THE_REFEREE: dict[str, Callable[[World], list[str]]] = {
     "class": class_names,

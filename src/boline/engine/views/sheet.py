@@ -120,7 +120,7 @@ def sheet(world: World, character: Character) -> Sheet:
         library=as_number(character.facilities.get("library", 0)),
         laboratory=as_number(character.facilities.get("laboratory", 0)),
         magic=magic,
-        cataclysm=magic.cataclysm,
+        cataclysm=magic.pool.points if magic.pool else None,
         prepared=magic.prepared,
         known=list(levels),
         levels=levels,

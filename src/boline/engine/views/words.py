@@ -53,8 +53,8 @@ def _glance_lines(glance: Glance, coin: str) -> list[str]:
     state = [f"{glance.hp}/{glance.max_hp} hp", amount(glance.purse, coin), *glance.conditions]
     ready = tallied(each.spell for each in glance.magic.ready for _ in range(each.count))
     lines = [f"Ready: {', '.join(ready)}"] if ready else []
-    if glance.magic.cataclysm is not None:
-        lines.append(f"Cataclysm: {glance.magic.cataclysm}")
+    if pool := glance.magic.pool:
+        lines.append(f"{pool.name}: {pool.points}")
     lines += [*glance.magic.lapsing, *(work_line(work, coin) for work in glance.works)]
     return [f"{glance.name}, {glance.class_name} {glance.level} ({', '.join(state)})", *indented(lines)]
 
@@ -99,8 +99,8 @@ def known_lines(levels: dict[str, int]) -> list[str]:
 
 def _magic_lines(magic: Magic) -> list[str]:
     lines = [line for ready in magic.ready for line in _ready_lines(ready)] or ["Nothing."]
-    if magic.cataclysm is not None:
-        lines.append(f"Cataclysm: {magic.cataclysm}")
+    if magic.pool:
+        lines.append(f"{magic.pool.name}: {magic.pool.points}")
     if magic.slots:
         lines.append("Slots free: " + ", ".join(f"{ordinal(s.level)} {s.free} of {s.total}" for s in magic.slots))
     return lines + magic.notes

@@ -1,6 +1,6 @@
 """The whole campaign, as JSON."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from boline.engine.campaign import Campaign, JournalCommand
 from boline.exchange.archive import archive_text
@@ -17,5 +17,5 @@ class ExportCampaign(JournalCommand, frozen=True):
 
     journal: Annotated[bool, about("With its past: the log, the ledger, undo and redo.")] = True
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
         return download(archive_text(campaign, journal=self.journal), world.settings.title, "json", secrets=True)

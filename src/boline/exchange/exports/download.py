@@ -1,5 +1,7 @@
 """A file as a command's answer, and whom it is for."""
 
+from typing import Any
+
 from boline.engine.views.history import whose_knowledge
 from boline.errors import Refusal
 from boline.plugin.commands import Answer
@@ -8,10 +10,16 @@ from boline.world.world import World
 
 SECRETS = "Referee's copy: holds secrets"
 
-MEDIA_TYPES = {"md": "text/markdown", "csv": "text/csv", "json": "application/json", "html": "text/html"}
+MEDIA_TYPES = {
+    "md": "text/markdown",
+    "csv": "text/csv",
+    "json": "application/json",
+    "html": "text/html",
+    "toml": "application/toml",
+}
 
 
-def download(text: str, title: str, extension: str, *, secrets: bool) -> Answer:
+def download(text: str, title: str, extension: str, *, secrets: bool) -> Answer[Any]:
     """The name is plain ASCII, so that it is safe in any header and on any disk."""
     stem = slug(title.replace("'s ", " ")).encode("ascii", "ignore").decode().strip("-") or "boline"
     filename = f"{stem}{'-secrets' if secrets else ''}.{extension}"

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from boline.common.lookup import find_own, seen_spells
 from boline.common.roll_tables import find_table
@@ -30,7 +30,7 @@ def guarded(cell: Fact) -> Fact:
     return f"'{cell.strip()}" if _FORMULA.match(cell.strip()) else cell.strip()
 
 
-def spreadsheet(title: str, headings: list[str], rows: Iterable[Sequence[Fact]], *, secrets: bool) -> Answer:
+def spreadsheet(title: str, headings: list[str], rows: Iterable[Sequence[Fact]], *, secrets: bool) -> Answer[Any]:
     """The notice of secrets is a last heading, as a line above the header would trip other programs."""
     headings = [*headings, SECRETS] if secrets else headings
     file = io.StringIO()
@@ -52,7 +52,7 @@ class ExportLedger(JournalCommand, frozen=True):
 
     name: Annotated[str, about("Only this character's.", pick="character")] = ""
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
         whose, now = find_own(world, self.name) if self.name else None, today(world)
         rows = (
             (row.date, row.time, row.character, row.amount, row.balance, now.coin, f"{STRUCK * row.struck}{row.reason}")
@@ -69,7 +69,7 @@ class ExportSpells(Query, frozen=True):
     example = "export spells"
     players = True
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         rows = (_spell_row(spell_view(world, spell)) for spell in seen_spells(world))
         headings = ["Name", "List", "Level", "Reverse of", "Range", "Duration", "Description"]
         headings += ["Referee's note"] if world.refereeing else []
@@ -91,7 +91,7 @@ class ExportBase(Query, frozen=True):
     usage = "export base"
     example = "export base"
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         rows: list[list[Fact]] = []
         for name in class_names(world):
             table = class_table(world, name)
@@ -110,7 +110,7 @@ class ExportTable(Query, frozen=True):
 
     table: Annotated[str, about("The table.", pick="table")]
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         table = find_table(world, self.table)
         # A spreadsheet turns 1-5 into a date, and leaves "1 to 5" alone.
         rows = ((row.low if row.low == row.high else row.span, row.text) for row in table.rows)

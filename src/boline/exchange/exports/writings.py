@@ -1,7 +1,7 @@
 """The chronicle and the sheets, as Markdown."""
 
 from itertools import groupby
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import field
 
@@ -37,7 +37,7 @@ class ExportChronicle(JournalCommand, frozen=True):
     party: Party = False
     pooled: Pooled = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
         since = world.midnight(self.since) if self.since else 0
         until = world.midnight(self.until) + calendar.DAY if self.until else FOR_EVER
         if until <= since:
@@ -75,7 +75,7 @@ class ExportSheet(JournalCommand, frozen=True):
     party: Annotated[bool, about("Only figures and rulebook spells, which are safe to post.", referee=True)] = False
     pooled: Pooled = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
         reach = reach_of(self.party, self.pooled)
         require_referee(world, "--pooled" if self.pooled else "--party", bool(reach))
         sheets = []

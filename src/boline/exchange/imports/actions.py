@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import field
 
-from boline.engine.actions.sheets import MagicName
+from boline.engine.registry import MagicName
 from boline.exchange.imports.report import Report
 from boline.exchange.reading.limits import FILE_BYTES
 from boline.plugin.commands import Action, Result, about
@@ -39,7 +39,7 @@ class Import(Action, frozen=True, kw_only=True):
         report = Report(source.notes)
         result = self.bring_in(world, source, report)
         world.confide("import", report.words(preview=self.preview))
-        return result | report.result(preview=self.preview)
+        return {**result, **report.result(preview=self.preview)}
 
     def bring_in(self, world: World, source: "Source", report: Report) -> Result:
         raise NotImplementedError

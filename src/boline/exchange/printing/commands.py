@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import field
 
@@ -11,7 +11,8 @@ from boline.common.lookup import find_book, find_own, find_spells
 from boline.common.spell_lists import known_spells
 from boline.dice.source import EVERYONE
 from boline.engine.campaign import Campaign, JournalCommand
-from boline.engine.views.briefing import switches, today
+from boline.engine.views.briefing import today
+from boline.engine.views.house_rules import house_rules
 from boline.engine.views.sheet import card, sheet
 from boline.engine.views.things import book_view, spell_view
 from boline.engine.views.words import item_lines
@@ -43,7 +44,7 @@ def _leaves(world: World, character: Character, spells: list[Spell]) -> list[Lea
     return [card_leaf(card(world, character, spell)) for spell in spells]
 
 
-def _printed(world: World, template: str, title: str, paper: Paper, **matter: object) -> Answer:
+def _printed(world: World, template: str, title: str, paper: Paper, **matter: object) -> Answer[Any]:
     notice = SECRETS if world.refereeing else ""
     text = pressed(template, title=title, paper=paper, today=today(world), notice=notice, **matter)
     return download(text, title, "html", secrets=world.refereeing)
@@ -60,7 +61,7 @@ class PrintGrimoire(JournalCommand, frozen=True):
     paper: OnPaper = "a4"
     secrets: Secrets = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
         with _as_own_player(world, campaign, self.name, self.secrets) as (known, character):
             view, leaves = sheet(known, character), _leaves(known, character, known_spells(known, character))
             if not leaves and not view.books:
@@ -91,7 +92,7 @@ class PrintCards(JournalCommand, frozen=True):
     spells: Annotated[tuple[str, ...], about("Only these. Name one twice for two cards.", pick="spell")] = ()
     paper: OnPaper = "a4"
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
         with _as_own_player(world, campaign, self.name, secrets=False) as (known, character):
             spells = find_spells(known, self.spells) or known_spells(known, character)
             if not spells:
@@ -115,7 +116,7 @@ class PrintHandout(JournalCommand, frozen=True):
         default="", name="for"
     )
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
         require_referee(world, "--secrets", self.secrets)
         book, viewer = find_book(world, self.book), world.viewer
         if not self.secrets:
@@ -130,15 +131,15 @@ class PrintHandout(JournalCommand, frozen=True):
 
 
 class PrintScreen(Query, frozen=True):
-    """The referee's screen: the three systems on one page, under the switches in force."""
+    """The referee's screen: each system's figures on one page, under the house rules in force."""
 
     usage = "print screen"
     example = "print screen"
 
     paper: OnPaper = "a4"
 
-    def answer(self, world: World) -> Answer:
-        from boline.exchange.printing.panels import panels
-
-        title = f"{today(world).campaign} screen"
-        return _printed(world, "screen", title, self.paper, panels=panels(world), switches=switches(world))
+    def answer(self, world: World) -> Answer[Any]:
+        parts = ((system, system.part("panel")) for system in registry_of(world).systems.values())
+        panels = {system.title: part.panel(world) for system, part in parts if part}
+        changed = [each for each in house_rules(world) if each.changed]
+        return _printed(world, "screen", f"{today(world).campaign} screen", self.paper, panels=panels, changed=changed)

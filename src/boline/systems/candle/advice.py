@@ -1,5 +1,7 @@
 """Advice on a rite."""
 
+from typing import Any
+
 from msgspec import structs
 
 from boline.common.advice import USUAL_CONFIDENCE, Confidence
@@ -26,7 +28,7 @@ class AdvisePrepare(Prepare, Query, frozen=True, kw_only=True):
 
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         if self.interrupted:
             raise Refusal("A rite that is broken off has no chance to better; leave out --interrupted.")
         ceremony = self.ceremony(world)

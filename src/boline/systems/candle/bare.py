@@ -1,15 +1,16 @@
 """A rite from bare numbers."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import field, structs
 
 from boline.common.advice import USUAL_CONFIDENCE, Confidence
 from boline.common.calculator import BaseGame, Caster, Level, Score, SpellLevel, Target, magic_user
-from boline.dice.source import EVERYONE, Dice, Roll
+from boline.dice.source import EVERYONE, Roll
 from boline.errors import Refusal
 from boline.plugin.commands import Answer, Calculation, about
 from boline.plugin.fields import spoken
+from boline.plugin.house import House
 from boline.plugin.odds import Odds
 from boline.systems.candle.choices import Chooser, Cupboard
 from boline.systems.candle.kit import Candles, Consult, Devices, Incense, Salt
@@ -74,7 +75,8 @@ class TryRite(Calculation, frozen=True, kw_only=True):
             referee=self.modifier,
         )
 
-    def reckon(self, dice: Dice) -> Answer:
+    def calculate(self, house: House) -> Answer[Any]:
+        dice = house.dice
         rite = self.rite()
         stars = self.stars or read_stars(dice, STARS_ROLL)[0]
         outcome, working = rite.resolve(dice, Roll("save", seen_by=(EVERYONE,)), stars)
@@ -86,7 +88,7 @@ class TryRite(Calculation, frozen=True, kw_only=True):
             text += f"\nThe caster takes {harm.value} damage ({harm}). Each assistant and each device must save."
         return Answer(text, result)
 
-    def odds(self) -> Odds | None:
+    def odds(self, house: House) -> Odds | None:
         return rite_odds(self.rite(), self.stars)
 
 
@@ -98,11 +100,11 @@ class AdviseTryRite(TryRite, frozen=True, kw_only=True):
 
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def reckon(self, dice: Dice) -> Answer:
+    def calculate(self, house: House) -> Answer[Any]:
         chooser = Chooser(self.rite(), self.stars, Cupboard())
         return chooser.advise(self.confidence, base_game(self.base).coin, self._command, [])
 
-    def odds(self) -> None:
+    def odds(self, house: House) -> None:
         return None
 
     def _command(self, rite: Rite) -> str:

@@ -7,6 +7,7 @@ from boline.plugin.commands import Result
 from boline.plugin.hooks import Magic, MagicSystem, Ready, Slots
 from boline.plugin.system import switch_of
 from boline.systems.candle.conduit import Conduit, Kit, Prepared, conduit_of
+from boline.systems.candle.rite import DEVICE_BONUS
 from boline.systems.candle.sky import known_stars
 from boline.text import count, listed
 from boline.world.books import Book, fizzles, learnt_page
@@ -34,6 +35,9 @@ class BookAndCandle(MagicSystem):
                 f"Book and Candle is for magic-users, and {character.name} is a {character.class_name}; "
                 "choose --magic libellus."
             )
+
+    def gear(self, world: World) -> list[str]:
+        return list(DEVICE_BONUS)
 
     def end(self, world: World, character: Character) -> None:
         conduit_of(world, character).keep([])

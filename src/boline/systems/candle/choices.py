@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import combinations, product
+from typing import Any
 
 from msgspec import Struct, structs
 
@@ -53,7 +54,7 @@ class Chooser:
 
         return [lit(rite) for rite, ceiling in ceilings.items() if ceiling >= wanted]
 
-    def advise(self, confidence: float, coin: str, command: Callable[[Rite], str], notes: list[str]) -> Answer:
+    def advise(self, confidence: float, coin: str, command: Callable[[Rite], str], notes: list[str]) -> Answer[Any]:
         rites = self.reaching(wanted_chance(confidence))
         best = {
             "quickest": min(rites, key=lambda rite: (rite.minutes, *_outlay(rite), *self._exposure(rite))),

@@ -1,6 +1,6 @@
 """Preparing a spell."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from boline.common.lookup import find_actor, find_character, find_characters, find_spell, require_able
 from boline.common.reading import require_reading
@@ -75,7 +75,7 @@ class Prepare(Trappings, frozen=True, kw_only=True):
         occupy(world, ceremony.circle, ceremony.start, rite.minutes)
         subject, minutes = f"{caster.name}'s rite for {spell.name}", count(rite.minutes, "minute")
         minutes += "" if end == world.now else f" to {world.when(end)}"
-        result: Result = {"modifier": rite.save(stars).modifier, "minutes": rite.minutes, "fleeting": False}
+        result: dict[str, Any] = {"modifier": rite.save(stars).modifier, "minutes": rite.minutes, "fleeting": False}
         if self.interrupted:
             world.tell(ceremony.circle, "interrupted", f"{subject} is broken off: {minutes} lost.")
             return {"outcome": "interrupted", **result}

@@ -1,7 +1,7 @@
 """Advice on the long works. Other means are tried by changing a rehearsal and planning the same work again."""
 
 from collections.abc import Iterator
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 from msgspec import structs
 
@@ -30,7 +30,7 @@ class Advice(Query, frozen=True):
 
     rehearses = True
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         work = cast("AdviseRitual", self)
         return _advise(world, work, work.confidence)
 
@@ -93,7 +93,7 @@ class AdviseResume(Query, frozen=True):
     name: Who
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         worker = find_actor(world, self.name)
         stopped = [each for each in world.records.all(Labour, owner=worker.id) if each.daily_cost and not each.due]
         if not stopped:
@@ -106,7 +106,7 @@ class AdviseResume(Query, frozen=True):
         return counsel.advise([so_far, *resuming_notes(stopped[0])])
 
 
-def _advise(world: World, work: Undertaking, confidence: float) -> Answer:
+def _advise(world: World, work: Undertaking, confidence: float) -> Answer[Any]:
     supposed = suppose_over(world, downtime_works(world, find_actor(world, work.name)))
     plan = work.plan(world)
     notes = plan.quote_lines(world)

@@ -1,7 +1,7 @@
 """The long works from bare numbers."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import field, structs
 
@@ -9,15 +9,17 @@ from boline.common.advice import USUAL_CONFIDENCE, Confidence
 from boline.common.calculator import BaseGame, Caster, Level, SpellLevel, Target, magic_user
 from boline.dice.source import EVERYONE, Dice, Roll
 from boline.errors import Refusal
-from boline.plugin.commands import Answer, Calculation, Result, about, money
+from boline.plugin.commands import Answer, Calculation, about, money
+from boline.plugin.house import House
 from boline.plugin.odds import Odds
-from boline.systems.libellus import SYSTEM
+from boline.plugin.rulebook import rules_in
 from boline.systems.libellus.bare_copy import BareCopy
 from boline.systems.libellus.counsel import Counsel, Option, option_title
 from boline.systems.libellus.laboratory import BLAST, Bench, blast_damage
 from boline.systems.libellus.labour import CURSE_CHANCE, brings_curse, carried_over
 from boline.systems.libellus.odds import add_both_ways, venture_odds
 from boline.systems.libellus.retainers import WAGES, Trade
+from boline.systems.libellus.rulebook import LibellusRules
 from boline.systems.libellus.terms import Terms, activities
 from boline.systems.libellus.venture import Venture
 from boline.text import count
@@ -29,7 +31,7 @@ Craft = Literal["ritual", "talisman", "potion", "curse", "transcription"]
 Supplies = Annotated[float, money("Coins of supplies bought. Without it, there are as many as it needs.")]
 Library = Annotated[float, money("The library's value. With neither room given, a good enough one is supposed.")]
 
-_DEFAULTS = {switch.name: switch.default for switch in SYSTEM.switches}
+_DEFAULTS = {name: each.default for name, each in rules_in(LibellusRules).items()}
 _OPEN = (EVERYONE,)
 _ROOMS: dict[str, tuple[Facility, ...]] = {
     "ritual": (),
@@ -84,7 +86,8 @@ class BareWork(Calculation, frozen=True, kw_only=True):
             once=self.row == "item",
         )
 
-    def reckon(self, dice: Dice) -> Answer:
+    def calculate(self, house: House) -> Answer[Any]:
+        dice = house.dice
         venture, coin = self.venture(), self.caster.base.coin
         if self.supplies is not None and hundredths(self.supplies) < venture.daily_cost:
             raise Refusal(f"The work uses {coins(venture.daily_cost, coin)} a day; raise --supplies, or leave it out.")
@@ -93,7 +96,7 @@ class BareWork(Calculation, frozen=True, kw_only=True):
         stock = cost if self.supplies is None else hundredths(self.supplies)
         worked = min(length, stock // venture.daily_cost)
         lines = [*self._supposed(venture), f"{working}, using {coins(cost, coin)} of supplies."]
-        result: Result = {"outcome": "finished", "days": length, "cost": as_number(cost)}
+        result: dict[str, Any] = {"outcome": "finished", "days": length, "cost": as_number(cost)}
         if worked < length:
             result["outcome"] = "interrupted" if venture.terms.activity.resumes else "failed"
             lines.append(f"The supplies run out after {count(worked, 'day')}.")
@@ -112,7 +115,7 @@ class BareWork(Calculation, frozen=True, kw_only=True):
             lines.append(f"Of {coins(left, coin)} left, d100 {percent}% will serve again: {coins(kept, coin)}.")
         return Answer("\n".join(lines), result)
 
-    def odds(self) -> Odds | None:
+    def odds(self, house: House) -> Odds | None:
         venture, coin = self.venture(), self.caster.base.coin
         most = max(venture.days.weights) * venture.daily_cost
         bought = most if self.supplies is None else hundredths(self.supplies)
@@ -122,7 +125,7 @@ class BareWork(Calculation, frozen=True, kw_only=True):
             add_both_ways(odds, [venture, structs.replace(self, laboratory=0, helped=False).venture()], coin)
         return odds
 
-    def advise(self, confidence: float) -> Answer:
+    def advise(self, confidence: float) -> Answer[Any]:
         venture = self.venture()
         counsel = Counsel(
             ventures=[venture],
@@ -144,7 +147,7 @@ class BareWork(Calculation, frozen=True, kw_only=True):
             return [f"This supposes a {room} worth {needed}; --{room} gives another."]
         return [f"The time is doubled for want of a {room} worth {needed}."] if venture.terms.doubled else []
 
-    def _use_laboratory(self, dice: Dice, bench: Bench, result: Result) -> list[str]:
+    def _use_laboratory(self, dice: Dice, bench: Bench, result: dict[str, Any]) -> list[str]:
         mishap = bench.use(dice, seen_by=_OPEN)
         result["wear"] = as_number(mishap.loss)
         lines = [f"The laboratory save: {mishap.working}. It loses {coins(mishap.loss, self.caster.base.coin)}."]
@@ -194,11 +197,12 @@ class TryWork(BareWork, frozen=True, kw_only=True):
     def row(self) -> str:
         return "talisman" if self.activity == "curse" else self.activity
 
-    def reckon(self, dice: Dice) -> Answer:
-        return self._copying().reckon(dice) if self.activity == "transcription" else super().reckon(dice)
+    def calculate(self, house: House) -> Answer[Any]:
+        dice = house.dice
+        return self._copying().reckon(dice) if self.activity == "transcription" else super().calculate(house)
 
-    def odds(self) -> Odds | None:
-        return self._copying().odds() if self.activity == "transcription" else super().odds()
+    def odds(self, house: House) -> Odds | None:
+        return self._copying().odds() if self.activity == "transcription" else super().odds(house)
 
     def _copying(self) -> BareCopy:
         for means in ("supplies", "library", "laboratory"):
@@ -216,10 +220,10 @@ class AdviseTryResearch(TryResearch, frozen=True, kw_only=True):
 
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def reckon(self, dice: Dice) -> Answer:
+    def calculate(self, house: House) -> Answer[Any]:
         return self.advise(self.confidence)
 
-    def odds(self) -> None:
+    def odds(self, house: House) -> None:
         return None
 
 
@@ -231,10 +235,10 @@ class AdviseTryWork(TryWork, frozen=True, kw_only=True):
 
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def reckon(self, dice: Dice) -> Answer:
+    def calculate(self, house: House) -> Answer[Any]:
         if self.activity == "transcription":
             raise Refusal("Copying uses no supplies, so there are none to advise on; `odds` gives its time and risk.")
         return self.advise(self.confidence)
 
-    def odds(self) -> None:
+    def odds(self, house: House) -> None:
         return None

@@ -1,5 +1,7 @@
 """One page's transcription from bare numbers."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from boline.common.calculator import Caster
@@ -33,7 +35,7 @@ class BareCopy(Struct, frozen=True, kw_only=True):
     def fee(self) -> int:
         return FEE_PER_LEVEL * self.level
 
-    def reckon(self, dice: Dice) -> Answer:
+    def reckon(self, dice: Dice) -> Answer[Any]:
         hours, working = self.terms.roll(dice, seen_by=(EVERYONE,))
         days, copy = days_of_copying(hours, self.working_day), self._copy(dice)
         if copy.slip:

@@ -6,19 +6,23 @@ from msgspec import structs
 
 from boline.common.requirements import require_voice
 from boline.common.rest import is_rested
+from boline.common.saves import saving_throw
 from boline.common.schedule import free_from
 from boline.common.spell_lists import level_for, level_list, list_for, roll_spell, unknown_faces
+from boline.dice.source import Roll
 from boline.errors import Refusal
 from boline.plugin.commands import Result
-from boline.plugin.hooks import Magic, MagicSystem, Ready, Slots
+from boline.plugin.hooks import Activation, Magic, MagicSystem, Ready, Slots
 from boline.plugin.system import switch_of
 from boline.systems.libellus.memory import Held, Memory, free_slots, lowest_free_slot, memory_of
+from boline.systems.libellus.rulebook import LibellusRules
 from boline.text import listed, ordinal
 from boline.world.books import Book, fizzles, inscribe, learnt_page
 from boline.world.calendar import DAY
 from boline.world.characters import CLERIC, Character, Encumbrance
-from boline.world.classes import highest_slot, slots, spell_list
+from boline.world.classes import caster_level, highest_slot, slots, spell_list
 from boline.world.spells import Spell, spell_called
+from boline.world.things import Item
 from boline.world.world import World
 
 CLERICS_FIRST_AWARD = 4
@@ -79,9 +83,30 @@ class Libellus(MagicSystem):
                 lost.append(each.spell)
         return lost[::-1]
 
-    def levels_off_list(self, world: World, character: Character) -> int:
+    def levels_off_list(self, world: World, character: Character) -> int | None:
         lay = not spell_list(world, character) and switch_of(world, "libellus.lay-rituals") == "on"
-        return LAY_RITUAL_LEVELS if lay else super().levels_off_list(world, character)
+        return LAY_RITUAL_LEVELS if lay else None
+
+    def gear(self, world: World) -> list[str]:
+        return ["holy-symbol"]
+
+    def book_enters(self, world: World, book: Book) -> None:
+        """Give every page its chance of a fault for each copying behind the book."""
+        for _ in range(book.copies):
+            for page in book.pages:
+                page.faulty |= world.dice.within(Roll("fault"), LibellusRules.of(world).copy_fault)[0]
+
+    def activate(self, world: World, user: Character, item: Item, ally: Character) -> Activation:
+        if hindrance := user.hindrance("gagged", "silenced"):
+            world.forbid(f"{user.name} is {hindrance}, and a talisman needs free speech; see `character set`.")
+        if ally is not user and not spell_list(world, user):
+            world.forbid(f"Only a spellcaster can work a talisman for another; give {item.name} to {ally.name}.")
+        wakes = bool(spell_list(world, user))
+        if not wakes:
+            wakes, working = saving_throw(world, user).roll(world.dice, user.roll("save"))
+            verdict = "it wakes" if wakes else "nothing happens, and nothing is spent; try again next round"
+            world.tell(user, "save", f"{user.name} concentrates on {item.name}. {working}: {verdict}.")
+        return Activation(works=wakes, level=caster_level(world, user), manner=", standing still for a round")
 
     def drop(self, world: World, caster: Character, spell: Spell) -> None:
         if not memory_of(world, caster).release(spell.name):

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from math import ceil
+from typing import Any
 
 from msgspec import Struct
 
@@ -33,7 +34,7 @@ class Counsel(Struct, frozen=True, kw_only=True):
     """A purchase that is asked about."""
     purse: int | None = None
 
-    def advise(self, notes: list[str]) -> Answer:
+    def advise(self, notes: list[str]) -> Answer[Any]:
         wanted = wanted_chance(self.confidence)
         supplies = max(venture.least(wanted).bought for venture in self.ventures)
         either = ", whether the copy is sound or faulty" if len(self.ventures) > 1 else ""

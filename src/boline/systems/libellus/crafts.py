@@ -7,6 +7,7 @@ from boline.common.spell_lists import knows, level_for
 from boline.errors import Refusal
 from boline.plugin.commands import about
 from boline.plugin.system import switch_of
+from boline.systems.libellus import SYSTEM
 from boline.systems.libellus.products import Charge, Malediction
 from boline.systems.libellus.rooms import room_for
 from boline.systems.libellus.undertaking import BenchWork, Task, require_caster
@@ -15,7 +16,7 @@ from boline.world.books import Book, missing_page
 from boline.world.characters import Character
 from boline.world.classes import highest_slot
 from boline.world.spells import Spell
-from boline.world.things import TALISMANS, Form, Item, Thing, Trigger, aim_curse, require_holding
+from boline.world.things import Form, Item, Thing, Trigger, aim_curse, require_holding
 from boline.world.world import World
 
 _USUAL_BEARER: dict[Trigger, Form] = {"threshold": "tablet", "poppet": "poppet"}
@@ -36,7 +37,7 @@ class MakeTalisman(BenchWork, frozen=True, kw_only=True):
     def task(self, world: World, worker: Character, spell: Spell) -> Task:
         _require_knowledge(world, worker, spell)
         name = self.item or f"Talisman of {spell.name}"
-        held = _vessel(world, worker, name, spell, (self.material,) if self.material else TALISMANS)
+        held = _vessel(world, worker, name, spell, (self.material,) if self.material else SYSTEM.item_forms)
         form = held.form if held else self.material or "parchment"
         product = Charge(name=name, form=form, item=held.id if held else None)
         what = f"enchanting of {name} with {spell.name}" if self.item else f"enchanting of {name}"

@@ -8,7 +8,7 @@ from boline.common.lookup import find_actor, find_book, find_pages
 from boline.common.reading import makes_out, may_name, require_open, require_reading
 from boline.common.schedule import stir
 from boline.common.spell_lists import ability_for, level_for
-from boline.common.works import require_free
+from boline.common.works import begin, require_free
 from boline.dice.source import Dice, Roll
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Action, AidHours, Result, Who, about
@@ -19,7 +19,7 @@ from boline.systems.libellus.retainers import Retainer, engage_scholar
 from boline.systems.libellus.study import SourceBook
 from boline.systems.libellus.terms import Terms, activities
 from boline.text import count
-from boline.world.books import FAULT_CHANCE, Book, Page, has_learnt, own_book, provide_book
+from boline.world.books import Book, Page, has_learnt, own_book, provide_book
 from boline.world.characters import Character
 from boline.world.money import COIN
 from boline.world.purse import pay
@@ -30,6 +30,7 @@ from boline.world.world import World
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
 
+FAULT_CHANCE = 10
 FEE_PER_LEVEL = COIN
 SLIP = 10
 TRANSLATORS_SLIP = 20
@@ -100,7 +101,7 @@ class Transcribe(Action, frozen=True, kw_only=True):
             shown=switch_of(world, "libellus.show-durations") == "on",
             since=world.now,
         )
-        world.records.add(labour).run(world)
+        begin(world, labour).run(world)
         pace = f"{count(copies.working_day, 'hour')} a day"
         lines = [f"{labour.subject(world)} begins, into {job.target.name}, at {pace}.", *quotes]
         world.tell(worker, "began", "\n  ".join(lines), openly=labour.gist(world, "begins"))

@@ -9,7 +9,7 @@ from boline.common.lookup import find_actor, find_characters, find_spell
 from boline.common.requirements import require_learning
 from boline.common.schedule import stir
 from boline.common.spell_lists import ability_for, level_for
-from boline.common.works import require_free
+from boline.common.works import begin, require_free
 from boline.plugin.commands import Action, Result, SpellName, Who, about, money
 from boline.plugin.system import switch_of
 from boline.systems.libellus.labour import AnyProduct, Labour, stock_up
@@ -134,7 +134,7 @@ class Undertaking(Action, frozen=True):
             helper=plan.helper.id if plan.helper else None,
             present=present,
         )
-        world.records.add(labour).run(world)
+        begin(world, labour).run(world)
         lines = [f"{labour.subject(world)} begins.", *plan.quote_lines(world), labour.stock_words(world)]
         world.tell(worker, "began", "\n  ".join(lines), openly=labour.gist(world, "begins"), spell=plan.spell.name)
         # The dice would tell a faulty copy's row from a sound one's, so a player who is shown the length sees no more.

@@ -4,8 +4,9 @@ from math import ceil
 
 from msgspec import Struct
 
-from boline.plugin.system import registry_of, switch_of
+from boline.plugin.system import switch_of
 from boline.systems.maleficar.bands import HALVED, Band, Complication
+from boline.systems.maleficar.rulebook import MaleficarRules
 from boline.world.calendar import DAY, last_dawn
 from boline.world.characters import Character
 from boline.world.records import renamed
@@ -73,9 +74,7 @@ class Abyss(Timed, kw_only=True):
         caster, dice = world.character(self.owner), switch_of(world, "maleficar.cataclysm")
         throws = [world.dice.total(caster.roll("cataclysm"), dice).value for _ in range(caster.level)]
         self.cataclysm, self.due = sum(throws), last_dawn(world.now) + DAY
-        stand_in = (
-            ", Boline's own stand-in" if dice == registry_of(world).switches["maleficar.cataclysm"].default else ""
-        )
+        stand_in = ", Boline's own stand-in" if dice == MaleficarRules().cataclysm else ""
         working = f"{dice} a level{stand_in}: {'+'.join(map(str, throws))}"
         world.tell(caster, "cataclysm", f"{caster.name} has {self.cataclysm} Cataclysm for the day ({working}).")
 

@@ -1,5 +1,7 @@
 """Advice on a study."""
 
+from typing import Any
+
 from boline.common.advice import suppose_over
 from boline.common.lookup import find_actor, find_spell
 from boline.common.spell_lists import level_for
@@ -26,7 +28,7 @@ class AdviseLearn(Query, frozen=True):
     inducted: Inducted = False
     all: EveryPlan = False
 
-    def answer(self, world: World) -> Answer:
+    def answer(self, world: World) -> Answer[Any]:
         learner, spell = find_actor(world, self.name), find_spell(world, self.spell)
         studies = world.records.all(Obsession, owner=learner.id)
         if begun := next((each for each in studies if each.spell == spell.name), None):

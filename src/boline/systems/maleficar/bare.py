@@ -1,6 +1,6 @@
 """A study from bare numbers."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import structs
 
@@ -8,7 +8,8 @@ from boline.common.calculator import Level, SpellLevel
 from boline.common.roll_tables import built_in_table
 from boline.dice.chain import Pool
 from boline.dice.source import EVERYONE, Dice, Roll
-from boline.plugin.commands import Answer, Calculation, Result, about, money
+from boline.plugin.commands import Answer, Calculation, about, money
+from boline.plugin.house import House
 from boline.plugin.odds import Odds
 from boline.systems.maleficar import SYSTEM
 from boline.systems.maleficar.abyss import Grasp
@@ -49,12 +50,13 @@ class TryLearn(BareStudy, frozen=True, kw_only=True):
     def cost(self) -> int:
         return self.aids.price(self.spell_level)
 
-    def reckon(self, dice: Dice) -> Answer:
+    def calculate(self, house: House) -> Answer[Any]:
+        dice = house.dice
         rolled = roll_contest(dice, _open_roll, self.aids)
         own = rolled.own
         variance, band, working = rolled.verdict(self.level, self.spell_level)
         lines = [*rolled.lines, working]
-        result: Result = {"outcome": band, "variance": variance, "days": self.aids.days, "cost": self.cost}
+        result: dict[str, Any] = {"outcome": band, "variance": variance, "days": self.aids.days, "cost": self.cost}
         if band in DEMANDING:
             lines += _demands(dice, own, result)
         if band == "complication":
@@ -67,7 +69,7 @@ class TryLearn(BareStudy, frozen=True, kw_only=True):
             lines.append(f"The zone is {extent}.")
         return Answer("\n".join(lines), result)
 
-    def odds(self) -> Odds:
+    def odds(self, house: House) -> Odds:
         terms = f"{contest_words(self.level, self.spell_level)}, with {aid_words(self.aids)}"
         return Odds(
             outcomes=band_odds(self.level, self.spell_level, self.aids),
@@ -80,7 +82,7 @@ def _open_roll(name: str) -> Roll:
     return Roll(name, seen_by=(EVERYONE,))
 
 
-def _demands(dice: Dice, own: Pool, result: Result) -> list[str]:
+def _demands(dice: Dice, own: Pool, result: dict[str, Any]) -> list[str]:
     """Roll the Demands on Boline's own tables, put them in the result, and give them in words."""
     demands = demands_of(own)
     components = roll_demands(dice, _open_roll("component"), built_in_table(SYSTEM, "components"), demands.components)
@@ -101,7 +103,7 @@ class AdviseTryLearn(BareStudy, frozen=True, kw_only=True):
     purse: Annotated[float, money("The most that can be spent.")] | None = None
     all: EveryPlan = False
 
-    def reckon(self, dice: Dice) -> Answer:
+    def calculate(self, house: House) -> Answer[Any]:
         prospects = Prospects(
             level=self.level,
             spell_level=self.spell_level,

@@ -6,7 +6,7 @@ from boline.common.reading import open_at, readable_copy, require_reading
 from boline.common.requirements import require_voice
 from boline.common.spell_lists import is_prayer, known_spells, knows, level_for
 from boline.plugin.commands import Result
-from boline.plugin.hooks import Magic, MagicSystem, Ready
+from boline.plugin.hooks import Magic, MagicSystem, Pool, Ready
 from boline.systems.maleficar.abyss import Abyss, Grasp, abyss_of
 from boline.systems.maleficar.bands import FAILED, FROM_MEMORY, MEANINGS
 from boline.systems.maleficar.bones import cast_the_bones
@@ -21,6 +21,10 @@ from boline.world.world import World
 
 _MANNERS = dict.fromkeys(FROM_MEMORY, "from memory") | {"spontaneous": "at once, with no word or motion"}
 _BRIEF_MANNERS = _MANNERS | {"spontaneous": "at will"}
+
+
+class MaleficarMagic(Magic, kw_only=True):
+    cataclysm: int
 
 
 class Maleficar(MagicSystem):
@@ -49,7 +53,7 @@ class Maleficar(MagicSystem):
     def forget(self, world: World, character: Character, spell: Spell) -> bool:
         return abyss_of(world, character).grasps.pop(spell.name, None) is not None
 
-    def set_cataclysm(self, world: World, character: Character, points: int) -> None:
+    def set_pool(self, world: World, character: Character, points: int) -> None:
         abyss_of(world, character).cataclysm = points
 
     def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
@@ -96,7 +100,8 @@ class Maleficar(MagicSystem):
         notes += [f"Cannot be cast without the book: {listed(bookless)}."] if bookless else []
         notes += [f"Failed, and lost for good: {listed(failed)}."] if failed else []
         owed = [f"The next casting must Cast the Bones, at -{abyss.owed}."] if abyss.owed else []
-        return Magic(ready=ready, cataclysm=abyss.cataclysm, notes=notes + owed, lapsing=owed)
+        pool = Pool("Cataclysm", abyss.cataclysm)
+        return MaleficarMagic(ready=ready, pool=pool, cataclysm=pool.points, notes=notes + owed, lapsing=owed)
 
     def spell_facts(self, world: World, character: Character, spell: Spell) -> tuple[Result, list[str]]:
         grasp = _grasp(world, character, spell) or abyss_of(world, character).grasps.get(spell.name)

@@ -8,6 +8,7 @@ from boline.common.lookup import find_actor, find_book, find_spell
 from boline.common.reading import open_at, require_reading
 from boline.common.requirements import require_learning
 from boline.common.spell_lists import knows, level_for
+from boline.common.works import begin
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Result, SpellName, Who, about
 from boline.plugin.system import switch_of
@@ -49,7 +50,7 @@ class Learn(Action, frozen=True):
 
     def play(self, world: World) -> Result:
         obsession, price = self.obsession(world)
-        return _commit(world, world.records.add(obsession), price, "begins")
+        return _commit(world, begin(world, obsession), price, "begins")
 
     def odds(self, world: World) -> "Odds":
         return _odds(world, *self.obsession(world))

@@ -35,6 +35,10 @@ class Obsession(Work, kw_only=True):
     def title(self) -> str:
         return f"study of {self.spell}"
 
+    def vet(self) -> None:
+        if self.aids.weeks not in WEEKS:
+            raise Refusal(f"its weeks are not from {WEEKS[0]} to {WEEKS[-1]}")
+
     def schedule(self) -> None:
         self.due = self.began + self.aids.weeks * WEEK
 

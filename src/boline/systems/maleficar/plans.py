@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from itertools import accumulate, product
+from typing import Any
 
 from msgspec import Struct
 
@@ -44,7 +45,7 @@ class Prospects(Struct, kw_only=True):
     weeks_gone: int = 0
     """These two are for a study that has begun."""
 
-    def advise(self, notes: list[str], *, every: bool) -> Answer:
+    def advise(self, notes: list[str], *, every: bool) -> Answer[Any]:
         odds = {aids: band_odds(self.level, self.spell_level, aids, void_ties=self.void_ties) for aids in EVERY_PLAN}
         plans = {aids: self._plan(aids, bands) for aids, bands in odds.items()}
         merits = {aids: _merits(plan, odds[aids]) for aids, plan in plans.items() if plan.available and plan.affordable}

@@ -21,7 +21,7 @@ USUAL_TOP_LEVEL = 13
 
 def page(request: Request) -> str:
     asked = request.query_params
-    switches = {name: asked.get(name) or switch.default for name, switch in REGISTRY.switches.items()}
+    switches = {name: asked.get(name) or switch.default for name, switch in REGISTRY.house_rules().items()}
     given = {"up_to": USUAL_TOP_LEVEL} | filled_in("compare", asked)
     try:
         command = build(Compare, given | {"set": [f"{name}={value}" for name, value in switches.items()]})
@@ -32,7 +32,7 @@ def page(request: Request) -> str:
         "calculator/compare.html",
         here="/compare/",
         controls=controls(command_named("compare"), values=given),
-        switches={switch: switches[name] for name, switch in REGISTRY.switches.items()},
+        switches=[(rule, switches[name]) for name, rule in REGISTRY.house_rules().items()],
         survey=survey,
         objection=objection,
         measures=[_measured(survey, measure) for measure in survey["measures"]] if survey else [],

@@ -8,7 +8,6 @@ from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from boline.engine.queries.rules import rules_page
 from boline.engine.registry import REGISTRY
 from boline.text import fold
 from boline.web.rendering import render
@@ -42,7 +41,7 @@ def typeset(markdown: str) -> Chapter:
 
 @cache
 def _chapter(system: str) -> Chapter:
-    return typeset(rules_page(REGISTRY.systems[system]))
+    return typeset(REGISTRY.rules_page(REGISTRY.systems[system]))
 
 
 def contents(request: Request) -> str:

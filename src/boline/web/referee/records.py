@@ -1,10 +1,11 @@
 """Pages to look things up in: the journal, the ledger, the switches and the commands."""
 
+from itertools import groupby
+
 from boline.common.lookup import find_character
-from boline.engine.views.briefing import switches
 from boline.engine.views.history import ledger, log
+from boline.engine.views.house_rules import house_rules as rules_in_force
 from boline.engine.views.names import names_for
-from boline.plugin.system import registry_of
 from boline.web.plain_form import offered_commands
 from boline.web.referee.frame import framed
 from boline.web.seats import Visit
@@ -42,11 +43,7 @@ def purses(visit: Visit, world: World) -> str:
 
 
 def house_rules(visit: Visit, world: World) -> str:
-    in_force = {switch.name: switch for switch in switches(world)}
-    by_system = {
-        system.title: [in_force[switch.name] for switch in system.switches]
-        for system in registry_of(world).systems.values()
-    }
+    by_system = {title: list(rules) for title, rules in groupby(rules_in_force(world), lambda each: each.system)}
     return framed("switches", visit, world, by_system=by_system)
 
 

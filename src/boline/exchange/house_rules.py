@@ -1,0 +1,101 @@
+"""House rules as a short TOML file, to share."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, TypedDict
+
+from boline.engine.actions.house_rules import change_rules
+from boline.errors import Refusal
+from boline.exchange.exports.download import download
+from boline.plugin.commands import Action, Answer, Query, about
+from boline.plugin.system import registry_of
+from boline.text import count, listed, printable
+from boline.world.world import World
+
+LARGEST = 2**20
+MOST_RULES = 1_000
+_HEADING = "# House rules for Boline: only what differs from the published ones. `boline import rules FILE` reads it.\n"
+
+
+class ExportRules(Query, frozen=True):
+    """The house rules that differ from the published ones, as TOML that `import rules` reads back."""
+
+    usage = "export rules"
+    example = "export rules"
+    players = True
+
+    def answer(self, world: World) -> Answer[Any]:
+        from msgspec import toml
+
+        changes, tables = world.settings.switches, dict[str, Any]()
+        for name, rule in registry_of(world).house_rules(changes).items():
+            if changes.get(name, rule.default) != rule.default:
+                *path, key = name.split(".")
+                table = tables
+                for part in path:
+                    table = table.setdefault(part, {})
+                value = rule.value(changes[name])
+                table[key] = changes[name] if value is None else value
+        text = f"{_HEADING}\n{toml.encode(tables).decode()}"
+        return download(text, f"{world.settings.title} rules", "toml", secrets=False)
+
+
+class RulesRead(TypedDict):
+    read: int
+    changed: dict[str, str]
+    preview: bool
+
+
+class ImportRules(Action, frozen=True):
+    """Take up house rules from a TOML file: all of them, or none."""
+
+    usage = "import rules FILE"
+    example = "import rules harsh-candles.toml"
+    has_odds = False
+
+    file: Annotated[bytes, about("The file, or - for standard input.", largest=LARGEST)]
+    filename: Annotated[str, about("What to call the file in the journal.")] = ""
+    replace: Annotated[bool, about("Put every other rule back as it was published.")] = False
+    preview: Annotated[bool, about("Say what would change, and change nothing.")] = False
+
+    def previews(self) -> bool:
+        return self.preview
+
+    def play(self, world: World) -> RulesRead:
+        typed, before = _read(self.file), world.settings.switches
+        changed = change_rules(world, ({"all": "default"} if self.replace else {}) | typed)
+        registry = registry_of(world)
+        named = {registry.house_rule(name, before).name for name, value in typed.items() if value != "default"}
+        lines = [f"{count(len(typed), 'rule')} read, and {len(changed):,} changed."]
+        if kept := [name for name in world.settings.switches if name not in named]:
+            lines.append(f"Your own {listed(kept)} {'stay' if kept[1:] else 'stays'}; --replace takes only the file's.")
+        world.confide("import", " ".join([*lines, *["This is a preview, and nothing is kept."] * self.preview]))
+        return {"read": len(typed), "changed": changed, "preview": self.preview}
+
+
+def _read(file: bytes) -> dict[str, str]:
+    import tomllib
+
+    from boline.exchange.reading.source import Source
+
+    source = Source(file)
+    if source.is_workbook:
+        raise Refusal("This is a word processor's file or a spreadsheet; save the rules as plain text.")
+    try:
+        typed = list(_flattened(tomllib.loads(source.text), ""))
+    except (ValueError, RecursionError) as fault:
+        raise Refusal(
+            f"The rules cannot be read as TOML: {printable(str(fault))[:200]}. "
+            'Each line is like book = 3, with words and dice in plain quotes, like dice = "2d6".'
+        ) from None
+    if len(typed) > MOST_RULES:
+        raise Refusal(f"A file may hold {MOST_RULES:,} rules, and this has {len(typed):,}.")
+    return dict(typed)
+
+
+def _flattened(table: dict[str, Any], heading: str) -> Iterator[tuple[str, str]]:
+    for key, value in table.items():
+        name = printable(f"{heading}{key}")[:200]
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{name}.")
+        else:
+            yield name, printable(str(value))[:200]

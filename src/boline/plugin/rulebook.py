@@ -1,0 +1,185 @@
+"""Rulebooks. Each figure of a system is written once, with a label and bounds; a campaign stores only its changes."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, lru_cache
+from typing import Any, ClassVar, Protocol, Self, TypeVar
+
+from msgspec import Meta, Struct, structs
+
+from boline.errors import Refusal
+from boline.plugin.fields import Field, annotations_of, describe, read_value
+from boline.text import fold, listed
+from boline.world.world import World
+
+LONGEST_KEY = 40
+
+
+def rule(label: str, least: int | None = None, most: int | None = None, *, why: str = "", **hints: Any) -> Meta:
+    """A house rule's label and bounds. `why` explains a bound that is tighter than one would expect.
+
+    Hints: `money` that it is in coins; `tidy` a function that checks text, such as dice, and gives its standard form.
+    """
+    return Meta(description=label, ge=least, le=most, extra={"why": why, **hints})
+
+
+class Part(Struct, frozen=True, kw_only=True, eq=False):
+    """A group of rules, or a row of a table. A field is a number, a switch, text, or another part.
+
+    A `dict` is a table to which the referee can add rows of her own.
+    """
+
+
+class Begun(Protocol):
+    rules: dict[str, str] | None
+
+
+class Rulebook(Part, frozen=True, kw_only=True, eq=False):
+    """Made with no arguments, it is the rules as published."""
+
+    prefix: ClassVar[str]
+
+    @classmethod
+    def of(cls, world: World, work: Begun | None = None) -> Self:
+        """The rules in force; or for a long work, those under which it began."""
+        return cls.under(world.settings.switches if work is None or work.rules is None else work.rules)
+
+    @classmethod
+    def under(cls, changes: Mapping[str, str]) -> Self:
+        own = tuple(change for change in changes.items() if change[0].startswith(f"{cls.prefix}."))
+        rulebook: Self = _changed(cls, own)
+        return rulebook
+
+    def check(self) -> None:
+        """Refuse figures that are each within bounds, but make no sense together."""
+
+
+class HouseRule(Struct, frozen=True, kw_only=True):
+    name: str
+    group: str
+    """The label of the part that it is in, if any."""
+    label: str
+    default: str
+    """As published. A row of the referee's own has none."""
+    path: tuple[str, ...]
+    field: Field
+    why: str = ""
+    tidy: Callable[[str], str] | None = None
+    optional: bool = False
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return ("on", "off") if self.field.type is bool else self.field.choices
+
+    @property
+    def bounds(self) -> str:
+        if self.field.least is None or self.field.most is None:
+            return listed(self.choices, "or") if self.choices else ""
+        return f"{self.field.least:,} to {self.field.most:,}{', or none' * self.optional}"
+
+    def read(self, typed: str) -> str:
+        """A value as it was typed, in its standard form."""
+        try:
+            return _written(self.tidy(typed) if self.tidy else self.value(typed))
+        except Refusal as refusal:
+            reason = f"{self.name}: {refusal}" if self.tidy else str(refusal)
+            raise Refusal(f"{reason} {self.why}".strip()) from None
+
+    def value(self, written: str) -> Any:
+        if self.optional and fold(written) == "none":
+            return None
+        if self.field.type is not bool:
+            return read_value(self.field, written)
+        if fold(written) not in _SWITCHED:
+            raise Refusal(f'{self.name} is on or off, not "{written}".')
+        return _SWITCHED[fold(written)]
+
+    def row(self, key: str) -> "HouseRule":
+        """For a table that takes more rows, the rule for one of them."""
+        key = fold(key).replace(" ", "-")
+        if not re.fullmatch(rf"[^\W_][\w-]{{0,{LONGEST_KEY - 1}}}", key) or key in ("none", "default"):
+            raise Refusal(f'"{key}" will not do as a name here; use up to {LONGEST_KEY} letters, digits and dashes.')
+        name, label = f"{self.name}.{key}", key.replace("-", " ").capitalize()
+        field = structs.replace(self.field, title=name)
+        return structs.replace(self, name=name, group=self.label, label=label, path=(*self.path, key), field=field)
+
+
+_SWITCHED = {"on": True, "off": False, "true": True, "false": False, "yes": True, "no": False}
+
+
+def _written(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "none" if value is None else str(value).removesuffix(".0")
+
+
+def rules_in(cls: type[Rulebook], changes: Mapping[str, str] = {}) -> dict[str, HouseRule]:
+    """Every rule of a rulebook, in its order, with any rows that these changes add."""
+    rules = {}
+    for each, rows in _contents(cls):
+        if rows is None:
+            rules[each.name] = each
+            continue
+        added = (name.removeprefix(f"{each.name}.") for name in changes if name.startswith(f"{each.name}."))
+        for key in dict.fromkeys([*rows, *added]):
+            row = structs.replace(each.row(key), default=_written(rows[key]) if key in rows else "")
+            rules[row.name] = row
+    return rules
+
+
+def open_tables(cls: type[Rulebook]) -> list[HouseRule]:
+    return [each for each, rows in _contents(cls) if rows is not None]
+
+
+@cache
+def _contents(cls: type[Rulebook]) -> list[tuple[HouseRule, dict[str, Any] | None]]:
+    return list(_walk(cls(), cls.prefix, (), ""))
+
+
+def _walk(part: Part, name: str, path: tuple[str, ...], group: str) -> Iterator[tuple[HouseRule, Any]]:
+    hints = annotations_of(type(part))
+    for attribute, value in structs.asdict(part).items():
+        called, where = f"{name}.{attribute.replace('_', '-')}", (*path, attribute)
+        kind, meta = hints[attribute].__origin__, hints[attribute].__metadata__[0]
+        if isinstance(value, Part):
+            yield from _walk(value, called, where, meta.description)
+            continue
+        rows = value if isinstance(value, dict) else None
+        field = describe(attribute, kind if rows is None else kind.__args__[1], value)
+        money = bool(meta.extra.get("money"))
+        found = HouseRule(
+            name=called,
+            group=group,
+            label=meta.description,
+            default=_written(value) if rows is None else "",
+            path=where,
+            field=structs.replace(field, title=called, least=meta.ge, most=meta.le, money=money),
+            why=meta.extra["why"],
+            tidy=meta.extra.get("tidy"),
+            optional=type(None) in getattr(kind, "__args__", ()),
+        )
+        yield found, rows
+
+
+@lru_cache(maxsize=64)
+def _changed(cls: type[Rulebook], changes: tuple[tuple[str, str], ...]) -> Any:
+    """One rulebook for each set of changes, so that it can itself be the key to a cache."""
+    rulebook = cls()
+    if changes:
+        rules = rules_in(cls, dict(changes))
+        for name, written in changes:
+            if name not in rules:
+                raise Refusal(f"This campaign has a house rule, {name}, that this Boline does not know; upgrade it.")
+            rulebook = _with(rulebook, rules[name].path, rules[name].value(written))
+    return rulebook
+
+
+P = TypeVar("P")
+
+
+def _with(part: P, path: tuple[str, ...], value: Any) -> P:
+    first, *rest = path
+    if isinstance(part, dict):
+        return part | {first: value}  # type: ignore[return-value]
+    assert isinstance(part, Part)
+    return structs.replace(part, **{first: _with(getattr(part, first), tuple(rest), value) if rest else value})
