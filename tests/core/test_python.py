@@ -16,7 +16,9 @@ def campaign(tmp_path):
 
 
 def test_every_command_is_offered():
-    assert {getattr(verbs, name) for name in verbs.__all__} == set(map(command_named, COMMANDS))
+    assert {getattr(verbs, name) for name in [name for name in vars(verbs) if name[0].isupper()]} == set(
+        map(command_named, COMMANDS)
+    )
     assert all(getattr(boline, name) is not None for name in boline.__all__)
 
 

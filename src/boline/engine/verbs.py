@@ -1,0 +1,37 @@
+"""These commands, by the names that `boline.verbs` gives them."""
+
+from boline.engine.actions.books import AddBook, OpenBook, ReadBook, SetBook
+from boline.engine.actions.casting import Cast, Drop
+from boline.engine.actions.characters import Forget, Heal, Hurt, LevelUp, Retire
+from boline.engine.actions.curses import Cross, Handle, LiftCurse, PlaceCurse, RevealCurse, SendCurse, StrikeCurse
+from boline.engine.actions.generate import GenerateCaster, GenerateGrimoire
+from boline.engine.actions.house_rules import SetSwitch
+from boline.engine.actions.money import Earn, Pay
+from boline.engine.actions.referee import AnswerRuling, Reveal, WriteNote
+from boline.engine.actions.sheets import AddCharacter, SetCharacter
+from boline.engine.actions.spells import AddSpell, ProposeSpell, SetSpell
+from boline.engine.actions.table_rolls import ReplaceTable, RestoreTable, RollOnTable
+from boline.engine.actions.things import AddItem, Give, SetItem, Use
+from boline.engine.actions.tidying import Remove, Rename
+from boline.engine.actions.time import Rest, Wait
+from boline.engine.actions.works import Abandon, Interrupt, Resume, SetWork
+from boline.engine.compare.command import Compare
+from boline.engine.queries.history import Ledger, Log
+from boline.engine.queries.recap import Recap
+from boline.engine.queries.rules import ShowRules
+from boline.engine.queries.shelves import Books, Items, ShowBook, ShowSpell, Spells
+from boline.engine.queries.show import Inbox, Show
+from boline.engine.queries.table_lists import ShowTable, Tables
+from boline.engine.roll import RollDice
+from boline.engine.striking.command import StrikeEntry
+from boline.engine.undo import Redo, Undo
+
+__all__ = [
+    "Abandon", "AddBook", "AddCharacter", "AddItem", "AddSpell", "AnswerRuling", "Books", "Cast", "Compare", "Cross",
+    "Drop", "Earn", "Forget", "GenerateCaster", "GenerateGrimoire", "Give", "Handle", "Heal", "Hurt", "Inbox",
+    "Interrupt", "Items", "Ledger", "LevelUp", "LiftCurse", "Log", "OpenBook", "Pay", "PlaceCurse", "ProposeSpell",
+    "ReadBook", "Recap", "Redo", "Remove", "Rename", "ReplaceTable", "Rest", "RestoreTable", "Resume", "Retire",
+    "Reveal", "RevealCurse", "RollDice", "RollOnTable", "SendCurse", "SetBook", "SetCharacter", "SetItem", "SetSpell",
+    "SetSwitch", "SetWork", "Show", "ShowBook", "ShowRules", "ShowSpell", "ShowTable", "Spells", "StrikeCurse",
+    "StrikeEntry", "Tables", "Undo", "Use", "Wait", "WriteNote",
+]  # fmt: skip
