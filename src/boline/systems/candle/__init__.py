@@ -8,13 +8,13 @@ SYSTEM = System(
     package=__name__,
     credit="Aeons & Augauries, 21 October 2013",
     commands={
-        "advice": ("advise prepare",),
-        "bare": ("try rite", "advise try rite"),
-        "prepare": ("prepare",),
+        "advice.commands": ("advise prepare",),
+        "calculator": ("try rite", "advise try rite"),
+        "prepare.command": ("prepare",),
         "kit": ("kit", "stock"),
         "stars": ("stars",),
     },
-    records={"conduit": "conduit", "sky": "sky"},
+    records={"conduit": "state", "sky": "stars"},
     rolls=("stars", "harm", "assistants", "devices"),
     bookkeeping=("kit", "stock", "stars"),
 )

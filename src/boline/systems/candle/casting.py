@@ -6,9 +6,9 @@ from boline.errors import Refusal
 from boline.plugin.commands import Result
 from boline.plugin.hooks import Magic, MagicSystem, Ready, Slots
 from boline.plugin.system import switch_of
-from boline.systems.candle.conduit import Conduit, Kit, Prepared, conduit_of
 from boline.systems.candle.rite import DEVICE_BONUS
-from boline.systems.candle.sky import known_stars
+from boline.systems.candle.stars import known_stars
+from boline.systems.candle.state import CandleState, Kit, Prepared, state_of
 from boline.text import count, listed
 from boline.world.books import Book, fizzles, learnt_page
 from boline.world.characters import MAGIC_USER, Character
@@ -21,6 +21,10 @@ class CandleMagic(Magic, kw_only=True):
     locked: list[str]
     kit: Kit | None
     stock: dict[str, int]
+    trappings: dict[str, int]
+    """Those that the wizard holds, each with its bonus."""
+    stars_unread: bool
+    """Whether the stars count, and today's are still to be read."""
 
 
 class BookAndCandle(MagicSystem):
@@ -40,7 +44,7 @@ class BookAndCandle(MagicSystem):
         return list(DEVICE_BONUS)
 
     def end(self, world: World, character: Character) -> None:
-        conduit_of(world, character).keep([])
+        state_of(world, character).keep([])
 
     def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
         held = _spend(world, caster, spell, source)
@@ -65,47 +69,49 @@ class BookAndCandle(MagicSystem):
             if room[level] < 0:
                 world.forbid(f"{caster.name} has no slot left for {spell.name}; name fewer spells.")
             held.append(Prepared(spell.name, level, None, *((source[0].id, source[1].id) if source else ())))
-        conduit_of(world, caster).keep(held)
+        state_of(world, caster).keep(held)
 
     def refit(self, world: World, character: Character) -> list[str]:
-        conduit, room = conduit_of(world, character), slots(world, character)
+        state, room = state_of(world, character), slots(world, character)
         highest, kept, lost = max(room, default=0), list[Prepared](), list[Prepared]()
-        for each in conduit.held:
+        for each in state.held:
             if each.until is None:
                 room[each.level] = room.get(each.level, 0) - 1
             fits = room[each.level] >= 0 if each.until is None else each.level <= highest
             (kept if fits else lost).append(each)
-        conduit.keep(kept)
+        state.keep(kept)
         return [each.spell for each in sorted(lost, key=lambda each: -each.level)]
 
     def drop(self, world: World, caster: Character, spell: Spell) -> None:
-        if not conduit_of(world, caster).release(spell.name):
+        if not state_of(world, caster).release(spell.name):
             raise Refusal(f"{caster.name} has no {spell.name} ready, so there is nothing to drop.")
 
     def used_other_magic(self, world: World, character: Character) -> None:
-        conduit_of(world, character).lose_fleeting(world, "other magic was used first")
+        state_of(world, character).lose_fleeting(world, "other magic was used first")
 
     def magic(self, world: World, character: Character) -> Magic:
-        conduit = conduit_of(world, character)
+        state = state_of(world, character)
         ready: dict[tuple[str, int | None], Ready] = {}
-        for each in sorted(conduit.held, key=lambda each: (each.until is None, each.until)):
+        for each in sorted(state.held, key=lambda each: (each.until is None, each.until)):
             note = "" if each.until is None else f"fleeting, good through {world.when(each.until)}"
             alike = Ready(spell=each.spell, level=each.level, count=0, note=note)
             ready.setdefault((each.spell, each.until), alike).count += 1
-        total, free = slots(world, character), conduit.free_slots(world, character, world.now)
-        kept = [each for each in conduit.held if each.until is None]
+        total, free = slots(world, character), state.free_slots(world, character, world.now)
+        kept = [each for each in state.held if each.until is None]
         return CandleMagic(
             ready=list(ready.values()),
-            prepared=[each.spell for each in conduit.held],
+            prepared=[each.spell for each in state.held],
             slots=[
                 Slots(level, total[level], free[level], [each.spell for each in kept if each.level == level])
                 for level in total
             ],
-            notes=_notes(world, conduit),
+            notes=_notes(world, state),
             lapsing=[f"{each.spell} is {each.note}" for each in ready.values() if each.note],
-            locked=conduit.day_of(world.now).locked,
-            kit=conduit.kit,
-            stock=conduit.stock,
+            locked=state.day_of(world.now).locked,
+            kit=state.kit,
+            stock=state.stock,
+            trappings={name: bonus for name, bonus in DEVICE_BONUS.items() if name in character.gear},
+            stars_unread=known_stars(world, world.now) is None,
         )
 
     def briefing(self, world: World) -> list[str]:
@@ -117,11 +123,11 @@ def _spend(world: World, caster: Character, spell: Spell, source: Book | None) -
     """Take a spell to cast it, and count it against the day. The referee may let one be cast that is not ready."""
     if source:
         raise Refusal(f"{caster.name} does not cast from a book; `prepare` the spell first.")
-    conduit = conduit_of(world, caster)
-    held = conduit.release(spell.name)
+    state = state_of(world, caster)
+    held = state.release(spell.name)
     if not held:
         world.forbid(f"{caster.name} has no {spell.name} ready; `prepare` it first.")
-    day = conduit.day = conduit.day_of(world.now)
+    day = state.day = state.day_of(world.now)
     day.cast.append(level_for(world, caster, spell))
     if held and held.until is None:
         day.spent.append(held.level)
@@ -137,11 +143,11 @@ def stock_words(stock: dict[str, int]) -> str:
     return listed(count(number, "candle" if name == "candles" else "salt circle") for name, number in stock.items())
 
 
-def _notes(world: World, conduit: Conduit) -> list[str]:
-    locked = conduit.day_of(world.now).locked
+def _notes(world: World, state: CandleState) -> list[str]:
+    locked = state.day_of(world.now).locked
     notes = [f"Failed today, and locked until dawn: {listed(locked)}."] if locked else []
-    notes += [f"Kit: {kit_words(conduit.kit)}."] if conduit.kit else []
-    return notes + ([f"In stock: {stock_words(conduit.stock)}."] if conduit.stock else [])
+    notes += [f"Kit: {kit_words(state.kit)}."] if state.kit else []
+    return notes + ([f"In stock: {stock_words(state.stock)}."] if state.stock else [])
 
 
 HOOKS = BookAndCandle()

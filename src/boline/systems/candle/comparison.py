@@ -8,12 +8,12 @@ from msgspec import structs
 from boline.common.calculator import Caster
 from boline.common.comparison import Casting, Comparison, Means, Supposing
 from boline.dice.explore import explore
-from boline.systems.candle.bare import plain_rite
+from boline.systems.candle.calculator import plain_rite
 from boline.systems.candle.casting import kit_words
-from boline.systems.candle.conduit import Kit
-from boline.systems.candle.odds import rite_odds
+from boline.systems.candle.prepare.odds import rite_odds
 from boline.systems.candle.rite import DEVICE_BONUS, Rite, Stars, most_candles, read_stars
-from boline.systems.candle.sky import STARS_ROLL
+from boline.systems.candle.stars import STARS_ROLL
+from boline.systems.candle.state import Kit
 
 _KITS: dict[Means, Kit] = {
     "poor": Kit(book=True),
@@ -41,7 +41,7 @@ def _chances(rite: Rite, stars: Stars | None) -> tuple[Fraction, Fraction, Fract
     return chances.get("prepared", Fraction(0)), chances.get("backlash", Fraction(0)), odds.spreads["damage"].mean()
 
 
-class Candle(Comparison):
+class CandleComparison(Comparison):
     def assumptions(self, supposing: Supposing) -> list[str]:
         return [
             f"each slot gets one rite, with {kit_words(_kit(supposing))}, and a failed one is not tried again.",
@@ -51,12 +51,12 @@ class Candle(Comparison):
 
     def casting(self, caster: Caster, spell_level: int, supposing: Supposing) -> Casting:
         rites = {level: _rite(caster, level, supposing) for level in caster.slots}
-        sky: dict[Stars, Fraction] = {"neutral": Fraction(1)}
+        daily: dict[Stars, Fraction] = {"neutral": Fraction(1)}
         if supposing.switches["candle.stars"] == "on":
-            sky = explore(lambda dice: read_stars(dice, STARS_ROLL)[0]).chances()
+            daily = explore(lambda dice: read_stars(dice, STARS_ROLL)[0]).chances()
         spells = levels = damage = backlash = Fraction(0)
         # One sky hangs over all the day's rites, so they are independent only under each.
-        for stars, share in sky.items():
+        for stars, share in daily.items():
             unharmed = []
             for level, number in caster.slots.items():
                 prepared, lashed, harm = _chances(rites[level], stars)
@@ -68,7 +68,7 @@ class Candle(Comparison):
         extra = extra_backlash = Fraction(0)
         if spell_level in caster.slots:
             rite = _rite(caster, spell_level, supposing, extra=True)
-            extra, extra_backlash, _ = _chances(rite, None if len(sky) > 1 else "neutral")
+            extra, extra_backlash, _ = _chances(rite, None if len(daily) > 1 else "neutral")
         return Casting(
             spells=spells,
             spell_levels=levels,
@@ -80,4 +80,4 @@ class Candle(Comparison):
         )
 
 
-COMPARISON = Candle()
+COMPARISON = CandleComparison()

@@ -9,33 +9,35 @@ from boline.common.requirements import require_way
 from boline.errors import Misuse
 from boline.plugin.commands import Action, Result, Who, about
 from boline.systems.candle.casting import kit_words, stock_words
-from boline.systems.candle.conduit import Kit, conduit_of
-from boline.systems.candle.rite import INCENSE_PER_LEVEL, MOST_CANDLES, Device
+from boline.systems.candle.rite import DEVICE_BONUS, INCENSE_PER_LEVEL, MOST_CANDLES
+from boline.systems.candle.state import Kit, state_of
 from boline.world.characters import Character
 from boline.world.world import World
 
 Candles = Annotated[int, about("Candles lit: +1 each, and a minute for each beyond three.", 0, MOST_CANDLES)]
 Consult = Annotated[bool, about("Consult a learnt page in a book to hand: +4.")]
-Devices = Annotated[tuple[Device, ...], about("Devices used: +1 each, or +2 for a focus.")]
+Devices = Annotated[tuple[str, ...], about("Devices used: +1 each, or +2 for a focus.", pick="gear")]
 Salt = Annotated[bool, about("Stand in a circle of salt: +2.")]
 Incense = Annotated[bool, about(f"Burn incense, at {INCENSE_PER_LEVEL} coins a spell level: +1.")]
 
 
-class Trappings(Action, frozen=True, kw_only=True):
+class KitOptions(Action, frozen=True, kw_only=True):
     candles: Candles | None = None
     book: Consult = False
     devices: Devices = field(default=(), name="with")
     salt: Salt = False
     incense: Incense = False
 
-    def trappings(self, world: World, caster: Character) -> Kit:
+    def named_kit(self, world: World, caster: Character) -> Kit:
         for device in self.devices:
+            if device not in DEVICE_BONUS:
+                raise Misuse(f'No trapping is called "{device}".')
             if device not in caster.gear:
                 world.forbid(f"{caster.name} has no {device}; the referee can give one with `character set --gear`.")
         return Kit(self.candles or 0, self.book, tuple(dict.fromkeys(self.devices)), self.salt, self.incense)
 
 
-class SaveKit(Trappings, frozen=True):
+class SaveKit(KitOptions, frozen=True):
     """Save a wizard's usual trappings, for `prepare --kit`."""
 
     usage = "kit NAME"
@@ -48,8 +50,8 @@ class SaveKit(Trappings, frozen=True):
     def play(self, world: World) -> Result:
         caster = find_actor(world, self.name)
         require_way(world, caster, "candle")
-        kit = self.trappings(world, caster)
-        conduit_of(world, caster).kit = None if kit == Kit() else kit
+        kit = self.named_kit(world, caster)
+        state_of(world, caster).kit = None if kit == Kit() else kit
         world.tell(caster, "kit", f"{caster.name}'s usual rite uses {kit_words(kit)}.")
         return {"kit": kit}
 
@@ -74,8 +76,8 @@ class SetStock(Action, frozen=True):
         }
         if bool(given) == self.uncounted:
             raise Misuse("`stock` takes --candles or --salt, or else --uncounted.")
-        conduit = conduit_of(world, caster)
-        conduit.stock = {} if self.uncounted else conduit.stock | given
-        has = f" has {stock_words(conduit.stock)}" if conduit.stock else "'s candles and salt are no longer counted"
+        state = state_of(world, caster)
+        state.stock = {} if self.uncounted else state.stock | given
+        has = f" has {stock_words(state.stock)}" if state.stock else "'s candles and salt are no longer counted"
         world.tell(caster, "stock", f"{caster.name}{has}.")
-        return {"stock": conduit.stock}
+        return {"stock": state.stock}

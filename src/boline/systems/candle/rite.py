@@ -7,12 +7,11 @@ from msgspec import Struct
 from boline.common.saves import Save
 from boline.dice.source import Dice, Roll, Total
 
-Device = Literal["athame", "boline", "staff", "focus"]
 Stars = Literal["good", "ill", "neutral"]
 Outcome = Literal["prepared", "failed", "backlash"]
 
 OUTCOMES: tuple[Outcome, ...] = ("prepared", "failed", "backlash")
-DEVICE_BONUS: dict[Device, int] = {"athame": 1, "boline": 1, "staff": 1, "focus": 2}
+DEVICE_BONUS: dict[str, int] = {"athame": 1, "boline": 1, "staff": 1, "focus": 2}
 STARS_BONUS: dict[Stars, int] = {"good": 2, "neutral": 0, "ill": -2}
 INCENSE_PER_LEVEL = 10
 LESSER_ASSISTANT = -2
@@ -31,7 +30,7 @@ class Rite(Struct, frozen=True, kw_only=True):
     safe: bool = False
     candles: int = 0
     book: bool = False
-    devices: tuple[Device, ...] = ()
+    devices: tuple[str, ...] = ()
     salt: bool = False
     incense: bool = False
     quiet: bool = False

@@ -1,9 +1,9 @@
 """These commands, by the names that `boline.verbs` gives them."""
 
-from boline.systems.candle.advice import AdvisePrepare
-from boline.systems.candle.bare import AdviseTryRite, TryRite
+from boline.systems.candle.advice.commands import AdvisePrepare
+from boline.systems.candle.calculator import AdviseTryRite, TryRite
 from boline.systems.candle.kit import SaveKit, SetStock
-from boline.systems.candle.prepare import Prepare
+from boline.systems.candle.prepare.command import Prepare
 from boline.systems.candle.stars import ReadStars
 
 __all__ = [

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
 
-from boline.plugin.system import registry_of, switch_of
+from boline.plugin.hooks import Magic
 from boline.systems.candle.casting import CandleMagic
-from boline.systems.candle.conduit import Kit
+from boline.systems.candle.state import Kit
 from boline.web.player.asking import advice, filled_in, quote
 from boline.web.player.frame import by_level, draw, others, own_sheet
 from boline.web.quotes import Given, fields
@@ -46,22 +46,23 @@ def rite(visit: Visit, world: World) -> str:
         "spell": next(iter(mine.known), ""),
         "candles": kit.candles,
         "book": kit.book,
-        "with": [device for device in kit.devices if device in mine.gear],
+        "with": [device for device in kit.devices if device in mine.magic.trappings],
         "salt": kit.salt,
         "incense": kit.incense,
     }
-    devices = [device for device in fields("prepare")["with"].choices if device in mine.gear]
-    context = _rite_context(visit, world, given)
+    devices = list(mine.magic.trappings)
+    context = _rite_context(visit, mine.magic, given)
     return draw("rite", visit, world, mine, given=given, devices=devices, others=others(world, mine), **context)
 
 
 def rite_quote(visit: Visit, world: World) -> str:
-    context = _rite_context(visit, world, filled_in(visit, "prepare"))
-    return draw("rite_quote", visit, world, own_sheet(world), **context)
+    mine = own_sheet(world)
+    context = _rite_context(visit, mine.magic, filled_in(visit, "prepare"))
+    return draw("rite_quote", visit, world, mine, **context)
 
 
-def _rite_context(visit: Visit, world: World, given: Given) -> dict[str, object]:
+def _rite_context(visit: Visit, magic: Magic, given: Given) -> dict[str, object]:
     kit = {key: given[key] for key in fields("kit") if key in given}
-    stars_unread = switch_of(world, "candle.stars") == "on" and not registry_of(world).hooks("candle").briefing(world)
+    stars_unread = isinstance(magic, CandleMagic) and magic.stars_unread
     quoted, advised = quote(visit, "prepare", given), advice(visit, "prepare", given)
     return {"quote": quoted, "advice": advised, "kit": kit, "stars_unread": stars_unread}

@@ -6,8 +6,8 @@ from boline.common.harm import hurt
 from boline.common.saves import Save
 from boline.dice.source import Roll
 from boline.plugin.system import switch_of
-from boline.systems.candle.conduit import Conduit, Prepared
 from boline.systems.candle.rite import LESSER_ASSISTANT, Rite
+from boline.systems.candle.state import CandleState, Prepared
 from boline.world.books import Book, Page
 from boline.world.calendar import TURN
 from boline.world.characters import Character
@@ -16,10 +16,10 @@ from boline.world.spells import Spell
 from boline.world.world import World
 
 
-class Ceremony(Struct, kw_only=True):
+class Preparation(Struct, kw_only=True):
     rite: Rite
     caster: Character
-    conduit: Conduit
+    state: CandleState
     spell: Spell
     assistants: list[Character]
     """The apprentice first."""
@@ -53,7 +53,7 @@ class Ceremony(Struct, kw_only=True):
         """Give the caster the spell, and say for how long."""
         until = self.start + self.rite.minutes + self.caster.level * TURN if self.fleeting else None
         book, page = (self.source[0].id, self.source[1].id) if self.source else (None, None)
-        self.conduit.keep([*self.conduit.held, Prepared(self.spell.name, self.rite.level, until, book, page)])
+        self.state.keep([*self.state.held, Prepared(self.spell.name, self.rite.level, until, book, page)])
         return f" It is fleeting: good through {world.when(until)}, unless other magic is used first." if until else ""
 
     def backlash(self, world: World) -> None:

@@ -5,9 +5,9 @@ from boline.dice.explore import explore
 from boline.dice.source import Dice, Roll
 from boline.dice.weights import Weights, certain
 from boline.plugin.odds import Odds, in_order
-from boline.systems.candle.ceremony import Ceremony
+from boline.systems.candle.prepare.preparation import Preparation
 from boline.systems.candle.rite import OUTCOMES, Rite, Stars, read_stars
-from boline.systems.candle.sky import STARS_ROLL, known_stars
+from boline.systems.candle.stars import STARS_ROLL, known_stars
 from boline.text import count
 from boline.world.world import World
 
@@ -36,13 +36,13 @@ def rite_odds(rite: Rite, stars: Stars | None) -> Odds:
     return Odds(outcomes=outcomes, spreads={"damage": damage}, notes=notes, facts=facts)
 
 
-def ceremony_odds(world: World, ceremony: Ceremony) -> Odds:
-    odds = rite_odds(ceremony.rite, known_stars(world, ceremony.moment))
-    odds.facts["fleeting"] = ceremony.fleeting
-    if not world.refereeing and ceremony.assistants:
+def preparation_odds(world: World, preparation: Preparation) -> Odds:
+    odds = rite_odds(preparation.rite, known_stars(world, preparation.moment))
+    odds.facts["fleeting"] = preparation.fleeting
+    if not world.refereeing and preparation.assistants:
         odds.notes.append("These odds suppose that each assistant is the caster's equal, and that the referee agrees.")
-    if ceremony.fleeting:
-        odds.notes.append(f"The spell would be fleeting, good for {count(ceremony.caster.level, 'turn')}.")
+    if preparation.fleeting:
+        odds.notes.append(f"The spell would be fleeting, good for {count(preparation.caster.level, 'turn')}.")
 
     def risk(save: Save) -> Weights[bool]:
         misses = explore(lambda dice: not save.roll(dice, Roll("save"))[0])
@@ -50,8 +50,8 @@ def ceremony_odds(world: World, ceremony: Ceremony) -> Odds:
 
     if "backlash" in odds.outcomes.weights:
         # An assistant's saving throw is on that character's own sheet.
-        for assistant in ceremony.assistants if world.refereeing else ():
-            odds.risks[f"{assistant.name} hurt"] = risk(ceremony.assistant_save(world, assistant))
-        for device in ceremony.devices_at_risk(world):
-            odds.risks[f"{device} destroyed"] = risk(ceremony.device_save)
+        for assistant in preparation.assistants if world.refereeing else ():
+            odds.risks[f"{assistant.name} hurt"] = risk(preparation.assistant_save(world, assistant))
+        for device in preparation.devices_at_risk(world):
+            odds.risks[f"{device} destroyed"] = risk(preparation.device_save)
     return odds

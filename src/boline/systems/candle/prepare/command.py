@@ -11,11 +11,11 @@ from boline.common.spell_lists import knows, level_for
 from boline.errors import Refusal
 from boline.plugin.commands import AidHours, Result, SpellName, Who, about
 from boline.plugin.system import switch_of
-from boline.systems.candle.ceremony import Ceremony
-from boline.systems.candle.conduit import Conduit, Kit, conduit_of
-from boline.systems.candle.kit import Trappings
+from boline.systems.candle.kit import KitOptions
+from boline.systems.candle.prepare.preparation import Preparation
 from boline.systems.candle.rite import Rite, most_candles
-from boline.systems.candle.sky import known_stars, stars_at
+from boline.systems.candle.stars import known_stars, stars_at
+from boline.systems.candle.state import CandleState, Kit, state_of
 from boline.text import count, ordinal
 from boline.world.books import Book, Page, learnt_page, missing_page
 from boline.world.calendar import last_dawn
@@ -40,7 +40,7 @@ Foe = Annotated[int, about("Feet to a being of opposite alignment: -1 within 30 
 MagicalFoe = Annotated[int, about("Feet to a magical one: -3 within 100 a level.", 0, FARTHEST)]
 
 
-class Prepare(Trappings, frozen=True, kw_only=True):
+class Prepare(KitOptions, frozen=True, kw_only=True):
     """Prepare a spell by rite, in a safe and lighted place, with its components to hand."""
 
     usage = "prepare NAME SPELL..."
@@ -64,51 +64,51 @@ class Prepare(Trappings, frozen=True, kw_only=True):
     interrupted: Annotated[bool, about("It is broken off: time and consumables are lost, with no roll.")] = False
 
     def play(self, world: World) -> Result:
-        ceremony = self.ceremony(world)
-        rite, caster, spell = ceremony.rite, ceremony.caster, ceremony.spell
-        _consume(world, ceremony)
-        if rite.book and ceremony.source:
-            touch(world, ceremony.source[0], caster)
-        moment, end = ceremony.moment, ceremony.start + rite.minutes
+        preparation = self.preparation(world)
+        rite, caster, spell = preparation.rite, preparation.caster, preparation.spell
+        _consume(world, preparation)
+        if rite.book and preparation.source:
+            touch(world, preparation.source[0], caster)
+        moment, end = preparation.moment, preparation.start + rite.minutes
         stars = (known_stars(world, moment) or "neutral") if self.interrupted else stars_at(world, moment)
-        day = ceremony.conduit.day = ceremony.conduit.day_of(moment)
-        occupy(world, ceremony.circle, ceremony.start, rite.minutes)
+        day = preparation.state.day = preparation.state.day_of(moment)
+        occupy(world, preparation.circle, preparation.start, rite.minutes)
         subject, minutes = f"{caster.name}'s rite for {spell.name}", count(rite.minutes, "minute")
         minutes += "" if end == world.now else f" to {world.when(end)}"
         result: dict[str, Any] = {"modifier": rite.save(stars).modifier, "minutes": rite.minutes, "fleeting": False}
         if self.interrupted:
-            world.tell(ceremony.circle, "interrupted", f"{subject} is broken off: {minutes} lost.")
+            world.tell(preparation.circle, "interrupted", f"{subject} is broken off: {minutes} lost.")
             return {"outcome": "interrupted", **result}
-        outcome, working = rite.resolve(world.dice, ceremony.roll("save"), stars)
+        outcome, working = rite.resolve(world.dice, preparation.roll("save"), stars)
         if outcome == "prepared":
-            result["fleeting"], after = ceremony.fleeting, ceremony.hold(world)
+            result["fleeting"], after = preparation.fleeting, preparation.hold(world)
         else:
             day.locked.append(spell.name)
             after = " It cannot be tried again today." if day.dawn == last_dawn(world.now) else ""
         text = f"{subject} ({rite.itemised(stars)}). {working}: {outcome}, {minutes}.{after}"
         gist = f"{caster.name}'s rite for {name_for_all(world, spell.name)} {_FOR_THE_STORY[outcome]}."
-        world.tell(ceremony.circle, outcome, text, openly=gist, spell=spell.name)
+        world.tell(preparation.circle, outcome, text, openly=gist, spell=spell.name)
         if outcome == "backlash":
-            ceremony.backlash(world)
+            preparation.backlash(world)
         return {"outcome": outcome, **result}
 
     def odds(self, world: World) -> "Odds":
-        from boline.systems.candle.odds import ceremony_odds
+        from boline.systems.candle.prepare.odds import preparation_odds
 
         if self.interrupted:
             return super().odds(world)
-        ceremony = self.ceremony(world)
-        _consume(world, ceremony)
-        return ceremony_odds(world, ceremony)
+        preparation = self.preparation(world)
+        _consume(world, preparation)
+        return preparation_odds(world, preparation)
 
-    def ceremony(self, world: World) -> Ceremony:
+    def preparation(self, world: World) -> Preparation:
         caster = find_actor(world, self.name)
         require_way(world, caster, "candle")
-        spell, conduit = find_spell(world, self.spell), conduit_of(world, caster)
+        spell, state = find_spell(world, self.spell), state_of(world, caster)
         level, allotment = level_for(world, caster, spell), slots(world, caster)
         _require_within_reach(world, caster, spell, level)
         source = learnt_page(world, caster, spell.name)
-        kit = self._with_kit(world, caster, conduit, source)
+        kit = self._with_kit(world, caster, state, source)
         if kit.book and source:
             require_reading(world, caster, *source, level, self.aid_hours)
         elif kit.book:
@@ -116,13 +116,13 @@ class Prepare(Trappings, frozen=True, kw_only=True):
         apprentice, fellows = self._assistants(world, caster)
 
         def is_fleeting(start: int) -> bool:
-            return self.fleeting or not conduit.free_slots(world, caster, min(start, world.now)).get(level)
+            return self.fleeting or not state.free_slots(world, caster, min(start, world.now)).get(level)
 
         start = free_from(world, caster, *apprentice, *fellows)
         if is_fleeting(start):  # begun any earlier, it could be gone before it was rolled for
             start = max(start, world.now)
         fleeting, moment = is_fleeting(start), min(start, world.now)
-        day = conduit.day_of(moment)
+        day = state.day_of(moment)
         if spell.name in day.locked:
             world.forbid(f"{caster.name} has failed at {spell.name} today, and cannot try again before dawn.")
         rite = Rite(
@@ -150,10 +150,10 @@ class Prepare(Trappings, frozen=True, kw_only=True):
             referee=self.modifier,
         )
         assistants = [*apprentice, *fellows]
-        return Ceremony(
+        return Preparation(
             rite=rite,
             caster=caster,
-            conduit=conduit,
+            state=state,
             spell=spell,
             assistants=assistants,
             source=source,
@@ -162,11 +162,11 @@ class Prepare(Trappings, frozen=True, kw_only=True):
             moment=moment,
         )
 
-    def _with_kit(self, world: World, caster: Character, conduit: Conduit, source: tuple[Book, Page] | None) -> Kit:
-        named = self.trappings(world, caster)
+    def _with_kit(self, world: World, caster: Character, state: CandleState, source: tuple[Book, Page] | None) -> Kit:
+        named = self.named_kit(world, caster)
         if not self.kit:
             return named
-        if not (usual := conduit.kit):
+        if not (usual := state.kit):
             raise Refusal(f"{caster.name} has no kit yet; save one with `kit`.")
         # What has been lost or broken since the kit was saved is simply done without.
         devices = (*named.devices, *(device for device in usual.devices if device in caster.gear))
@@ -209,8 +209,8 @@ def _require_within_reach(world: World, caster: Character, spell: Spell, level: 
     require_voice(world, caster, "perform a rite")
 
 
-def _consume(world: World, ceremony: Ceremony) -> None:
-    rite, caster, stock = ceremony.rite, ceremony.caster, ceremony.conduit.stock
+def _consume(world: World, preparation: Preparation) -> None:
+    rite, caster, stock = preparation.rite, preparation.caster, preparation.state.stock
     most = most_candles(switch_of(world, "candle.max-candles"))
     if rite.candles > most:
         world.forbid(f"A rite may burn {count(most, 'candle')} here, not {rite.candles}; see candle.max-candles.")

@@ -9,11 +9,11 @@ from boline.errors import Refusal
 from boline.plugin.commands import Answer, Query
 from boline.plugin.fields import spoken
 from boline.plugin.system import switch_of
-from boline.systems.candle.ceremony import Ceremony
-from boline.systems.candle.choices import Chooser, Cupboard
-from boline.systems.candle.prepare import Prepare
+from boline.systems.candle.advice.choices import Chooser, Cupboard
+from boline.systems.candle.prepare.command import Prepare
+from boline.systems.candle.prepare.preparation import Preparation
 from boline.systems.candle.rite import DEVICE_BONUS, MOST_CANDLES, Rite, most_candles
-from boline.systems.candle.sky import known_stars
+from boline.systems.candle.stars import known_stars
 from boline.text import count
 from boline.world.money import COIN
 from boline.world.world import World
@@ -31,30 +31,30 @@ class AdvisePrepare(Prepare, Query, frozen=True, kw_only=True):
     def answer(self, world: World) -> Answer[Any]:
         if self.interrupted:
             raise Refusal("A rite that is broken off has no chance to better; leave out --interrupted.")
-        ceremony = self.ceremony(world)
+        preparation = self.preparation(world)
         # What is named must itself be possible, and a rehearsal of its own leaves the stock and the purse whole.
         self.odds(world.afresh(world.dice))
-        cupboard, notes = self._cupboard(world, ceremony), []
+        cupboard, notes = self._cupboard(world, preparation), []
         if cupboard.candles < MOST_CANDLES:
             notes.append(f"At most {count(cupboard.candles, 'candle')} can be lit.")
-        if ceremony.fleeting:
+        if preparation.fleeting:
             notes.append("The spell would be fleeting.")
-        chooser = Chooser(ceremony.rite, known_stars(world, ceremony.moment), cupboard)
+        chooser = Chooser(preparation.rite, known_stars(world, preparation.moment), cupboard)
         return chooser.advise(self.confidence, world.base.coin, self._command, notes)
 
-    def _cupboard(self, world: World, ceremony: Ceremony) -> Cupboard:
-        caster, stock = ceremony.caster, ceremony.conduit.stock
+    def _cupboard(self, world: World, preparation: Preparation) -> Cupboard:
+        caster, stock = preparation.caster, preparation.state.stock
         return Cupboard(
             candles=min(stock.get("candles", MOST_CANDLES), most_candles(switch_of(world, "candle.max-candles"))),
-            book=ceremony.source is not None and self._can_consult(world),
+            book=preparation.source is not None and self._can_consult(world),
             devices=tuple(device for device in DEVICE_BONUS if device in caster.gear),
             salt=stock.get("salt") != 0,
-            incense=caster.purse >= structs.replace(ceremony.rite, incense=True).price * COIN,
+            incense=caster.purse >= structs.replace(preparation.rite, incense=True).price * COIN,
         )
 
     def _can_consult(self, world: World) -> bool:
         try:
-            structs.replace(self, book=True).ceremony(world)
+            structs.replace(self, book=True).preparation(world)
         except Refusal:
             return False
         return True

@@ -11,8 +11,8 @@ from msgspec import Struct, structs
 from boline.common.advice import wanted_chance
 from boline.plugin.commands import Answer
 from boline.plugin.figures import percent
-from boline.systems.candle.odds import rite_outcomes
-from boline.systems.candle.rite import MOST_CANDLES, Device, Rite, Stars
+from boline.systems.candle.prepare.odds import rite_outcomes
+from boline.systems.candle.rite import MOST_CANDLES, Rite, Stars
 from boline.text import count
 
 _EXTRAS = ("book", "salt", "incense")
@@ -23,7 +23,7 @@ class Cupboard(Struct, frozen=True, kw_only=True):
 
     candles: int = MOST_CANDLES
     book: bool = True
-    devices: tuple[Device, ...] = ()
+    devices: tuple[str, ...] = ()
     salt: bool = True
     incense: bool = True
 

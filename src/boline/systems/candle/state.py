@@ -4,7 +4,6 @@ from typing import Self
 
 from msgspec import Struct, structs
 
-from boline.systems.candle.rite import Device
 from boline.world.calendar import last_dawn
 from boline.world.characters import Character
 from boline.world.classes import slots
@@ -25,7 +24,7 @@ class Prepared(Struct, frozen=True, omit_defaults=True):
 class Kit(Struct, frozen=True, omit_defaults=True):
     candles: int = 0
     book: bool = False
-    devices: tuple[Device, ...] = ()
+    devices: tuple[str, ...] = ()
     salt: bool = False
     incense: bool = False
 
@@ -39,7 +38,7 @@ class Day(Struct, omit_defaults=True):
     locked: list[str] = []
 
 
-class Conduit(Timed, kw_only=True):
+class CandleState(Timed, kw_only=True):
     """Due when its first fleeting spell runs out."""
 
     kind = "conduit"
@@ -98,5 +97,5 @@ class Conduit(Timed, kw_only=True):
         self.lose_fleeting(world, "its time has run out", before=world.now)
 
 
-def conduit_of(world: World, caster: Character) -> Conduit:
-    return world.records.kept_for(Conduit, caster.id)
+def state_of(world: World, caster: Character) -> CandleState:
+    return world.records.kept_for(CandleState, caster.id)

@@ -12,12 +12,12 @@ from boline.plugin.commands import Answer, Calculation, about
 from boline.plugin.fields import spoken
 from boline.plugin.house import House
 from boline.plugin.odds import Odds
-from boline.systems.candle.choices import Chooser, Cupboard
+from boline.systems.candle.advice.choices import Chooser, Cupboard
 from boline.systems.candle.kit import Candles, Consult, Devices, Incense, Salt
-from boline.systems.candle.odds import rite_odds
-from boline.systems.candle.prepare import Foe, HolyGround, MagicalFoe, Quiet
+from boline.systems.candle.prepare.command import Foe, HolyGround, MagicalFoe, Quiet
+from boline.systems.candle.prepare.odds import rite_odds
 from boline.systems.candle.rite import Rite, Stars, read_stars
-from boline.systems.candle.sky import STARS_ROLL
+from boline.systems.candle.stars import STARS_ROLL
 from boline.text import count, ordinal
 from boline.world.base import base_game
 

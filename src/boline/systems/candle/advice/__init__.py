@@ -1,0 +1,1 @@
+"""Advice on what to bring to a rite."""

@@ -1,0 +1,1 @@
+"""Preparing a spell in a campaign."""
