@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from boline.errors import Misuse as Misuse
     from boline.errors import Refusal as Refusal
     from boline.plugin.odds import Odds as Odds
-    from boline.systems.maleficar.odds import learning_odds as learning_odds
+    from boline.systems.maleficar.learning.odds import learning_odds as learning_odds
 else:
     _HOMES = {
         "Campaign": "engine.campaign",
@@ -32,7 +32,7 @@ else:
         "Refusal": "errors",
         "Reply": "engine.reply",
         "Version": "engine.versions",
-        "learning_odds": "systems.maleficar.odds",
+        "learning_odds": "systems.maleficar.learning.odds",
         "reckon": "engine.calculator",
         "reckon_odds": "engine.calculator",
         "restore": "engine.versions",

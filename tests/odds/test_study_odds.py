@@ -15,7 +15,7 @@ from boline import verbs
 from boline.dice.chain import every_throw
 from boline.dice.tally import tally
 from boline.dice.weights import fair_die
-from boline.systems.maleficar.opposed import Aids, contest
+from boline.systems.maleficar.learning.opposed import Aids, contest
 
 PLANS = list(product(range(1, 8), ("none", "single", "double"), (False, True), (False, True)))
 BANDS = ["spontaneous", "half-cost", "memory", "book", "demands", "complication", "failure", "zone"]

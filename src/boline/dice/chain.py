@@ -12,23 +12,23 @@ from boline.dice.weights import Weights, certain, fair_die
 
 P = ParamSpec("P")
 R = TypeVar("R")
-Pool = tuple[int, ...]
-Throw = Callable[[str, int], Weights[Pool]]
+Hand = tuple[int, ...]
+Throw = Callable[[str, int], Weights[Hand]]
 """Throws some d6 under a roll's name, and gives them sorted."""
-Stage = Callable[[Pool], Weights[Pool]]
+Stage = Callable[[Hand], Weights[Hand]]
 
 
 @cache
-def joined(one: Pool, other: Pool) -> Pool:
+def joined(one: Hand, other: Hand) -> Hand:
     return tuple(sorted(one + other))
 
 
-def every_throw(name: str, count: int) -> Weights[Pool]:
+def every_throw(name: str, count: int) -> Weights[Hand]:
     return _sorted_pools(count)
 
 
 @cache
-def _sorted_pools(count: int) -> Weights[Pool]:
+def _sorted_pools(count: int) -> Weights[Hand]:
     if not count:
         return certain(())
     return _sorted_pools(count - 1).beside(fair_die(6).map(lambda face: (face,)), joined)

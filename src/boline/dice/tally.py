@@ -9,18 +9,18 @@ from functools import cache
 from operator import mul
 from struct import unpack
 
-from boline.dice.chain import Pool, Stage
+from boline.dice.chain import Hand, Stage
 from boline.dice.weights import Weights
 
 BITS = 64
 WHOLE = 6**12
 """Certainty. A chance that rests on twelve dice or fewer is a whole number of these, and its square fits the bits."""
 
-Worth = Callable[[Pool], int]
+Worth = Callable[[Hand], int]
 
 
 @cache
-def tally(pools: Weights[Pool], stages: tuple[Stage, ...], worth: Worth) -> int:
+def tally(pools: Weights[Hand], stages: tuple[Stage, ...], worth: Worth) -> int:
     """What the pools are worth, from 0 up, once they have gone through the stages."""
     each = map(_tallies(stages, worth), pools.weights)
     packed, lost = divmod(sum(map(mul, pools.weights.values(), each)), pools.total)
@@ -30,7 +30,7 @@ def tally(pools: Weights[Pool], stages: tuple[Stage, ...], worth: Worth) -> int:
 
 
 @cache
-def _tallies(stages: tuple[Stage, ...], worth: Worth) -> Callable[[Pool], int]:
+def _tallies(stages: tuple[Stage, ...], worth: Worth) -> Callable[[Hand], int]:
     if not stages:
         return cache(lambda pool: WHOLE << BITS * worth(pool))
     return cache(lambda pool: tally(stages[0](pool), stages[1:], worth))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from boline.dice.chain import Pool
+from boline.dice.chain import Hand
 
 Band = Literal["spontaneous", "half-cost", "memory", "book", "demands", "complication", "failure", "zone"]
 Complication = Literal["side-effect", "insanity", "transmutation", "body-horror"]
@@ -54,7 +54,7 @@ def band_of(variance: int, *, void_ties: bool = False) -> Band:
     return next((band for floor, band in _FLOORS if variance >= floor), "zone")
 
 
-def demands_of(dice: Pool, *, per_die: bool = False) -> Demands:
+def demands_of(dice: Hand, *, per_die: bool = False) -> Demands:
     def counted(pair: tuple[int, int]) -> list[int]:
         faces = [face for face in dice if face in pair]
         commonest = max(faces, key=lambda face: (faces.count(face), face), default=0)
@@ -65,5 +65,5 @@ def demands_of(dice: Pool, *, per_die: bool = False) -> Demands:
     )
 
 
-def complication_of(dice: Pool) -> Complication:
+def complication_of(dice: Hand) -> Complication:
     return next((name for floor, name in _COMPLICATIONS if sum(dice) >= floor), "body-horror")

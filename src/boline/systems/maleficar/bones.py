@@ -1,7 +1,15 @@
 """Casting the Bones."""
 
+from typing import Annotated
+
+from boline.common.harm import hurt
+from boline.common.lookup import find_actor
+from boline.common.requirements import require_way
 from boline.common.roll_tables import table_in_force
+from boline.dice.notation import parse
 from boline.dice.rows import row_for
+from boline.errors import Refusal
+from boline.plugin.commands import Action, Result, Who, about
 from boline.world.characters import Character
 from boline.world.world import World
 
@@ -29,3 +37,42 @@ def cast_the_bones(world: World, caster: Character, cause: str, penalty: int = 0
     if not table.id and result in _QUESTIONS:
         world.refer(_QUESTIONS[result].format(caster.name), caster)
     return result
+
+
+class CastBones(Action, frozen=True):
+    """Cast the Bones on their own, as for each wound seen during a bloodless ritual."""
+
+    usage = "bones NAME"
+    example = "bones Vesna"
+    players = True
+
+    name: Who
+    penalty: Annotated[int, about("Taken off the roll.", 0, 99)] = 0
+
+    def play(self, world: World) -> Result:
+        caster = find_actor(world, self.name)
+        require_way(world, caster, "maleficar")
+        return {"outcome": cast_the_bones(world, caster, "", self.penalty)}
+
+
+class Cut(Action, frozen=True):
+    """Roll the blade for the ritual of the opened belly. The wound closes unless the damage is the most possible."""
+
+    usage = "cut NAME"
+    example = "cut Vesna --blade 1d4"
+    players = True
+
+    name: Who
+    blade: Annotated[str, about("The blade's damage dice.")] = "1d4"
+
+    def play(self, world: World) -> Result:
+        caster = find_actor(world, self.name)
+        require_way(world, caster, "maleficar")
+        if not 1 <= parse(self.blade).least <= parse(self.blade).most <= 100:
+            raise Refusal(f"A blade does from 1 to 100 damage, and {self.blade} does not.")
+        damage = world.dice.total(caster.roll("cut"), self.blade)
+        if damage.value < parse(self.blade).most:
+            world.tell(caster, "cut", f"{caster.name} cuts ({damage}), and the wound closes with the casting.")
+            return {"outcome": "closes"}
+        hurt(world, caster, damage.value, f" from a cut too deep to close ({damage})")
+        return {"outcome": "remains"}

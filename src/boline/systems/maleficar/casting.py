@@ -7,9 +7,9 @@ from boline.common.requirements import require_voice
 from boline.common.spell_lists import is_prayer, known_spells, knows, level_for
 from boline.plugin.commands import Result
 from boline.plugin.hooks import Magic, MagicSystem, Pool, Ready
-from boline.systems.maleficar.abyss import Abyss, Grasp, abyss_of
 from boline.systems.maleficar.bands import FAILED, FROM_MEMORY, MEANINGS
 from boline.systems.maleficar.bones import cast_the_bones
+from boline.systems.maleficar.state import Grasp, MaleficarState, maleficar_state
 from boline.systems.maleficar.zones import Zone
 from boline.text import listed
 from boline.world.books import Book
@@ -27,7 +27,7 @@ class MaleficarMagic(Magic, kw_only=True):
     cataclysm: int
 
 
-class Maleficar(MagicSystem):
+class MaleficarCasting(MagicSystem):
     name = learns_by = "maleficar"
     how_to_ready = "is a Maleficar, who prepares nothing and needs only `cast`"
     how_to_learn = "is a Maleficar, who gains spells with `learn` and follows none of the Libellus's crafts"
@@ -40,24 +40,24 @@ class Maleficar(MagicSystem):
             )
 
     def begin(self, world: World, character: Character) -> None:
-        abyss_of(world, character).fall_due(world)
+        maleficar_state(world, character).fall_due(world)
 
     def end(self, world: World, character: Character) -> None:
         # The grasps stay: one shot is one shot, whatever way is followed in between.
-        abyss_of(world, character).due = None
+        maleficar_state(world, character).due = None
 
     def retire(self, world: World, character: Character) -> None:
-        if abyss := world.records.get(Abyss, character.id):
-            abyss.due = None
+        if state := world.records.get(MaleficarState, character.id):
+            state.due = None
 
     def forget(self, world: World, character: Character, spell: Spell) -> bool:
-        return abyss_of(world, character).grasps.pop(spell.name, None) is not None
+        return maleficar_state(world, character).grasps.pop(spell.name, None) is not None
 
     def set_pool(self, world: World, character: Character, points: int) -> None:
-        abyss_of(world, character).cataclysm = points
+        maleficar_state(world, character).cataclysm = points
 
     def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
-        abyss, level = abyss_of(world, caster), level_for(world, caster, spell)
+        state, level = maleficar_state(world, caster), level_for(world, caster, spell)
         known = _castable(world, caster, spell, source)
         if not known or known.band != "spontaneous":
             require_voice(world, caster, "cast")
@@ -65,12 +65,12 @@ class Maleficar(MagicSystem):
         cost = grasp.cost(level)
         causes = {
             "reading a spell not yet learnt": not known,
-            "short of Cataclysm": cost > abyss.cataclysm,
-            "owing for a failed study": abyss.owed,
+            "short of Cataclysm": cost > state.cataclysm,
+            "owing for a failed study": state.owed,
         }
-        penalty, abyss.owed, abyss.cataclysm = abyss.owed, 0, max(0, abyss.cataclysm - cost)
+        penalty, state.owed, state.cataclysm = state.owed, 0, max(0, state.cataclysm - cost)
         manner = _MANNERS.get(grasp.band, "from the book, taking an extra round")
-        text = f"{caster.name} casts {spell.name} {manner}: {grasp.cost_words(level)}, leaving {abyss.cataclysm}."
+        text = f"{caster.name} casts {spell.name} {manner}: {grasp.cost_words(level)}, leaving {state.cataclysm}."
         gist = f"{caster.name} casts {spell.name}."
         world.tell(caster, "cast", "\n  ".join([text, *grasp.demands()]), openly=gist, spell=spell.name)
         outcome = "cast"
@@ -79,32 +79,32 @@ class Maleficar(MagicSystem):
         return {"outcome": outcome, "cost": cost, "spell": spell.name}
 
     def waste(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
-        abyss, level = abyss_of(world, caster), level_for(world, caster, spell)
+        state, level = maleficar_state(world, caster), level_for(world, caster, spell)
         grasp = _castable(world, caster, spell, source) or Grasp()
-        abyss.cataclysm = max(0, abyss.cataclysm - grasp.cost(level))
-        world.tell(caster, "spent", f"It costs {caster.name} {grasp.cost_words(level)}, leaving {abyss.cataclysm}.")
+        state.cataclysm = max(0, state.cataclysm - grasp.cost(level))
+        world.tell(caster, "spent", f"It costs {caster.name} {grasp.cost_words(level)}, leaving {state.cataclysm}.")
         return {"cost": grasp.cost(level)}
 
     def magic(self, world: World, character: Character) -> Magic:
-        abyss, ready, bookless = abyss_of(world, character), [], []
+        state, ready, bookless = maleficar_state(world, character), [], []
         for spell in known_spells(world, character):
             grasp, level = _grasp(world, character, spell) or Grasp(), level_for(world, character, spell)
             if _lacks_book(world, character, spell, grasp):
                 bookless.append(spell.name)
                 continue
-            short = ", so Casts the Bones" if grasp.cost(level) > abyss.cataclysm else ""
+            short = ", so Casts the Bones" if grasp.cost(level) > state.cataclysm else ""
             note = f"{_BRIEF_MANNERS.get(grasp.band, 'book')}; costs {grasp.cost(level)}{short}"
             ready.append(Ready(spell=spell.name, level=level, note=note, demands=grasp.demands()))
-        failed = [name for name, grasp in abyss.grasps.items() if grasp.band in FAILED and name not in character.learnt]
-        notes = [grasp.affliction for grasp in abyss.grasps.values() if grasp.complication not in (None, "side-effect")]
+        failed = [name for name, grasp in state.grasps.items() if grasp.band in FAILED and name not in character.learnt]
+        notes = [grasp.affliction for grasp in state.grasps.values() if grasp.complication not in (None, "side-effect")]
         notes += [f"Cannot be cast without the book: {listed(bookless)}."] if bookless else []
         notes += [f"Failed, and lost for good: {listed(failed)}."] if failed else []
-        owed = [f"The next casting must Cast the Bones, at -{abyss.owed}."] if abyss.owed else []
-        pool = Pool("Cataclysm", abyss.cataclysm)
+        owed = [f"The next casting must Cast the Bones, at -{state.owed}."] if state.owed else []
+        pool = Pool("Cataclysm", state.cataclysm)
         return MaleficarMagic(ready=ready, pool=pool, cataclysm=pool.points, notes=notes + owed, lapsing=owed)
 
     def spell_facts(self, world: World, character: Character, spell: Spell) -> tuple[Result, list[str]]:
-        grasp = _grasp(world, character, spell) or abyss_of(world, character).grasps.get(spell.name)
+        grasp = _grasp(world, character, spell) or maleficar_state(world, character).grasps.get(spell.name)
         level = level_for(world, character, spell)
         if not grasp:
             return {**structs.asdict(Grasp()), "band": None, "cost": level}, ["The one shot at it is still to come."]
@@ -126,7 +126,7 @@ def _grasp(world: World, caster: Character, spell: Spell) -> Grasp | None:
     """How a spell is held, if it is known at all."""
     if not knows(world, caster, spell):
         return None
-    rolled = abyss_of(world, caster).grasps.get(spell.name)
+    rolled = maleficar_state(world, caster).grasps.get(spell.name)
     if rolled and rolled.band not in FAILED:
         return rolled
     return Grasp(band="memory" if is_prayer(world, caster, spell) else "book")
@@ -146,11 +146,11 @@ def _castable(world: World, caster: Character, spell: Spell, source: Book | None
             touch(world, book, caster)
         else:
             world.forbid(f"{caster.name} needs a book with {spell.name} in it; any copy in a known tongue will do.")
-    if not known and spell.name in abyss_of(world, caster).grasps:
+    if not known and spell.name in maleficar_state(world, caster).grasps:
         world.forbid(f"{caster.name} failed to learn {spell.name}, and can never cast it, even from a copy.")
     elif not known and not source:
         world.forbid(f"{caster.name} has not learnt {spell.name}; read it from a copy with --from, or `learn` it.")
     return known
 
 
-HOOKS = Maleficar()
+HOOKS = MaleficarCasting()

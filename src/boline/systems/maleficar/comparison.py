@@ -13,11 +13,11 @@ from boline.dice.totals import MOST_TOTALS, totals
 from boline.dice.weights import Weights, certain, summed
 from boline.errors import Refusal
 from boline.systems.maleficar import SYSTEM
-from boline.systems.maleficar.abyss import Grasp
 from boline.systems.maleficar.bands import FAILED
-from boline.systems.maleficar.obsession import aid_words
-from boline.systems.maleficar.odds import band_odds
-from boline.systems.maleficar.opposed import Aids
+from boline.systems.maleficar.learning.odds import band_odds
+from boline.systems.maleficar.learning.opposed import Aids
+from boline.systems.maleficar.learning.study import aid_words
+from boline.systems.maleficar.state import Grasp
 
 _AIDS: dict[Means, Aids] = {"poor": Aids(), "usual": Aids(spend="single"), "lavish": Aids(spend="double")}
 
@@ -44,7 +44,7 @@ def _bones() -> Weights[str]:
     return totals(parse(table.die)).map(lambda total: row_for(table.rows, total).text)
 
 
-class Maleficar(Comparison):
+class MaleficarComparison(Comparison):
     def assumptions(self, supposing: Supposing) -> list[str]:
         return [
             f"the pool is {supposing.switches['maleficar.cataclysm']} a level. It goes on the spells that the slots "
@@ -75,4 +75,4 @@ class Maleficar(Comparison):
         )
 
 
-COMPARISON = Maleficar()
+COMPARISON = MaleficarComparison()

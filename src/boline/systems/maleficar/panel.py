@@ -13,7 +13,7 @@ from boline.systems.maleficar.bands import (
     band_of,
     complication_of,
 )
-from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, WEEKS, contest_words
+from boline.systems.maleficar.learning.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, WEEKS, contest_words
 from boline.world.world import World
 
 MOST_BONES_ROWS, MOST_BONES_LETTERS = 6, 50

@@ -1,6 +1,11 @@
 """Zones of arcane madness."""
 
+from typing import Annotated
+
+from boline.common.lookup import find_character, find_spell
 from boline.dice.source import Dice, Roll
+from boline.errors import Refusal
+from boline.plugin.commands import Action, Result, about
 from boline.text import count
 from boline.world.calendar import DAY
 from boline.world.characters import Character
@@ -49,3 +54,22 @@ def open_zone(world: World, caster: Character, spell: str, level: int) -> None:
     text = f"A zone of madness opens where {caster.name} stands"
     world.tell(caster, "zone", f"{text}, {extent}.", openly=f"{text}.", radius=zone.radius, days=days)
     world.refer(f"{zone.describe(world)}: where is it, and what stirs in it?", caster)
+
+
+class EndZone(Action, frozen=True):
+    """End a zone of madness before its time."""
+
+    usage = "zone end NAME SPELL..."
+    example = "zone end Vesna Knock"
+    has_odds = False
+
+    name: Annotated[str, about("The Maleficar who caused it.", pick="character")]
+    spell: Annotated[str, about("The spell whose study went wrong.", pick="spell")]
+
+    def play(self, world: World) -> Result:
+        caster, spell = find_character(world, self.name), find_spell(world, self.spell)
+        zones = [zone for zone in world.records.all(Zone, owner=caster.id) if zone.spell == spell.name]
+        if not zones:
+            raise Refusal(f"{caster.name} has no zone from {spell.name}; `show` lists the zones.")
+        zones[0].fall_due(world)
+        return {}

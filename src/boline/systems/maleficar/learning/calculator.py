@@ -6,34 +6,34 @@ from msgspec import structs
 
 from boline.common.calculator import Level, SpellLevel
 from boline.common.roll_tables import built_in_table
-from boline.dice.chain import Pool
+from boline.dice.chain import Hand
 from boline.dice.source import EVERYONE, Dice, Roll
 from boline.plugin.commands import Answer, Calculation, about, money
 from boline.plugin.house import House
 from boline.plugin.odds import Odds
 from boline.systems.maleficar import SYSTEM
-from boline.systems.maleficar.abyss import Grasp
 from boline.systems.maleficar.bands import DEMANDING, complication_of, demands_of
-from boline.systems.maleficar.learn import EveryPlan, Inducted, Money, Weeks
-from boline.systems.maleficar.obsession import aid_words
-from boline.systems.maleficar.odds import band_odds
-from boline.systems.maleficar.opposed import USUAL_WEEKS, Aids, contest_words
-from boline.systems.maleficar.plans import Prospects
-from boline.systems.maleficar.quirks import roll_affliction, roll_demands
-from boline.systems.maleficar.working import roll_contest
+from boline.systems.maleficar.learning.aftermath import roll_affliction, roll_demands
+from boline.systems.maleficar.learning.commands import EveryPlan, Inducted, Money, Weeks
+from boline.systems.maleficar.learning.narration import roll_contest
+from boline.systems.maleficar.learning.odds import band_odds
+from boline.systems.maleficar.learning.opposed import USUAL_WEEKS, Aids, contest_words
+from boline.systems.maleficar.learning.plans import Prospects
+from boline.systems.maleficar.learning.study import aid_words
+from boline.systems.maleficar.state import Grasp
 from boline.systems.maleficar.zones import roll_zone
 from boline.text import count, listed
 from boline.world.money import hundredths
 
 
-class BareStudy(Calculation, frozen=True, kw_only=True):
+class StudyCalculation(Calculation, frozen=True, kw_only=True):
     level: Level = 1
     spell_level: SpellLevel = 1
     deciphered: Annotated[bool, about("A deciphered copy is in hand.")] = False
     inducted: Inducted = False
 
 
-class TryLearn(BareStudy, frozen=True, kw_only=True):
+class TryLearn(StudyCalculation, frozen=True, kw_only=True):
     """Roll a Maleficar's study from bare numbers. It needs no campaign."""
 
     usage = "try learn"
@@ -82,7 +82,7 @@ def _open_roll(name: str) -> Roll:
     return Roll(name, seen_by=(EVERYONE,))
 
 
-def _demands(dice: Dice, own: Pool, result: dict[str, Any]) -> list[str]:
+def _demands(dice: Dice, own: Hand, result: dict[str, Any]) -> list[str]:
     """Roll the Demands on Boline's own tables, put them in the result, and give them in words."""
     demands = demands_of(own)
     components = roll_demands(dice, _open_roll("component"), built_in_table(SYSTEM, "components"), demands.components)
@@ -94,7 +94,7 @@ def _demands(dice: Dice, own: Pool, result: dict[str, Any]) -> list[str]:
     return [f"Each casting demands {listed(each)}.", *(f"  {line}" for line in rolled)]
 
 
-class AdviseTryLearn(BareStudy, frozen=True, kw_only=True):
+class AdviseTryLearn(StudyCalculation, frozen=True, kw_only=True):
     """Weigh all 84 plans for a study from bare numbers. It needs no campaign."""
 
     usage = "advise try learn"

@@ -12,9 +12,9 @@ from boline.common.works import begin
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Result, SpellName, Who, about
 from boline.plugin.system import switch_of
-from boline.systems.maleficar.abyss import abyss_of
-from boline.systems.maleficar.obsession import Obsession, aid_words
-from boline.systems.maleficar.opposed import USUAL_WEEKS, Aids, Spend, contest_words
+from boline.systems.maleficar.learning.opposed import USUAL_WEEKS, Aids, Spend, contest_words
+from boline.systems.maleficar.learning.study import MaleficarStudy, aid_words
+from boline.systems.maleficar.state import maleficar_state
 from boline.text import listed
 from boline.world.calendar import WEEK
 from boline.world.characters import Character
@@ -49,25 +49,25 @@ class Learn(Action, frozen=True):
     inducted: Inducted = False
 
     def play(self, world: World) -> Result:
-        obsession, price = self.obsession(world)
-        return _commit(world, begin(world, obsession), price, "begins")
+        study, price = self.planned(world)
+        return _commit(world, begin(world, study), price, "begins")
 
     def odds(self, world: World) -> "Odds":
-        return _odds(world, *self.obsession(world))
+        return _odds(world, *self.planned(world))
 
-    def obsession(self, world: World) -> tuple[Obsession, int]:
+    def planned(self, world: World) -> tuple[MaleficarStudy, int]:
         """The study as it would be, and its price."""
         learner = find_actor(world, self.name)
         require_learning(world, learner, "maleficar")
         spell = find_spell(world, self.spell)
-        obsession = Obsession(owner=learner.id, spell=spell.name, began=world.now, aids=self._aids())
+        study = MaleficarStudy(owner=learner.id, spell=spell.name, began=world.now, aids=self._aids())
         if self.source:
             book = find_book(world, self.source, learner)
             require_reading(world, learner, book, open_at(world, learner, book, spell.name))
-            if not obsession.aids_now(world).deciphered:  # the referee has overruled the want of it
-                obsession.aids = structs.replace(obsession.aids, deciphered=True)
-        _require_shot(world, learner, spell, obsession.aids_now(world).deciphered)
-        return obsession, _price(world, obsession)
+            if not study.aids_now(world).deciphered:  # the referee has overruled the want of it
+                study.aids = structs.replace(study.aids, deciphered=True)
+        _require_shot(world, learner, spell, study.aids_now(world).deciphered)
+        return study, _price(world, study)
 
     def _aids(self) -> Aids:
         return Aids(weeks=self.weeks, spend=self.spend, inducted=self.inducted)
@@ -92,31 +92,31 @@ class Aid(Action, frozen=True):
     def odds(self, world: World) -> "Odds":
         return _odds(world, *self._changed(world))
 
-    def _changed(self, world: World) -> tuple[Obsession, int]:
+    def _changed(self, world: World) -> tuple[MaleficarStudy, int]:
         learner = find_actor(world, self.name)
         wanted = find_spell(world, self.spell).name if self.spell else None
-        studies = [each for each in world.records.all(Obsession, owner=learner.id) if wanted in (None, each.spell)]
+        studies = [each for each in world.records.all(MaleficarStudy, owner=learner.id) if wanted in (None, each.spell)]
         if not studies:
             raise Refusal(f"{learner.name} is not studying {wanted or 'anything'}; `learn` begins a study.")
         if len(studies) > 1:
             raise Refusal(f"{learner.name} is studying {listed(each.spell for each in studies)}; say which.")
-        (obsession,) = studies
-        old, paid = obsession.aids, _price(world, obsession)
+        (study,) = studies
+        old, paid = study.aids, _price(world, study)
         new = structs.replace(old, weeks=self.weeks or old.weeks, spend=self.spend or old.spend)
-        obsession.aids = structs.replace(new, inducted=old.inducted or self.inducted)
-        if _price(world, obsession) < paid:
+        study.aids = structs.replace(new, inducted=old.inducted or self.inducted)
+        if _price(world, study) < paid:
             world.forbid(f"The {old.spend} money is already spent, and cannot be taken back; leave out --spend.")
-        if obsession.began + new.weeks * WEEK <= world.now:
+        if study.began + new.weeks * WEEK <= world.now:
             raise Refusal(f"Week {new.weeks} of the study is already over; choose a later one.")
-        return obsession, _price(world, obsession) - paid
+        return study, _price(world, study) - paid
 
 
 def _require_shot(world: World, learner: Character, spell: Spell, in_hand: bool) -> None:
     if knows(world, learner, spell):
         world.forbid(f"{learner.name} already knows {spell.name}, and needs only `cast`.")
-    elif spell.name in abyss_of(world, learner).grasps:
+    elif spell.name in maleficar_state(world, learner).grasps:
         world.forbid(f"{learner.name} has had the one shot at {spell.name}, and there is no second.")
-    for study in world.records.all(Obsession, owner=learner.id):
+    for study in world.records.all(MaleficarStudy, owner=learner.id):
         if study.spell == spell.name:
             raise Refusal(f"{learner.name} is already studying {spell.name}; `aid` changes the plan.")
         if switch_of(world, "maleficar.parallel-study") == "off":
@@ -127,26 +127,26 @@ def _require_shot(world: World, learner: Character, spell: Spell, in_hand: bool)
         )
 
 
-def _price(world: World, obsession: Obsession) -> int:
-    level = level_for(world, world.character(obsession.owner), spell_called(world, obsession.spell))
-    return obsession.aids.price(level) * COIN
+def _price(world: World, study: MaleficarStudy) -> int:
+    level = level_for(world, world.character(study.owner), spell_called(world, study.spell))
+    return study.aids.price(level) * COIN
 
 
-def _commit(world: World, obsession: Obsession, price: int, verb: str) -> Result:
-    learner = world.character(obsession.owner)
-    pay(world, learner, price, f"materials for {obsession.spell}")
-    obsession.schedule()
-    plan, ends = aid_words(obsession.aids_now(world)), world.date(obsession.due or 0)
-    world.tell(learner, "began", f"{learner.name}'s {obsession.title} {verb} ({plan}). The roll comes on {ends}.")
-    return {"days": obsession.aids.days}
+def _commit(world: World, study: MaleficarStudy, price: int, verb: str) -> Result:
+    learner = world.character(study.owner)
+    pay(world, learner, price, f"materials for {study.spell}")
+    study.schedule()
+    plan, ends = aid_words(study.aids_now(world)), world.date(study.due or 0)
+    world.tell(learner, "began", f"{learner.name}'s {study.title} {verb} ({plan}). The roll comes on {ends}.")
+    return {"days": study.aids.days}
 
 
-def _odds(world: World, obsession: Obsession, price: int) -> "Odds":
+def _odds(world: World, study: MaleficarStudy, price: int) -> "Odds":
     from boline.plugin.odds import Odds
-    from boline.systems.maleficar.odds import band_odds
+    from boline.systems.maleficar.learning.odds import band_odds
 
-    learner, aids = world.character(obsession.owner), obsession.aids_now(world)
-    level = level_for(world, learner, spell_called(world, obsession.spell))
+    learner, aids = world.character(study.owner), study.aids_now(world)
+    level = level_for(world, learner, spell_called(world, study.spell))
     outcomes = band_odds(learner.level, level, aids, void_ties=switch_of(world, "maleficar.tie") == "void")
     notes = [f"{contest_words(learner.level, level)}, with {aid_words(aids)}, for {world.coins(price)}."]
     if price > learner.purse:

@@ -4,18 +4,18 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 
-from boline.dice.chain import Pool, every_throw
+from boline.dice.chain import Hand, every_throw
 from boline.dice.tally import paired, tally
 from boline.dice.weights import Weights
 from boline.errors import Refusal
 from boline.plugin.odds import in_order
 from boline.systems.maleficar.bands import MEANINGS, band_of, variance_of
-from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, WEEKS, Aids, Spend, sides
+from boline.systems.maleficar.learning.opposed import PRICE_PER_LEVEL, WEEKS, Aids, Spend, sides
 
 HIGHEST_OPPOSING = 18
 
 
-def _shortfall(opposing: Pool) -> int:
+def _shortfall(opposing: Hand) -> int:
     """A tally cannot go below 0, so the opposing dice count by how far they fall short of their highest."""
     return HIGHEST_OPPOSING - sum(opposing)
 

@@ -9,9 +9,9 @@ from boline.common.spell_lists import level_for
 from boline.dice.notation import parse
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Result, SpellName, Who, about
-from boline.systems.maleficar.abyss import Demand, Grasp, abyss_of
 from boline.systems.maleficar.bands import FAILED, Band, Complication
-from boline.systems.maleficar.quirks import complicate, demand_at
+from boline.systems.maleficar.learning.aftermath import complicate, demand_at
+from boline.systems.maleficar.state import Demand, Grasp, maleficar_state
 from boline.world.books import grant
 from boline.world.world import World
 
@@ -36,7 +36,7 @@ class SetGrasp(Action, frozen=True, kw_only=True):
     def play(self, world: World) -> Result:
         caster, spell = find_character(world, self.name), find_spell(world, self.spell)
         require_way(world, caster, "maleficar")
-        grasp = abyss_of(world, caster).grasps[spell.name] = Grasp(band=self.band, drain=self.drain)
+        grasp = maleficar_state(world, caster).grasps[spell.name] = Grasp(band=self.band, drain=self.drain)
         grasp.components = _demands(world, "component", self.components)
         grasp.rituals = _demands(world, "ritual", self.rituals)
         lines = [f"{caster.name}'s {spell.name} is in band {self.band}."]
@@ -65,7 +65,7 @@ class Owe(Action, frozen=True):
     def play(self, world: World) -> Result:
         caster = find_character(world, self.name)
         require_way(world, caster, "maleficar")
-        abyss_of(world, caster).owed = self.penalty
+        maleficar_state(world, caster).owed = self.penalty
         owed = f"must Cast the Bones at the next casting, at -{self.penalty}" if self.penalty else "owes no Bones"
         world.tell(caster, "owed", f"{caster.name} {owed}.")
         return {"penalty": self.penalty}

@@ -4,8 +4,8 @@ from boline.common.roll_tables import RollTable, table_in_force
 from boline.dice.notation import parse
 from boline.dice.rows import row_for
 from boline.dice.source import Dice, Roll
-from boline.systems.maleficar.abyss import Demand, Grasp
 from boline.systems.maleficar.bands import Complication
+from boline.systems.maleficar.state import Demand, Grasp
 from boline.world.characters import Character
 from boline.world.world import World
 

@@ -10,15 +10,15 @@ from boline.dice.weights import Weights
 from boline.plugin.commands import Answer
 from boline.plugin.figures import bar, columns, percent
 from boline.systems.maleficar.bands import DEMANDING, FAILED, FROM_MEMORY, MEANINGS
-from boline.systems.maleficar.odds import band_odds
-from boline.systems.maleficar.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, WEEKS, Aids, Spend, contest_words
+from boline.systems.maleficar.learning.odds import band_odds
+from boline.systems.maleficar.learning.opposed import PRICE_PER_LEVEL, USUAL_WEEKS, WEEKS, Aids, Spend, contest_words
 from boline.world.money import COIN, as_number, coins
 
 EVERY_PLAN = [Aids(*aids) for aids in product(WEEKS, PRICE_PER_LEVEL, (False, True), (False, True))]
 CLEAN = (*FROM_MEMORY, "book")
 
 
-class Plan(Struct, kw_only=True):
+class StudyPlan(Struct, kw_only=True):
     weeks: int
     spend: Spend
     deciphered: bool
@@ -60,10 +60,10 @@ class Prospects(Struct, kw_only=True):
             table = [title, *self._table([plan for plan in ranked if plan.unbeaten], aids=False)]
         return Answer("\n".join([*notes, *table]), {"plans": ranked, "notes": notes, "coin": self.coin})
 
-    def _plan(self, aids: Aids, bands: Weights[str]) -> Plan:
+    def _plan(self, aids: Aids, bands: Weights[str]) -> StudyPlan:
         price = aids.price(self.spell_level) * COIN - self.paid
         as_things_are = (aids.deciphered, aids.inducted) == (self.deciphered, self.inducted)
-        return Plan(
+        return StudyPlan(
             weeks=aids.weeks,
             spend=aids.spend,
             deciphered=aids.deciphered,
@@ -75,7 +75,7 @@ class Prospects(Struct, kw_only=True):
             affordable=self.purse is None or price <= self.purse,
         )
 
-    def _beyond_reach(self, plans: dict[Aids, Plan]) -> list[str]:
+    def _beyond_reach(self, plans: dict[Aids, StudyPlan]) -> list[str]:
         """What each aid that is lacking would be worth."""
 
         def clean(deciphered: bool, inducted: bool) -> str:
@@ -89,11 +89,11 @@ class Prospects(Struct, kw_only=True):
             notes.append(f"The purse holds only {coins(self.purse, self.coin)}.")
         return notes
 
-    def _table(self, plans: list[Plan], *, aids: bool) -> list[str]:
-        def share(plan: Plan, bands: tuple[str, ...]) -> str:
+    def _table(self, plans: list[StudyPlan], *, aids: bool) -> list[str]:
+        def share(plan: StudyPlan, bands: tuple[str, ...]) -> str:
             return percent(sum(plan.outcomes.get(band, 0) for band in bands))
 
-        def marks(plan: Plan) -> str:
+        def marks(plan: StudyPlan) -> str:
             return " ".join(filter(None, ["*" * plan.unbeaten, "copy" * plan.deciphered, "inducted" * plan.inducted]))
 
         rows = [["weeks", "spend", self.coin, "clean", "", "from memory", "Demands", "lost", ""]]
@@ -104,7 +104,7 @@ class Prospects(Struct, kw_only=True):
         return columns(rows, "><>><>>><")
 
 
-def _merits(plan: Plan, bands: Weights[str]) -> list[float | Fraction]:
+def _merits(plan: StudyPlan, bands: Weights[str]) -> list[float | Fraction]:
     """More is better in each: time saved, money saved, and the chance of each band or a better one."""
     at_least = accumulate(bands.weights.get(band, 0) for band in MEANINGS)
     return [-plan.weeks, -plan.cost, *(Fraction(weight, bands.total) for weight in at_least)]

@@ -7,9 +7,9 @@ from boline.common.lookup import find_actor, find_spell
 from boline.common.spell_lists import level_for
 from boline.plugin.commands import Answer, Query, SpellName, Who
 from boline.plugin.system import switch_of
-from boline.systems.maleficar.learn import EveryPlan, Inducted, Learn
-from boline.systems.maleficar.obsession import Obsession, aid_words
-from boline.systems.maleficar.plans import Prospects
+from boline.systems.maleficar.learning.commands import EveryPlan, Inducted, Learn
+from boline.systems.maleficar.learning.plans import Prospects
+from boline.systems.maleficar.learning.study import MaleficarStudy, aid_words
 from boline.world.calendar import WEEK
 from boline.world.money import COIN
 from boline.world.world import World
@@ -30,12 +30,12 @@ class AdviseLearn(Query, frozen=True):
 
     def answer(self, world: World) -> Answer[Any]:
         learner, spell = find_actor(world, self.name), find_spell(world, self.spell)
-        studies = world.records.all(Obsession, owner=learner.id)
+        studies = world.records.all(MaleficarStudy, owner=learner.id)
         if begun := next((each for each in studies if each.spell == spell.name), None):
             study, notes = begun, [f"The study is under way ({aid_words(begun.aids)}); `aid` changes the plan."]
         else:
             notes = [] if switch_of(world, "maleficar.parallel-study") == "on" else suppose_over(world, studies)
-            study = Learn(self.name, self.spell).obsession(world)[0]
+            study = Learn(self.name, self.spell).planned(world)[0]
         aids, level = study.aids_now(world), level_for(world, learner, spell)
         prospects = Prospects(
             level=learner.level,

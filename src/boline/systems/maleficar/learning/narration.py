@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from boline.dice.chain import Pool, real_throws
+from boline.dice.chain import Hand, real_throws
 from boline.dice.source import Dice, Roll
 from boline.dice.weights import Weights
 from boline.systems.maleficar.bands import MEANINGS, Band, band_of, variance_of
-from boline.systems.maleficar.opposed import Aids, contest
+from boline.systems.maleficar.learning.opposed import Aids, contest
 
 _OWN_AIDS = {"study": "re-rolled for the weeks:", "money": "re-rolled for the money:", "extra": "extra die:"}
 
 
 class Contested(Struct, frozen=True):
-    own: Pool
-    opposing: Pool
+    own: Hand
+    opposing: Hand
     lines: list[str]
     """Each side's dice as they fell, what the aids did, and how that left them."""
 
@@ -31,7 +31,7 @@ class Contested(Struct, frozen=True):
 def roll_contest(dice: Dice, roll: Callable[[str], Roll], aids: Aids) -> Contested:
     throw, thrown = real_throws(dice, roll), dict[str, list[int]]()
 
-    def noted(name: str, count: int) -> Weights[Pool]:
+    def noted(name: str, count: int) -> Weights[Hand]:
         pool = throw(name, count)
         thrown.setdefault(name, []).extend(pool.only())
         return pool
@@ -46,7 +46,7 @@ def roll_contest(dice: Dice, roll: Callable[[str], Roll], aids: Aids) -> Contest
     return Contested(own, opposing, lines)
 
 
-def _side(whose: str, first: list[int], changes: list[str], last: Pool) -> str:
+def _side(whose: str, first: list[int], changes: list[str], last: Hand) -> str:
     steps = [f"{whose} dice {_faces(first)}", *changes]
     return "; ".join([*steps, f"leaving {_faces(last)}"] if changes else steps) + "."
 

@@ -5,14 +5,14 @@ from msgspec import structs
 from boline.common.reading import readable_copy
 from boline.common.spell_lists import level_for
 from boline.common.works import Work, WorkView
-from boline.dice.chain import Pool
+from boline.dice.chain import Hand
 from boline.errors import Refusal
 from boline.plugin.system import switch_of
-from boline.systems.maleficar.abyss import Grasp, abyss_of
 from boline.systems.maleficar.bands import DEMANDING, FAILED, complication_of, demands_of
-from boline.systems.maleficar.opposed import WEEKS, Aids
-from boline.systems.maleficar.quirks import complicate, draw_demands
-from boline.systems.maleficar.working import roll_contest
+from boline.systems.maleficar.learning.aftermath import complicate, draw_demands
+from boline.systems.maleficar.learning.narration import roll_contest
+from boline.systems.maleficar.learning.opposed import WEEKS, Aids
+from boline.systems.maleficar.state import Grasp, maleficar_state
 from boline.systems.maleficar.zones import open_zone
 from boline.text import count, listed
 from boline.world.books import inscribe
@@ -22,7 +22,7 @@ from boline.world.spells import name_for_all, spell_called
 from boline.world.world import World
 
 
-class Obsession(Work, kw_only=True):
+class MaleficarStudy(Work, kw_only=True):
     """It goes on through adventures, and nothing interrupts it."""
 
     kind = "obsession"
@@ -93,18 +93,18 @@ class Obsession(Work, kw_only=True):
         kind = "failed" if band in FAILED else "finished"
         gist = f"{learner.name} {'fails to learn' if band in FAILED else 'learns'} {name_for_all(world, self.spell)}."
         world.tell(learner, kind, text, openly=gist, spell=self.spell, band=band, variance=variance)
-        grasp = abyss_of(world, learner).grasps[self.spell] = Grasp(band=band, variance=variance)
+        grasp = maleficar_state(world, learner).grasps[self.spell] = Grasp(band=band, variance=variance)
         if band in FAILED:
             self._lose(world, learner, grasp, level)
         else:
             self._gain(world, learner, grasp, rolled.own, level)
 
     def _lose(self, world: World, learner: Character, grasp: Grasp, level: int) -> None:
-        abyss_of(world, learner).owed += level
+        maleficar_state(world, learner).owed += level
         if grasp.band == "zone":
             open_zone(world, learner, self.spell, level)
 
-    def _gain(self, world: World, learner: Character, grasp: Grasp, own: Pool, level: int) -> None:
+    def _gain(self, world: World, learner: Character, grasp: Grasp, own: Hand, level: int) -> None:
         if grasp.band in DEMANDING:
             demands = demands_of(own, per_die=switch_of(world, "maleficar.demands") == "per-die")
             grasp.drain = demands.drain

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from boline.dice.chain import Pool, Stage, Throw, joined, step
+from boline.dice.chain import Hand, Stage, Throw, joined, step
 from boline.dice.weights import Weights, certain
 
 Spend = Literal["none", "single", "double"]
@@ -33,7 +33,7 @@ class Aids(Struct, frozen=True, omit_defaults=True):
         return PRICE_PER_LEVEL[self.spend] * spell_level
 
 
-Side = tuple[Weights[Pool], tuple[Stage, ...]]
+Side = tuple[Weights[Hand], tuple[Stage, ...]]
 """Some dice, and the stages that they have still to go through."""
 
 
@@ -41,12 +41,12 @@ def contest_words(level: int | str, spell_level: int | str) -> str:
     return f"{DICE_A_SIDE}d6 + {level} against {DICE_A_SIDE}d6 + {spell_level}"
 
 
-def contest(throw: Throw, aids: Aids) -> list[tuple[Weights[Pool], Weights[Pool]]]:
+def contest(throw: Throw, aids: Aids) -> list[tuple[Weights[Hand], Weights[Hand]]]:
     """The learner's final dice and the opposing ones."""
     return [(_ended(*own), _ended(*opposing)) for own, opposing in sides(throw, aids)]
 
 
-def _ended(dice: Weights[Pool], stages: tuple[Stage, ...]) -> Weights[Pool]:
+def _ended(dice: Weights[Hand], stages: tuple[Stage, ...]) -> Weights[Hand]:
     return reduce(Weights.then, stages, dice)
 
 
@@ -61,12 +61,12 @@ def sides(throw: Throw, aids: Aids) -> list[tuple[Side, Side]]:
 
 
 @step
-def _by_lowest(throw: Throw, opposing: Weights[Pool]) -> dict[int, Weights[Pool]]:
+def _by_lowest(throw: Throw, opposing: Weights[Hand]) -> dict[int, Weights[Hand]]:
     return opposing.split(min)
 
 
 @step
-def _studied(throw: Throw, own: Weights[Pool], weeks: int) -> Weights[Pool]:
+def _studied(throw: Throw, own: Weights[Hand], weeks: int) -> Weights[Hand]:
     """Each week less re-rolls the highest die, for the worse; each week more, the lowest, for the better."""
     if weeks == USUAL_WEEKS:
         return own
@@ -79,7 +79,7 @@ def _studied(throw: Throw, own: Weights[Pool], weeks: int) -> Weights[Pool]:
 def _funding(throw: Throw, lowest: int, spend: Spend) -> tuple[Stage, ...]:
     """Money re-rolls each die below the opposing lowest. Twice the money also adds a die to any doubles."""
 
-    def buy_up(pool: Pool) -> Weights[Pool]:
+    def buy_up(pool: Hand) -> Weights[Hand]:
         below = bisect_left(pool, lowest)
         return _rerolled(throw, "money", pool[:below], pool[below:], max)
 
@@ -88,7 +88,7 @@ def _funding(throw: Throw, lowest: int, spend: Spend) -> tuple[Stage, ...]:
 
 @step
 def _extra_die(throw: Throw) -> Stage:
-    def add_to_doubles(pool: Pool) -> Weights[Pool]:
+    def add_to_doubles(pool: Hand) -> Weights[Hand]:
         return throw("extra", 1).map(partial(joined, pool)) if len(set(pool)) < len(pool) else certain(pool)
 
     return add_to_doubles
@@ -98,17 +98,17 @@ def _extra_die(throw: Throw) -> Stage:
 def _weakening(throw: Throw, deciphered: bool, inducted: bool) -> tuple[Stage, ...]:
     """A deciphered copy removes the highest die. Induction re-rolls those that remain, for the lower."""
 
-    def remove_highest(pool: Pool) -> Weights[Pool]:
+    def remove_highest(pool: Hand) -> Weights[Hand]:
         return certain(pool[:-1])
 
-    def induct(pool: Pool) -> Weights[Pool]:
+    def induct(pool: Hand) -> Weights[Hand]:
         return _rerolled(throw, "induction", pool, (), min)
 
     return (remove_highest,) * deciphered + (induct,) * inducted
 
 
 @step
-def _rerolled(throw: Throw, name: str, dice: Pool, kept: Pool, choose: Callable[[Pool, Pool], Pool]) -> Weights[Pool]:
+def _rerolled(throw: Throw, name: str, dice: Hand, kept: Hand, choose: Callable[[Hand, Hand], Hand]) -> Weights[Hand]:
     """Re-roll `dice` one by one, lowest first, choosing between each one's old and new face, and add them to `kept`."""
     if not dice:
         return certain(kept)

@@ -52,7 +52,7 @@ class Grasp(Struct, kw_only=True, omit_defaults=True):
         return lines + ([self.affliction] if self.complication == "side-effect" else [])
 
 
-class Abyss(Timed, kw_only=True):
+class MaleficarState(Timed, kw_only=True):
     kind = "abyss"
     one_each = True
     daily = routine = True
@@ -79,5 +79,5 @@ class Abyss(Timed, kw_only=True):
         world.tell(caster, "cataclysm", f"{caster.name} has {self.cataclysm} Cataclysm for the day ({working}).")
 
 
-def abyss_of(world: World, caster: Character) -> Abyss:
-    return world.records.kept_for(Abyss, caster.id)
+def maleficar_state(world: World, caster: Character) -> MaleficarState:
+    return world.records.kept_for(MaleficarState, caster.id)
