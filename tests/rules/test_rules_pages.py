@@ -8,7 +8,7 @@ from boline.commands import COMMANDS
 from boline.engine.registry import REGISTRY
 from boline.plugin.fields import fields_of
 from boline.plugin.system import command_in
-from boline.systems.libellus.terms import activities
+from boline.systems.libellus.works.duration import activities
 
 every_system = pytest.mark.parametrize("system", REGISTRY.systems.values(), ids=list(REGISTRY.systems))
 

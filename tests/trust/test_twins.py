@@ -9,7 +9,7 @@ from trust.twins import ON_CAMPAIGNS, Leak, Twin, Twins
 from boline import REFEREE
 from boline.common import lookup
 from boline.engine.views import things
-from boline.systems.libellus.labour import Labour
+from boline.systems.libellus.works.progress import LibellusWork
 from boline.web import guards
 from boline.web.seats import Visit
 from boline.world.books import Book
@@ -282,8 +282,10 @@ def leak_in_odds(monkeypatch):
 
 
 def leak_in_progress(monkeypatch):
-    honest = Labour.view
-    monkeypatch.setattr(Labour, "view", lambda work, world: structs.replace(honest(work, world), days=work.length))
+    honest = LibellusWork.view
+    monkeypatch.setattr(
+        LibellusWork, "view", lambda work, world: structs.replace(honest(work, world), days=work.length)
+    )
 
 
 def leak_in_a_suggestion(monkeypatch):

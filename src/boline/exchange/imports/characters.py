@@ -18,7 +18,7 @@ from boline.exchange.reading.characters import ReadCharacter
 from boline.exchange.reading.notes import quoted, refuse_any, some
 from boline.exchange.reading.spells import ReadSpell
 from boline.plugin.fields import build
-from boline.systems.libellus.memory import Held, lowest_free_slot, memory_of
+from boline.systems.libellus.state import Held, lowest_free_slot, memory_of
 from boline.text import count, fold, listed, tallied
 from boline.world.base import ClassTable
 from boline.world.books import learnt_page

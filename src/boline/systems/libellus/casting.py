@@ -14,8 +14,8 @@ from boline.errors import Refusal
 from boline.plugin.commands import Result
 from boline.plugin.hooks import Activation, Magic, MagicSystem, Ready, Slots
 from boline.plugin.system import switch_of
-from boline.systems.libellus.memory import Held, Memory, free_slots, lowest_free_slot, memory_of
 from boline.systems.libellus.rulebook import LibellusRules
+from boline.systems.libellus.state import Held, Memory, free_slots, lowest_free_slot, memory_of
 from boline.text import listed, ordinal
 from boline.world.books import Book, fizzles, inscribe, learnt_page
 from boline.world.calendar import DAY
@@ -155,8 +155,8 @@ class Libellus(MagicSystem):
         )
 
     def notes_on(self, world: World, character: Character) -> list[str]:
+        from boline.systems.libellus.facilities import room_notes
         from boline.systems.libellus.retainers import Retainer
-        from boline.systems.libellus.rooms import room_notes
 
         retainers = world.records.all(Retainer, owner=character.id)
         return room_notes(world, character) + [retainer.describe(world) for retainer in retainers]

@@ -6,9 +6,9 @@ from msgspec import structs
 
 from boline.common.calculator import Caster
 from boline.common.comparison import Casting, Comparison, Gaining, Means, Supposing
+from boline.systems.libellus.advice.supplies import Forecast
 from boline.systems.libellus.retainers import WAGES
-from boline.systems.libellus.terms import Terms, activities
-from boline.systems.libellus.venture import Venture
+from boline.systems.libellus.works.duration import Duration, activities
 from boline.world.calendar import HOUR
 from boline.world.money import COIN
 
@@ -19,7 +19,7 @@ _ROOMS: dict[Means, str] = {
 }
 
 
-class Libellus(Comparison):
+class LibellusComparison(Comparison):
     def assumptions(self, supposing: Supposing) -> list[str]:
         return [
             "every slot is memorised and cast, at no risk, and there is no casting more.",
@@ -32,15 +32,15 @@ class Libellus(Comparison):
         return Casting(spells=Fraction(len(levels)), spell_levels=Fraction(sum(levels)), minutes=max(levels) * HOUR)
 
     def gaining(self, caster: Caster, spell_level: int, supposing: Supposing) -> Gaining | None:
-        terms, wages = Terms(activity=activities()["scratch"], level=spell_level, modifier=caster.modifier), 0
+        terms, wages = Duration(activity=activities()["scratch"], level=spell_level, modifier=caster.modifier), 0
         if supposing.means != "poor":
             terms = structs.replace(terms, facility=terms.facility_needed)
         elif supposing.switches["libellus.facility"] == "required":
             return None
         if supposing.means == "lavish":
             terms, wages = structs.replace(terms, help=supposing.switches["libellus.scholar-help"]), WAGES["scholar"]
-        best = Venture(terms=terms, wages=wages).cheapest()
+        best = Forecast(terms=terms, wages=wages).cheapest()
         return Gaining(days=best.days, cost=best.cost / COIN, gained=best.success)
 
 
-COMPARISON = Libellus()
+COMPARISON = LibellusComparison()

@@ -12,7 +12,7 @@ from boline.common.schedule import free_from, occupy
 from boline.common.spell_lists import is_prayer, level_for
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Action, AidHours, Result, about
-from boline.systems.libellus.memory import Held, lowest_free_slot, memory_of
+from boline.systems.libellus.state import Held, lowest_free_slot, memory_of
 from boline.text import count, listed, ordinal, tallied
 from boline.world.books import Book, learnt_page, missing_page
 from boline.world.calendar import DAY, HOUR
@@ -23,7 +23,7 @@ from boline.world.things import touch
 from boline.world.world import World
 
 
-class Sitting(Struct):
+class Memorising(Struct):
     """A memorising that the rules allow, and that has not yet taken its time."""
 
     caster: Character
@@ -59,7 +59,7 @@ class Memorise(Action, frozen=True):
         minutes = max(sitting.minutes for sitting in sittings)
         return {"outcome": "interrupted" if self.interrupted else "memorised", "minutes": minutes}
 
-    def _party(self, world: World) -> list[Sitting]:
+    def _party(self, world: World) -> list[Memorising]:
         if not world.refereeing:
             raise Refusal("Only the referee memorises for the whole party; give your character's name.")
         sittings, excuses = [], []
@@ -75,7 +75,7 @@ class Memorise(Action, frozen=True):
             raise Refusal(" ".join(["No one can memorise the same again.", *excuses]))
         return sittings
 
-    def _sitting(self, world: World, caster: Character) -> Sitting:
+    def _sitting(self, world: World, caster: Character) -> Memorising:
         require_way(world, caster, "libellus")
         memory = memory_of(world, caster)
         kept = [] if self.replace else memory.held
@@ -91,7 +91,7 @@ class Memorise(Action, frozen=True):
         new: list[Held] = []
         for spell in spells:
             new.append(self._hold(world, caster, spell, kept + new))
-        return Sitting(caster, start, kept, new)
+        return Memorising(caster, start, kept, new)
 
     def _hold(self, world: World, caster: Character, spell: Spell, held: list[Held]) -> Held:
         level = level_for(world, caster, spell)
@@ -112,7 +112,7 @@ class Memorise(Action, frozen=True):
             slot = level
         return Held(spell.name, slot, source[0].id, source[1].id) if source else Held(spell.name, slot)
 
-    def _sit(self, world: World, sitting: Sitting) -> None:
+    def _sit(self, world: World, sitting: Memorising) -> None:
         caster, hours = sitting.caster, count(sitting.minutes // HOUR, "hour")
         for each in sitting.new:
             if book := world.records.get(Book, each.book):

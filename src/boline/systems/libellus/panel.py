@@ -4,12 +4,12 @@ from boline.common.rulebook import Common
 from boline.plugin.panels import Block, printed_bonus
 from boline.plugin.system import registry_of, switch_of
 from boline.systems.libellus import holy_water
-from boline.systems.libellus.laboratory import BLAST, WEAR
-from boline.systems.libellus.labour import CURSE_CHANCE
+from boline.systems.libellus.learning.study import FAMILIAR
+from boline.systems.libellus.learning.transcribe import FAULT_CHANCE, FEE_PER_LEVEL, SLIP, TRANSLATORS_SLIP
 from boline.systems.libellus.retainers import MONTH, WAGES
-from boline.systems.libellus.study import FAMILIAR
-from boline.systems.libellus.terms import Terms, activities
-from boline.systems.libellus.transcribe import FAULT_CHANCE, FEE_PER_LEVEL, SLIP, TRANSLATORS_SLIP
+from boline.systems.libellus.works.duration import Duration, activities
+from boline.systems.libellus.works.laboratory import BLAST, WEAR
+from boline.systems.libellus.works.progress import CURSE_CHANCE
 from boline.text import count
 from boline.world.calendar import DAY, span_words
 from boline.world.money import COIN
@@ -25,7 +25,7 @@ def _time_and_cost(world: World, switch: dict[str, str]) -> Block:
     rows: list[tuple[str, ...]] = [
         (
             each.title.capitalize(),
-            f"{each.dice} {Terms(activity=each, level=1).unit}s",
+            f"{each.dice} {Duration(activity=each, level=1).unit}s",
             f"{each.daily_cost // COIN or '–'}",
             f"{each.facility_per_level // COIN:,}" if each.facility_per_level else "–",
             "resumes" if each.resumes else "fails",

@@ -1,7 +1,10 @@
-"""Scholars and alchemists."""
+"""Scholars and alchemists: hiring them, paying them and letting them go."""
 
-from typing import TYPE_CHECKING, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
+from boline.common.lookup import find_actor, find_owner
+from boline.errors import Refusal
+from boline.plugin.commands import Action, Result, Who, about
 from boline.world.calendar import DAY
 from boline.world.characters import Character
 from boline.world.money import COIN
@@ -10,7 +13,7 @@ from boline.world.timed import Timed
 from boline.world.world import World
 
 if TYPE_CHECKING:
-    from boline.systems.libellus.labour import Labour
+    from boline.systems.libellus.works.progress import LibellusWork
 
 Trade = Literal["scholar", "alchemist"]
 
@@ -45,9 +48,9 @@ class Retainer(Timed, kw_only=True):
         if task and task.scholar == self.id:
             task.interrupt(world)
 
-    def task(self, world: World) -> "Labour | None":
+    def task(self, world: World) -> "LibellusWork | None":
         """The running work that this retainer does or helps with."""
-        labours = cast("list[Labour]", world.records.of_kind("labour", owner=self.owner))
+        labours = cast("list[LibellusWork]", world.records.of_kind("labour", owner=self.owner))
         return next((each for each in labours if each.due and self.id in (each.scholar, each.helper)), None)
 
     def describe(self, world: World) -> str:
@@ -66,3 +69,44 @@ def engage_scholar(world: World, employer: Character) -> Retainer:
     if not scholar:
         world.forbid(f"{employer.name} has no scholar who is free; `hire` one.")
     return scholar or Retainer(id=LENT, trade="scholar")
+
+
+Which = Annotated[Trade, about("A scholar copies, translates and helps in a library; an alchemist, in a laboratory.")]
+
+
+class Hire(Action, frozen=True):
+    """Hire a scholar or an alchemist, paid now and every 30 days."""
+
+    usage = "hire NAME TRADE"
+    example = "hire Greta scholar"
+    players = True
+
+    name: Who
+    trade: Which
+
+    def play(self, world: World) -> Result:
+        employer = find_actor(world, self.name)
+        article = "an" if self.trade == "alchemist" else "a"
+        text = f"{employer.name} hires {article} {self.trade}"
+        world.tell(employer, "hired", f"{text}, who will need lodging.", openly=f"{text}.")
+        world.records.add(Retainer(owner=employer.id, trade=self.trade)).take_wages(world)
+        return {"trade": self.trade}
+
+
+class Dismiss(Action, frozen=True):
+    """Let a retainer go: an idle one if there is one. No wages come back."""
+
+    usage = "dismiss NAME TRADE"
+    example = "dismiss Greta scholar"
+    players = True
+
+    name: Who
+    trade: Which
+
+    def play(self, world: World) -> Result:
+        employer = find_owner(world, self.name)
+        hired = [each for each in world.records.all(Retainer, owner=employer.id) if each.trade == self.trade]
+        if not hired:
+            raise Refusal(f"{employer.name} employs no {self.trade}; `show {employer.name}` lists the retainers.")
+        (free_retainer(world, employer, self.trade) or hired[-1]).leave(world, "is let go")
+        return {"trade": self.trade}

@@ -13,11 +13,11 @@ from boline.dice.source import Dice, Roll
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Action, AidHours, Result, Who, about
 from boline.plugin.system import switch_of
-from boline.systems.libellus.labour import Labour
-from boline.systems.libellus.products import Copies, Leaf, held_ids
+from boline.systems.libellus.learning.study import SourceBook
 from boline.systems.libellus.retainers import Retainer, engage_scholar
-from boline.systems.libellus.study import SourceBook
-from boline.systems.libellus.terms import Terms, activities
+from boline.systems.libellus.works.duration import Duration, activities
+from boline.systems.libellus.works.products import PageCopies, PageCopy, held_ids
+from boline.systems.libellus.works.progress import LibellusWork
 from boline.text import count
 from boline.world.books import Book, Page, has_learnt, own_book, provide_book
 from boline.world.characters import Character
@@ -36,12 +36,12 @@ SLIP = 10
 TRANSLATORS_SLIP = 20
 
 
-class Commission(Struct):
+class CopyingPlan(Struct):
     worker: Character
     scholar: Retainer | None
     source: Book
     target: Book
-    pages: list[tuple[Page, Terms]]
+    pages: list[tuple[Page, Duration]]
 
     @property
     def fee(self) -> int:
@@ -77,7 +77,7 @@ class Transcribe(Action, frozen=True, kw_only=True):
             hours += length
             copy = self._copy(world.dice, worker, page)
             copy.id = world.records.new_id()
-            leaf = Leaf(page=copy, level=terms.level, hours=hours, learnt=self._is_mastered(worker, page))
+            leaf = PageCopy(page=copy, level=terms.level, hours=hours, learnt=self._is_mastered(worker, page))
             leaves.append(leaf)
             leaf.source = None if worker.speaks(page.language) else page.id
             if makes_out(worker, page):
@@ -87,9 +87,11 @@ class Transcribe(Action, frozen=True, kw_only=True):
                 names.append(f"page {job.source.number(page)}")
                 leaf.alias = f"{names[-1]} of {job.source.name}"
             workings.append(f"{page.spell}. {working}.{' The copy will be faulty.' if copy.faulty else ''}")
-        copies = Copies(book=job.target.id, leaves=leaves, working_day=int(switch_of(world, "libellus.working-day")))
+        copies = PageCopies(
+            book=job.target.id, leaves=leaves, working_day=int(switch_of(world, "libellus.working-day"))
+        )
         spells = names[0] if len(leaves) == 1 else count(len(leaves), "spell")
-        labour = Labour(
+        labour = LibellusWork(
             owner=worker.id,
             spell=leaves[0].page.spell,
             scholar=job.scholar.id if job.scholar else None,
@@ -113,12 +115,12 @@ class Transcribe(Action, frozen=True, kw_only=True):
         return {"spells": labour.known_as()} | ({"hours": hours} if labour.shown else {})
 
     def odds(self, world: World) -> "Odds":
-        from boline.systems.libellus.odds import copying_odds
+        from boline.systems.libellus.works.odds import copying_odds
 
         job = self._commission(world)
         return copying_odds(world, job, lambda page, dice: self._copy(dice, job.worker, page))
 
-    def _commission(self, world: World) -> Commission:
+    def _commission(self, world: World) -> CopyingPlan:
         if self.all == bool(self.spells):
             raise Misuse("`transcribe` takes the spells to copy, or else --all.")
         if self.translate and not self.scholar:
@@ -134,7 +136,7 @@ class Transcribe(Action, frozen=True, kw_only=True):
             require_free(world, worker)
         pages = self._wanted(world, worker, source, target)
         touch(world, source, worker)
-        return Commission(
+        return CopyingPlan(
             worker, scholar, source, target, [(page, self._terms(world, worker, source, page)) for page in pages]
         )
 
@@ -147,8 +149,8 @@ class Transcribe(Action, frozen=True, kw_only=True):
         return target
 
     def _wanted(self, world: World, worker: Character, source: Book, target: Book) -> list[Page]:
-        products = (each.product for each in world.records.all(Labour, owner=worker.id))
-        copyings = (each for each in products if isinstance(each, Copies) and each.book == target.id)
+        products = (each.product for each in world.records.all(LibellusWork, owner=worker.id))
+        copyings = (each for each in products if isinstance(each, PageCopies) and each.book == target.id)
         coming = [leaf for each in copyings for leaf in each.leaves]
         had = [page.spell for page in target.pages if makes_out(worker, page) and not page.exposed]
         had += [leaf.name for leaf in coming]
@@ -169,14 +171,14 @@ class Transcribe(Action, frozen=True, kw_only=True):
             world.forbid(f"{target.name} already has, or is getting, {what}; name another with --into.")
         return wanted
 
-    def _terms(self, world: World, worker: Character, source: Book, page: Page) -> Terms:
+    def _terms(self, world: World, worker: Character, source: Book, page: Page) -> Duration:
         spell = spell_called(world, page.spell)
         level = level_for(world, worker, spell)
         if not self.scholar:
             require_reading(world, worker, source, page, level, self.aid_hours)
         ability, modifier = ("", 0) if self.scholar else ability_for(world, worker, spell)
         activity = activities()["transcription"]
-        return Terms(activity=activity, level=level, modifier=modifier, ability=ability, translating=self.translate)
+        return Duration(activity=activity, level=level, modifier=modifier, ability=ability, translating=self.translate)
 
     def _is_mastered(self, worker: Character, page: Page) -> bool:
         """One's own copy of a page that one has learnt is sound, and already learnt."""

@@ -2,9 +2,9 @@
 
 from boline.common.requirements import require_voice
 from boline.common.spell_lists import is_prayer
-from boline.systems.libellus.products import Casting
-from boline.systems.libellus.study import require_lay_leave
-from boline.systems.libellus.undertaking import Task, Undertaking
+from boline.systems.libellus.learning.study import require_lay_leave
+from boline.systems.libellus.works.products import RitualCasting
+from boline.systems.libellus.works.start import StartWork, Task
 from boline.world.books import learnt_page, missing_page
 from boline.world.characters import Character
 from boline.world.spells import Spell
@@ -13,7 +13,7 @@ from boline.world.world import World
 UNSUITED = ("Hold Monster",)
 
 
-class Ritual(Undertaking, frozen=True):
+class Ritual(StartWork, frozen=True):
     """Cast a learnt spell over days, even one that the caster cannot yet prepare."""
 
     usage = "ritual NAME SPELL..."
@@ -26,12 +26,12 @@ class Ritual(Undertaking, frozen=True):
             world.forbid(
                 f"{spell.name} does not suit a ritual; the referee can rule otherwise with `spell set --ritual`."
             )
-        task = Task(what=f"ritual of {spell.name}", product=Casting(), rows=("ritual",))
+        task = Task(what=f"ritual of {spell.name}", product=RitualCasting(), rows=("ritual",))
         if is_prayer(world, worker, spell):
             return task
         if source := learnt_page(world, worker, spell.name):
             book, page = source
-            task.product, task.needs = Casting(book=book.id, page=page.id), book
+            task.product, task.needs = RitualCasting(book=book.id, page=page.id), book
         else:
             world.forbid(missing_page(worker, spell.name))
         return task

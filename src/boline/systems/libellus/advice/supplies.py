@@ -11,10 +11,10 @@ from boline.common.saves import Save
 from boline.dice.explore import explore
 from boline.dice.source import Dice, Roll
 from boline.dice.weights import Weights, certain
-from boline.systems.libellus.laboratory import Bench
-from boline.systems.libellus.labour import carried_over
 from boline.systems.libellus.retainers import MONTH
-from boline.systems.libellus.terms import Terms
+from boline.systems.libellus.works.duration import Duration
+from boline.systems.libellus.works.laboratory import LaboratoryUse
+from boline.systems.libellus.works.progress import carried_over
 from boline.world.calendar import DAY
 from boline.world.money import COIN
 
@@ -22,12 +22,12 @@ PERCENTS = range(1, 101)
 
 
 @lru_cache(maxsize=256)
-def lengths(terms: Terms) -> Weights[int]:
+def lengths(terms: Duration) -> Weights[int]:
     return explore(lambda dice: terms.roll(dice)[0])
 
 
 @lru_cache(maxsize=32)
-def mishaps(terms: Bench) -> Weights[tuple[bool, int]]:
+def mishaps(terms: LaboratoryUse) -> Weights[tuple[bool, int]]:
     """Whether the laboratory explodes, and the whole coins that it loses."""
 
     def use(dice: Dice) -> tuple[bool, int]:
@@ -43,7 +43,7 @@ def _kept(left: int) -> int:
     return sum(carried_over(left, percent) for percent in PERCENTS)
 
 
-class Outlook(Struct, frozen=True, kw_only=True):
+class Purchase(Struct, frozen=True, kw_only=True):
     """What comes of one first purchase. Money is in hundredths."""
 
     bought: int
@@ -65,10 +65,10 @@ class Outlook(Struct, frozen=True, kw_only=True):
         return self.days_spent / self.success
 
 
-class Venture(Struct, frozen=True, kw_only=True):
-    terms: Terms
+class Forecast(Struct, frozen=True, kw_only=True):
+    terms: Duration
     carried: int = 0
-    bench: Bench | None = None
+    bench: LaboratoryUse | None = None
     save: Save | None = None
     """What one who is no spellcaster must make at the end."""
     slip: int = 0
@@ -105,16 +105,16 @@ class Venture(Struct, frozen=True, kw_only=True):
         """Those worth making: anything between two of them only adds to the leftovers."""
         return sorted({max(0, days * self.daily_cost - self.carried) for days in self.days.weights})
 
-    def least(self, wanted: Fraction) -> Outlook:
+    def least(self, wanted: Fraction) -> Purchase:
         return next(outlook for outlook in outlooks(self) if outlook.enough >= wanted)
 
-    def cheapest(self) -> Outlook:
+    def cheapest(self) -> Purchase:
         hopeful = [outlook for outlook in outlooks(self) if outlook.success]
         if self.once or not hopeful:
             return outlooks(self)[-1]
         return min(hopeful, key=lambda outlook: (outlook.cost, outlook.days))
 
-    def outlook(self, bought: int) -> Outlook:
+    def outlook(self, bought: int) -> Purchase:
         spread, stock = self.days, self.carried + bought
         resumes, (spared, saved, wear) = self.terms.activity.resumes, _hazards(self)
         top_ups = self._top_ups(stock) if resumes else []
@@ -136,7 +136,7 @@ class Venture(Struct, frozen=True, kw_only=True):
         enough = spread.chance(lambda length: length * self.daily_cost <= stock)
         # A missed save loses the leftovers too.
         salvaged = (kept_when_done * saved + kept_when_short) / len(PERCENTS)
-        return Outlook(
+        return Purchase(
             bought=bought,
             enough=enough,
             success=(1 if resumes else enough) * spared * saved,
@@ -156,12 +156,12 @@ class Venture(Struct, frozen=True, kw_only=True):
 
 
 @lru_cache(maxsize=64)
-def outlooks(venture: Venture) -> list[Outlook]:
+def outlooks(venture: Forecast) -> list[Purchase]:
     return [venture.outlook(bought) for bought in venture.purchases()]
 
 
 @lru_cache(maxsize=64)
-def _hazards(venture: Venture) -> tuple[Fraction, Fraction, Fraction]:
+def _hazards(venture: Forecast) -> tuple[Fraction, Fraction, Fraction]:
     """The chance of no explosion or fizzle, the chance of no missed save, and the wear on average."""
     spared = (1 - venture.explosion().chance(bool)) * (1 - venture.fizzle().chance(bool))
     return spared, 1 - venture.missed_save().chance(bool), venture.wear().mean() * COIN

@@ -9,9 +9,9 @@ from boline.common.reading import open_at, require_reading
 from boline.common.spell_lists import is_prayer, level_for
 from boline.errors import Refusal
 from boline.plugin.commands import AidHours, about
-from boline.systems.libellus.products import Discovery
-from boline.systems.libellus.rooms import room_for
-from boline.systems.libellus.undertaking import BenchWork, Task, require_caster
+from boline.systems.libellus.facilities import room_for
+from boline.systems.libellus.works.products import Discovery
+from boline.systems.libellus.works.start import StartLaboratoryWork, Task, require_caster
 from boline.text import ordinal
 from boline.world.books import Book, learnt_page, own_book
 from boline.world.characters import Character
@@ -21,7 +21,7 @@ from boline.world.things import Item, require_holding, touch
 from boline.world.world import World
 
 
-class Research(BenchWork, frozen=True, kw_only=True):
+class Research(StartLaboratoryWork, frozen=True, kw_only=True):
     """Research a spell into one's own book. From a page, whether the copy is sound or faulty stays a secret."""
 
     usage = "research NAME SPELL..."

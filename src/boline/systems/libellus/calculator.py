@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from msgspec import field, structs
+from msgspec import Struct, field, structs
 
 from boline.common.advice import USUAL_CONFIDENCE, Confidence
 from boline.common.calculator import BaseGame, Caster, Level, SpellLevel, Target, magic_user
@@ -13,18 +13,60 @@ from boline.plugin.commands import Answer, Calculation, about, money
 from boline.plugin.house import House
 from boline.plugin.odds import Odds
 from boline.plugin.rulebook import rules_in
-from boline.systems.libellus.bare_copy import BareCopy
-from boline.systems.libellus.counsel import Counsel, Option, option_title
-from boline.systems.libellus.laboratory import BLAST, Bench, blast_damage
-from boline.systems.libellus.labour import CURSE_CHANCE, brings_curse, carried_over
-from boline.systems.libellus.odds import add_both_ways, venture_odds
+from boline.systems.libellus.advice.report import Alternative, SupplyReport, option_title
+from boline.systems.libellus.advice.supplies import Forecast, lengths
+from boline.systems.libellus.learning.transcribe import FEE_PER_LEVEL, copy_of
 from boline.systems.libellus.retainers import WAGES, Trade
 from boline.systems.libellus.rulebook import LibellusRules
-from boline.systems.libellus.terms import Terms, activities
-from boline.systems.libellus.venture import Venture
+from boline.systems.libellus.works.duration import Duration, activities
+from boline.systems.libellus.works.laboratory import BLAST, LaboratoryUse, blast_damage
+from boline.systems.libellus.works.odds import add_both_ways, hours_odds, spoiling, venture_odds
+from boline.systems.libellus.works.products import days_of_copying
+from boline.systems.libellus.works.progress import CURSE_CHANCE, brings_curse, carried_over
 from boline.text import count
+from boline.world.books import Page
 from boline.world.characters import Facility
 from boline.world.money import COIN, as_number, coins, hundredths
+
+_SUPPOSED = "This supposes a sound page that the copyist has not learnt."
+
+
+class BareCopy(Struct, frozen=True, kw_only=True):
+    caster: Caster
+    level: int
+    scholar: bool
+    working_day: int
+
+    @property
+    def terms(self) -> Duration:
+        modifier = 0 if self.scholar else self.caster.modifier
+        return Duration(activity=activities()["transcription"], level=self.level, modifier=modifier)
+
+    @property
+    def fee(self) -> int:
+        return FEE_PER_LEVEL * self.level
+
+    def reckon(self, dice: Dice) -> Answer[Any]:
+        hours, working = self.terms.roll(dice, seen_by=(EVERYONE,))
+        days, copy = days_of_copying(hours, self.working_day), self._copy(dice)
+        if copy.slip:
+            fate = f"The scholar's copy has a {copy.slip}% chance of an error, rolled at its first casting."
+        else:
+            fate = f"The copy is {'faulty' if copy.faulty else 'sound'}."
+        time = f"{working}, within {count(days, 'day')}, for a fee of {coins(self.fee, self.caster.base.coin)}."
+        result = {"outcome": "finished", "hours": hours, "days": days, "cost": as_number(self.fee)}
+        return Answer("\n".join([_SUPPOSED, time, fate]), result | {"faulty": copy.faulty, "slip": copy.slip})
+
+    def odds(self) -> Odds:
+        odds = hours_odds(lengths(self.terms), self.working_day, coins(self.fee, self.caster.base.coin))
+        odds.notes[:0] = [_SUPPOSED, f"{self.terms.quote()}."]
+        odds.risks["faulty"] = spoiling(self._copy)
+        odds.facts = {"daily_cost": 0, "stock": 0}
+        return odds
+
+    def _copy(self, dice: Dice) -> Page:
+        return copy_of(Page(id=0, spell=""), dice, Roll("fault", seen_by=(EVERYONE,)), scholar=self.scholar)
+
 
 Source = Literal["scratch", "good-copy", "faulty-copy", "item"]
 Craft = Literal["ritual", "talisman", "potion", "curse", "transcription"]
@@ -72,15 +114,15 @@ class BareWork(Calculation, frozen=True, kw_only=True):
             raise Refusal(f"This work has no use for a {named}; leave out --{named}.")
         return named or next(iter(rooms), None)
 
-    def venture(self) -> Venture:
-        terms = Terms(activity=activities()[self.row], level=self.spell_level, modifier=self.caster.modifier)
+    def venture(self) -> Forecast:
+        terms = Duration(activity=activities()[self.row], level=self.spell_level, modifier=self.caster.modifier)
         given = getattr(self, self.facility) if self.facility else 0
         value = terms.facility_needed if given is None else hundredths(given)
         if self.helped and not self._trade(value):
             raise Refusal("A scholar helps only with research in a library, and an alchemist only in a laboratory.")
         help = _DEFAULTS[f"libellus.{self._trade(value)}-help"] if self.helped else ""
-        bench = Bench(self.caster.save(), value, int(_DEFAULTS["libellus.laboratory-wear"]) * COIN)
-        return Venture(
+        bench = LaboratoryUse(self.caster.save(), value, int(_DEFAULTS["libellus.laboratory-wear"]) * COIN)
+        return Forecast(
             terms=structs.replace(terms, facility=value, help=help),
             bench=bench if value and self.facility == "laboratory" else None,
             once=self.row == "item",
@@ -127,7 +169,7 @@ class BareWork(Calculation, frozen=True, kw_only=True):
 
     def advise(self, confidence: float) -> Answer[Any]:
         venture = self.venture()
-        counsel = Counsel(
+        counsel = SupplyReport(
             ventures=[venture],
             options=list(self._options(venture.terms)),
             confidence=confidence,
@@ -141,13 +183,13 @@ class BareWork(Calculation, frozen=True, kw_only=True):
             return "alchemist"
         return "scholar" if value and isinstance(self, TryResearch) else None
 
-    def _supposed(self, venture: Venture) -> list[str]:
+    def _supposed(self, venture: Forecast) -> list[str]:
         room, needed = self.facility, coins(venture.terms.facility_needed, self.caster.base.coin)
         if room and getattr(self, room) is None:
             return [f"This supposes a {room} worth {needed}; --{room} gives another."]
         return [f"The time is doubled for want of a {room} worth {needed}."] if venture.terms.doubled else []
 
-    def _use_laboratory(self, dice: Dice, bench: Bench, result: dict[str, Any]) -> list[str]:
+    def _use_laboratory(self, dice: Dice, bench: LaboratoryUse, result: dict[str, Any]) -> list[str]:
         mishap = bench.use(dice, seen_by=_OPEN)
         result["wear"] = as_number(mishap.loss)
         lines = [f"The laboratory save: {mishap.working}. It loses {coins(mishap.loss, self.caster.base.coin)}."]
@@ -158,18 +200,18 @@ class BareWork(Calculation, frozen=True, kw_only=True):
             lines.append(f"The blast does {damage} damage (d10 {blast}; {working}).")
         return lines
 
-    def _options(self, terms: Terms) -> Iterator[Option]:
+    def _options(self, terms: Duration) -> Iterator[Alternative]:
         room, coin = self.facility, self.caster.base.coin
         if room == "laboratory" and terms.facility:
             without = structs.replace(self, laboratory=0, helped=False).venture()
-            yield Option("without-laboratory", option_title("without-laboratory"), [without])
+            yield Alternative("without-laboratory", option_title("without-laboratory"), [without])
         if room and terms.doubled:
             lack = terms.facility_needed - terms.facility
             better = structs.replace(self, **{room: as_number(terms.facility_needed)}).venture()
-            yield Option(room, option_title(room, coins(lack, coin)), [better], lack)
+            yield Alternative(room, option_title(room, coins(lack, coin)), [better], lack)
         if not self.helped and (trade := self._trade(terms.facility)):
             helped = structs.replace(structs.replace(self, helped=True).venture(), wages=WAGES[trade])
-            yield Option(trade, option_title(trade, coins(WAGES[trade], coin)), [helped])
+            yield Alternative(trade, option_title(trade, coins(WAGES[trade], coin)), [helped])
 
 
 class TryResearch(BareWork, frozen=True, kw_only=True):

@@ -19,7 +19,7 @@ from boline.world.things import Curse, Form, Item, Thing, charges_words
 from boline.world.world import World
 
 if TYPE_CHECKING:
-    from boline.systems.libellus.labour import Labour
+    from boline.systems.libellus.works.progress import LibellusWork
 
 
 def held_ids(worker: Character, *things: Thing | None) -> list[int]:
@@ -37,22 +37,22 @@ class Product(Struct, kw_only=True, omit_defaults=True, tag_field="makes", tag=s
         """What the party knows the work as: nothing, for one done in secret. Its books are no part of that."""
         return ""
 
-    def trial(self, world: World, worker: Character, labour: "Labour") -> str:
+    def trial(self, world: World, worker: Character, labour: "LibellusWork") -> str:
         """A last hazard when the days are done. Gives the cause of failure, or nothing."""
         return ""
 
-    def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
+    def deliver(self, world: World, worker: Character, labour: "LibellusWork") -> str:
         """Bring it into being, and say so."""
         raise NotImplementedError
 
-    def follow_up(self, world: World, worker: Character, labour: "Labour") -> None:
+    def follow_up(self, world: World, worker: Character, labour: "LibellusWork") -> None:
         """What comes of it, once the news has been told."""
 
-    def salvage(self, world: World, worker: Character, labour: "Labour") -> str:
+    def salvage(self, world: World, worker: Character, labour: "LibellusWork") -> str:
         """Keep what can be kept of a work that is given up, and say so."""
         return ""
 
-    def set_back(self, labour: "Labour") -> int:
+    def set_back(self, labour: "LibellusWork") -> int:
         """What an interruption adds to the length."""
         return labour.level
 
@@ -67,18 +67,18 @@ class Discovery(Product):
     def deed(self, spell: str) -> str:
         return f"research into {spell}"
 
-    def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
+    def deliver(self, world: World, worker: Character, labour: "LibellusWork") -> str:
         return f"{labour.spell} is learnt, and {inscribe(world, worker, labour.spell)}"
 
 
-class Casting(Product, kw_only=True):
+class RitualCasting(Product, kw_only=True, tag="casting"):
     book: int | None = None
     page: int | None = None
 
     def deed(self, spell: str) -> str:
         return f"ritual of {spell}"
 
-    def trial(self, world: World, worker: Character, labour: "Labour") -> str:
+    def trial(self, world: World, worker: Character, labour: "LibellusWork") -> str:
         if not spell_list(world, worker):
             saved, working = saving_throw(world, worker).roll(world.dice, worker.roll("save"))
             verdict = "saved" if saved else "failed"
@@ -91,10 +91,10 @@ class Casting(Product, kw_only=True):
                 return "the save is missed, and all the supplies are lost"
         return "the page is faulty" if fizzles(world, worker, self.book, self.page) else ""
 
-    def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
+    def deliver(self, world: World, worker: Character, labour: "LibellusWork") -> str:
         return f"{labour.spell} takes effect, at level {caster_level(world, worker)}"
 
-    def follow_up(self, world: World, worker: Character, labour: "Labour") -> None:
+    def follow_up(self, world: World, worker: Character, labour: "LibellusWork") -> None:
         level = caster_level(world, worker)
         count_for_the_church(world, worker, spell_called(world, labour.spell))
         system_of(world, worker).used_other_magic(world, worker)
@@ -111,7 +111,7 @@ class Charge(Product, kw_only=True):
     def deed(self, spell: str) -> str:
         return f"{'brewing of a potion' if self.form == 'potion' else 'enchanting of a talisman'} of {spell}"
 
-    def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
+    def deliver(self, world: World, worker: Character, labour: "LibellusWork") -> str:
         item = world.records.get(Item, self.item)
         if not item or item.owner != worker.id or (item.charges and item.spell != labour.spell):
             item = world.records.add(Item(name=self.name, owner=worker.id, form=self.form))
@@ -120,17 +120,17 @@ class Charge(Product, kw_only=True):
         return f"{item.name} holds {charges_words(self.form, len(item.charges))} of {item.spell}"
 
 
-class Malediction(Product, kw_only=True):
+class LaidCurse(Product, kw_only=True, tag="malediction"):
     curse: Curse
     name: str
     form: Form = "object"
     thing: int | None = None
 
-    def trial(self, world: World, worker: Character, labour: "Labour") -> str:
+    def trial(self, world: World, worker: Character, labour: "LibellusWork") -> str:
         gone = not all(holds(world, worker, id) for id in labour.needs)
         return f"{self.name} is no longer to hand" if gone else ""
 
-    def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
+    def deliver(self, world: World, worker: Character, labour: "LibellusWork") -> str:
         thing = thing_by_id(world, self.thing) or world.records.add(
             Item(name=self.name, owner=worker.id, form=self.form)
         )
@@ -146,7 +146,7 @@ def days_of_copying(hours: int, working_day: int) -> int:
     return ceil(hours / working_day)
 
 
-class Leaf(Struct, kw_only=True, omit_defaults=True):
+class PageCopy(Struct, kw_only=True, omit_defaults=True):
     page: Page
     level: int
     hours: int
@@ -177,18 +177,18 @@ class Leaf(Struct, kw_only=True, omit_defaults=True):
         return "copied, and ready for use" if self.learnt else "copied, but not yet learnt"
 
 
-class Copies(Product, kw_only=True):
+class PageCopies(Product, kw_only=True, tag="copies"):
     book: int
-    leaves: list[Leaf]
+    leaves: list[PageCopy]
     working_day: int
 
     def deed(self, spell: str) -> str:
         return f"copying of {count(len(self.leaves), 'spell')}"
 
-    def trial(self, world: World, worker: Character, labour: "Labour") -> str:
+    def trial(self, world: World, worker: Character, labour: "LibellusWork") -> str:
         return "" if world.records.get(Book, self.book) else "the book that it was going into is gone"
 
-    def deliver(self, world: World, worker: Character, labour: "Labour") -> str:
+    def deliver(self, world: World, worker: Character, labour: "LibellusWork") -> str:
         book = world.records.get(Book, self.book)
         done = [leaf for leaf in self.leaves if leaf.hours <= labour.worked]
         if not book or not done:
@@ -202,7 +202,7 @@ class Copies(Product, kw_only=True):
 
     salvage = deliver
 
-    def set_back(self, labour: "Labour") -> int:
+    def set_back(self, labour: "LibellusWork") -> int:
         waiting = [leaf for leaf in self.leaves if leaf.hours > labour.worked]
         lost = waiting[0].level * self.working_day
         for leaf in waiting:

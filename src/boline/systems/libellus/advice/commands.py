@@ -10,14 +10,14 @@ from boline.common.lookup import find_actor
 from boline.common.works import downtime_works
 from boline.errors import Refusal
 from boline.plugin.commands import Answer, Query, Who, about
-from boline.systems.libellus.counsel import Counsel, Option, option_title
-from boline.systems.libellus.crafts import MakeCurse, MakePotion, MakeTalisman
-from boline.systems.libellus.labour import Labour
-from boline.systems.libellus.odds import other_way, resumed_venture, resuming_notes, ventures_of
-from boline.systems.libellus.research import Research
+from boline.systems.libellus.advice.report import Alternative, SupplyReport, option_title
+from boline.systems.libellus.learning.research import Research
 from boline.systems.libellus.retainers import WAGES, Retainer
-from boline.systems.libellus.ritual import Ritual
-from boline.systems.libellus.undertaking import Plan, Undertaking
+from boline.systems.libellus.works.crafts import MakeCurse, MakePotion, MakeTalisman
+from boline.systems.libellus.works.odds import other_way, resumed_venture, resuming_notes, ventures_of
+from boline.systems.libellus.works.progress import LibellusWork
+from boline.systems.libellus.works.ritual import Ritual
+from boline.systems.libellus.works.start import StartWork, WorkPlan
 from boline.text import count
 from boline.world.money import hundredths
 from boline.world.world import World
@@ -95,24 +95,26 @@ class AdviseResume(Query, frozen=True):
 
     def answer(self, world: World) -> Answer[Any]:
         worker = find_actor(world, self.name)
-        stopped = [each for each in world.records.all(Labour, owner=worker.id) if each.daily_cost and not each.due]
+        stopped = [
+            each for each in world.records.all(LibellusWork, owner=worker.id) if each.daily_cost and not each.due
+        ]
         if not stopped:
             raise Refusal(f"{worker.name} has no interrupted research; `advise research` plans a new one.")
         ventures = [resumed_venture(world, stopped[0])]
-        counsel = Counsel(
+        counsel = SupplyReport(
             ventures=ventures, options=[], confidence=self.confidence, coin=world.base.coin, purse=worker.purse
         )
         so_far = f"The {stopped[0].title} stopped after {count(stopped[0].worked, 'day')}."
         return counsel.advise([so_far, *resuming_notes(stopped[0])])
 
 
-def _advise(world: World, work: Undertaking, confidence: float) -> Answer[Any]:
+def _advise(world: World, work: StartWork, confidence: float) -> Answer[Any]:
     supposed = suppose_over(world, downtime_works(world, find_actor(world, work.name)))
     plan = work.plan(world)
     notes = plan.quote_lines(world)
     if len(plan.quotes) > 1 and world.refereeing:
         notes.append(f"In truth it is research {plan.terms.activity.title}, and this advice is for that.")
-    counsel = Counsel(
+    counsel = SupplyReport(
         ventures=ventures_of(world, plan),
         options=list(_options(world, work, plan)),
         confidence=confidence,
@@ -123,22 +125,22 @@ def _advise(world: World, work: Undertaking, confidence: float) -> Answer[Any]:
     return counsel.advise([*notes, *supposed])
 
 
-def _options(world: World, work: Undertaking, plan: Plan) -> Iterator[Option]:
+def _options(world: World, work: StartWork, plan: WorkPlan) -> Iterator[Alternative]:
     worker, facility = plan.worker, plan.task.facility
     if other := other_way(world, work, plan):
         name = "with-laboratory" if other.laboratory else "without-laboratory"
-        yield Option(name, option_title(name), ventures_of(world, other))
+        yield Alternative(name, option_title(name), ventures_of(world, other))
     if not facility or not work.uses(facility):
         return
     owned = worker.facilities.get(facility, 0)
     for needed in sorted({each.terms.facility_needed for each in ventures_of(world, plan) if each.terms.doubled}):
         worker.facilities[facility] = needed
         title = option_title(facility, world.coins(needed - owned))
-        yield Option(facility, title, ventures_of(world, work.plan(world)), needed - owned)
+        yield Alternative(facility, title, ventures_of(world, work.plan(world)), needed - owned)
     worker.facilities[facility] = owned
     for trade, wages in () if plan.helper else WAGES.items():
         retainer = world.records.add(Retainer(owner=worker.id, trade=trade))
         if (helped := work.plan(world)).helper:
             ventures = [structs.replace(venture, wages=wages) for venture in ventures_of(world, helped)]
-            yield Option(trade, option_title(trade, world.coins(wages)), ventures)
+            yield Alternative(trade, option_title(trade, world.coins(wages)), ventures)
         world.records.remove(retainer)

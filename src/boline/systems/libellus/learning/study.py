@@ -31,7 +31,7 @@ FAMILIAR = 5
 SourceBook = Annotated[str, about("The book.", pick="book")]
 
 
-class Lesson(Struct):
+class StudyPlan(Struct):
     readers: list[Character]
     """The student, then the teacher if there is one."""
     book: Book
@@ -92,7 +92,7 @@ class Study(Action, frozen=True):
             notes.append("These are the odds if the copy is sound; a faulty one cannot be learnt.")
         return Odds(outcomes=outcomes, notes=notes, facts={"minutes": lesson.level * HOUR})
 
-    def _lesson(self, world: World) -> Lesson:
+    def _lesson(self, world: World) -> StudyPlan:
         student = find_actor(world, self.name)
         require_learning(world, student, "libellus")
         require_lay_leave(world, student)
@@ -112,7 +112,7 @@ class Study(Action, frozen=True):
             bonuses["taught" if teachers else "known from elsewhere"] = FAMILIAR
         items = ", ".join(f"{name} {bonus:+}" for name, bonus in bonuses.items() if bonus)
         save = saving_throw(world, student, modifier=sum(bonuses.values()))
-        return Lesson([student, *teachers], book, page, level, save, f" ({items})" if items else "")
+        return StudyPlan([student, *teachers], book, page, level, save, f" ({items})" if items else "")
 
 
 def require_lay_leave(world: World, character: Character) -> None:

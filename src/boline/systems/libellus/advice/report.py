@@ -9,25 +9,25 @@ from msgspec import Struct
 from boline.common.advice import wanted_chance
 from boline.plugin.commands import Answer, Result
 from boline.plugin.figures import average, bar, columns, percent
-from boline.systems.libellus.labour import CURSE_CHANCE
-from boline.systems.libellus.venture import Outlook, Venture, outlooks
+from boline.systems.libellus.advice.supplies import Forecast, Purchase, outlooks
+from boline.systems.libellus.works.progress import CURSE_CHANCE
 from boline.text import count, listed
 from boline.world.money import COIN, as_number, coins
 
 
-class Option(Struct, frozen=True):
+class Alternative(Struct, frozen=True):
     """The same work by other means, with a venture for each row that it may turn out to be."""
 
     name: str
     title: str
-    ventures: list[Venture]
+    ventures: list[Forecast]
     outlay: int = 0
     """Paid once, for something that is kept."""
 
 
-class Counsel(Struct, frozen=True, kw_only=True):
-    ventures: list[Venture]
-    options: list[Option]
+class SupplyReport(Struct, frozen=True, kw_only=True):
+    ventures: list[Forecast]
+    options: list[Alternative]
     confidence: float
     coin: str
     bought: int = 0
@@ -78,7 +78,7 @@ class Counsel(Struct, frozen=True, kw_only=True):
             notes.append("The item is spent either way, so the best purchase is the least that cannot run out.")
         return notes
 
-    def _section(self, venture: Venture, picks: dict[str, Outlook], options: list[Result]) -> list[str]:
+    def _section(self, venture: Forecast, picks: dict[str, Purchase], options: list[Result]) -> list[str]:
         labels = {"least": f"for {self.confidence:g}%", "cheapest": "best buy", "asked": "as asked"}
         table = [["", "buy", "enough", "", "cost", "days", ""]]
         for name, each in picks.items():
@@ -92,7 +92,7 @@ class Counsel(Struct, frozen=True, kw_only=True):
             lines.append(f"  If the best buy runs out, resume with {amounts}{', and so on' * (len(top_ups) > 3)}.")
         return lines + [f"  {option['title']}: {option['verdict']}" for option in options]
 
-    def _weigh(self, option: Option, venture: Venture, usual: Outlook) -> Result:
+    def _weigh(self, option: Alternative, venture: Forecast, usual: Purchase) -> Result:
         best = venture.cheapest()
         figures = {"name": option.name, "title": option.title, "outlay": as_number(option.outlay), **_figures(best)}
         if not (best.success and usual.success):
@@ -108,7 +108,7 @@ class Counsel(Struct, frozen=True, kw_only=True):
         return figures | {"saves": average(saves / COIN), "pays_after": pays_after, "verdict": verdict}
 
 
-def _best_buy(venture: Venture, least: Outlook) -> Outlook:
+def _best_buy(venture: Forecast, least: Purchase) -> Purchase:
     """Two purchases within a day's supplies of each other, in price and in outcome, are one piece of advice."""
     cheapest = venture.cheapest()
     if not least.success or abs(least.bought - cheapest.bought) >= venture.daily_cost:
@@ -116,7 +116,7 @@ def _best_buy(venture: Venture, least: Outlook) -> Outlook:
     return least if 0 <= least.cost - cheapest.cost < venture.daily_cost else cheapest
 
 
-def _figures(outlook: Outlook) -> Result:
+def _figures(outlook: Purchase) -> Result:
     return {
         "supplies": as_number(outlook.bought),
         "enough": outlook.enough,

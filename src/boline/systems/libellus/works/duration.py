@@ -30,7 +30,7 @@ def activities() -> dict[str, Activity]:
     }
 
 
-class Terms(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Duration(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """All that decides a work's length. They are the same in a campaign and from bare numbers."""
 
     activity: Activity

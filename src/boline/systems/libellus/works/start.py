@@ -12,11 +12,11 @@ from boline.common.spell_lists import ability_for, level_for
 from boline.common.works import begin, require_free
 from boline.plugin.commands import Action, Result, SpellName, Who, about, money
 from boline.plugin.system import switch_of
-from boline.systems.libellus.labour import AnyProduct, Labour, stock_up
-from boline.systems.libellus.products import Discovery, held_ids
+from boline.systems.libellus.facilities import best_room
 from boline.systems.libellus.retainers import Retainer, Trade, free_retainer
-from boline.systems.libellus.rooms import best_room
-from boline.systems.libellus.terms import Terms, activities
+from boline.systems.libellus.works.duration import Duration, activities
+from boline.systems.libellus.works.products import Discovery, held_ids
+from boline.systems.libellus.works.progress import AnyProduct, LibellusWork, stock_up
 from boline.text import count
 from boline.world.characters import Character, Facility
 from boline.world.classes import spell_list
@@ -43,18 +43,18 @@ class Task(Struct, kw_only=True):
     consumes: Item | None = None
 
 
-class Plan(Struct, kw_only=True):
+class WorkPlan(Struct, kw_only=True):
     """A task, with the means that its worker has. No die has been rolled and nothing has changed."""
 
     task: Task
     worker: Character
     spell: Spell
-    quotes: list[Terms]
+    quotes: list[Duration]
     laboratory: Character | None
     helper: Retainer | None
 
     @property
-    def terms(self) -> Terms:
+    def terms(self) -> Duration:
         return self.quotes[self.task.true_row]
 
     def quote_lines(self, world: World) -> list[str]:
@@ -66,7 +66,7 @@ class Plan(Struct, kw_only=True):
         return lines
 
 
-class Undertaking(Action, frozen=True):
+class StartWork(Action, frozen=True):
     players = True
 
     name: Who
@@ -76,7 +76,7 @@ class Undertaking(Action, frozen=True):
     def task(self, world: World, worker: Character, spell: Spell) -> Task:
         raise NotImplementedError
 
-    def plan(self, world: World) -> Plan:
+    def plan(self, world: World) -> WorkPlan:
         worker = find_actor(world, self.name)
         require_learning(world, worker, "libellus")
         spell = find_spell(world, self.spell)
@@ -88,7 +88,7 @@ class Undertaking(Action, frozen=True):
         helper = _helper(world, worker, task) if value else None
         level, (ability, modifier) = level_for(world, worker, spell), ability_for(world, worker, spell)
         help = switch_of(world, f"libellus.{helper.trade}-help") if helper else ""
-        terms = partial(Terms, level=level, modifier=modifier, ability=ability, facility=value, help=help)
+        terms = partial(Duration, level=level, modifier=modifier, ability=ability, facility=value, help=help)
         quotes = [terms(activity=activities()[row]) for row in task.rows]
         # Only the first row is held against the switch: refusing for a faulty copy's would betray the fault.
         if quotes[0].doubled and switch_of(world, "libellus.facility") == "required":
@@ -98,7 +98,7 @@ class Undertaking(Action, frozen=True):
                 "of one; `buy` more, or have a better one opened with `share`."
             )
         laboratory = owner if value and task.facility == "laboratory" else None
-        return Plan(task=task, worker=worker, spell=spell, quotes=quotes, laboratory=laboratory, helper=helper)
+        return WorkPlan(task=task, worker=worker, spell=spell, quotes=quotes, laboratory=laboratory, helper=helper)
 
     def uses(self, facility: Facility | None) -> bool:
         return True
@@ -119,7 +119,7 @@ class Undertaking(Action, frozen=True):
             if task.consumes.form == "potion":
                 world.records.remove(task.consumes)
         length, working = plan.terms.roll(world.dice, worker.name)
-        labour = Labour(
+        labour = LibellusWork(
             owner=worker.id,
             spell=plan.spell.name,
             needs=held_ids(worker, task.needs),
@@ -145,12 +145,12 @@ class Undertaking(Action, frozen=True):
         return {"spell": plan.spell.name} | ({"days": length} if labour.shown else {})
 
     def odds(self, world: World) -> "Odds":
-        from boline.systems.libellus.odds import undertaking_odds
+        from boline.systems.libellus.works.odds import undertaking_odds
 
         return undertaking_odds(world, self)
 
 
-class BenchWork(Undertaking, frozen=True, kw_only=True):
+class StartLaboratoryWork(StartWork, frozen=True, kw_only=True):
     """An undertaking that may need a laboratory."""
 
     laboratory: Annotated[bool, about("Use the laboratory, and wear it. Without, the time is doubled.")] = True

@@ -9,10 +9,10 @@ from msgspec import Struct
 from boline.common.works import Work, WorkView
 from boline.dice.source import Dice, Roll
 from boline.errors import Refusal
-from boline.systems.libellus.laboratory import use_laboratory
-from boline.systems.libellus.products import Casting, Charge, Copies, Discovery, Malediction, holds
 from boline.systems.libellus.retainers import Retainer, engage_scholar
-from boline.systems.libellus.terms import Terms
+from boline.systems.libellus.works.duration import Duration
+from boline.systems.libellus.works.laboratory import use_laboratory
+from boline.systems.libellus.works.products import Charge, Discovery, LaidCurse, PageCopies, RitualCasting, holds
 from boline.text import count
 from boline.world.calendar import DAY, HOUR, time_of
 from boline.world.characters import Character
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 CURSE_CHANCE = 10
 GIVEN_UP = "it is given up"
 
-AnyProduct = Discovery | Casting | Charge | Malediction | Copies
+AnyProduct = Discovery | RitualCasting | Charge | LaidCurse | PageCopies
 
 
 def brings_curse(dice: Dice, whose: str = "") -> tuple[bool, int]:
@@ -58,14 +58,14 @@ class Pace(Struct, frozen=True):
         return count(units, self.unit)
 
 
-class Labour(Work, kw_only=True):
+class LibellusWork(Work, kw_only=True):
     """Days and supplies are reckoned only when it stops, so a wait costs nothing by the day."""
 
     kind = "labour"
 
     what: str
     product: AnyProduct
-    quotes: list[Terms]
+    quotes: list[Duration]
     """The terms as the player was quoted them: two, where a page may be faulty."""
     length: int
     """In days, or for copying in hours, with those added by interruptions. The referee's secret unless `shown`."""
@@ -98,16 +98,18 @@ class Labour(Work, kw_only=True):
 
     @property
     def pace(self) -> Pace:
-        return Pace("hour", HOUR, self.product.working_day) if isinstance(self.product, Copies) else Pace()
+        return Pace("hour", HOUR, self.product.working_day) if isinstance(self.product, PageCopies) else Pace()
 
     def relies_on(self) -> list[int | None]:
         return [*super().relies_on(), self.helper]
 
     def known_as(self) -> list[str]:
-        return [leaf.name for leaf in self.product.leaves] if isinstance(self.product, Copies) else [self.spell]
+        return [leaf.name for leaf in self.product.leaves] if isinstance(self.product, PageCopies) else [self.spell]
 
     def spells(self) -> list[str]:
-        return [leaf.page.spell for leaf in self.product.leaves] if isinstance(self.product, Copies) else [self.spell]
+        return (
+            [leaf.page.spell for leaf in self.product.leaves] if isinstance(self.product, PageCopies) else [self.spell]
+        )
 
     def rename_spell(self, old: str, new: str) -> None:
         if old in self.spells():
@@ -209,12 +211,12 @@ class Labour(Work, kw_only=True):
         return self._with_length(world, self.view(world))
 
     def odds_of_resuming(self, world: World, supplies: int) -> "Odds | None":
-        from boline.systems.libellus.odds import resuming_odds
+        from boline.systems.libellus.works.odds import resuming_odds
 
         return None if self.due else resuming_odds(world, self, supplies)
 
     def odds_of_stopping(self, world: World, *, for_good: bool) -> "Odds | None":
-        from boline.systems.libellus.odds import stopping_odds
+        from boline.systems.libellus.works.odds import stopping_odds
 
         return stopping_odds(world, self, for_good=for_good) if self.due or for_good else None
 

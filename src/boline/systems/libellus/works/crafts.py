@@ -8,9 +8,9 @@ from boline.errors import Refusal
 from boline.plugin.commands import about
 from boline.plugin.system import switch_of
 from boline.systems.libellus import SYSTEM
-from boline.systems.libellus.products import Charge, Malediction
-from boline.systems.libellus.rooms import room_for
-from boline.systems.libellus.undertaking import BenchWork, Task, require_caster
+from boline.systems.libellus.facilities import room_for
+from boline.systems.libellus.works.products import Charge, LaidCurse
+from boline.systems.libellus.works.start import StartLaboratoryWork, Task, require_caster
 from boline.text import ordinal
 from boline.world.books import Book, missing_page
 from boline.world.characters import Character
@@ -22,7 +22,7 @@ from boline.world.world import World
 _USUAL_BEARER: dict[Trigger, Form] = {"threshold": "tablet", "poppet": "poppet"}
 
 
-class MakeTalisman(BenchWork, frozen=True, kw_only=True):
+class MakeTalisman(StartLaboratoryWork, frozen=True, kw_only=True):
     """Enchant one charge into a talisman, new or already held. Its spell will affect only its wearer."""
 
     usage = "make talisman NAME SPELL..."
@@ -44,7 +44,7 @@ class MakeTalisman(BenchWork, frozen=True, kw_only=True):
         return Task(what=what, product=product, rows=("talisman",), facility=room_for(form), needs=held)
 
 
-class MakePotion(BenchWork, frozen=True, kw_only=True):
+class MakePotion(StartLaboratoryWork, frozen=True, kw_only=True):
     """Brew one dose, which will work at the brewer's level."""
 
     usage = "make potion NAME SPELL..."
@@ -63,7 +63,7 @@ class MakePotion(BenchWork, frozen=True, kw_only=True):
         return Task(what=what, product=product, rows=("potion",), facility="laboratory")
 
 
-class MakeCurse(BenchWork, frozen=True, kw_only=True):
+class MakeCurse(StartLaboratoryWork, frozen=True, kw_only=True):
     """Lay one curse on a book or item in hand, or on a new tablet or poppet."""
 
     usage = "make curse NAME SPELL..."
@@ -84,11 +84,11 @@ class MakeCurse(BenchWork, frozen=True, kw_only=True):
         new_form = self.material or _USUAL_BEARER.get(self.trigger)
         thing = None
         if new_form and not _held_called(world, worker, self.on):
-            product = Malediction(curse=curse, name=self.on, form=new_form)
+            product = LaidCurse(curse=curse, name=self.on, form=new_form)
         else:
             thing = self._bearer(world, worker)
             form = thing.form if isinstance(thing, Item) else "parchment"
-            product = Malediction(curse=curse, name=thing.name, form=form, thing=thing.id)
+            product = LaidCurse(curse=curse, name=thing.name, form=form, thing=thing.id)
         what = f"cursing of {product.name}"
         return Task(what=what, product=product, rows=("talisman",), facility=room_for(product.form), needs=thing)
 

@@ -15,32 +15,32 @@ WEAR = {"saved": "1d20", "failed": "2d20", "explosion": "5d20"}
 BLAST = "1d10"
 
 
-class Mishap(Struct, frozen=True):
+class Wear(Struct, frozen=True):
     exploded: bool
     loss: int
     working: str
 
 
-class Bench(Struct, frozen=True):
+class LaboratoryUse(Struct, frozen=True):
     """The terms of one use."""
 
     save: Save
     value: int
     wear_per_point: int
 
-    def use(self, dice: Dice, whose: str = "", seen_by: tuple[int, ...] = ()) -> Mishap:
+    def use(self, dice: Dice, whose: str = "", seen_by: tuple[int, ...] = ()) -> Wear:
         def fate(face: int) -> str:
             return "explosion" if face == 1 else "saved" if self.save.passes(face) else "failed"
 
         face = dice.die(Roll("laboratory", whose, seen_by), 20, by=fate)
         wear = dice.total(Roll("wear", whose, seen_by), WEAR[fate(face)])
         working = f"{self.save.working(face)}: {fate(face)}. Wear {wear}, x {self.wear_per_point // COIN}"
-        return Mishap(face == 1, min(self.value, wear.value * self.wear_per_point), working)
+        return Wear(face == 1, min(self.value, wear.value * self.wear_per_point), working)
 
 
-def bench(world: World, operator: Character, owner: Character) -> Bench:
+def bench(world: World, operator: Character, owner: Character) -> LaboratoryUse:
     wear = int(switch_of(world, "libellus.laboratory-wear")) * COIN
-    return Bench(saving_throw(world, operator), owner.facilities.get("laboratory", 0), wear)
+    return LaboratoryUse(saving_throw(world, operator), owner.facilities.get("laboratory", 0), wear)
 
 
 def blast_damage(dice: Dice, blast: int, save: Save, roll: Roll) -> tuple[int, str]:

@@ -15,10 +15,10 @@ from boline.errors import Refusal
 from boline.plugin.figures import average, percent
 from boline.plugin.odds import Odds, in_order
 from boline.plugin.system import switch_of
-from boline.systems.libellus.laboratory import BLAST, Bench, bench, blast_damage
-from boline.systems.libellus.labour import Labour, brings_curse
-from boline.systems.libellus.products import Casting, days_of_copying
-from boline.systems.libellus.venture import Venture, lengths, mishaps
+from boline.systems.libellus.advice.supplies import Forecast, lengths, mishaps
+from boline.systems.libellus.works.laboratory import BLAST, LaboratoryUse, bench, blast_damage
+from boline.systems.libellus.works.products import RitualCasting, days_of_copying
+from boline.systems.libellus.works.progress import LibellusWork, brings_curse
 from boline.world.books import Book, Page
 from boline.world.characters import Character
 from boline.world.classes import spell_list
@@ -26,8 +26,8 @@ from boline.world.money import COIN, as_number, coins, hundredths
 from boline.world.world import World
 
 if TYPE_CHECKING:
-    from boline.systems.libellus.transcribe import Commission
-    from boline.systems.libellus.undertaking import Plan, Undertaking
+    from boline.systems.libellus.learning.transcribe import CopyingPlan
+    from boline.systems.libellus.works.start import StartWork, WorkPlan
 
 MOST_PAGES = 60
 
@@ -38,7 +38,7 @@ def supply_odds(days: Weights[int], daily_cost: int, stock: int) -> Odds:
     return Odds(outcomes=in_order(outcomes, ("enough", "runs-out")), spreads=spreads)
 
 
-def venture_odds(venture: Venture, bought: int, breath: Save, coin: str) -> Odds:
+def venture_odds(venture: Forecast, bought: int, breath: Save, coin: str) -> Odds:
     stock, daily_cost = venture.carried + bought, venture.daily_cost
     odds = supply_odds(venture.days, daily_cost, stock)
     odds.facts = {"daily_cost": as_number(daily_cost), "stock": as_number(stock)}
@@ -59,7 +59,7 @@ def venture_odds(venture: Venture, bought: int, breath: Save, coin: str) -> Odds
     return odds
 
 
-def add_both_ways(odds: Odds, ventures: list[Venture], coin: str) -> None:
+def add_both_ways(odds: Odds, ventures: list[Forecast], coin: str) -> None:
     """What the work can be expected to cost with the laboratory, and without."""
     ways = {}
     for venture in sorted(ventures, key=lambda venture: not venture.bench):
@@ -73,13 +73,13 @@ def add_both_ways(odds: Odds, ventures: list[Venture], coin: str) -> None:
     odds.facts["laboratory"] = ways
 
 
-def ventures_of(world: World, plan: "Plan") -> list[Venture]:
+def ventures_of(world: World, plan: "WorkPlan") -> list[Forecast]:
     """One for each row that the viewer thinks it may be."""
     worker, product = plan.worker, plan.task.product
-    book = world.records.get(Book, product.book) if isinstance(product, Casting) else None
+    book = world.records.get(Book, product.book) if isinstance(product, RitualCasting) else None
     page = book.page(plan.spell.name) if book else None
     return [
-        Venture(
+        Forecast(
             terms=terms,
             carried=worker.supplies,
             bench=bench(world, worker, plan.laboratory) if plan.laboratory else None,
@@ -91,7 +91,7 @@ def ventures_of(world: World, plan: "Plan") -> list[Venture]:
     ]
 
 
-def other_way(world: World, work: "Undertaking", plan: "Plan") -> "Plan | None":
+def other_way(world: World, work: "StartWork", plan: "WorkPlan") -> "WorkPlan | None":
     """The same work without the laboratory, or with it, if there is that choice."""
     if plan.task.facility != "laboratory":
         return None
@@ -102,7 +102,7 @@ def other_way(world: World, work: "Undertaking", plan: "Plan") -> "Plan | None":
     return other if other.laboratory is not plan.laboratory else None
 
 
-def undertaking_odds(world: World, work: "Undertaking") -> Odds:
+def undertaking_odds(world: World, work: "StartWork") -> Odds:
     plan, bought = work.plan(world), hundredths(work.supplies)
     worker, (venture, *others) = plan.worker, ventures_of(world, plan)
     odds = venture_odds(venture, bought, saving_throw(world, worker, "breath"), world.base.coin)
@@ -118,7 +118,7 @@ def undertaking_odds(world: World, work: "Undertaking") -> Odds:
     return odds
 
 
-def resumed_venture(world: World, labour: Labour) -> Venture:
+def resumed_venture(world: World, labour: LibellusWork) -> Forecast:
     """The rest of a work. A player knows only that it is longer than the days already spent.
 
     Of two rows, the slower is always supposed: to drop one as the days ruled it out would name the other.
@@ -127,19 +127,19 @@ def resumed_venture(world: World, labour: Labour) -> Venture:
     if len(labour.quotes) > 1:
         terms = structs.replace(terms, activity=structs.replace(terms.activity, name="page", title="from a page"))
     if labour.length:
-        return Venture(terms=terms, carried=carried, left=certain(labour.length - labour.worked))
+        return Forecast(terms=terms, carried=carried, left=certain(labour.length - labour.worked))
     spent = labour.worked - (labour.added - labour.level)
     # The referee may have set a length that the dice could not give.
     longer = {days: weight for days, weight in lengths(terms).weights.items() if days > spent} or {spent + 1: 1}
     left = Weights(longer, sum(longer.values())).map(lambda days: max(1, days + labour.added - labour.worked))
-    return Venture(terms=terms, carried=carried, left=left)
+    return Forecast(terms=terms, carried=carried, left=left)
 
 
-def resuming_notes(labour: Labour) -> list[str]:
+def resuming_notes(labour: LibellusWork) -> list[str]:
     return ["This allows for the longer of the two times quoted."] if labour.quotes[1:] and not labour.length else []
 
 
-def resuming_odds(world: World, labour: Labour, bought: int) -> Odds:
+def resuming_odds(world: World, labour: LibellusWork, bought: int) -> Odds:
     if not labour.daily_cost:
         odds = Odds(outcomes=certain("enough"), notes=["Copying needs no supplies."])
         if labour.length:
@@ -152,7 +152,7 @@ def resuming_odds(world: World, labour: Labour, bought: int) -> Odds:
     return odds
 
 
-def stopping_odds(world: World, labour: Labour, *, for_good: bool) -> Odds:
+def stopping_odds(world: World, labour: LibellusWork, *, for_good: bool) -> Odds:
     odds = Odds(outcomes=certain("abandoned" if for_good else "interrupted" if labour.resumes else "failed"))
     if owner := world.records.get(Character, labour.laboratory):
         operator = world.character(labour.owner)
@@ -162,7 +162,7 @@ def stopping_odds(world: World, labour: Labour, *, for_good: bool) -> Odds:
     return odds
 
 
-def copying_odds(world: World, job: "Commission", copy: Callable[[Page, Dice], Page]) -> Odds:
+def copying_odds(world: World, job: "CopyingPlan", copy: Callable[[Page, Dice], Page]) -> Odds:
     if len(job.pages) > MOST_PAGES:
         raise Refusal(f"That is too large to work out exactly; the limit is {MOST_PAGES} pages, so name fewer spells.")
     if not all(may_name(world, job.worker, page) for page, _ in job.pages):
@@ -193,7 +193,7 @@ def spoiling(copy: Callable[[Dice], Page]) -> Weights[bool]:
     return explore(spoilt)
 
 
-def _add_faulty_row(odds: Odds, faulty: Venture, bought: int) -> None:
+def _add_faulty_row(odds: Odds, faulty: Forecast, bought: int) -> None:
     enough = faulty.outlook(bought).enough
     odds.notes.append(
         f"These are the odds if the copy is sound. If it is faulty, that is enough {percent(enough)} of the time."
@@ -202,7 +202,7 @@ def _add_faulty_row(odds: Odds, faulty: Venture, bought: int) -> None:
     odds.facts["enough_if_faulty"] = enough
 
 
-def _add_laboratory(odds: Odds, terms: Bench, breath: Save) -> None:
+def _add_laboratory(odds: Odds, terms: LaboratoryUse, breath: Save) -> None:
     uses, roll = mishaps(terms), Roll("breath")
     burns = explore(lambda dice: blast_damage(dice, dice.total(roll, BLAST).value, breath, roll)[0])
     odds.risks["explosion"] = uses.map(lambda use: use[0])

@@ -1,0 +1,1 @@
+"""Gaining spells and pages: study, research and transcription."""
