@@ -155,5 +155,6 @@ def test_the_newest_holds_every_kind_of_record_and_all_that_a_record_can_hold(tm
     declared = {
         shape for kind in REGISTRY.records for shape in shapes_declared(inspect.type_info(REGISTRY.record_type(kind)))
     }
-    assert {"Discovery", "Casting", "Charge", "Malediction", "Copies"} <= {shape.__name__ for shape in declared}
+    tags = {shape.__struct_config__.tag for shape in declared}
+    assert {"discovery", "casting", "charge", "malediction", "copies"} <= tags
     assert declared - held == set()
