@@ -70,10 +70,13 @@ def first(document, kind):
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
         lambda text: json.dumps(json.loads(text), indent=2, sort_keys=False).encode(),
+        lambda text: json.dumps(dict(reversed(json.loads(text).items()))).encode("utf-16-be"),
     ],
-    ids=["as written", "from Notepad", "from PowerShell", "laid out again"],
+    ids=["as written", "from Notepad", "from PowerShell", "laid out again", "backwards on one line"],
 )
-def test_the_new_file_equals_the_old(sample, text, target, saved):
+def test_the_new_file_equals_the_old(sample, text, target, saved, monkeypatch):
+    monkeypatch.setattr("boline.exchange.long_json.CHUNK", 7)
+    monkeypatch.setattr("boline.storage.spool.BATCH", 3)
     with restored(saved(text), target) as campaign:
         assert dump(campaign) == dump(sample)
 
@@ -176,7 +179,7 @@ def test_other_files_are_named_for_what_they_are(sample, text, target, monkeypat
         assert "not the JSON" in refusal(data, target)
     for data in (b"\x89PNG\xff", b'{"a":' * 100_000):
         assert "The JSON" in refusal(data, target)
-    monkeypatch.setattr(archive, "LARGEST", 1000)
+    monkeypatch.setattr("boline.exchange.long_json.LONGEST_VALUE", 1000)
     assert "limit" in refusal(text.encode(), target)
 
 
@@ -193,7 +196,7 @@ def test_text_is_made_printable(text, target):
 
 def test_the_command_names_its_file_shows_progress_and_never_overwrites(text, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("boline.cli.restore.STEPS_A_REPORT", 10)
+    monkeypatch.setattr("boline.storage.progress.STEPS_A_REPORT", 10)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     Path("all.json").write_text(text, encoding="utf-8")
     assert run(["import", "campaign", "all.json"]) == 0

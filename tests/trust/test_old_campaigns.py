@@ -9,7 +9,7 @@ from trust.chance import move, state
 from trust.keepsake import FIXTURES, UNDONE, described
 
 from boline import Campaign
-from boline.exchange.archive import archive_text, restore
+from boline.exchange.archive import archive_pieces, restore
 from boline.storage import format1
 from boline.storage.format import current_version
 from boline.storage.journal import ABSENT
@@ -55,7 +55,7 @@ def test_it_holds_what_it_held_with_every_default_unchanged(old):
 def test_format_1_as_json_imports_to_what_its_file_migrates_to(tmp_path):
     made = restore((FIXTURES / "format-1.export.json").read_bytes(), lambda _: tmp_path / "imported.boline")
     with Campaign(made.path) as imported, Campaign(copy_of(1, tmp_path)) as migrated:
-        assert archive_text(imported) == archive_text(migrated)
+        assert "".join(archive_pieces(imported)) == "".join(archive_pieces(migrated))
 
 
 def test_format_1_keeps_its_stars_its_rests_and_the_progress_of_its_works(tmp_path):

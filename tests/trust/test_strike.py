@@ -4,7 +4,7 @@ import pytest
 from trust.chance import ACTIONS, Chance, move, seeds, set_up, state
 
 from boline.errors import Refusal
-from boline.exchange.archive import archive_text, restore
+from boline.exchange.archive import archive_pieces, restore
 from boline.table.checkup import check
 from boline.world.characters import Character
 from boline.world.money import hundredths
@@ -227,4 +227,4 @@ def test_any_strike_leaves_every_coin_accounted_for_and_the_campaign_sound(game,
     assert refused > 10
     assert "is sound" in check(campaign.file.path).text
     # An import holds every state along the way to what Boline's own actions could have made.
-    restore(archive_text(campaign).encode(), lambda _: tmp_path / "again.boline")
+    restore("".join(archive_pieces(campaign)).encode(), lambda _: tmp_path / "again.boline")

@@ -83,12 +83,12 @@ def test_a_tap_gives_up_in_the_end(table, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("method", "path", "order"),
-    [("POST", "/referee/do/import/table", OMENS), ("GET", "/referee/download/export/campaign", None)],
+    ("method", "path", "order", "call"),
+    [("POST", "/referee/do/import/table", OMENS, "do"), ("GET", "/referee/download/export/campaign", None, "stream")],
 )
-def test_pages_are_served_during_a_long_job(table, monkeypatch, meanwhile, method, path, order):
+def test_pages_are_served_during_a_long_job(table, monkeypatch, meanwhile, method, path, order, call):
     greta, referee = table.client("Greta"), table.client()
-    with held_up(monkeypatch, Campaign, "do") as reached:
+    with held_up(monkeypatch, Campaign, call) as reached:
         job = meanwhile(referee.request, method, path, json=order)
         assert reached.wait(20)
         assert greta.get("/player/greta/").status_code == 200

@@ -44,7 +44,8 @@ class Demo(Errand, frozen=True):
             return reply
         if not call.json:
             show(reply, as_json=False)
-        return perform(structs.replace(parse(["serve", "--open"]), path=path, json=call.json))
+        perform(structs.replace(parse(["serve", "--open"]), path=path, json=call.json))
+        return None
 
 
 def build_demo(path: str) -> None:

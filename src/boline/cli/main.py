@@ -32,10 +32,11 @@ def main() -> None:
 def run(words: list[str]) -> int:
     """Carry out one command, print what comes of it, and give the exit status."""
     from boline.cli import output
-    from boline.cli.console import Unwritten
+    from boline.cli.console import Unwritten, show_progress
     from boline.cli.grammar import parse
     from boline.cli.perform import perform
     from boline.errors import Misuse, Refusal
+    from boline.storage.progress import watched
 
     done = None
     try:
@@ -47,7 +48,9 @@ def run(words: list[str]) -> int:
         call = parse(words)
         if call.output:
             output.require_savable(call)
-        if reply := perform(call):
+        with watched(show_progress):
+            reply = perform(call)
+        if reply:
             reply = output.save(reply, call.output) if call.output else reply
             done = call
             output.show(reply, as_json=call.json, verbatim=call.command.verbatim, saved=bool(call.output))

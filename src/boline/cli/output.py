@@ -3,7 +3,9 @@
 import os
 import re
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from msgspec import json, structs
 
@@ -16,27 +18,42 @@ from boline.table.campaign import changes_campaign
 from boline.table.reply import Reply
 from boline.text import printable_lines
 
+if TYPE_CHECKING:
+    from boline.table.long_reply import LongReply
+
 BOLD, SECRET, RULING, PLAIN = "\x1b[1m", "\x1b[35m", "\x1b[33m", "\x1b[0m"
 WHITE_ON_BLACK = "\x1b[38;5;231;48;5;16m"
 """From the 256 colours, because a theme changes the first sixteen."""
 
 
-def show(reply: Reply, *, as_json: bool, verbatim: bool = False, saved: bool = False) -> None:
+def show(reply: "Reply | LongReply", *, as_json: bool, verbatim: bool = False, saved: bool = False) -> None:
     """A reply that has been `saved` holds only the news of that, and no longer the file."""
     file = reply.result if not saved and isinstance(reply.result, dict) and "media_type" in reply.result else None
     if as_json:
-        _print_json({"ok": True, **structs.asdict(reply)})
+        _print_json(
+            [json.encode({"ok": True, **structs.asdict(reply)})] if isinstance(reply, Reply) else reply.json_pieces()
+        )
     elif file and not sys.stdout.isatty():
-        write(sys.stdout, _in_ascii(reply.text) if file["media_type"] == "application/json" else reply.text.encode())
+        for piece in _text_pieces(reply):
+            write(sys.stdout, _in_ascii(piece) if file["media_type"] == "application/json" else piece.encode())
     elif file and file["media_type"] == "text/html":
         raise Misuse(f"This is a page to open in a browser and print; add --output {file['filename']}.")
-    elif reply.text:
-        lines = printable_lines(reply.text.removesuffix("\n")).split("\n")
-        blocks = ["\n".join(rows) for rows in wrapped(lines, None if verbatim or file else terminal_width())]
-        coloured = blocks if os.environ.get("NO_COLOR") else _coloured(blocks)
-        # Asking a Windows console takes time, which a plain answer is spared.
-        shown = coloured if coloured != blocks and obeys_escape_codes(sys.stdout) else blocks
-        write(sys.stdout, "\n".join(shown) + "\n")
+    else:
+        for piece in filter(None, _text_pieces(reply)):
+            _show_lines(piece, None if verbatim or file else terminal_width())
+
+
+def _text_pieces(reply: "Reply | LongReply") -> Iterable[str]:
+    return [reply.text] if isinstance(reply, Reply) else reply.text_pieces()
+
+
+def _show_lines(text: str, width: int | None) -> None:
+    lines = printable_lines(text.removesuffix("\n")).split("\n")
+    blocks = ["\n".join(rows) for rows in wrapped(lines, width)]
+    coloured = blocks if os.environ.get("NO_COLOR") else _coloured(blocks)
+    # Asking a Windows console takes time, which a plain answer is spared.
+    shown = coloured if coloured != blocks and obeys_escape_codes(sys.stdout) else blocks
+    write(sys.stdout, "\n".join(shown) + "\n")
 
 
 def show_qr_code(link: str) -> None:
@@ -54,7 +71,7 @@ def show_qr_code(link: str) -> None:
 def show_refusal(message: str, *, as_json: bool) -> None:
     if as_json:
         with suppress(Unwritten):
-            _print_json({"ok": False, "error": printable_lines(message)})
+            _print_json([json.encode({"ok": False, "error": printable_lines(message)})])
             return
     lines = wrapped(printable_lines(message).split("\n"), terminal_width(sys.stderr))
     remark("\n".join(row for rows in lines for row in rows))
@@ -75,19 +92,25 @@ def require_savable(call: Call) -> None:
         raise Misuse(f"--output is for commands that only read, and `{call.command.command()}` is not one.")
 
 
-def save(reply: Reply, path: str) -> Reply:
+def save(reply: "Reply | LongReply", path: str) -> "Reply | LongReply":
     """Write a reply's text to a new file, and give the reply to show in its place."""
     with new_file(path) as draft, open(draft, "w", encoding="utf-8", newline="") as file:
-        file.write(reply.text if reply.text.endswith("\n") else reply.text + "\n")
-    return structs.replace(reply, text=f"Written to {path}.")
+        piece = ""
+        for piece in _text_pieces(reply):
+            file.write(piece)
+        file.write("" if piece.endswith("\n") else "\n")
+    news = f"Written to {path}."
+    return structs.replace(reply, text=news) if isinstance(reply, Reply) else type(reply)([news], reply.result)
 
 
 def _has_effects(call: Call) -> bool:
     return not call.odds and (isinstance(call.command, Errand) or changes_campaign(type(call.command)))
 
 
-def _print_json(value: object) -> None:
-    write(sys.stdout, _in_ascii(json.encode(value).decode()) + b"\n")
+def _print_json(pieces: Iterable[bytes]) -> None:
+    for piece in pieces:
+        write(sys.stdout, piece if piece.isascii() else _in_ascii(piece.decode()))
+    write(sys.stdout, b"\n")
 
 
 def _in_ascii(document: str) -> bytes:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from boline.cli.call import Call, Errand
 from boline.cli.console import remark
@@ -9,13 +10,16 @@ from boline.cli.grammar import read_faces
 from boline.dice.cup import FacesWanted
 from boline.dice.source import REFEREE
 from boline.errors import Refusal
-from boline.table.campaign import Campaign, Unconfirmed
+from boline.table.campaign import Campaign, Report, Unconfirmed
 from boline.table.reply import Reply
 from boline.text import count, printable, printable_lines
 from boline.world.action import Reckoning
 
+if TYPE_CHECKING:
+    from boline.table.long_reply import LongReply
 
-def perform(call: Call) -> Reply | None:
+
+def perform(call: Call) -> "Reply | LongReply | None":
     command = call.command
     if isinstance(command, Errand):
         if call.odds:
@@ -26,6 +30,8 @@ def perform(call: Call) -> Reply | None:
     if isinstance(command, Reckoning):
         return perform_in(None, call)
     with call.open() as campaign:
+        if isinstance(command, Report) and not (call.odds or call.faces):
+            return campaign.stream(command, viewer=call.viewer, force=call.force)
         attended = sys.stdin.isatty() and sys.stderr.isatty() and not (call.json or call.force)
         return perform_in(campaign, call, agreed="" if attended else None)
 

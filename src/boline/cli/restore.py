@@ -1,19 +1,18 @@
 """A new campaign file from a campaign's JSON."""
 
-from typing import Annotated
+import sys
+from typing import IO, Annotated
 
 from msgspec import structs
 
 from boline.cli.call import Call, Errand
-from boline.cli.console import show_progress
 from boline.cli.current import named_path
 from boline.cli.files import file_for
-from boline.exchange.archive import LARGEST, restore
+from boline.errors import Refusal
+from boline.exchange.archive import restore
 from boline.table.reply import Reply
 from boline.text import count
 from boline.world.action import about
-
-STEPS_A_REPORT = 2_000
 
 
 class ImportCampaign(Errand, frozen=True):
@@ -22,18 +21,19 @@ class ImportCampaign(Errand, frozen=True):
     usage = "import campaign FILE"
     example = "import campaign magdeburg.json --campaign restored.boline"
 
-    file: Annotated[bytes, about(f"The JSON, of up to {LARGEST // 2**20} MB.", largest=LARGEST)]
+    file: Annotated[str, about("The JSON, or - for standard input.", path=True)]
 
     def run(self, call: Call) -> Reply:
+        piped = self.file == "-"
         try:
-            made = restore(self.file, lambda title: named_path(call.path) or file_for(title), _report)
-        finally:
-            show_progress("")
-        size = f"{count(made.records, 'record')} and {count(made.entries, 'journal entry', 'journal entries')}"
-        text = f"{made.title} is restored to {made.path}, with {size}. `boline open` makes it the current campaign."
-        return Reply(text, structs.asdict(made))
+            with open(sys.stdin.fileno() if piped else self.file, "rb", closefd=not piped) as file:
+                return import_campaign(file, call)
+        except OSError as fault:
+            raise Refusal(f"{self.file} cannot be read: {fault.strerror}.") from None
 
 
-def _report(done: int, steps: int) -> None:
-    if done % STEPS_A_REPORT == 0:
-        show_progress(f"Importing the journal: {done / steps:.0%}")
+def import_campaign(source: bytes | IO[bytes], call: Call) -> Reply:
+    made = restore(source, lambda title: named_path(call.path) or file_for(title))
+    size = f"{count(made.records, 'record')} and {count(made.entries, 'journal entry', 'journal entries')}"
+    text = f"{made.title} is restored to {made.path}, with {size}. `boline open` makes it the current campaign."
+    return Reply(text, structs.asdict(made))

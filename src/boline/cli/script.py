@@ -1,16 +1,15 @@
 """Playing a file of commands."""
 
 import re
-from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import structs
 
 from boline.cli.call import Call, Errand
-from boline.cli.console import show_progress
 from boline.cli.grammar import parse
 from boline.cli.perform import perform_in
 from boline.errors import Misuse, Refusal
+from boline.storage.progress import counted
 from boline.table.campaign import Campaign
 from boline.table.reply import Reply
 from boline.text import printable
@@ -18,7 +17,6 @@ from boline.world.action import about
 
 LARGEST_SCRIPT = 20 * 2**20
 LONGEST_LINE = 100_000
-PROGRESS_EVERY = 1_000
 
 # Not shlex: an apostrophe or a # inside a word is only that, and word processors curl their quotes.
 _QUOTED = r'"((?:[^"\\]|\\.)*+)"|“([^”]*)”'
@@ -56,7 +54,7 @@ def play_script(campaign: Campaign, script: str, outer: Call, seed: str = "") ->
     lines, replies = script.split("\n"), []
     with campaign.together():
         campaign.file.copy_first("script")
-        for number, line in _with_progress(lines):
+        for number, line in counted(enumerate(lines, 1), "Playing the script", len(lines)):
             try:
                 if words := split_words(line):
                     replies.append(perform_in(campaign, _call_for(words, outer), seed and f"{seed} {number}"))
@@ -95,12 +93,3 @@ def _call_for(words: list[str], outer: Call) -> Call:
     if call.path or call.ask or call.output:
         raise Refusal("--campaign, --ask and --output cannot stand in a script.")
     return structs.replace(call, force=call.force or outer.force)
-
-
-def _with_progress(lines: list[str]) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(lines, 1):
-        if number % PROGRESS_EVERY == 0:
-            show_progress(f"Line {number:,} of {len(lines):,}")
-        yield number, line
-    if len(lines) >= PROGRESS_EVERY:
-        show_progress("")

@@ -81,10 +81,14 @@ class Serve(Errand, frozen=True):
 
 def _found(call: Call, way: str, fields: dict[str, Any]) -> Campaign:
     """Make a campaign for the start page, just as the terminal would, and make it the current one."""
-    errand = build(command_in(ERRANDS[way], way), fields)
-    assert isinstance(errand, Errand)
-    reply = errand.run(call)
-    assert reply
+    from boline.cli.restore import import_campaign
+    from boline.web.referee.files import Upload
+
+    # A page sends a file's contents, and may never name a path on this machine.
+    command = build(Upload if way == Upload.command() else command_in(ERRANDS[way], way), fields)
+    assert isinstance(command, Upload | Errand)
+    reply = import_campaign(command.file, call) if isinstance(command, Upload) else command.run(call)
+    assert isinstance(reply, Reply)
     path = reply.result.get("path") or campaign_path(call.path)
     remark(printable(make_current(path)))
     return Campaign(path)

@@ -1,10 +1,11 @@
 """A whole campaign as JSON, and a new campaign file from that JSON. docs/exporting.md describes the format."""
 
+import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from json import detect_encoding
-from typing import Annotated
+from itertools import chain, islice
+from typing import IO, Annotated
 
 from msgspec import Meta, Raw, Struct, json
 from msgspec.structs import astuple
@@ -12,24 +13,26 @@ from msgspec.structs import astuple
 from boline.errors import Refusal
 from boline.exchange import vetting
 from boline.exchange.exports.download import SECRETS
+from boline.exchange.long_json import split_object
 from boline.storage.format import current_version
 from boline.storage.journal import ABSENT, Bodies, Entry
+from boline.storage.progress import counted
 from boline.storage.seals import Damaged
+from boline.storage.spool import Spool
 from boline.storage.upgrade import Walk, upgraded
 from boline.table.campaign import Campaign
 from boline.table.checkup import faults_in
+from boline.table.long_reply import joined
 from boline.table.rules import RULES
 from boline.text import printable
 from boline.world.records import Record, change_to
 from boline.world.world import Clock, Settings
 
 FORMAT = "boline-campaign"
-LARGEST = 512 * 2**20
+_SQLITE = b"SQLite format 3"
 _WITHOUT_JOURNAL = ' With "head": 0 and "journal": [], as `--no-journal` exports it, it can come without its past.'
 
 Count = Annotated[int, Meta(ge=0, le=vetting.LARGEST_NUMBER)]
-Progress = Callable[[int, int], None]
-"""Told how many steps are done, and of how many."""
 
 
 class Filed(Struct, forbid_unknown_fields=True):
@@ -58,6 +61,7 @@ class Archive(Label, kw_only=True, forbid_unknown_fields=True):
     head: Count
     records: list[Filed]
     journal: list[Step]
+    """Left empty, as it is read apart."""
 
 
 class Restored(Struct):
@@ -67,7 +71,7 @@ class Restored(Struct):
     entries: int
 
 
-def archive_text(campaign: Campaign, *, journal: bool = True) -> str:
+def archive_pieces(campaign: Campaign, *, journal: bool = True) -> Iterator[str]:
     """One record or entry a line, so that two archives can be compared. Call it inside a transaction."""
     # An import seals whatever it is given, so damage that got into an archive would never be found.
     if faults := campaign.file.faults():
@@ -75,21 +79,25 @@ def archive_text(campaign: Campaign, *, journal: bool = True) -> str:
     keys = ((each.kind, each.id) for each in campaign.shelf.everything())
     records = (Filed(kind, id, Raw(body)) for key in keys for kind, id, body in campaign.shelf.record(*key))
     numbers = range(1, max(campaign.journal.head, campaign.journal.last) + 1) if journal else ()
-    steps = (_step(campaign, number) for number in numbers)
-    parts = {
-        "format": json.encode(FORMAT),
-        "version": json.encode(current_version()),
-        "notice": json.encode(SECRETS),
-        "last_id": json.encode(campaign.shelf.last_id()),
-        "head": json.encode(campaign.journal.head if journal else 0),
-        "records": _by_lines(records),
-        "journal": _by_lines(steps),
+    steps = (_step(campaign, number) for number in counted(numbers, "Reading the journal", len(numbers)))
+    figures = {
+        "format": FORMAT,
+        "version": current_version(),
+        "notice": SECRETS,
+        "last_id": campaign.shelf.last_id(),
+        "head": campaign.journal.head if journal else 0,
     }
-    return "{\n" + ",\n".join(f'"{key}": {value.decode()}' for key, value in parts.items()) + "\n}\n"
+    yield "{\n"
+    yield from (f'"{key}": {json.encode(value).decode()},\n' for key, value in figures.items())
+    yield from _by_lines("records", records, "],\n")
+    yield from _by_lines("journal", steps, "]\n}\n")
 
 
-def _by_lines(things: Iterable[Struct]) -> bytes:
-    return b"[\n" + b",\n".join(map(json.encode, things)) + b"\n]"
+def _by_lines(key: str, things: Iterable[Struct], closing: str) -> Iterator[str]:
+    yield f'"{key}": [\n'
+    for line in joined((json.encode(thing).decode() for thing in things), ","):
+        yield line + "\n"
+    yield closing
 
 
 def _step(campaign: Campaign, number: int) -> Step:
@@ -97,11 +105,9 @@ def _step(campaign: Campaign, number: int) -> Step:
     return Step(Raw(json.encode(entry)), [Filed(*body) for body in bodies])
 
 
-def restore(
-    data: bytes, path_for: Callable[[str], str | os.PathLike[str]], progress: Progress | None = None
-) -> Restored:
+def restore(source: bytes | IO[bytes], path_for: Callable[[str], str | os.PathLike[str]]) -> Restored:
     """Make a new campaign file from an archive, at the path given for its title. If that fails, there is no file."""
-    archive = _read(data)
+    archive, steps = _read(io.BytesIO(source) if isinstance(source, bytes) else source)
     with _blaming("The records"):
         present = _present(archive)
     title = present.one(Settings).title
@@ -109,42 +115,33 @@ def restore(
     with Campaign.founding(path) as campaign:
         campaign.shelf.write(map(change_to, present.records.values()))
         campaign.shelf.set_last_id(archive.last_id)
-        _write_journal(campaign, archive, present, progress)
+        _write_journal(campaign, archive, steps, present)
         with _blaming("The check of the new campaign"):
             _check(campaign)
     return Restored(path, title, len(archive.records), archive.head)
 
 
-def _read(data: bytes) -> Archive:
-    if len(data) > LARGEST:
-        raise Refusal(f"The file is larger than the limit of {LARGEST // 2**20} MB.")
-    if data.startswith(b"SQLite format 3"):
+def _read(file: IO[bytes]) -> tuple[Archive, Spool[Raw]]:
+    opening = file.read(len(_SQLITE))
+    if opening == _SQLITE:
         raise Refusal("This is a campaign file already, and needs no import; `boline open FILE` opens it.")
     with _blaming("The JSON"):
-        text = data.decode(detect_encoding(data))
-        label = json.decode(text, type=Label) if text.lstrip().startswith("{") else Label()
+        text, steps = split_object(opening, file, "journal")
+        label = json.decode(text, type=Label)
     if label.format != FORMAT or label.version < 1:
         raise Refusal("This is not the JSON that `export campaign` writes.")
     if label.version > current_version():
         raise Refusal(f"The file is in format {label.version}, from a newer Boline; upgrade Boline to import it.")
     with _blaming("The JSON"):
         archive = json.decode(text, type=Archive)
-        vetting.require(archive.head <= len(archive.journal), f"the head, {archive.head}, is past the last entry")
-        if archive.version == 1:
-            _upgrade(archive)
-    return archive
+        vetting.require(archive.head <= len(steps), f"the head, {archive.head}, is past the last entry")
+    return archive, steps
 
 
-def _upgrade(archive: Archive) -> None:
-    present = [(filed.kind, filed.id, filed.record) for filed in archive.records]
+@contextmanager
+def _upgrading() -> Iterator[None]:
     try:
-        for back, steps in ((True, archive.journal[: archive.head][::-1]), (False, archive.journal[archive.head :])):
-            walk = Walk(present, back=back)
-            for step in steps:
-                step.entry, bodies = walk.cross(step.entry, [astuple(filed) for filed in step.changes])
-                step.changes = [Filed(*body) for body in bodies]
-        for filed in archive.records:
-            filed.record = upgraded(filed.kind, filed.record)
+        yield
     except (LookupError, TypeError, AttributeError) as error:
         # Vetting comes afterwards, as it knows only the present format.
         raise ValueError(f"it is not as format 1 was written ({error!r})") from None
@@ -163,6 +160,9 @@ def _present(archive: Archive) -> vetting.State:
     state = vetting.State(archive.last_id)
     for filed in archive.records:
         with _blaming(f"The {printable(filed.kind[:40])} record {filed.id}"):
+            if archive.version == 1:
+                with _upgrading():
+                    filed = Filed(filed.kind, filed.id, upgraded(filed.kind, filed.record))
             vetting.require((filed.kind, filed.id) not in state.records, "it is there twice")
             vetting.require(filed.record != ABSENT, "it is null")
             state.swap(filed.kind, filed.id, _record(filed))
@@ -183,20 +183,32 @@ def _record(filed: Filed) -> Record | None:
     return record
 
 
-def _write_journal(campaign: Campaign, archive: Archive, present: vetting.State, progress: Progress | None) -> None:
+def _write_journal(campaign: Campaign, archive: Archive, steps: Spool[Raw], present: vetting.State) -> None:
     """Undo and redo are rehearsed from the present, so that neither can later bring back an unsound record."""
-    entries: dict[int, tuple[Entry, Bodies]] = {}
-    total, tell = len(archive.journal), progress or (lambda done, steps: None)
-    for numbers in (range(archive.head, 0, -1), range(archive.head + 1, total + 1)):
-        state = present.copy()
-        for number in numbers:
-            with _blaming(f"Journal entry {number}", _WITHOUT_JOURNAL):
-                entries[number] = _rehearse(archive.journal[number - 1], state, undoing=number <= archive.head)
-            tell(len(entries), 2 * total)
-    for number in range(1, total + 1):
-        campaign.journal.append(*entries.pop(number))
-        tell(total + number, 2 * total)
-    campaign.journal.move_head(archive.head)
+    head, total = archive.head, len(steps)
+    back = zip(range(head, 0, -1), islice(reversed(steps), total - head, None), strict=True)
+    on = enumerate(islice(steps, head, None), head + 1)
+    standing = _rehearsed(counted(back, "Vetting the journal", head), archive, present.copy(), undoing=True)
+    undone = _rehearsed(on, archive, present.copy(), undoing=False)
+    entries = chain(reversed(Spool(standing, tuple[Entry, Bodies])), undone)
+    for entry, bodies in counted(entries, "Importing the journal", total):
+        campaign.journal.append(entry, bodies)
+    campaign.journal.move_head(head)
+
+
+def _rehearsed(
+    steps: Iterable[tuple[int, Raw]], archive: Archive, state: vetting.State, *, undoing: bool
+) -> Iterator[tuple[Entry, Bodies]]:
+    walk = Walk(map(astuple, archive.records), back=undoing) if archive.version == 1 else None
+    for number, raw in steps:
+        with _blaming(f"Journal entry {number}", _WITHOUT_JOURNAL):
+            step = json.decode(raw, type=Step)
+            if walk:
+                with _upgrading():
+                    entry, bodies = walk.cross(step.entry, [astuple(filed) for filed in step.changes])
+                step = Step(entry, [Filed(*body) for body in bodies])
+            rehearsed = _rehearse(step, state, undoing=undoing)
+        yield rehearsed
 
 
 def _rehearse(step: Step, state: vetting.State, *, undoing: bool) -> tuple[Entry, Bodies]:

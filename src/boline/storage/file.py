@@ -134,8 +134,10 @@ class CampaignFile:
                 self.db.execute("PRAGMA journal_mode = MEMORY")
             if not self._blank and self._version() < format.current_version():
                 self._migrate()
-            # A long script then leaves the file alone, and others free to read it, until it commits.
-            self.db.execute("PRAGMA cache_spill = OFF")
+            # A long script then leaves the file alone, and others free to read it, until it commits. A draft has no
+            # readers, and may be far larger than memory.
+            if not self._is_draft:
+                self.db.execute("PRAGMA cache_spill = OFF")
         except BaseException:
             self.close()
             raise

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct, json
 
 from boline.dice.cup import Thrown
 from boline.storage.connection import Part
+from boline.storage.progress import counted
 from boline.storage.seals import Damaged, seal, set_state, state, unsealed
 from boline.world.events import Event
 from boline.world.records import decode
@@ -45,6 +46,10 @@ class Entry(Struct, frozen=True, omit_defaults=True):
             if event.kind == "purse":
                 topics.update(("purse", f"purse {event.about}"))
         return topics
+
+
+class _Heading(Struct):
+    command: str
 
 
 class Journal(Part):
@@ -104,12 +109,18 @@ class Journal(Part):
             "UPDATE entries SET changes = ?, changes_seal = ? WHERE id = ?", (changes, changes_seal, number)
         )
 
-    def filing(self) -> dict[int, tuple[int, set[str]]]:
-        """The time and the topics under which each entry is filed."""
-        filing = {number: (ended, set[str]()) for number, ended in self._db.execute("SELECT id, ended FROM entries")}
-        for topic, number in self._db.execute("SELECT topic, entry FROM topics"):
-            filing.setdefault(number, (0, set()))[1].add(topic)
-        return filing
+    def is_filed_as(self, number: int, entry: Entry) -> bool:
+        """Whether it is found by its time, and under each of its topics."""
+        timed = self._db.execute("SELECT 1 FROM entries WHERE id = ? AND ended = ?", (number, entry.ended)).fetchone()
+        return bool(timed) and self._has_topics(number, entry.topics())
+
+    def topics_filed(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM topics").fetchone()[0])
+
+    def command(self, number: int) -> str:
+        """An entry's command alone, which spares decoding its events."""
+        row = self._db.execute("SELECT body, seal FROM entries WHERE id = ?", (number,)).fetchone() or (None, None)
+        return decode(unsealed("entry", number, *row), _Heading).command
 
     def read(
         self, topics: tuple[str, ...] = (), *, last: int = -1, skip: int = 0, since: int = 0, until: int = FOR_EVER
@@ -131,20 +142,22 @@ class Journal(Part):
             numbers, values = "SELECT id FROM entries WHERE id BETWEEN ? AND ?", span
         page = f"{numbers} ORDER BY 1 DESC LIMIT ? OFFSET ?"
         query = f"SELECT id, body, seal FROM entries WHERE id IN ({page}) ORDER BY id DESC"
-        for number, body, its_seal in self._db.execute(query, (*values, last, skip)):
+        for number, body, its_seal in counted(self._db.execute(query, (*values, last, skip)), "Reading the journal"):
             yield number, decode(unsealed("entry", number, body, its_seal), Entry)
 
     def is_filed(self) -> bool:
         """Whether the index holds each entry's topics, and no others."""
         wanted = 0
         for number, body in self._db.execute("SELECT id, body FROM entries"):
-            for topic in decode(body, Entry).topics():
-                wanted += 1
-                if not self._db.execute(
-                    "SELECT 1 FROM topics WHERE topic = ? AND entry = ?", (topic, number)
-                ).fetchone():
-                    return False
-        return bool(self._db.execute("SELECT count(*) = ? FROM topics", (wanted,)).fetchone()[0])
+            topics = decode(body, Entry).topics()
+            if not self._has_topics(number, topics):
+                return False
+            wanted += len(topics)
+        return wanted == self.topics_filed()
+
+    def _has_topics(self, number: int, topics: set[str]) -> bool:
+        query = "SELECT 1 FROM topics WHERE topic = ? AND entry = ?"
+        return all(self._db.execute(query, (topic, number)).fetchone() for topic in topics)
 
     def _insert(self, entry: Entry, row: tuple[int, bytes, bytes, int, int, int]) -> None:
         number, _, _, _, changes_seal, _ = row

@@ -30,6 +30,7 @@ from boline.world.records import change_to
 from boline.world.world import BaseName, Clock, Settings, World
 
 if TYPE_CHECKING:
+    from boline.table.long_reply import LongReply
     from boline.table.views.briefing import Briefing
     from boline.table.views.history import EntryView
     from boline.table.views.sheet import Sheet
@@ -56,6 +57,16 @@ class Recollection(Command, frozen=True):
 
     def recall(self, world: World, campaign: "Campaign") -> Answer:
         raise NotImplementedError
+
+
+class Report(Recollection, frozen=True):
+    """Its answer may be as long as the journal, so `Campaign.stream` can give it in pieces."""
+
+    def report(self, world: World, campaign: "Campaign") -> "LongReply":
+        raise NotImplementedError
+
+    def recall(self, world: World, campaign: "Campaign") -> Answer:
+        return self.report(world, campaign).whole()
 
 
 class Campaign:
@@ -172,6 +183,13 @@ class Campaign:
                 made = self.journal.head if self.journal.newest_serial > newest else 0
                 self.access.remember(f"{seat} {key}", json.encode(reply), made, self.journal.serial(made))
             return reply
+
+    def stream(self, command: Report, *, viewer: Viewer = REFEREE, force: bool = False) -> "LongReply":
+        """As `do`, in little memory, for `log`, `ledger`, `recap` and the exports of the whole history."""
+        command = checked(command)
+        with self.reading(viewer, force=force) as world:
+            permit(command, world.viewer, force=force, faces={}, supposing=True)
+            return command.report(world, self)
 
     def answered(self, viewer: int, key: str) -> Reply | None:
         """The reply that this viewer has already had under this key."""

@@ -5,6 +5,7 @@ from itertools import islice
 
 from boline.errors import Refusal
 from boline.storage.journal import ABSENT, Bodies, Entry
+from boline.storage.progress import counted
 from boline.storage.seals import Damaged
 from boline.table.campaign import Campaign
 from boline.table.reply import Reply
@@ -56,16 +57,19 @@ def faults_in(campaign: Campaign) -> Iterator[str]:
 
 
 def _journal_faults(campaign: Campaign) -> Iterator[str]:
-    filing, last = campaign.journal.filing(), max(campaign.journal.head, campaign.journal.last)
-    for number in range(1, last + 1):
+    journal, topics, all_read = campaign.journal, 0, True
+    last = max(journal.head, journal.last)
+    for number in counted(range(1, last + 1), "Checking the journal", last):
         try:
             entry, _ = _sound_entry(campaign, number)
         except Refusal:
             yield f"Journal entry {number} is missing, or not as it was written."
+            all_read = False
             continue
-        if filing.get(number) != (entry.ended, entry.topics()):
+        topics += len(entry.topics())
+        if not journal.is_filed_as(number, entry):
             yield f"Journal entry {number} is filed wrongly."
-    if len(filing) > last:
+    if all_read and journal.topics_filed() > topics:
         yield "The journal's index names entries that are not there."
 
 

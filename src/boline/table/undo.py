@@ -7,6 +7,7 @@ from msgspec import Raw
 from boline.errors import Refusal
 from boline.storage.branches import Branches, Mark
 from boline.storage.journal import ABSENT, Bodies
+from boline.storage.progress import counted
 from boline.table.campaign import Campaign, Recollection
 from boline.table.rules import RULES
 from boline.text import count
@@ -96,7 +97,8 @@ def _report(done: str, commands: list[str]) -> Answer:
 
 def _travel(campaign: Campaign, goal: int) -> list[str]:
     head = campaign.journal.head
-    commands = [_swap(campaign, number) for number in range(head, goal, -1) or range(head + 1, goal + 1)]
+    numbers = range(head, goal, -1) or range(head + 1, goal + 1)
+    commands = [_swap(campaign, number) for number in counted(numbers, "Going through the journal", len(numbers))]
     campaign.journal.move_head(goal)
     return commands
 

@@ -1,25 +1,60 @@
 """What every seat has for every command that it may give: a form, its odds, and the place to send it."""
 
+from msgspec import structs
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from boline.table.campaign import Report, changes_campaign
+from boline.table.long_reply import LongReply
+from boline.table.reply import Reply
+from boline.table.views.history import EVENTS_ON_A_PAGE
 from boline.web.downloads import download
 from boline.web.forms import from_form
-from boline.web.orders import carry_out, command_at, read_order, replied
+from boline.web.orders import carry_out, command_at, read_order, replied, report
 from boline.web.pages import fragment, page
 from boline.web.plain_form import form, odds
 from boline.web.seats import NO_LINK, visit_to
 from boline.web.wording import phrases
 from boline.world.action import Reckoning
 
+LONGEST_REPORT = 200_000
+
 
 async def do(request: Request) -> Response:
     cls = command_at(request, visit_to(request))
     order = await read_order(request, cls)
-    reply = await carry_out(request, visit_to, from_form(cls, order.fields), order)
+    command = from_form(cls, order.fields)
+    if isinstance(command, Report):
+        reply = _opening(await report(request, visit_to, command))
+    else:
+        reply = await carry_out(request, visit_to, command, order)
+        reply = _ending(reply) if changes_campaign(cls) else reply
     return replied(reply, phrases=phrases(reply.text, request.state.visit, cls.command()))
+
+
+def _opening(long: LongReply) -> Reply:
+    text = ""
+    for piece in long.text_pieces():
+        text += piece
+        if len(text) > LONGEST_REPORT:
+            text = text[:LONGEST_REPORT].rpartition("\n")[0]
+            return Reply(
+                f"{text}\n...This is too long for a page. Ask for less, or download the chronicle or ledger.", {}
+            )
+    return Reply(text, {})
+
+
+def _ending(reply: Reply) -> Reply:
+    """One wait can hold any number of events, and its last lines say where it ended."""
+    most, lines = EVENTS_ON_A_PAGE, reply.text.split("\n")
+    if len(reply.events) <= most:
+        return reply
+    text = "\n".join(
+        [f"{len(lines) - most:,} earlier lines are left off; the chronicle has the story.", *lines[-most:]]
+    )
+    return structs.replace(reply, text=text, result={}, events=reply.events[-most:], rolls=reply.rolls[-most:])
 
 
 async def do_with_no_campaign(request: Request) -> Response:

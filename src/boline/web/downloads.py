@@ -4,10 +4,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from boline.table.campaign import Report
 from boline.web.forms import from_query
-from boline.web.orders import Order, carry_out, command_at
+from boline.web.orders import Order, carry_out, command_at, in_pieces, report
 from boline.web.seats import visit_to
-from boline.world.action import Command
+from boline.world.action import Command, Result
 
 # A printed page carries its own styles and faces, and has no script.
 _PRINT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; font-src data:; base-uri 'none'; frame-ancestors 'none'"
@@ -21,9 +22,18 @@ async def download(request: Request) -> Response:
     cls = command_at(request, visit_to(request))
     if not gives_a_file(cls):
         raise HTTPException(404, f"`{cls.command()}` gives no file.")
-    reply = await carry_out(request, visit_to, from_query(cls, request.query_params), Order())
-    shown = reply.result["media_type"] == "text/html" and not request.query_params.get("_save")
-    headers = {"content-disposition": f'{"inline" if shown else "attachment"}; filename="{reply.result["filename"]}"'}
+    command = from_query(cls, request.query_params)
+    if isinstance(command, Report):
+        long = await report(request, visit_to, command)
+        headers = _headers(request, long.result)
+        return await in_pieces(lambda: map(str.encode, long.text_pieces()), long.result["media_type"], headers)
+    reply = await carry_out(request, visit_to, command, Order())
+    return Response(reply.text, headers=_headers(request, reply.result), media_type=reply.result["media_type"])
+
+
+def _headers(request: Request, file: Result) -> dict[str, str]:
+    shown = file["media_type"] == "text/html" and not request.query_params.get("_save")
+    headers = {"content-disposition": f'{"inline" if shown else "attachment"}; filename="{file["filename"]}"'}
     if shown:
         headers["content-security-policy"] = _PRINT_POLICY
-    return Response(reply.text, headers=headers, media_type=reply.result["media_type"])
+    return headers

@@ -3,7 +3,7 @@
 from starlette.routing import BaseRoute
 
 from boline.table.views.briefing import briefing
-from boline.table.views.history import log
+from boline.table.views.history import excerpts
 from boline.table.views.things import book_view
 from boline.web.pages import page
 from boline.web.rendering import render
@@ -17,7 +17,7 @@ SEARCHED = 12
 
 
 def projector(visit: Visit, world: World) -> str:
-    entries = log(world, visit.campaign.journal, last=SEARCHED)
+    entries = excerpts(world, visit.campaign.journal, last=SEARCHED)
     # The clock and today's stars are already on the screen.
     news = [(entry, event) for entry in entries for event in entry.events if event.kind not in ("time", "stars")]
     return render(

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from boline.commands import ALIASES, command_named
 from boline.dice.source import EVERYONE, REFEREE
 from boline.table.campaign import Campaign
-from boline.table.views.history import log
+from boline.table.views.history import excerpts
 from boline.text import fold
 from boline.web.site import Site, site_of
 from boline.world.characters import Character
@@ -86,7 +86,7 @@ class Visit:
     def version(self) -> str:
         """A digest of the last thing that this viewer was told, which no secret moves."""
         with self.campaign.reading(self.viewer) as world:
-            return digest(json.encode(log(world, self.campaign.journal, last=1)))
+            return digest(json.encode(excerpts(world, self.campaign.journal, last=1)))
 
 
 Admit = Callable[[Request], Visit]

@@ -2,14 +2,15 @@
 
 from typing import Annotated
 
-from boline.exchange.archive import archive_text
-from boline.exchange.exports.download import download
-from boline.table.campaign import Campaign, Recollection
-from boline.world.action import Answer, about
+from boline.exchange.archive import archive_pieces
+from boline.exchange.exports.download import long_download
+from boline.table.campaign import Campaign, Report
+from boline.table.long_reply import LongReply
+from boline.world.action import about
 from boline.world.world import World
 
 
-class ExportCampaign(Recollection, frozen=True):
+class ExportCampaign(Report, frozen=True):
     """The whole campaign, secrets and all, as JSON from which `import campaign` makes an equal one."""
 
     usage = "export campaign"
@@ -17,5 +18,5 @@ class ExportCampaign(Recollection, frozen=True):
 
     journal: Annotated[bool, about("With its past: the log, the ledger, undo and redo.")] = True
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
-        return download(archive_text(campaign, journal=self.journal), world.settings.title, "json", secrets=True)
+    def report(self, world: World, campaign: Campaign) -> LongReply:
+        return long_download(archive_pieces(campaign, journal=self.journal), world.settings.title, "json", secrets=True)

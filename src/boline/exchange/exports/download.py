@@ -1,6 +1,9 @@
 """A file as a command's answer, and whom it is for."""
 
+from collections.abc import Iterable
+
 from boline.errors import Refusal
+from boline.table.long_reply import LongReply
 from boline.table.views.history import whose_knowledge
 from boline.text import slug
 from boline.world.action import Answer
@@ -12,10 +15,14 @@ MEDIA_TYPES = {"md": "text/markdown", "csv": "text/csv", "json": "application/js
 
 
 def download(text: str, title: str, extension: str, *, secrets: bool) -> Answer:
+    return long_download([text], title, extension, secrets=secrets).whole()
+
+
+def long_download(text: Iterable[str], title: str, extension: str, *, secrets: bool) -> LongReply:
     """The name is plain ASCII, so that it is safe in any header and on any disk."""
     stem = slug(title.replace("'s ", " ")).encode("ascii", "ignore").decode().strip("-") or "boline"
     filename = f"{stem}{'-secrets' if secrets else ''}.{extension}"
-    return Answer(text, {"filename": filename, "media_type": MEDIA_TYPES[extension], "secrets": secrets})
+    return LongReply(text, {"filename": filename, "media_type": MEDIA_TYPES[extension], "secrets": secrets})
 
 
 def require_referee(world: World, flag: str, given: bool) -> None:

@@ -1,6 +1,7 @@
 """Writing Markdown in which people's words stay words."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 # Every dialect honours these backslashes. The other marks need entities: they are HTML, bare links, a blog's
 # templates, or Obsidian's mathematics, comments, highlights and block names.
@@ -38,6 +39,13 @@ def table(figures: dict[str, object]) -> list[str]:
     return [f"| {' | '.join(row)} |" for row in rows]
 
 
-def document(title: str, notice: str, lines: list[str]) -> str:
-    text = "\n".join([f"# {escaped(title)}", "", f"> **{escaped(notice)}.**", "", *lines])
-    return re.sub(r"\n{3,}", "\n\n", text).rstrip() + "\n"
+def document(title: str, notice: str, lines: Iterable[str]) -> Iterator[str]:
+    """In pieces, with no two blank lines together and none at the end."""
+    yield f"# {escaped(title)}\n\n"
+    held, gap = f"> **{escaped(notice)}.**", True
+    for line in lines:
+        if line:
+            yield held + "\n" * (1 + gap)
+            held = line
+        gap = not line
+    yield held.rstrip() + "\n"

@@ -1,13 +1,15 @@
 """The ledger, the spells, the base game and the roll tables, as CSV."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Annotated
 
-from boline.exchange.exports.download import SECRETS, download
-from boline.table.campaign import Campaign, Recollection
+from boline.exchange.exports.download import SECRETS, long_download
+from boline.storage.spool import Spool
+from boline.table.campaign import Campaign, Report
+from boline.table.long_reply import LongReply
 from boline.table.views.briefing import today
 from boline.table.views.history import STRUCK, ledger
 from boline.table.views.things import SpellTruth, SpellView, spell_view
@@ -30,20 +32,26 @@ def guarded(cell: Fact) -> Fact:
     return f"'{cell.strip()}" if _FORMULA.match(cell.strip()) else cell.strip()
 
 
-def spreadsheet(title: str, headings: list[str], rows: Iterable[Sequence[Fact]], *, secrets: bool) -> Answer:
+class _Echo:
+    """A writer on this gives back each line that it writes."""
+
+    def write(self, line: str) -> str:
+        return line
+
+
+def spreadsheet(title: str, headings: list[str], rows: Iterable[Sequence[Fact]], *, secrets: bool) -> LongReply:
     """The notice of secrets is a last heading, as a line above the header would trip other programs."""
     headings = [*headings, SECRETS] if secrets else headings
-    file = io.StringIO()
-    csv.writer(file, lineterminator="\n").writerow(map(guarded, headings))
+    header = csv.writer(_Echo(), lineterminator="\n").writerow(map(guarded, headings))
     # Some spreadsheets also split on semicolons, and so would find a formula in the middle of unquoted text.
-    writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([*map(guarded, row), *[""] * (len(headings) - len(row))] for row in rows)
-    text = file.getvalue()
+    writer = csv.writer(_Echo(), lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    lines = Spool((writer.writerow([*map(guarded, row), *[""] * (len(headings) - len(row))]) for row in rows), str)
     # Without the mark, Excel reads UTF-8 as the local code page.
-    return download(text if text.isascii() else f"\ufeff{text}", title, "csv", secrets=secrets)
+    mark = "" if header.isascii() and all(map(str.isascii, lines)) else "\ufeff"
+    return long_download(chain([mark + header], lines), title, "csv", secrets=secrets)
 
 
-class ExportLedger(Recollection, frozen=True):
+class ExportLedger(Report, frozen=True):
     """Every coin that has moved, as CSV."""
 
     usage = "export ledger [NAME...]"
@@ -52,7 +60,7 @@ class ExportLedger(Recollection, frozen=True):
 
     name: Annotated[str, about("Only this character's.", pick="character")] = ""
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def report(self, world: World, campaign: Campaign) -> LongReply:
         whose, now = find_own(world, self.name) if self.name else None, today(world)
         rows = (
             (row.date, row.time, row.character, row.amount, row.balance, now.coin, f"{STRUCK * row.struck}{row.reason}")
@@ -73,7 +81,7 @@ class ExportSpells(Query, frozen=True):
         rows = (_spell_row(spell_view(world, spell)) for spell in seen_spells(world))
         headings = ["Name", "List", "Level", "Reverse of", "Range", "Duration", "Description"]
         headings += ["Referee's note"] if world.refereeing else []
-        return spreadsheet(f"{today(world).campaign} spells", headings, rows, secrets=world.refereeing)
+        return spreadsheet(f"{today(world).campaign} spells", headings, rows, secrets=world.refereeing).whole()
 
 
 def _spell_row(spell: SpellView) -> list[Fact]:
@@ -99,7 +107,7 @@ class ExportBase(Query, frozen=True):
                 slots = [*level.slots, *[0] * (HIGHEST_SPELL_LEVEL - len(level.slots))]
                 rows.append([name, table.spell_list, number, *(level.saves[save] for save in SAVES), *slots])
         headings = ["class", "list", "level", *SAVES, *(f"s{level + 1}" for level in range(HIGHEST_SPELL_LEVEL))]
-        return spreadsheet(f"{today(world).base} classes", headings, rows, secrets=False)
+        return spreadsheet(f"{today(world).base} classes", headings, rows, secrets=False).whole()
 
 
 class ExportTable(Query, frozen=True):
@@ -114,4 +122,4 @@ class ExportTable(Query, frozen=True):
         table = find_table(world, self.table)
         # A spreadsheet turns 1-5 into a date, and leaves "1 to 5" alone.
         rows = ((row.low if row.low == row.high else row.span, row.text) for row in table.rows)
-        return spreadsheet(table.name.partition(" (")[0], [table.die, "Result"], rows, secrets=True)
+        return spreadsheet(table.name.partition(" (")[0], [table.die, "Result"], rows, secrets=True).whole()

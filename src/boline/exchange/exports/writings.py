@@ -1,5 +1,6 @@
 """The chronicle and the sheets, as Markdown."""
 
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Annotated
 
@@ -7,10 +8,12 @@ from msgspec import field
 
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
-from boline.exchange.exports.download import download, require_referee, whose_copy
+from boline.exchange.exports.download import download, long_download, require_referee, whose_copy
 from boline.exchange.exports.markdown import bullet, document, escaped, outline, table
 from boline.storage.journal import FOR_EVER
-from boline.table.campaign import Campaign, Recollection
+from boline.storage.progress import counted
+from boline.table.campaign import Campaign, Recollection, Report
+from boline.table.long_reply import LongReply
 from boline.table.queries.history import Party, Pooled, Since, Until, reach_of
 from boline.table.reply import EventView
 from boline.table.views.briefing import today
@@ -25,7 +28,7 @@ from boline.world.spells import spell_called
 from boline.world.world import World
 
 
-class ExportChronicle(Recollection, frozen=True):
+class ExportChronicle(Report, frozen=True):
     """The campaign's story, day by day, as Markdown."""
 
     usage = "export chronicle"
@@ -37,31 +40,32 @@ class ExportChronicle(Recollection, frozen=True):
     party: Party = False
     pooled: Pooled = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def report(self, world: World, campaign: Campaign) -> LongReply:
         since = world.midnight(self.since) if self.since else 0
         until = world.midnight(self.until) + calendar.DAY if self.until else FOR_EVER
         if until <= since:
             raise Refusal(f"--to {self.until} comes before --from {self.since}.")
         reach = reach_of(self.party, self.pooled)
-        lines = _chronicle_lines(story(world, campaign.journal, since, until, reach))
+        lines = _chronicle_lines(counted(story(world, campaign.journal, since, until, reach), "Writing"))
         title = today(world).campaign
-        text = document(title, HEADINGS.get(reach) or whose_copy(world), lines or ["Nothing to tell."])
-        return download(text, f"{title} chronicle", "md", secrets=world.refereeing and reach != "party")
+        text = document(title, HEADINGS.get(reach) or whose_copy(world), lines)
+        return long_download(text, f"{title} chronicle", "md", secrets=world.refereeing and reach != "party")
 
 
-def _chronicle_lines(events: list[EventView]) -> list[str]:
-    lines, last_month = [], ""
+def _chronicle_lines(events: Iterable[EventView]) -> Iterator[str]:
+    last_month = ""
     for date, of_the_day in groupby(events, lambda event: event.date):
         year, month_number, day = map(int, date.split("-"))
         month = f"{calendar.MONTHS[month_number - 1]} {year}"
         if month != last_month:
-            lines += ["", f"## {month}"]
+            yield from ("", f"## {month}")
             last_month = month
-        lines += ["", f"### {day} {month}", ""]
+        yield from ("", f"### {day} {month}", "")
         for each in of_the_day:
             marks = "**Struck:** " * each.struck + "**Secret:** " * each.secret
-            lines.append(bullet(each.text, f"*{each.time}* {marks}"))
-    return lines
+            yield bullet(each.text, f"*{each.time}* {marks}")
+    if not last_month:
+        yield "Nothing to tell."
 
 
 class ExportSheet(Recollection, frozen=True):
@@ -87,7 +91,7 @@ class ExportSheet(Recollection, frozen=True):
         for view in sheets:
             lines += _sheet_lines(view, alone, _open_lines(world, view) if reach == "party" else None)
         title = sheets[0].name if alone else now.campaign
-        text = document(title, HEADINGS.get(reach) or whose_copy(world), lines)
+        text = "".join(document(title, HEADINGS.get(reach) or whose_copy(world), lines))
         secrets = world.refereeing and reach != "party"
         return download(text, f"{title} sheet{'' if alone else 's'}", "md", secrets=secrets)
 

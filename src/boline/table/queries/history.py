@@ -1,14 +1,17 @@
 """Reading the journal."""
 
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Annotated
 
 from msgspec import structs
 
-from boline.table.campaign import Campaign, Recollection
+from boline.storage.progress import counted
+from boline.storage.spool import Spool
+from boline.table.campaign import Campaign, Report
+from boline.table.long_reply import LongReply, joined
 from boline.table.reply import RollView
-from boline.table.views.history import STRUCK, EntryTruth, EntryView, ledger, log
-from boline.world.action import Answer, about
+from boline.table.views.history import STRUCK, EntryTruth, EntryView, LedgerRow, entries_back, ledger
+from boline.world.action import about
 from boline.world.events import Reach
 from boline.world.lookup import find_own
 from boline.world.world import World
@@ -25,7 +28,7 @@ def reach_of(party: bool, pooled: bool) -> Reach:
     return "player" if pooled else "party" if party else ""
 
 
-class Log(Recollection, frozen=True):
+class Log(Report, frozen=True):
     """The journal: every action, with its dice and its working."""
 
     usage = "log [NAME...]"
@@ -37,14 +40,16 @@ class Log(Recollection, frozen=True):
     skip: Annotated[int, about("How many of the newest to pass over.", 0, 10_000_000)] = 0
     all: Annotated[bool, about("The whole journal.")] = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def report(self, world: World, campaign: Campaign) -> LongReply:
         whose = find_own(world, self.name) if self.name else None
-        entries = log(world, campaign.journal, whose, last=-1 if self.all else self.last, skip=self.skip)
-        lines = [line for entry in entries for line in _entry_lines(entry)]
-        return Answer("\n".join(lines) or "Nothing has happened yet.", {"entries": entries})
+        shape = EntryTruth if world.refereeing else EntryView
+        back = entries_back(world, campaign.journal, whose, last=-1 if self.all else self.last, skip=self.skip)
+        entries = Spool(reversed(Spool(back, shape)), shape)
+        text = joined("\n".join(_entry_lines(entry)) for entry in counted(entries, "Writing", len(entries)))
+        return LongReply(text if entries else ["Nothing has happened yet."], {"entries": entries})
 
 
-class Ledger(Recollection, frozen=True):
+class Ledger(Report, frozen=True):
     """Where the money went."""
 
     usage = "ledger [NAME...]"
@@ -52,21 +57,20 @@ class Ledger(Recollection, frozen=True):
     players = True
 
     name: Whose = ""
-    last: Last = 50
+    last: Annotated[int, about("How many rows, counting back from the newest.", 1, 10_000_000)] = 50
     all: Annotated[bool, about("The whole ledger.")] = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def report(self, world: World, campaign: Campaign) -> LongReply:
         whose = find_own(world, self.name) if self.name else None
-        rows = ledger(world, campaign.journal, whose, last=-1 if self.all else self.last)
-        width = max(len(str(name)) for name in ("Who", *(row.character for row in rows)))
-        lines = [
+        rows = Spool(ledger(world, campaign.journal, whose, last=None if self.all else self.last), LedgerRow)
+        width = max(len(str(name)) for name in chain(["Who"], (row.character for row in rows)))
+        lines = (
             f"{row.date}  {row.character:{width}}  {row.amount:+13,.2f}  {row.balance:13,.2f}  "
             f"{STRUCK * row.struck}{row.reason}"
             for row in rows
-        ]
+        )
         heading = f"{'Date':10}  {'Who':{width}}  {world.base.coin:>13}  {'Purse':>13}  For"
-        text = "\n".join([heading, *lines]) if rows else "No money has moved."
-        return Answer(text, {"rows": list(map(structs.asdict, rows))})
+        return LongReply(joined(chain([heading], lines)) if rows else ["No money has moved."], {"rows": rows})
 
 
 def _gathered(rolls: list[RollView]) -> list[RollView]:

@@ -1,6 +1,7 @@
 """The story of a span of days, for the players."""
 
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import chain, groupby
 from typing import Annotated
 
 from msgspec import field, structs
@@ -8,13 +9,15 @@ from msgspec import field, structs
 from boline.dice.source import EVERYONE
 from boline.errors import Misuse, Refusal
 from boline.storage.journal import FOR_EVER
-from boline.table.campaign import Campaign, Recollection
+from boline.storage.spool import Spool
+from boline.table.campaign import Campaign, Report
+from boline.table.long_reply import LongReply, joined
 from boline.table.queries.history import Party, Pooled, Since, Until, reach_of
 from boline.table.reply import EventView
 from boline.table.views.history import HEADINGS, STRUCK, story, whose_knowledge
 from boline.text import listed
 from boline.world import calendar
-from boline.world.action import Answer, about
+from boline.world.action import about
 from boline.world.books import Book
 from boline.world.lookup import find_own, players, seen_things
 from boline.world.things import Item, Thing
@@ -24,7 +27,7 @@ _BOOKKEEPING = ("purse", "surplus", "sheet", "book", "kit", "stock", "skipped", 
 _POOLING = "[referee] Little is known to every player; --party adds what each did in the open."
 
 
-class Recap(Recollection, frozen=True):
+class Recap(Report, frozen=True):
     """The story of a span of days, ready to paste into a chat. It says whose knowledge it holds."""
 
     usage = "recap [NAME...]"
@@ -39,7 +42,7 @@ class Recap(Recollection, frozen=True):
     party: Party = False
     pooled: Pooled = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer:
+    def report(self, world: World, campaign: Campaign) -> LongReply:
         if (reach := reach_of(self.party, self.pooled)) and self.name:
             raise Misuse(f"`recap` takes a name or {'--pooled' if self.pooled else '--party'}, and not both.")
         since = world.midnight(self.since) if self.since else world.now - self.days * calendar.DAY
@@ -50,28 +53,28 @@ class Recap(Recollection, frozen=True):
         if self.name:
             viewer = find_own(world, self.name).id
         with campaign.reading(viewer) as known:
-            events = story(world if reach else known, campaign.journal, since, until, reach)
+            told = story(world if reach else known, campaign.journal, since, until, reach)
             if reach:
-                events = [_without_working(event) for event in events if event.kind not in _BOOKKEEPING]
+                told = (_without_working(event) for event in told if event.kind not in _BOOKKEEPING)
+            events = Spool(told, EventView)
             whose = HEADINGS[reach] if reach else whose_knowledge(known)
             span = f"{world.date(since)} to {world.date(max(since, min(until - 1, world.now)))}"
-            lines = [f"{world.settings.title}, {span}", f"{whose}.", *_days(world, events)]
-            if viewer == EVERYONE:
-                lines += ["", *_standing(known)]
-        if world.refereeing and viewer == EVERYONE and not reach and {each.kind for each in events} <= {"stars"}:
-            lines += ["", _POOLING]
-        return Answer("\n".join(lines), {"events": events})
+            closing = ["", *_standing(known)] if viewer == EVERYONE else []
+        if world.refereeing and viewer == EVERYONE and not reach and all(each.kind == "stars" for each in events):
+            closing += ["", _POOLING]
+        days = _days(world, events) if events else ["", "Nothing to tell."]
+        lines = chain([f"{world.settings.title}, {span}", f"{whose}."], days, closing)
+        return LongReply(joined(lines), {"events": events})
 
 
 def _without_working(event: EventView) -> EventView:
     return event if event.kind == "note" else structs.replace(event, text=event.text.partition("\n")[0])
 
 
-def _days(world: World, events: list[EventView]) -> list[str]:
-    lines = []
+def _days(world: World, events: Spool[EventView]) -> Iterator[str]:
     for date, told in groupby(events, lambda event: event.date):
-        lines += ["", world.date(world.midnight(date)), *(f"- {STRUCK * event.struck}{event.text}" for event in told)]
-    return lines or ["", "Nothing to tell."]
+        yield from ("", world.date(world.midnight(date)))
+        yield from (f"- {STRUCK * event.struck}{event.text}" for event in told)
 
 
 def _standing(known: World) -> list[str]:

@@ -7,6 +7,7 @@ from typing import cast
 from msgspec import Raw
 
 from boline.storage.journal import ABSENT, Entry, Journal
+from boline.storage.progress import counted
 from boline.table.striking.carrying import Clash, carry
 from boline.text import fold
 from boline.world.characters import Character
@@ -79,13 +80,14 @@ class Aftermath:
         """Of each record that later entries have changed."""
         self.spells: dict[str, int] = {}
         """The last later entry to change a spell of each name."""
+        self._first_use: dict[int | None, int] = {}
+        """The first later entry to set a work going with each thing or person."""
         threads = (Thread((kind, id), self._version(kind, id, body)) for kind, id, body in journal.entry(number)[1])
         self._threads = {thread.key: thread for thread in threads if not self._is_apart(thread, left_alone)}
 
     def follow(self) -> list[Thread]:
         """Each record that the entry changed, unless a later entry depends on it."""
-        works: list[tuple[int, Work]] = []
-        for number in range(self._number + 1, self._journal.head + 1):
+        for number in self._numbers_since():
             for kind, id, body in self._journal.entry(number)[1]:
                 counts = number not in self._void
                 if counts:
@@ -98,19 +100,28 @@ class Aftermath:
                         case Spell() as spell:
                             self.spells[spell.name] = number
                         case Work() as work:
-                            works.append((self.first_change[kind, id], work))
+                            self._note_uses(work)
         for (kind, id), thread in self._threads.items():
             thread.meet(self._version(kind, id, self._world.records.stored(kind, id) or ABSENT), 0)
-        for (kind, id), number in self.first_change.items():
+        for kind, id in self.first_change:
             if kind in self._world.rules.work_kinds and (running := self._present(kind, id)):
-                works.append((number, cast("Work", running)))
+                self._note_uses(cast("Work", running))
         threads = [thread for thread in self._threads.values() if thread.before != thread.after]
-        self._require_unused(threads, works)
+        self._require_unused(threads)
         return threads
 
     def passing(self, moment: int) -> int:
         """The later entry that took the clock to this moment."""
         return next((number for number, entry in self._later() if entry.ended >= moment), 0)
+
+    def _numbers_since(self) -> Iterator[int]:
+        numbers = range(self._number + 1, self._journal.head + 1)
+        return counted(numbers, "Reading the later entries", len(numbers))
+
+    def _note_uses(self, work: Work) -> None:
+        number = self.first_change[work.kind, work.id]
+        for id in work.relies_on():
+            self._first_use[id] = min(number, self._first_use.get(id, number))
 
     def _present(self, kind: str, id: int) -> Record | None:
         return self._world.records.get(self._world.rules.record_type(kind), id)
@@ -129,19 +140,17 @@ class Aftermath:
 
     def _later(self) -> Iterator[tuple[int, Entry]]:
         """The standing entries that did more than write a note or put a question."""
-        for number in range(self._number + 1, self._journal.head + 1):
+        for number in self._numbers_since():
             entry, bodies = self._journal.entry(number)
             moved = entry.ended > entry.began
             if number not in self._void and (moved or {kind for kind, _, _ in bodies} - {Clock.kind, Ruling.kind}):
                 yield number, entry
 
-    def _require_unused(self, threads: list[Thread], works: list[tuple[int, Work]]) -> None:
+    def _require_unused(self, threads: list[Thread]) -> None:
         """A later entry can lean on a thing without changing it, as a study does on its book."""
         gains = [gain for thread in threads for gain in _gains(thread)]
         lost = {thread.key[1] for thread in threads if thread.before is None or _changed_hands(thread)}
-        users = [
-            (number, "works with what it brought") for number, work in works if lost.intersection(work.relies_on())
-        ]
+        users = [(self._first_use[id], "works with what it brought") for id in lost if id in self._first_use]
         for number, entry in self._later() if gains else ():
             if name := next((name for name, whose in gains if _names(entry, name, whose)), ""):
                 users.append((number, f"makes use of {name}"))

@@ -1,13 +1,14 @@
 """The journal and the ledger, as a viewer was told them."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, islice
 
-from msgspec import Struct, structs
+from msgspec import UNSET, Struct, UnsetType, structs
 
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
-from boline.storage.journal import FOR_EVER, Entry, Journal
+from boline.storage.journal import Entry, Journal
+from boline.storage.spool import Spool
 from boline.table.reply import EventView, RollView, event_line, event_view, seen_events, seen_rolls
 from boline.world.calendar import iso_date, time_of
 from boline.world.characters import Character
@@ -17,6 +18,7 @@ from boline.world.world import World
 
 HEADINGS: dict[Reach, str] = {"party": "What was done in the open", "player": "As the players know it between them"}
 STRUCK = "[struck] "
+EVENTS_ON_A_PAGE = 60
 _ROUTINE = ("time", "cataclysm")
 _NO_ACT = ("deferred", "struck", "note", "awake", "skipped")
 
@@ -33,6 +35,8 @@ class EntryView(Struct, kw_only=True):
     struck: bool
     back: int | None = None
     """For one of a player's latest acts, the number by which `strike` asks to take it back."""
+    left_off: int | UnsetType = UNSET
+    """In an excerpt, how many more events the viewer was told."""
 
 
 class EntryTruth(EntryView, kw_only=True):
@@ -53,29 +57,44 @@ class LedgerRow(Struct, kw_only=True):
     """It has been taken back, by a later row."""
 
 
-def log(
-    world: World,
-    journal: Journal,
-    about: Character | None = None,
-    *,
-    last: int = -1,
-    skip: int = 0,
-    since: int = 0,
-    until: int = FOR_EVER,
+def log(world: World, journal: Journal, *, last: int) -> list[EntryView]:
+    """Oldest first."""
+    return list(entries_back(world, journal, last=last))[::-1]
+
+
+def excerpts(
+    world: World, journal: Journal, about: Character | None = None, *, last: int, skip: int = 0
 ) -> list[EntryView]:
-    """Oldest first. `last` and `skip` count back from the newest entry that this viewer can see."""
+    """The log for a page, oldest first. One wait can hold any number of events, so each entry shows only some."""
+    return list(entries_back(world, journal, about, last=last, skip=skip, most=EVENTS_ON_A_PAGE))[::-1]
+
+
+def entries_back(
+    world: World, journal: Journal, about: Character | None = None, *, last: int = -1, skip: int = 0, most: int = 0
+) -> Iterator[EntryView]:
+    """Newest first. `last` and `skip` count back from the newest entry that this viewer can see."""
+    struck, backs = struck_entries(world), count(1)
+    for number, entry in journal.read(_topics(world, about), last=last, skip=skip):
+        events = seen_events(entry.events, world.viewer)
+        if events or world.refereeing:
+            shown = _most_telling(events, most) if 0 < most < len(events) else events
+            view = _entry_view(world, number, structs.replace(entry, events=shown), struck.get(number))
+            view.left_off = len(events) - len(shown) or UNSET
+            if not (skip or world.refereeing) and number not in struck and _is_own_act(world, entry):
+                view.back = next(backs)
+            yield view
+
+
+def _topics(world: World, about: Character | None = None) -> tuple[str, ...]:
     if not world.refereeing:
-        topics: tuple[str, ...] = (f"told {world.viewer}", f"told {EVERYONE}")
-    else:
-        topics = (f"told {about.id}", f"secret {about.id}") if about else ()
-    views, struck, backs = [], struck_entries(world), count(1)
-    for number, entry in journal.read(topics, last=last, skip=skip, since=since, until=until):
-        within = structs.replace(entry, events=[event for event in entry.events if since <= event.at < until])
-        if seen_events(within.events, world.viewer) or (world.refereeing and not entry.events):
-            views.append(_entry_view(world, number, within, struck.get(number)))
-            if not skip and until == FOR_EVER and number not in struck and _is_own_act(world, entry):
-                views[-1].back = next(backs)
-    return views[::-1]
+        return f"told {world.viewer}", f"told {EVERYONE}"
+    return (f"told {about.id}", f"secret {about.id}") if about else ()
+
+
+def _most_telling(events: list[Event], most: int) -> list[Event]:
+    """The deed itself, then news, then wages; of each, the latest. They keep their order."""
+    ranks = [(event.kind != "purse") + 2 * (not event.fell_due) for event in events]
+    return [events[place] for place in sorted(sorted(range(len(events)), key=ranks.__getitem__)[-most:])]
 
 
 def own_acts(world: World, journal: Journal) -> Iterator[tuple[int, Entry]]:
@@ -98,13 +117,12 @@ def _is_struck(event: Event, by: int | None) -> bool:
     return by is not None and not event.fell_due
 
 
-def story(world: World, journal: Journal, since: int, until: int, reach: Reach = "") -> list[EventView]:
+def story(world: World, journal: Journal, since: int, until: int, reach: Reach = "") -> Iterator[EventView]:
     """What is worth telling of a span, oldest first: as the viewer knows it, or else all that had this `reach`."""
-    if reach:
-        events = _party_events(world, journal, since, until, reach)
-    else:
-        events = [event for entry in log(world, journal, since=since, until=until) for event in entry.events]
-    return [event for event in events if event.kind not in _ROUTINE]
+    # Each player is told only a part of what had a reach.
+    if reach and not world.refereeing:
+        raise Refusal("What the other players were told is for the referee.")
+    return reversed(Spool(_story_back(world, journal, since, until, reach), EventView))
 
 
 def whose_knowledge(world: World) -> str:
@@ -113,21 +131,22 @@ def whose_knowledge(world: World) -> str:
     return f"As {knower} knows it"
 
 
-def _party_events(world: World, journal: Journal, since: int, until: int, reach: Reach) -> list[EventView]:
-    """Each player is told only a part of this, so only the referee may ask."""
-    if not world.refereeing:
-        raise Refusal("What the other players were told is for the referee.")
-    struck, views = struck_entries(world), []
-    for number, entry in journal.read(since=since, until=until):
-        for event in reversed(entry.events):
-            if since <= event.at < until and event.reach in ("party", reach):
+def _story_back(world: World, journal: Journal, since: int, until: int, reach: Reach) -> Iterator[EventView]:
+    struck = struck_entries(world)
+    for number, entry in journal.read(_topics(world), since=since, until=until):
+        for event in reversed(seen_events(entry.events, world.viewer)):
+            if (
+                since <= event.at < until
+                and event.kind not in _ROUTINE
+                and (not reach or event.reach in ("party", reach))
+            ):
                 told = structs.replace(event, text=event.gist or event.text, facts={}) if reach == "party" else event
-                views.append(event_view(told, world.settings.calendar, struck=_is_struck(event, struck.get(number))))
-    return views[::-1]
+                yield event_view(told, world.settings.calendar, struck=_is_struck(event, struck.get(number)))
 
 
 def _entry_view(world: World, number: int, entry: Entry, struck_by: int | None) -> EntryView:
-    events, calendar = seen_events(entry.events, world.viewer), world.settings.calendar
+    """The entry holds only the events that are to be shown."""
+    events, calendar = entry.events, world.settings.calendar
     at = entry.began if world.refereeing else events[-1].at
     views = [event_view(event, calendar, struck=_is_struck(event, struck_by)) for event in events]
     view = EntryView(
@@ -146,14 +165,21 @@ def _entry_view(world: World, number: int, entry: Entry, struck_by: int | None) 
     )
 
 
-def ledger(world: World, journal: Journal, whose: Character | None = None, *, last: int = -1) -> list[LedgerRow]:
-    """Oldest first, from the `last` entries in which money moved. A player gets only the player's own purse."""
+def ledger(
+    world: World, journal: Journal, whose: Character | None = None, *, last: int | None = None
+) -> Iterator[LedgerRow]:
+    """The `last` rows, oldest first."""
+    return reversed(Spool(islice(rows_back(world, journal, whose), last), LedgerRow))
+
+
+def rows_back(world: World, journal: Journal, whose: Character | None = None) -> Iterator[LedgerRow]:
+    """The ledger, newest first. A player gets only the player's own purse."""
     if not world.refereeing:
         if world.viewer == EVERYONE or (whose and whose.id != world.viewer):
             raise Refusal("A ledger is for its own player, or the referee.")
         whose = world.character(world.viewer)
     struck = struck_entries(world)
-    rows = [
+    return (
         LedgerRow(
             date=iso_date(event.at, world.settings.calendar),
             time=time_of(event.at),
@@ -163,8 +189,7 @@ def ledger(world: World, journal: Journal, whose: Character | None = None, *, la
             reason=event.facts["reason"],
             struck=_is_struck(event, struck.get(number)),
         )
-        for number, entry in journal.read((f"purse {whose.id}" if whose else "purse",), last=last)
+        for number, entry in journal.read((f"purse {whose.id}" if whose else "purse",))
         for event in reversed(entry.events)
         if event.kind == "purse" and (not whose or event.about == whose.id)
-    ]
-    return rows[::-1]
+    )

@@ -1,6 +1,6 @@
 """The pages that mostly tell: what is ready, and the character's works, books, goods and story."""
 
-from boline.table.views.history import ledger, log
+from boline.table.views.history import excerpts, ledger
 from boline.table.views.sheet import card
 from boline.text import ordinal
 from boline.web.plain_form import offered_commands
@@ -13,11 +13,11 @@ from boline.world.world import World
 LATELY = 3
 SEARCHED = 8
 ENTRIES_A_LEAF = 15
-LEDGER_ENTRIES = 20
+LEDGER_ROWS = 20
 
 
 def cast(visit: Visit, world: World) -> str:
-    entries = log(world, visit.campaign.journal, last=SEARCHED)
+    entries = excerpts(world, visit.campaign.journal, last=SEARCHED)
     # The date is already on the page, so the passing of time alone is no news.
     entries = [entry for entry in entries if any(event.kind != "time" for event in entry.events)][-LATELY:]
     usable = {name: item for item, name, _ in items_seen(world) if item.held and item.charges != 0}
@@ -59,13 +59,13 @@ def spell(visit: Visit, world: World) -> str:
 
 
 def goods(visit: Visit, world: World) -> str:
-    rows = ledger(world, visit.campaign.journal, last=LEDGER_ENTRIES)
+    rows = list(ledger(world, visit.campaign.journal, last=LEDGER_ROWS))
     return draw("goods", visit, world, own_sheet(world), items=items_seen(world), ledger=rows)
 
 
 def story(visit: Visit, world: World) -> str:
     leaf = visit.number("back")
-    entries = log(world, visit.campaign.journal, last=ENTRIES_A_LEAF + 1, skip=leaf * ENTRIES_A_LEAF)
+    entries = excerpts(world, visit.campaign.journal, last=ENTRIES_A_LEAF + 1, skip=leaf * ENTRIES_A_LEAF)
     has_earlier = len(entries) > ENTRIES_A_LEAF
     shown = entries[-ENTRIES_A_LEAF:]
     return draw("story", visit, world, own_sheet(world), entries=shown, leaf=leaf, has_earlier=has_earlier)

@@ -17,7 +17,7 @@ def framed(template: str, visit: Visit, world: World, /, **context: object) -> s
         waiting=len(inbox(world)),
         gone=visit.campaign.file.is_gone,
         version=visit.version(),
-        undoable=journal.entry(head)[0].command if head else "",
-        redoable=journal.entry(head + 1)[0].command if head < journal.last else "",
+        undoable=journal.command(head) if head else "",
+        redoable=journal.command(head + 1) if head < journal.last else "",
         **context,
     )

@@ -1,7 +1,9 @@
 """Pages to look things up in: the journal, the ledger, the switches and the commands."""
 
+from itertools import islice
+
 from boline.table.views.briefing import switches
-from boline.table.views.history import ledger, log
+from boline.table.views.history import excerpts, rows_back
 from boline.table.views.names import names_for
 from boline.web.plain_form import offered_commands
 from boline.web.referee.frame import framed
@@ -11,7 +13,7 @@ from boline.world.lookup import find_character
 from boline.world.world import World
 
 ENTRIES = 25
-LEDGER_ENTRIES = 20
+LEDGER_ROWS = 50
 
 
 def _whose(visit: Visit, world: World) -> Character | None:
@@ -20,7 +22,7 @@ def _whose(visit: Visit, world: World) -> Character | None:
 
 def journal(visit: Visit, world: World) -> str:
     skip = visit.number("skip")
-    entries = log(world, visit.campaign.journal, _whose(visit, world), last=ENTRIES + 1, skip=skip)[::-1]
+    entries = excerpts(world, visit.campaign.journal, _whose(visit, world), last=ENTRIES + 1, skip=skip)[::-1]
     return framed(
         "journal",
         visit,
@@ -34,10 +36,17 @@ def journal(visit: Visit, world: World) -> str:
 
 
 def purses(visit: Visit, world: World) -> str:
-    last = visit.number("last") or LEDGER_ENTRIES
-    rows = ledger(world, visit.campaign.journal, _whose(visit, world), last=last)[::-1]
-    longer = last * 4 if len(rows) >= last else None
-    return framed("ledger", visit, world, names=names_for(world, "anyone"), rows=rows, longer=longer)
+    skip = visit.number("skip")
+    rows = list(islice(rows_back(world, visit.campaign.journal, _whose(visit, world)), skip, skip + LEDGER_ROWS + 1))
+    return framed(
+        "ledger",
+        visit,
+        world,
+        names=names_for(world, "anyone"),
+        rows=rows[:LEDGER_ROWS],
+        newer=max(0, skip - LEDGER_ROWS) if skip else None,
+        older=skip + LEDGER_ROWS if len(rows) > LEDGER_ROWS else None,
+    )
 
 
 def house_rules(visit: Visit, world: World) -> str:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from boline.table.views.briefing import BriefingTruth, Glance, briefing
-from boline.table.views.history import log
+from boline.table.views.history import excerpts
 from boline.table.views.sheet import sheet
 from boline.web.referee.frame import framed
 from boline.web.referee.shelves import shelves
@@ -42,7 +42,7 @@ def _days_left(work: WorkView) -> int:
 
 def screen(visit: Visit, world: World) -> str:
     night = briefing(world)
-    entries = log(world, visit.campaign.journal, last=RECENT)[::-1]
+    entries = excerpts(world, visit.campaign.journal, last=RECENT)[::-1]
     return framed("screen", visit, world, night=night, stretches=timeline(night.glances), entries=entries)
 
 
@@ -54,6 +54,6 @@ def party(visit: Visit, world: World) -> str:
 
 def character(visit: Visit, world: World) -> str:
     found = find_character(world, visit.asked("name"))
-    entries = log(world, visit.campaign.journal, found, last=RECENT)[::-1]
+    entries = excerpts(world, visit.campaign.journal, found, last=RECENT)[::-1]
     things = shelves(world, holder=found)
     return framed("character", visit, world, sheet=sheet(world, found), entries=entries, **things)
