@@ -32,7 +32,6 @@ def test_what_is_left_off_can_be_reached(payroll):
     assert sum(leaf.count("<b>Greta</b>") for leaf in leaves) == len(rows)
     assert ["Further back" in leaf for leaf in leaves] == [True] * (len(leaves) - 1) + [False]
     chronicle = referee.get("/referee/download/export/chronicle")
-    assert int(chronicle.headers["content-length"]) == len(chronicle.content)
     assert chronicle.text.count("wages for 30 days") == sum("wages" in row["reason"] for row in rows)
 
 

@@ -3,7 +3,7 @@
 from msgspec import json
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
 from boline.table.campaign import Report, changes_campaign
@@ -12,7 +12,7 @@ from boline.table.reckon import reckon_odds
 from boline.table.views.briefing import briefing
 from boline.web.forms import from_form
 from boline.web.openapi import description
-from boline.web.orders import Order, carry_out, command_at, in_pieces, json_response, read_order, replied, report
+from boline.web.orders import Order, carry_out, command_at, json_response, read_order, replied, report
 from boline.web.seats import Visit, digest, seat_of
 from boline.web.site import site_of
 from boline.web.streams import stream
@@ -57,7 +57,7 @@ async def do(request: Request) -> Response:
     if request.method != "POST" and changes_campaign(type(command)):
         raise HTTPException(405, f"`{command.command()}` changes the campaign, so it takes a POST.", {"allow": "POST"})
     if isinstance(command, Report) and not (order.seen or order.force or order.rolls or order.ask):
-        return await in_pieces((await report(request, _visit, command)).json_pieces, "application/json")
+        return StreamingResponse((await report(request, _visit, command)).json_pieces(), media_type="application/json")
     return replied(await carry_out(request, None if isinstance(command, Reckoning) else _visit, command, order))
 
 

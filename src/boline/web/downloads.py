@@ -2,11 +2,11 @@
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 
 from boline.table.campaign import Report
 from boline.web.forms import from_query
-from boline.web.orders import Order, carry_out, command_at, in_pieces, report
+from boline.web.orders import Order, carry_out, command_at, report
 from boline.web.seats import visit_to
 from boline.world.action import Command, Result
 
@@ -26,7 +26,7 @@ async def download(request: Request) -> Response:
     if isinstance(command, Report):
         long = await report(request, visit_to, command)
         headers = _headers(request, long.result)
-        return await in_pieces(lambda: map(str.encode, long.text_pieces()), long.result["media_type"], headers)
+        return StreamingResponse(long.text_pieces(), headers=headers, media_type=long.result["media_type"])
     reply = await carry_out(request, visit_to, command, Order())
     return Response(reply.text, headers=_headers(request, reply.result), media_type=reply.result["media_type"])
 

@@ -1,14 +1,13 @@
 """An order: one command and how to carry it out, from a page or from the API."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct, json, structs
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
 from boline.commands import COMMANDS, command_named
 from boline.errors import Misuse, Refusal
@@ -91,14 +90,6 @@ async def carry_out(request: Request, admit: Admit | None, command: Command, ord
 async def report(request: Request, admit: Admit, command: Report) -> LongReply:
     visit = request.state.visit = admit(request)
     return await visit.site.turns.aside(visit.campaign, lambda own: own.stream(command, viewer=visit.viewer))
-
-
-async def in_pieces(
-    pieces: Callable[[], Iterable[bytes]], media_type: str, headers: Mapping[str, str] = {}
-) -> Response:
-    """Its length is given first, so that a client can tell if it is cut short."""
-    length = await run_in_threadpool(lambda: sum(map(len, pieces())))
-    return StreamingResponse(pieces(), headers={**headers, "content-length": str(length)}, media_type=media_type)
 
 
 def _may_be_long(cls: type[Command]) -> bool:
