@@ -46,6 +46,9 @@ _SINCE_1 = (
 )
 SINCE_2 = (
     "ALTER TABLE state ADD COLUMN identity TEXT NOT NULL DEFAULT ''",
+    # So that the party can be named without reading its characters.
+    "ALTER TABLE records ADD COLUMN in_party TEXT",
+    "CREATE INDEX records_in_party ON records (id, in_party) WHERE in_party IS NOT NULL",
     # An entry's number passes to another once it is undone. Its serial never does.
     "ALTER TABLE entries ADD COLUMN serial INTEGER NOT NULL DEFAULT 0",
     # Undone entries that later play has displaced. Each names the serial of the one before it, so they form a tree.

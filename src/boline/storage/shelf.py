@@ -32,9 +32,15 @@ class StoredRecords(Part):
     def due_by(self, moment: int) -> list[Stored]:
         return self._read("due <= ?", (moment,))
 
+    def party(self) -> list[str]:
+        """The names of the players' characters, oldest first. As one row, they cost little more than a few do."""
+        names = "SELECT in_party FROM records WHERE in_party IS NOT NULL ORDER BY id"
+        (lines,) = self._db.execute(f"SELECT group_concat(in_party, char(10)) FROM ({names})").fetchone()
+        return lines.split("\n") if lines else []
+
     def everything(self) -> list[Change]:
         """Every record as it is filed, damaged or not."""
-        columns = "kind, id, CAST(body AS BLOB), NULL, name, owner, due"
+        columns = "kind, id, CAST(body AS BLOB), NULL, name, owner, due, in_party"
         return [Change(*row) for row in self._db.execute(f"SELECT {columns} FROM records ORDER BY kind, id")]
 
     def last_id(self) -> int:
@@ -51,10 +57,19 @@ class StoredRecords(Part):
                 self._db.execute("DELETE FROM records WHERE kind = ? AND id = ?", (change.kind, change.id))
             else:
                 self._db.execute(
-                    """INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (kind, id) DO UPDATE SET
+                    """INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (kind, id) DO UPDATE SET
                     name = excluded.name, owner = excluded.owner, due = excluded.due, body = excluded.body,
-                    seal = excluded.seal""",
-                    (change.kind, change.id, change.name, change.owner, change.due, change.body, its_seal),
+                    seal = excluded.seal, in_party = excluded.in_party""",
+                    (
+                        change.kind,
+                        change.id,
+                        change.name,
+                        change.owner,
+                        change.due,
+                        change.body,
+                        its_seal,
+                        change.in_party,
+                    ),
                 )
 
     def _read(self, condition: str, values: tuple[object, ...]) -> list[Stored]:

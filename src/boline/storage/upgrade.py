@@ -41,8 +41,8 @@ def to_format_2(db: sqlite3.Connection, record_type: format.RecordType) -> None:
     _upgrade_journal(db, record_type)
     for row, kind, body in db.execute("SELECT rowid, kind, body FROM records NOT INDEXED"):
         new = change_to(decode(bytes(upgraded(kind, body)), record_type(kind)))
-        values = (new.name, new.owner, new.due, new.body, row)
-        db.execute("UPDATE records SET name = ?, owner = ?, due = ?, body = ? WHERE rowid = ?", values)
+        values = (new.name, new.owner, new.due, new.in_party, new.body, row)
+        db.execute("UPDATE records SET name = ?, owner = ?, due = ?, in_party = ?, body = ? WHERE rowid = ?", values)
 
 
 def _upgrade_journal(db: sqlite3.Connection, record_type: format.RecordType) -> None:

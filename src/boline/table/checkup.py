@@ -44,7 +44,12 @@ def faults_in(campaign: Campaign) -> Iterator[str]:
         except Refusal:
             yield f"The {stored.kind} record {stored.name or stored.id} is not as it was written."
             continue
-        if (wanted.name, wanted.owner, wanted.due) != (stored.name, stored.owner, stored.due):
+        if (wanted.name, wanted.owner, wanted.due, wanted.in_party) != (
+            stored.name,
+            stored.owner,
+            stored.due,
+            stored.in_party,
+        ):
             yield f"The {stored.kind} record {stored.id} is filed wrongly."
     try:
         yield from _journal_faults(campaign)

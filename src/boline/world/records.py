@@ -1,7 +1,8 @@
 """The campaign's state as records, loaded only when asked for and compared afterwards to find what changed."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, ClassVar, Protocol, Self, TypeVar, cast
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeVar, cast
 
 from msgspec import Struct, json
 
@@ -62,7 +63,13 @@ def renamed(name: str, old: str, new: str) -> str:
 
 
 class Named(Record, kw_only=True):
+    """Only what has a name may change its owner."""
+
     name: str
+
+    @property
+    def has_player(self) -> bool:
+        return False
 
 
 class Timed(Record, kw_only=True):
@@ -92,6 +99,8 @@ class Change(Struct, frozen=True):
     name: str | None = None
     owner: int | None = None
     due: int | None = None
+    in_party: str | None = None
+    """The name as it is written, of a character who has a player."""
 
 
 class Shelf(Protocol):
@@ -101,16 +110,19 @@ class Shelf(Protocol):
     def records(self, kind: str, name: str | None, owner: int | None) -> list[Stored]: ...
     def owned_by(self, owner: int) -> list[Stored]: ...
     def due_by(self, moment: int) -> list[Stored]: ...
+    def party(self) -> list[str]: ...
     def last_id(self) -> int: ...
 
 
 R = TypeVar("R", bound=Record)
+S = TypeVar("S")
 
 
 def change_to(record: Record, before: bytes | None = None) -> Change:
     name = fold(record.name) if isinstance(record, Named) else None
     due = record.due if isinstance(record, Timed) else None
-    return Change(record.kind, record.id, json.encode(record), before, name, record.owner, due)
+    in_party = record.name if isinstance(record, Named) and record.has_player else None
+    return Change(record.kind, record.id, json.encode(record), before, name, record.owner, due, in_party)
 
 
 class Records:
@@ -124,6 +136,8 @@ class Records:
         self._before: dict[Key, bytes] = {}
         self._kinds: dict[str, dict[int, Record]] = {}
         self._named: dict[tuple[str, str], dict[int, Record]] = {}
+        self._owned: dict[tuple[str, int | None], dict[int, Record]] = {}
+        self._indexes: dict[object, Any] | None = None
         self._timed: dict[Key, Timed] = {}
         self._asked: set[tuple[str, str | None, int | None]] = set()
 
@@ -152,6 +166,8 @@ class Records:
             self._asked.add((kind, name, owner))
             self._load(self._shelf.records(kind, name, owner))
         loaded = self._kinds.get(kind, {}) if name is None else self._named.get((kind, name), {})
+        if owner is not None and not issubclass(self._type_of(kind), Named):
+            loaded = self._owned.get((kind, owner), {})
         found: Iterable[Record] = loaded.values()
         if owner is not None:
             found = [record for record in found if record.owner == owner]
@@ -165,6 +181,23 @@ class Records:
         """A live view of the things that fall due, sure to hold all that do so by `until`."""
         self._load(self._shelf.due_by(until))
         return self._timed
+
+    @contextmanager
+    def keeping_indexes(self) -> Iterator[None]:
+        """For one move of the clock, in which the same question may be asked for each thing that falls due."""
+        self._indexes = {}
+        try:
+            yield
+        finally:
+            self._indexes = None
+
+    def index(self, key: object, build: Callable[[], S]) -> S:
+        """Built only once while the clock moves, so it must be of something that falling due never adds to."""
+        if self._indexes is None:
+            return build()
+        if key not in self._indexes:
+            self._indexes[key] = build()
+        return cast("S", self._indexes[key])
 
     def new_id(self) -> int:
         """Ids are never used twice, even after an undo, so a link or an old entry cannot pass to a stranger."""
@@ -180,6 +213,8 @@ class Records:
         self._kinds.setdefault(record.kind, {})[record.id] = record
         if isinstance(record, Named):
             self._named.setdefault((record.kind, fold(record.name)), {})[record.id] = record
+        else:
+            self._owned.setdefault((record.kind, record.owner), {})[record.id] = record
         if isinstance(record, Timed):
             self._timed[record.kind, record.id] = record
             self.arrivals.append(record)
@@ -190,6 +225,8 @@ class Records:
         self._timed.pop((record.kind, record.id), None)
         if isinstance(record, Named):
             del self._named[record.kind, fold(record.name)][record.id]
+        else:
+            del self._owned[record.kind, record.owner][record.id]
 
     def rename(self, record: Named, name: str) -> None:
         self.remove(record)
@@ -212,9 +249,6 @@ class Records:
                 record = self.put(decode(body, self._type_of(kind)))
                 if self._forgetful:
                     record.forget_secrets()
-
-
-S = TypeVar("S")
 
 
 def decode(body: bytes, shape: type[S]) -> S:

@@ -35,22 +35,23 @@ def advance(world: "World", end: int, *, resting: bool = False, until_news: bool
             clock.waited, clock.woke = clock.waited + moment - clock.now, moment
         clock.now = moment
 
-    while queue := [each for record in timed.values() if (each := turn(record))]:
-        heapify(queue)
-        while queue:
-            coming = heappop(queue)
-            record = timed.get(coming[1:])
-            if not record or turn(record) != coming:  # an earlier event has moved or removed it
-                continue
-            move_to(coming[0])
-            reached, told, arrived = max(reached, clock.now), len(world.events), len(arrivals)
-            with world.falling_due():
-                record.fall_due(world)
-            if until_news and end > reached and any(event.kind not in _EVERYDAY for event in world.events[told:]):
-                end = reached
-                break
-            for again in filter(None, map(turn, [record, *arrivals[arrived:]])):
-                heappush(queue, again)
+    with world.records.keeping_indexes():
+        while queue := [each for record in timed.values() if (each := turn(record))]:
+            heapify(queue)
+            while queue:
+                coming = heappop(queue)
+                record = timed.get(coming[1:])
+                if not record or turn(record) != coming:  # an earlier event has moved or removed it
+                    continue
+                move_to(coming[0])
+                reached, told, arrived = max(reached, clock.now), len(world.events), len(arrivals)
+                with world.falling_due():
+                    record.fall_due(world)
+                if until_news and end > reached and any(event.kind not in _EVERYDAY for event in world.events[told:]):
+                    end = reached
+                    break
+                for again in filter(None, map(turn, [record, *arrivals[arrived:]])):
+                    heappush(queue, again)
     move_to(end)
 
 

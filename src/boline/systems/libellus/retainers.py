@@ -46,8 +46,10 @@ class Retainer(Timed, kw_only=True):
 
     def task(self, world: World) -> "Labour | None":
         """The running work that this retainer does or helps with."""
-        labours = cast("list[Labour]", world.records.of_kind("labour", owner=self.owner))
-        return next((each for each in labours if each.due and self.id in (each.scholar, each.helper)), None)
+        tasks = world.records.index(("tasks", self.owner), lambda: _tasks(world, self.owner))
+        task = tasks.get(self.id)
+        # It may have ended since the index was built.
+        return task if task and task.due and world.records.get(type(task), task.id) else None
 
     def describe(self, world: World) -> str:
         task = self.task(world)
@@ -55,9 +57,15 @@ class Retainer(Timed, kw_only=True):
         return f"{self.trade.title()}: {doing}; {world.coins(WAGES[self.trade])} due on {world.date(self.due or 0)}"
 
 
+def _tasks(world: World, employer: int | None) -> "dict[int | None, Labour]":
+    """By the ids of those who work on them."""
+    labours = cast("list[Labour]", world.records.of_kind("labour", owner=employer))
+    return {id: each for each in reversed(labours) if each.due for id in (each.scholar, each.helper)}
+
+
 def free_retainer(world: World, employer: Character, trade: Trade) -> Retainer | None:
-    hired = world.records.all(Retainer, owner=employer.id)
-    return next((each for each in hired if each.trade == trade and not each.task(world)), None)
+    hired, busy = world.records.all(Retainer, owner=employer.id), _tasks(world, employer.id)
+    return next((each for each in hired if each.trade == trade and each.id not in busy), None)
 
 
 def engage_scholar(world: World, employer: Character) -> Retainer:

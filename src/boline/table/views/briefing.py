@@ -84,11 +84,10 @@ def today(world: World) -> Today:
 
 
 def briefing(world: World) -> Briefing:
-    party = players(world)
     view = Briefing(
         **structs.asdict(today(world)),
-        party=[character.name for character in party],
-        glances=[_glance(world, character) for character in _watched(world, party)],
+        party=world.shelf.party(),
+        glances=[_glance(world, character) for character in _watched(world)],
         notes=[line for name in world.rules.systems for line in world.rules.way(name).briefing(world)],
     )
     if not world.refereeing:
@@ -99,11 +98,11 @@ def briefing(world: World) -> Briefing:
     return BriefingTruth(**structs.asdict(view), others=others, inbox=inbox(world))
 
 
-def _watched(world: World, party: list[Character]) -> list[Character]:
+def _watched(world: World) -> list[Character]:
     if not world.refereeing:
         return list(filter(None, [world.records.get(Character, world.viewer)]))
     busy = {work.owner for kind in world.rules.work_kinds for work in world.records.of_kind(kind)}
-    return party + [each for each in world.records.all(Character) if each.npc and each.id in busy]
+    return players(world) + [each for each in world.records.all(Character) if each.npc and each.id in busy]
 
 
 def _glance(world: World, character: Character) -> Glance:

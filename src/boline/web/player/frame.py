@@ -12,7 +12,7 @@ from boline.web.forms import addresses
 from boline.web.rendering import render
 from boline.web.seats import Visit, digest
 from boline.world.books import Book
-from boline.world.lookup import players, seen_things
+from boline.world.lookup import seen_things
 from boline.world.things import Item, Thing
 from boline.world.world import World
 
@@ -66,7 +66,7 @@ def mark(*parts: object) -> str:
 
 
 def others(world: World, mine: Sheet) -> list[str]:
-    return [each.name for each in players(world) if each.name != mine.name]
+    return [name for name in world.shelf.party() if name != mine.name]
 
 
 def books_seen(world: World) -> dict[str, BookView]:
