@@ -64,7 +64,10 @@ def main(folder):
     print(f"{'':44}{'Peak MB':>12}{'Times as long':>15}{'Ordinary acts':>15}")
     for line, small, large in zip(LINES, *map(measured, paths, SIZES), strict=True):
         title = line.partition(" {work}")[0]
-        print(f"{title:44}{small[0]:6.0f}{large[0]:6.0f}{large[1] / small[1]:15.1f}{large[1] / large[2]:15.1f}", flush=True)
+        print(
+            f"{title:44}{small[0]:6.0f}{large[0]:6.0f}{large[1] / small[1]:15.1f}{large[1] / large[2]:15.1f}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

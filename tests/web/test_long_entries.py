@@ -2,6 +2,12 @@
 
 import pytest
 
+from boline.dice.source import EVERYONE, REFEREE
+from boline.errors import Refusal
+from boline.table.checkup import check
+from boline.table.versions import restore
+from boline.table.views.history import excerpts
+
 REFEREES = ["/referee/", "/referee/journal", "/referee/ledger", "/referee/character?name=Greta"]
 
 
@@ -38,3 +44,42 @@ def test_what_is_left_off_can_be_reached(payroll):
 def test_the_ledgers_last_counts_rows(payroll):
     payroll.game("wait 2y")
     assert payroll.game("ledger --last 7").result["rows"] == payroll.game("ledger --all").result["rows"][-7:]
+
+
+def test_kept_excerpts_show_each_viewer_just_what_the_entry_would(game):
+    for name in ("Greta", "Jost", "Spy"):
+        game(f"character add {name} --class magic-user --purse 90000 --library 5000", *[f"hire {name} scholar"] * 3)
+        game(f"research {name} Knock --supplies 900")
+    game("character add Idle --class fighter", "character set Spy --role hidden", "wait 3y")
+
+    def shown():
+        for viewer in (REFEREE, EVERYONE, "Greta", "Jost", "Idle"):
+            with game.campaign.reading(viewer) as world:
+                yield excerpts(world, game.campaign.journal, last=3)
+        yield from (game(line).text for line in ("ledger --all", "ledger Jost --all"))
+
+    kept = list(shown())
+    assert kept[2][-1].left_off
+    assert game.campaign.file.db.execute("DELETE FROM excerpts").rowcount
+    assert list(shown()) == kept
+    with pytest.raises(Refusal, match="filed wrongly"):
+        check(str(game.path))
+
+
+def test_excerpts_go_and_come_back_with_their_entry(game):
+    game("character add Greta --class fighter --purse 90000", "hire Greta scholar", "wait 20y", "undo", "earn Greta 1")
+    assert [row["amount"] for row in game("ledger --last 2").result["rows"]] == [-100, 1]
+    restore(game.path, 1)
+    assert "is sound" in check(str(game.path)).text
+
+
+def test_a_players_briefing_reads_no_other_character(game):
+    game(*(f"character add Guest{number} --class fighter" for number in range(5)), "retire Guest1")
+    game(
+        "rename character Guest3 --to Tomáš",
+        "character set Guest4 --role hidden",
+        "undo",
+        "character set Guest2 --role npc",
+    )
+    game.campaign.file.db.execute("UPDATE records SET seal = 0 WHERE kind = 'character' AND name != 'guest0'")
+    assert game.campaign.briefing("Guest0").party == ["Guest0", "Tomáš", "Guest4"]

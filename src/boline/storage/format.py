@@ -51,6 +51,10 @@ SINCE_2 = (
     "CREATE INDEX records_in_party ON records (id, in_party) WHERE in_party IS NOT NULL",
     # An entry's number passes to another once it is undone. Its serial never does.
     "ALTER TABLE entries ADD COLUMN serial INTEGER NOT NULL DEFAULT 0",
+    # A long entry as it is shown under each topic, so that a page need not read it.
+    """CREATE TABLE excerpts (
+        entry INTEGER NOT NULL, topic TEXT NOT NULL, seal INTEGER NOT NULL, body BLOB NOT NULL,
+        PRIMARY KEY (entry, topic))""",
     # Undone entries that later play has displaced. Each names the serial of the one before it, so they form a tree.
     """CREATE TABLE branches (
         serial INTEGER PRIMARY KEY, parent INTEGER NOT NULL, id INTEGER NOT NULL, ended INTEGER NOT NULL,

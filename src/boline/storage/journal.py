@@ -1,12 +1,15 @@
 """The campaign's past: one entry for each action, with what is needed to take it back."""
 
+import sqlite3
 import time
 from collections.abc import Iterator
 
-from msgspec import Raw, Struct, json
+from msgspec import Raw, Struct, json, structs
 
 from boline.dice.cup import Thrown
+from boline.dice.source import REFEREE
 from boline.storage.connection import Part
+from boline.storage.excerpts import LONG_ENTRY, excerpts_of
 from boline.storage.progress import counted
 from boline.storage.seals import Damaged, seal, set_state, state, unsealed
 from boline.world.events import Event
@@ -48,8 +51,15 @@ class Entry(Struct, frozen=True, omit_defaults=True):
         return topics
 
 
-class _Heading(Struct):
-    command: str
+def file_entry(db: sqlite3.Connection, number: int, entry: Entry) -> None:
+    db.executemany("INSERT INTO topics VALUES (?, ?)", [(topic, number) for topic in entry.topics()])
+    db.executemany("INSERT INTO excerpts VALUES (?, ?, ?, ?)", _excerpt_rows(number, entry))
+
+
+def _excerpt_rows(number: int, entry: Entry) -> Iterator[tuple[int, str, int, bytes]]:
+    for topic, part in excerpts_of(entry.events, entry.rolls) if len(entry.events) > LONG_ENTRY else ():
+        body = json.encode((structs.replace(entry, events=part.events, rolls=part.rolls), part.left_off))
+        yield number, topic, seal(topic, number, body), body
 
 
 class Journal(Part):
@@ -110,21 +120,42 @@ class Journal(Part):
         )
 
     def is_filed_as(self, number: int, entry: Entry) -> bool:
-        """Whether it is found by its time, and under each of its topics."""
+        """Whether it is found by its time and under each of its topics, and has the right excerpts."""
         timed = self._db.execute("SELECT 1 FROM entries WHERE id = ? AND ended = ?", (number, entry.ended)).fetchone()
-        return bool(timed) and self._has_topics(number, entry.topics())
+        excerpts = set(self._db.execute("SELECT * FROM excerpts WHERE entry = ?", (number,)))
+        return (
+            bool(timed) and self._has_topics(number, entry.topics()) and excerpts == set(_excerpt_rows(number, entry))
+        )
 
     def topics_filed(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM topics").fetchone()[0])
 
-    def command(self, number: int) -> str:
-        """An entry's command alone, which spares decoding its events."""
+    def whole(self, number: int) -> Entry:
         row = self._db.execute("SELECT body, seal FROM entries WHERE id = ?", (number,)).fetchone() or (None, None)
-        return decode(unsealed("entry", number, *row), _Heading).command
+        return decode(unsealed("entry", number, *row), Entry)
+
+    def excerpt(self, number: int, *topics: str) -> tuple[Entry, int]:
+        """A long entry under the first of these topics that it has, with a count of the events left off.
+
+        Any other comes whole.
+        """
+        for topic in topics:
+            query = "SELECT body, seal FROM excerpts WHERE entry = ? AND topic = ?"
+            if row := self._db.execute(query, (number, topic)).fetchone():
+                return decode(unsealed(topic, number, *row), tuple[Entry, int])
+        return self.whole(number), 0
+
+    def command(self, number: int) -> str:
+        return self.excerpt(number, f"told {REFEREE}")[0].command
 
     def read(
-        self, topics: tuple[str, ...] = (), *, last: int = -1, skip: int = 0, since: int = 0, until: int = FOR_EVER
+        self, topics: tuple[str, ...] = (), *, since: int = 0, until: int = FOR_EVER
     ) -> Iterator[tuple[int, Entry]]:
+        return ((number, self.whole(number)) for number in self.numbers(topics, since=since, until=until))
+
+    def numbers(
+        self, topics: tuple[str, ...] = (), *, last: int = -1, skip: int = 0, since: int = 0, until: int = FOR_EVER
+    ) -> Iterator[int]:
         """Standing entries, newest first: all of them, or those under any of these topics.
 
         `since` and `until` are game times. The clock never runs backwards, so they mark off a run of entries.
@@ -140,10 +171,8 @@ class Journal(Part):
             values = [value for topic in topics for value in (topic, *span)]
         else:
             numbers, values = "SELECT id FROM entries WHERE id BETWEEN ? AND ?", span
-        page = f"{numbers} ORDER BY 1 DESC LIMIT ? OFFSET ?"
-        query = f"SELECT id, body, seal FROM entries WHERE id IN ({page}) ORDER BY id DESC"
-        for number, body, its_seal in counted(self._db.execute(query, (*values, last, skip)), "Reading the journal"):
-            yield number, decode(unsealed("entry", number, body, its_seal), Entry)
+        page = self._db.execute(f"{numbers} ORDER BY 1 DESC LIMIT ? OFFSET ?", (*values, last, skip))
+        return (number for (number,) in counted(page, "Reading the journal"))
 
     def is_filed(self) -> bool:
         """Whether the index holds each entry's topics, and no others."""
@@ -164,7 +193,7 @@ class Journal(Part):
         columns = "id, body, changes, seal, changes_seal, serial, ended"
         self._db.execute(f"INSERT INTO entries ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, entry.ended))
         self._db.execute("UPDATE state SET tally = tally + ?", (changes_seal,))
-        self._db.executemany("INSERT INTO topics VALUES (?, ?)", [(topic, number) for topic in entry.topics()])
+        file_entry(self._db, number, entry)
 
     def _shelve_after(self, fork: int) -> None:
         """Undone entries make way by becoming a branch."""
@@ -176,6 +205,7 @@ class Journal(Part):
         for number in range(last, fork, -1):
             topics = [(topic, number) for topic in self.entry(number)[0].topics()]
             self._db.executemany("DELETE FROM topics WHERE topic = ? AND entry = ?", topics)
+            self._db.execute("DELETE FROM excerpts WHERE entry = ?", (number,))
             self._db.execute(_SHELVE, (self.serial(number - 1), number))
             self._db.execute(_RETALLY, (0, number))
             self._db.execute("DELETE FROM entries WHERE id = ?", (number,))

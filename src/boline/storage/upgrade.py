@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec import Raw, json
 
 from boline.storage import format, format1
-from boline.storage.journal import ABSENT, Bodies, Entry
+from boline.storage.journal import ABSENT, Bodies, Entry, file_entry
 from boline.world.records import change_to, decode
 
 CHARACTER = "character"
@@ -61,4 +61,4 @@ def _upgrade_journal(db: sqlite3.Connection, record_type: format.RecordType) -> 
             changes = json.encode([(kind, id, as_stored(kind, body)) for kind, id, body in bodies])
             values = (entry.ended, json.encode(entry), changes, number)
             db.execute("UPDATE entries SET serial = id, ended = ?, body = ?, changes = ? WHERE id = ?", values)
-            db.executemany("INSERT INTO topics VALUES (?, ?)", [(topic, number) for topic in entry.topics()])
+            file_entry(db, number, entry)

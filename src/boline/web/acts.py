@@ -6,10 +6,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from boline.storage.excerpts import MOST_EVENTS
 from boline.table.campaign import Report, changes_campaign
 from boline.table.long_reply import LongReply
 from boline.table.reply import Reply
-from boline.table.views.history import EVENTS_ON_A_PAGE
 from boline.web.downloads import download
 from boline.web.forms import from_form
 from boline.web.orders import carry_out, command_at, read_order, replied, report
@@ -48,7 +48,7 @@ def _opening(long: LongReply) -> Reply:
 
 def _ending(reply: Reply) -> Reply:
     """One wait can hold any number of events, and its last lines say where it ended."""
-    most, lines = EVENTS_ON_A_PAGE, reply.text.split("\n")
+    most, lines = MOST_EVENTS, reply.text.split("\n")
     if len(reply.events) <= most:
         return reply
     text = "\n".join(

@@ -7,6 +7,7 @@ from msgspec import UNSET, Struct, UnsetType, structs
 
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
+from boline.storage.excerpts import most_telling
 from boline.storage.journal import Entry, Journal
 from boline.storage.spool import Spool
 from boline.table.reply import EventView, RollView, event_line, event_view, seen_events, seen_rolls
@@ -18,7 +19,6 @@ from boline.world.world import World
 
 HEADINGS: dict[Reach, str] = {"party": "What was done in the open", "player": "As the players know it between them"}
 STRUCK = "[struck] "
-EVENTS_ON_A_PAGE = 60
 _ROUTINE = ("time", "cataclysm")
 _NO_ACT = ("deferred", "struck", "note", "awake", "skipped")
 
@@ -66,20 +66,27 @@ def excerpts(
     world: World, journal: Journal, about: Character | None = None, *, last: int, skip: int = 0
 ) -> list[EntryView]:
     """The log for a page, oldest first. One wait can hold any number of events, so each entry shows only some."""
-    return list(entries_back(world, journal, about, last=last, skip=skip, most=EVENTS_ON_A_PAGE))[::-1]
+    return list(entries_back(world, journal, about, last=last, skip=skip, brief=True))[::-1]
 
 
 def entries_back(
-    world: World, journal: Journal, about: Character | None = None, *, last: int = -1, skip: int = 0, most: int = 0
+    world: World,
+    journal: Journal,
+    about: Character | None = None,
+    *,
+    last: int = -1,
+    skip: int = 0,
+    brief: bool = False,
 ) -> Iterator[EntryView]:
     """Newest first. `last` and `skip` count back from the newest entry that this viewer can see."""
     struck, backs = struck_entries(world), count(1)
-    for number, entry in journal.read(_topics(world, about), last=last, skip=skip):
+    for number in journal.numbers(_topics(world, about), last=last, skip=skip):
+        entry, left_off = journal.excerpt(number, *([f"told {world.viewer}", f"told {EVERYONE}"] if brief else []))
         events = seen_events(entry.events, world.viewer)
         if events or world.refereeing:
-            shown = _most_telling(events, most) if 0 < most < len(events) else events
+            shown = most_telling(events) if brief else events
             view = _entry_view(world, number, structs.replace(entry, events=shown), struck.get(number))
-            view.left_off = len(events) - len(shown) or UNSET
+            view.left_off = left_off + len(events) - len(shown) or UNSET
             if not (skip or world.refereeing) and number not in struck and _is_own_act(world, entry):
                 view.back = next(backs)
             yield view
@@ -89,12 +96,6 @@ def _topics(world: World, about: Character | None = None) -> tuple[str, ...]:
     if not world.refereeing:
         return f"told {world.viewer}", f"told {EVERYONE}"
     return (f"told {about.id}", f"secret {about.id}") if about else ()
-
-
-def _most_telling(events: list[Event], most: int) -> list[Event]:
-    """The deed itself, then news, then wages; of each, the latest. They keep their order."""
-    ranks = [(event.kind != "purse") + 2 * (not event.fell_due) for event in events]
-    return [events[place] for place in sorted(sorted(range(len(events)), key=ranks.__getitem__)[-most:])]
 
 
 def own_acts(world: World, journal: Journal) -> Iterator[tuple[int, Entry]]:
@@ -178,7 +179,7 @@ def rows_back(world: World, journal: Journal, whose: Character | None = None) ->
         if world.viewer == EVERYONE or (whose and whose.id != world.viewer):
             raise Refusal("A ledger is for its own player, or the referee.")
         whose = world.character(world.viewer)
-    struck = struck_entries(world)
+    struck, topic = struck_entries(world), f"purse {whose.id}" if whose else "purse"
     return (
         LedgerRow(
             date=iso_date(event.at, world.settings.calendar),
@@ -189,7 +190,18 @@ def rows_back(world: World, journal: Journal, whose: Character | None = None) ->
             reason=event.facts["reason"],
             struck=_is_struck(event, struck.get(number)),
         )
-        for number, entry in journal.read((f"purse {whose.id}" if whose else "purse",))
-        for event in reversed(entry.events)
-        if event.kind == "purse" and (not whose or event.about == whose.id)
+        for number in journal.numbers((topic,))
+        for event in _payments_back(journal, number, topic)
     )
+
+
+def _payments_back(journal: Journal, number: int, topic: str) -> Iterator[Event]:
+    """A long entry is read only if its excerpt is not enough."""
+
+    def payments(entry: Entry) -> list[Event]:
+        return [each for each in entry.events if each.kind == "purse" and topic in ("purse", f"purse {each.about}")]
+
+    excerpt, left_off = journal.excerpt(number, topic)
+    yield from reversed(payments(excerpt))
+    if left_off:
+        yield from reversed(payments(journal.whole(number))[:left_off])
