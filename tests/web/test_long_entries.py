@@ -14,8 +14,7 @@ REFEREES = ["/referee/", "/referee/journal", "/referee/ledger", "/referee/charac
 def sizes(table, years):
     greta, referee = table.client("Greta"), table.client()
     answer = referee.post("/referee/do/wait", json={"fields": {"span": [f"{years}y"]}})
-    seat = greta.get(table.site.player_links()["Greta"], follow_redirects=True).url.path.rstrip("/")
-    pages = [*map(referee.get, REFEREES), *(greta.get(f"{seat}/{page}") for page in ("", "goods", "story"))]
+    pages = [*map(referee.get, REFEREES), *(greta.get(f"/player/greta/{page}") for page in ("", "goods", "story"))]
     table.game("undo")
     return [len(each.raise_for_status().content) for each in (answer, *pages)]
 
