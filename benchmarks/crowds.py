@@ -79,7 +79,7 @@ def compare(title, trials, rounds):
 def waits(rounds):
     print("`wait 100d`, with 1,000 against 100")
     crowds = {
-        f"{employers} employer, {'paid' if paid else 'unpaid'}{', copying' * copying}": partial(
+        f"employers: {employers}, {'paid' if paid else 'unpaid'}{', copying' * copying}": partial(
             payroll, employers=employers, paid=paid, copying=copying
         )
         for employers in ("one", "many")

@@ -1,4 +1,4 @@
-"""Exporting and restoring ten times the spells, and ten times the journal. In step with size is about 10x or less.
+"""Exporting and restoring ten times the spells. In step with size is about 10x or less.
 
 python benchmarks/exporting.py [ROUNDS]
 """
@@ -9,7 +9,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from campaigns import build, play
+from campaigns import play
 from importing import spell_list
 from timing import medians
 
@@ -21,10 +21,6 @@ from boline.verbs import ImportSpells
 def with_spells(path, size):
     with Campaign.create(path, "Bench") as campaign:
         campaign.do(ImportSpells(file=spell_list(size)))
-
-
-def with_entries(path, size):
-    build(path, entries=size, characters=25, books=50, seed=1)
 
 
 def exporting(path, line):
@@ -62,8 +58,6 @@ def compare(things, sizes, make, lines, rounds):
 def main(rounds=3):
     print("Processor time, in one process.")
     compare("Spells", (500, 5_000), with_spells, ["export spells", "export campaign"], rounds)
-    lines = ["export chronicle", "export ledger", "export campaign"]
-    compare("Journal entries", (5_000, 50_000), with_entries, lines, rounds)
 
 
 if __name__ == "__main__":

@@ -5,12 +5,15 @@ python benchmarks/history.py [FOLDER]
 The campaigns are slow to build, so those in a FOLDER are kept and used again.
 """
 
+import json
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import httpx
 from campaigns import build
 from timing import BOLINE, peak_megabytes, run
 
@@ -32,6 +35,10 @@ LINES = (
     "strike {recent}",
     "strike {oldest}",
     "undo {tenth}",
+)
+DOWNLOADS = (
+    *(f"/referee/download/export/{each}" for each in ("chronicle", "ledger", "campaign")),
+    "/api/commands/log?all=true",
 )
 
 
@@ -56,6 +63,24 @@ def measured(source, size):
             yield peak, time.perf_counter() - began, ordinary
 
 
+def serving(source):
+    """The server's peak in MB, over all the long downloads. It needs Linux."""
+    with tempfile.TemporaryDirectory() as work:
+        words = [BOLINE, "serve", "--port", "0", "--json", "--campaign", shutil.copy(source, work)]
+        with subprocess.Popen(words, stdout=subprocess.PIPE) as server:
+            try:
+                link = httpx.URL(json.loads(server.stdout.readline())["result"]["referee"])
+                headers = {"authorization": f"Bearer {link.path.rpartition('/')[2]}"}
+                with httpx.Client(headers=headers, timeout=None, trust_env=False) as client:
+                    client.get(link)
+                    for address in DOWNLOADS:
+                        with client.stream("GET", link.join(address)) as response:
+                            assert sum(map(len, response.raise_for_status().iter_bytes()))
+                return int(Path(f"/proc/{server.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 2**10
+            finally:
+                server.terminate()
+
+
 def main(folder):
     paths = [Path(folder, f"{size}.boline") for size in SIZES]
     for path, size in zip(paths, SIZES, strict=True):
@@ -68,6 +93,8 @@ def main(folder):
             f"{title:44}{small[0]:6.0f}{large[0]:6.0f}{large[1] / small[1]:15.1f}{large[1] / large[2]:15.1f}",
             flush=True,
         )
+    if sys.platform == "linux":
+        print(f"{'the server, over all the downloads':44}{serving(paths[0]):6.0f}{serving(paths[1]):6.0f}")
 
 
 if __name__ == "__main__":
