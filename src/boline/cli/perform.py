@@ -2,20 +2,24 @@
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from boline.cli.call import Call, FileCommand
 from boline.cli.console import remark
 from boline.cli.grammar import read_faces
 from boline.dice.cup import FacesWanted
 from boline.dice.source import REFEREE
-from boline.engine.campaign import Campaign, Unconfirmed
+from boline.engine.campaign import Campaign, Report, Unconfirmed
 from boline.engine.reply import Reply
 from boline.errors import Refusal
 from boline.plugin.commands import Calculation
 from boline.text import count, printable, printable_lines
 
+if TYPE_CHECKING:
+    from boline.engine.long_reply import LongReply
 
-def perform(call: Call) -> Reply | None:
+
+def perform(call: Call) -> "Reply | LongReply | None":
     command = call.command
     if isinstance(command, FileCommand):
         if call.odds:
@@ -26,6 +30,8 @@ def perform(call: Call) -> Reply | None:
     if isinstance(command, Calculation) and not (command.follows_rules and call.has_campaign()):
         return perform_in(None, call)
     with call.open() as campaign:
+        if isinstance(command, Report) and not (call.odds or call.faces):
+            return campaign.stream(command, viewer=call.viewer, force=call.force)
         attended = sys.stdin.isatty() and sys.stderr.isatty() and not (call.json or call.force)
         return perform_in(campaign, call, agreed="" if attended else None)
 

@@ -11,6 +11,7 @@ from boline.engine.views.sheet import sheet
 from boline.errors import Refusal
 from boline.storage.checksums import Damaged
 from boline.storage.journal import ABSENT, Bodies, Entry
+from boline.storage.progress import counted
 from boline.text import count
 from boline.world.characters import Character
 from boline.world.records import Change, Record, change_to, decode
@@ -43,7 +44,12 @@ def faults_in(campaign: Campaign) -> Iterator[str]:
         except Refusal:
             yield f"The {stored.kind} record {stored.name or stored.id} is not as it was written."
             continue
-        if (wanted.name, wanted.owner, wanted.due) != (stored.name, stored.owner, stored.due):
+        if (wanted.name, wanted.owner, wanted.due, wanted.in_party) != (
+            stored.name,
+            stored.owner,
+            stored.due,
+            stored.in_party,
+        ):
             yield f"The {stored.kind} record {stored.id} is filed wrongly."
     try:
         yield from _journal_faults(campaign)
@@ -56,16 +62,19 @@ def faults_in(campaign: Campaign) -> Iterator[str]:
 
 
 def _journal_faults(campaign: Campaign) -> Iterator[str]:
-    filing, last = campaign.journal.filing(), max(campaign.journal.head, campaign.journal.last)
-    for number in range(1, last + 1):
+    journal, topics, all_read = campaign.journal, 0, True
+    last = max(journal.head, journal.last)
+    for number in counted(range(1, last + 1), "Checking the journal", last):
         try:
             entry, _ = _sound_entry(campaign, number)
         except Refusal:
             yield f"Journal entry {number} is missing, or not as it was written."
+            all_read = False
             continue
-        if filing.get(number) != (entry.ended, entry.topics()):
+        topics += len(entry.topics())
+        if not journal.is_filed_as(number, entry):
             yield f"Journal entry {number} is filed wrongly."
-    if len(filing) > last:
+    if all_read and journal.topics_filed() > topics:
         yield "The journal's index names entries that are not there."
 
 

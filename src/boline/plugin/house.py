@@ -56,6 +56,9 @@ class _Memory:
     def due_by(self, moment: int) -> list[Stored]:
         return _stored(each for each in self._kept.values() if each.due is not None and each.due <= moment)
 
+    def party(self) -> list[str]:
+        return [each.in_party for each in self._kept.values() if each.in_party]
+
     def last_id(self) -> int:
         return self.last
 

@@ -46,8 +46,15 @@ _SINCE_1 = (
 )
 SINCE_2 = (
     "ALTER TABLE state ADD COLUMN identity TEXT NOT NULL DEFAULT ''",
+    # So that the party can be named without reading its characters.
+    "ALTER TABLE records ADD COLUMN in_party TEXT",
+    "CREATE INDEX records_in_party ON records (id, in_party) WHERE in_party IS NOT NULL",
     # An entry's number passes to another once it is undone. Its serial never does.
     "ALTER TABLE entries ADD COLUMN serial INTEGER NOT NULL DEFAULT 0",
+    # A long entry as it is shown under each topic, so that a page need not read it.
+    """CREATE TABLE excerpts (
+        entry INTEGER NOT NULL, topic TEXT NOT NULL, seal INTEGER NOT NULL, body BLOB NOT NULL,
+        PRIMARY KEY (entry, topic))""",
     # Undone entries that later play has displaced. Each names the serial of the one before it, so they form a tree.
     """CREATE TABLE branches (
         serial INTEGER PRIMARY KEY, parent INTEGER NOT NULL, id INTEGER NOT NULL, ended INTEGER NOT NULL,

@@ -3,18 +3,18 @@
 from msgspec import json
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
 from boline.engine.calculator import reckon_odds
-from boline.engine.campaign import changes_campaign
+from boline.engine.campaign import Report, changes_campaign
 from boline.engine.chances import odds_reply
 from boline.engine.views.briefing import briefing
 from boline.plugin.commands import Calculation, Command
 from boline.plugin.fields import build
 from boline.web.forms import from_form
 from boline.web.openapi import description
-from boline.web.orders import Order, carry_out, command_at, json_response, read_order, replied
+from boline.web.orders import Order, carry_out, command_at, json_response, read_order, replied, report
 from boline.web.seats import Visit, digest, seat_of
 from boline.web.site import site_of
 from boline.web.streams import stream
@@ -56,6 +56,8 @@ async def do(request: Request) -> Response:
     command, order = await _received(request)
     if request.method != "POST" and changes_campaign(type(command)):
         raise HTTPException(405, f"`{command.command()}` changes the campaign, so it takes a POST.", {"allow": "POST"})
+    if isinstance(command, Report) and not (order.seen or order.force or order.rolls or order.ask):
+        return StreamingResponse((await report(request, _visit, command)).json_pieces(), media_type="application/json")
     return replied(await carry_out(request, None if isinstance(command, Calculation) else _visit, command, order))
 
 

@@ -11,7 +11,8 @@ from starlette.responses import Response
 
 from boline.commands import COMMANDS, command_named
 from boline.engine.calculator import reckon
-from boline.engine.campaign import JournalCommand, changes_campaign
+from boline.engine.campaign import JournalCommand, Report, changes_campaign
+from boline.engine.long_reply import LongReply
 from boline.engine.reply import Reply
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Calculation, Command
@@ -84,6 +85,11 @@ async def carry_out(request: Request, admit: Admit | None, command: Command, ord
     if changes_campaign(cls):
         site.changes.announce()
     return reply
+
+
+async def report(request: Request, admit: Admit, command: Report) -> LongReply:
+    visit = request.state.visit = admit(request)
+    return await visit.site.turns.aside(visit.campaign, lambda own: own.stream(command, viewer=visit.viewer))
 
 
 def _may_be_long(cls: type[Command]) -> bool:

@@ -1,20 +1,23 @@
 """The story of a span of days, for the players."""
 
-from itertools import groupby
-from typing import Annotated, Any
+from collections.abc import Iterator
+from itertools import chain, groupby
+from typing import Annotated
 
 from msgspec import field, structs
 
 from boline.common.lookup import find_own, players, seen_things
 from boline.dice.source import EVERYONE
-from boline.engine.campaign import Campaign, JournalCommand
+from boline.engine.campaign import Campaign, Report
+from boline.engine.long_reply import LongReply, joined
 from boline.engine.queries.history import Party, Pooled, Since, Until, reach_of
 from boline.engine.reply import EventView
 from boline.engine.views.history import HEADINGS, STRUCK, story, whose_knowledge
 from boline.errors import Misuse, Refusal
-from boline.plugin.commands import Answer, about
+from boline.plugin.commands import about
 from boline.plugin.system import registry_of
 from boline.storage.journal import FOR_EVER
+from boline.storage.spool import Spool
 from boline.text import listed
 from boline.world import calendar
 from boline.world.books import Book
@@ -24,7 +27,7 @@ from boline.world.world import World
 _POOLING = "[referee] Little is known to every player; --party adds what each did in the open."
 
 
-class Recap(JournalCommand, frozen=True):
+class Recap(Report, frozen=True):
     """The story of a span of days, ready to paste into a chat. It says whose knowledge it holds."""
 
     usage = "recap [NAME...]"
@@ -39,7 +42,7 @@ class Recap(JournalCommand, frozen=True):
     party: Party = False
     pooled: Pooled = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
+    def report(self, world: World, campaign: Campaign) -> LongReply:
         if (reach := reach_of(self.party, self.pooled)) and self.name:
             raise Misuse(f"`recap` takes a name or {'--pooled' if self.pooled else '--party'}, and not both.")
         since = world.midnight(self.since) if self.since else world.now - self.days * calendar.DAY
@@ -51,28 +54,28 @@ class Recap(JournalCommand, frozen=True):
             viewer = find_own(world, self.name).id
         bookkeeping = registry_of(world).bookkeeping
         with campaign.reading(viewer) as known:
-            events = story(world if reach else known, campaign.journal, since, until, reach)
+            told = story(world if reach else known, campaign.journal, since, until, reach)
             if reach:
-                events = [_without_working(event) for event in events if event.kind not in bookkeeping]
+                told = (_without_working(event) for event in told if event.kind not in bookkeeping)
+            events = Spool(told, EventView)
             whose = HEADINGS[reach] if reach else whose_knowledge(known)
             span = f"{world.date(since)} to {world.date(max(since, min(until - 1, world.now)))}"
-            lines = [f"{world.settings.title}, {span}", f"{whose}.", *_days(world, events)]
-            if viewer == EVERYONE:
-                lines += ["", *_standing(known)]
-        if world.refereeing and viewer == EVERYONE and not reach and {each.kind for each in events} <= bookkeeping:
-            lines += ["", _POOLING]
-        return Answer("\n".join(lines), {"events": events})
+            closing = ["", *_standing(known)] if viewer == EVERYONE else []
+        if world.refereeing and viewer == EVERYONE and not reach and all(each.kind in bookkeeping for each in events):
+            closing += ["", _POOLING]
+        days = _days(world, events) if events else ["", "Nothing to tell."]
+        lines = chain([f"{world.settings.title}, {span}", f"{whose}."], days, closing)
+        return LongReply(joined(lines), {"events": events})
 
 
 def _without_working(event: EventView) -> EventView:
     return event if event.kind == "note" else structs.replace(event, text=event.text.partition("\n")[0])
 
 
-def _days(world: World, events: list[EventView]) -> list[str]:
-    lines = []
+def _days(world: World, events: Spool[EventView]) -> Iterator[str]:
     for date, told in groupby(events, lambda event: event.date):
-        lines += ["", world.date(world.midnight(date)), *(f"- {STRUCK * event.struck}{event.text}" for event in told)]
-    return lines or ["", "Nothing to tell."]
+        yield from ("", world.date(world.midnight(date)))
+        yield from (f"- {STRUCK * event.struck}{event.text}" for event in told)
 
 
 def _standing(known: World) -> list[str]:

@@ -1,15 +1,16 @@
 """The whole campaign, as JSON."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from boline.engine.campaign import Campaign, JournalCommand
-from boline.exchange.archive import archive_text
-from boline.exchange.exports.download import download
-from boline.plugin.commands import Answer, about
+from boline.engine.campaign import Campaign, Report
+from boline.engine.long_reply import LongReply
+from boline.exchange.archive import archive_pieces
+from boline.exchange.exports.download import long_download
+from boline.plugin.commands import about
 from boline.world.world import World
 
 
-class ExportCampaign(JournalCommand, frozen=True):
+class ExportCampaign(Report, frozen=True):
     """The whole campaign, secrets and all, as JSON from which `import campaign` makes an equal one."""
 
     usage = "export campaign"
@@ -17,5 +18,5 @@ class ExportCampaign(JournalCommand, frozen=True):
 
     journal: Annotated[bool, about("With its past: the log, the ledger, undo and redo.")] = True
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
-        return download(archive_text(campaign, journal=self.journal), world.settings.title, "json", secrets=True)
+    def report(self, world: World, campaign: Campaign) -> LongReply:
+        return long_download(archive_pieces(campaign, journal=self.journal), world.settings.title, "json", secrets=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from boline.commands import command_named
-from boline.common.lookup import players, seen_things
+from boline.common.lookup import seen_things
 from boline.engine.views.briefing import today
 from boline.engine.views.sheet import Sheet, sheet
 from boline.engine.views.things import BookView, ItemView, book_view, item_view
@@ -67,7 +67,7 @@ def mark(*parts: object) -> str:
 
 
 def others(world: World, mine: Sheet) -> list[str]:
-    return [each.name for each in players(world) if each.name != mine.name]
+    return [name for name in world.shelf.party() if name != mine.name]
 
 
 def books_seen(world: World) -> dict[str, BookView]:

@@ -5,7 +5,7 @@ from msgspec import Struct
 from boline.common.lookup import find_character
 from boline.common.works import WorkView
 from boline.engine.views.briefing import BriefingTruth, Glance, briefing
-from boline.engine.views.history import log
+from boline.engine.views.history import excerpts
 from boline.engine.views.sheet import sheet
 from boline.web.referee.frame import framed
 from boline.web.referee.shelves import shelves
@@ -42,7 +42,7 @@ def _days_left(work: WorkView) -> int:
 
 def screen(visit: Visit, world: World) -> str:
     night = briefing(world)
-    entries = log(world, visit.campaign.journal, last=RECENT)[::-1]
+    entries = excerpts(world, visit.campaign.journal, last=RECENT)[::-1]
     return framed("screen", visit, world, night=night, stretches=timeline(night.glances), entries=entries)
 
 
@@ -54,6 +54,6 @@ def party(visit: Visit, world: World) -> str:
 
 def character(visit: Visit, world: World) -> str:
     found = find_character(world, visit.asked("name"))
-    entries = log(world, visit.campaign.journal, found, last=RECENT)[::-1]
+    entries = excerpts(world, visit.campaign.journal, found, last=RECENT)[::-1]
     things = shelves(world, holder=found)
     return framed("character", visit, world, sheet=sheet(world, found), entries=entries, **things)
