@@ -91,6 +91,19 @@ def test_intelligence_counts_by_the_systems_own_bands(game, score, modifier):
     assert rite(game, "Levitate")["modifier"] == modifier
 
 
+@pytest.mark.parametrize(
+    ("level", "fellow", "modifier"), [(8, "Peer", 2), (8, "Tib", 0), (9, "Peer", 0), (6, "Tib", 2)]
+)
+def test_a_fellow_counts_from_exactly_half_the_level(game, level, fellow, modifier):
+    game(f"character set Wick --level {level}")
+    assert rite(game, f"Levitate --fellows {fellow}")["modifier"] == modifier
+
+
+def test_the_sheet_says_whether_the_stars_are_still_to_be_read(game):
+    steps = ("wait 1h", "wait 1d", "set candle.stars off")
+    assert [game(step) and game.campaign.sheet("Wick").magic.stars_unread for step in steps] == [False, True, False]
+
+
 def test_lowest_and_highest_level_can_both_apply(game):
     game("character set Wick --level 2")
     assert "(lowest level +2, highest level -2)" in game("prepare Wick Light").text

@@ -58,7 +58,8 @@ def test_nobody_acts_before_what_has_been_done_on_stage(game, deed):
 
 
 @pytest.mark.parametrize(
-    "order", permutations(["memorise Ag Web", "prepare Wick Web --roll save=20", "prepare Dora Web --roll save=20"])
+    "order",
+    list(permutations(["memorise Ag Web", "prepare Wick Web --roll save=20", "prepare Dora Web --roll save=20"])),
 )
 def test_the_order_of_typing_does_not_change_the_hour(game, order):
     game(*order)

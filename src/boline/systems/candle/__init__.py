@@ -8,8 +8,8 @@ SYSTEM = System(
     package=__name__,
     credit="Aeons & Augauries, 21 October 2013",
     commands={
-        "advice.commands": ("advise prepare",),
-        "calculator": ("try rite", "advise try rite"),
+        "advice": ("advise prepare", "advise try rite"),
+        "calculator": ("try rite",),
         "prepare.command": ("prepare",),
         "kit": ("kit", "stock"),
         "stars": ("stars",),

@@ -1,112 +1,89 @@
-"""A rite from bare numbers."""
+"""A rite from bare numbers, played in a scratch campaign."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from msgspec import field, structs
+from msgspec import field
 
-from boline.common.advice import USUAL_CONFIDENCE, Confidence
-from boline.common.calculator import BaseGame, Caster, Level, Score, SpellLevel, Target, magic_user
-from boline.dice.source import EVERYONE, Roll
+from boline.common.calculator import BaseGame, Level, Score, SpellLevel, Target
 from boline.errors import Refusal
 from boline.plugin.commands import Answer, Calculation, about
-from boline.plugin.fields import spoken
 from boline.plugin.house import House
 from boline.plugin.odds import Odds
-from boline.systems.candle.advice.choices import Chooser, Cupboard
-from boline.systems.candle.kit import Candles, Consult, Devices, Incense, Salt
-from boline.systems.candle.prepare.command import Foe, HolyGround, MagicalFoe, Quiet
-from boline.systems.candle.prepare.odds import rite_odds
-from boline.systems.candle.rite import Rite, Stars, read_stars
-from boline.systems.candle.stars import STARS_ROLL
-from boline.text import count, ordinal
-from boline.world.base import base_game
+from boline.systems.candle.prepare.command import Prepare, RiteOptions
+from boline.systems.candle.prepare.preparation import PrepareResult
+from boline.systems.candle.stars import ReadStars, Stars, known_stars
+from boline.systems.candle.state import Day, state_of
+from boline.text import fold, ordinal
+from boline.world.books import grant
+from boline.world.characters import MAGIC_USER, Character
+from boline.world.classes import slots
+from boline.world.spells import Spell
+from boline.world.world import World
+
+# Enough of hit points and money that neither matters.
+_PLENTY = 10**12
 
 
-def plain_rite(caster: Caster, level: int) -> Rite:
-    """With no trappings and no hindrance."""
-    return Rite(
-        level=level,
-        target=caster.save().target,
-        intelligence=caster.intelligence,
-        lowest=level == min(caster.slots),
-        highest=level == max(caster.slots),
-    )
-
-
-class TryRite(Calculation, frozen=True, kw_only=True):
-    """Roll a rite of Book and Candle from bare numbers. It needs no campaign."""
-
-    usage = "try rite"
-    example = "try rite --level 3 --spell-level 2 --int 16 --book --with athame --candles 1 --salt"
-
+class RiteNumbers(RiteOptions, Calculation, frozen=True):
     level: Level = 1
     spell_level: SpellLevel = 1
     intelligence: Score = field(default=10, name="int")
-    candles: Candles = 0
-    book: Consult = False
-    devices: Devices = field(default=(), name="with")
-    salt: Salt = False
-    incense: Incense = False
-    quiet: Quiet = False
-    apprentice: Annotated[bool, about("An apprentice helps.")] = False
-    fellows: Annotated[int, about("Helping magic-users of at least half the level.", 0, 99)] = 0
-    holy_ground: HolyGround | None = None
-    foe: Foe | None = None
-    magical_foe: MagicalFoe | None = None
+    apprentice: Annotated[bool, about("An apprentice helps. Each helper saves as one of the caster's level.")] = False
+    fellows: Annotated[int, about("Helping magic-users of at least {candle.fellow_share}% of the level.", 0, 99)] = 0
     allotment_cast: Annotated[bool, about("The day's spells of this level have all been cast.")] = False
     stars: Annotated[Stars, about("The day's stars, if they have been read.")] | None = None
     modifier: Annotated[int, about("For omens, spirits or bystanders.", -99, 99)] = 0
     save: Target | None = None
     base: BaseGame = "lotfp"
 
-    def rite(self) -> Rite:
-        caster = magic_user(self.base, self.level, self.intelligence, self.save)
-        if self.spell_level not in caster.slots:
-            raise Refusal(
-                f"A magic-user of level {self.level} has no {ordinal(self.spell_level)}-level slot; "
-                "raise --level, or lower --spell-level."
-            )
-        alike = ("candles", "book", "salt", "incense", "quiet", "apprentice", "fellows", "allotment_cast")
-        return structs.replace(
-            plain_rite(caster, self.spell_level),
-            **{name: getattr(self, name) for name in (*alike, "holy_ground", "foe", "magical_foe")},
-            devices=tuple(dict.fromkeys(self.devices)),
-            worthy_fellow=self.fellows > 0,
-            referee=self.modifier,
-        )
+    def staged(self, house: House) -> tuple[World, Prepare]:
+        """A campaign in which these numbers hold, and the act to play in it."""
+        world, level = house.scratch(self.base), self.spell_level
 
-    def calculate(self, house: House) -> Answer[Any]:
-        dice = house.dice
-        rite = self.rite()
-        stars = self.stars or read_stars(dice, STARS_ROLL)[0]
-        outcome, working = rite.resolve(dice, Roll("save", seen_by=(EVERYONE,)), stars)
-        text = f"The rite ({rite.itemised(stars)}). {working}: {outcome}, {count(rite.minutes, 'minute')}."
-        result = {"outcome": outcome, "modifier": rite.save(stars).modifier, "minutes": rite.minutes, "stars": stars}
-        if outcome == "backlash":
-            harm = rite.harm(dice, Roll("harm", seen_by=(EVERYONE,)))
-            result["damage"] = harm.value
-            text += f"\nThe caster takes {harm.value} damage ({harm}). Each assistant and each device must save."
-        return Answer(text, result)
+        def wizard(name: str) -> Character:
+            sheet = Character(name=name, class_name=MAGIC_USER, magic="candle", level=self.level, hp=_PLENTY)
+            return world.records.add(sheet)
 
-    def odds(self, house: House) -> Odds | None:
-        return rite_odds(self.rite(), self.stars)
+        caster = wizard("The caster")
+        caster.intelligence, caster.saves = self.intelligence, {"magic": self.save} if self.save else {}
+        caster.gear, caster.purse = [fold(name).replace(" ", "-") for name in self.devices], _PLENTY
+        if not (allotment := slots(world, caster).get(level)):
+            lack = f"A magic-user of level {self.level} has no {ordinal(level)}-level slot"
+            raise Refusal(f"{lack}; raise --level, or lower --spell-level.")
+        spell = world.records.add(Spell(name=f"a {ordinal(level)}-level spell", levels={MAGIC_USER: level}))
+        grant(world, caster, spell.name)
+        if self.allotment_cast:
+            state_of(world, caster).day = Day(world.now, cast=[level] * allotment, spent=[level] * allotment)
+        if self.stars:
+            ReadStars(self.stars).play(world)
+        apprentice = wizard("The apprentice").name if self.apprentice else ""
+        fellows = tuple(wizard(f"Fellow {number + 1}").name for number in range(self.fellows))
+        given = {name: getattr(self, name) for name in (*RiteOptions.__struct_fields__, "modifier")}
+        return world, Prepare(caster.name, spell.name, apprentice=apprentice, fellows=fellows, **given)
 
 
-class AdviseTryRite(TryRite, frozen=True, kw_only=True):
-    """Find the quickest and the cheapest rite from bare numbers. Only devices that are named are used."""
+class TryRiteResult(PrepareResult):
+    stars: Stars
 
-    usage = "advise try rite"
-    example = "advise try rite --level 3 --spell-level 2 --with athame --confidence 95"
 
-    confidence: Confidence = USUAL_CONFIDENCE
+class TryRite(RiteNumbers, frozen=True, kw_only=True):
+    """Roll a rite of Book and Candle from bare numbers. It needs no campaign."""
 
-    def calculate(self, house: House) -> Answer[Any]:
-        chooser = Chooser(self.rite(), self.stars, Cupboard())
-        return chooser.advise(self.confidence, base_game(self.base).coin, self._command, [])
+    usage = "try rite"
+    example = "try rite --level 3 --spell-level 2 --int 16 --book --with athame --candles 1 --salt"
 
-    def odds(self, house: House) -> None:
-        return None
+    def calculate(self, house: House) -> Answer[TryRiteResult]:
+        world, act = self.staged(house)
+        preparation = act.preparation(world)
+        result, lines = preparation.perform(world), []
+        # The purse and the hit points are made up, so nothing is said of what is left of them.
+        for event in world.events:
+            if event.kind == "hurt":
+                lines.append(f"{event.facts['character']} takes {result['damage']} damage ({preparation.harm}).")
+            elif event.kind != "purse":
+                lines.append(event.text)
+        return Answer("\n".join(lines), {**result, "stars": known_stars(world, preparation.moment) or "neutral"})
 
-    def _command(self, rite: Rite) -> str:
-        given = {name: getattr(self, name) for name in TryRite.__struct_fields__}
-        return spoken(TryRite(**given | {name: getattr(rite, name) for name in ("candles", "book", "salt", "incense")}))
+    def odds(self, house: House) -> Odds:
+        world, act = self.staged(house)
+        return act.odds(world)

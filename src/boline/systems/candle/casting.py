@@ -5,11 +5,10 @@ from boline.common.spell_lists import level_for
 from boline.errors import Refusal
 from boline.plugin.commands import Result
 from boline.plugin.hooks import Magic, MagicSystem, Ready, Slots
-from boline.plugin.system import switch_of
-from boline.systems.candle.rite import DEVICE_BONUS
+from boline.systems.candle.rulebook import CandleRules
 from boline.systems.candle.stars import known_stars
-from boline.systems.candle.state import CandleState, Kit, Prepared, state_of
-from boline.text import count, listed
+from boline.systems.candle.state import Kit, Prepared, state_of, trappings_of
+from boline.text import listed
 from boline.world.books import Book, fizzles, learnt_page
 from boline.world.characters import MAGIC_USER, Character
 from boline.world.classes import slots, spell_list
@@ -41,7 +40,7 @@ class BookAndCandle(MagicSystem):
             )
 
     def gear(self, world: World) -> list[str]:
-        return list(DEVICE_BONUS)
+        return list(CandleRules.of(world).trappings)
 
     def end(self, world: World, character: Character) -> None:
         state_of(world, character).keep([])
@@ -68,7 +67,7 @@ class BookAndCandle(MagicSystem):
             room[level] = room.get(level, 0) - 1
             if room[level] < 0:
                 world.forbid(f"{caster.name} has no slot left for {spell.name}; name fewer spells.")
-            held.append(Prepared(spell.name, level, None, *((source[0].id, source[1].id) if source else ())))
+            held.append(Prepared(spell.name, level, None, *(at.id for at in source or ())))
         state_of(world, caster).keep(held)
 
     def refit(self, world: World, character: Character) -> list[str]:
@@ -98,6 +97,9 @@ class BookAndCandle(MagicSystem):
             ready.setdefault((each.spell, each.until), alike).count += 1
         total, free = slots(world, character), state.free_slots(world, character, world.now)
         kept = [each for each in state.held if each.until is None]
+        locked = state.day_of(world.now).locked
+        notes = {"Failed today, and locked until dawn": locked and listed(locked), "Kit": state.kit}
+        notes["In stock"] = state.stock_words() if state.stock else ""
         return CandleMagic(
             ready=list(ready.values()),
             prepared=[each.spell for each in state.held],
@@ -105,17 +107,17 @@ class BookAndCandle(MagicSystem):
                 Slots(level, total[level], free[level], [each.spell for each in kept if each.level == level])
                 for level in total
             ],
-            notes=_notes(world, state),
+            notes=[f"{label}: {words}." for label, words in notes.items() if words],
             lapsing=[f"{each.spell} is {each.note}" for each in ready.values() if each.note],
-            locked=state.day_of(world.now).locked,
+            locked=locked,
             kit=state.kit,
             stock=state.stock,
-            trappings={name: bonus for name, bonus in DEVICE_BONUS.items() if name in character.gear},
+            trappings=trappings_of(world, character),
             stars_unread=known_stars(world, world.now) is None,
         )
 
     def briefing(self, world: World) -> list[str]:
-        stars = known_stars(world, world.now) if switch_of(world, "candle.stars") == "on" else None
+        stars = known_stars(world, world.now) if CandleRules.of(world).stars else None
         return [f"The stars are {stars} today."] if stars else []
 
 
@@ -132,22 +134,6 @@ def _spend(world: World, caster: Character, spell: Spell, source: Book | None) -
     if held and held.until is None:
         day.spent.append(held.level)
     return held
-
-
-def kit_words(kit: Kit) -> str:
-    parts = [count(kit.candles, "candle") * bool(kit.candles), "the book" * kit.book, *kit.devices]
-    return listed(filter(None, [*parts, "salt" * kit.salt, "incense" * kit.incense]))
-
-
-def stock_words(stock: dict[str, int]) -> str:
-    return listed(count(number, "candle" if name == "candles" else "salt circle") for name, number in stock.items())
-
-
-def _notes(world: World, state: CandleState) -> list[str]:
-    locked = state.day_of(world.now).locked
-    notes = [f"Failed today, and locked until dawn: {listed(locked)}."] if locked else []
-    notes += [f"Kit: {kit_words(state.kit)}."] if state.kit else []
-    return notes + ([f"In stock: {stock_words(state.stock)}."] if state.stock else [])
 
 
 HOOKS = BookAndCandle()

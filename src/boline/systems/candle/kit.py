@@ -1,44 +1,59 @@
-"""A wizard's usual trappings, and the stock of them."""
+"""What a wizard usually brings to a rite, and the stock of candles and salt."""
 
-from typing import Annotated
+from typing import Annotated, TypedDict
 
-from msgspec import field
+from msgspec import field, to_builtins
 
 from boline.common.lookup import find_actor, find_character
 from boline.common.requirements import require_way
-from boline.errors import Misuse
-from boline.plugin.commands import Action, Result, Who, about
-from boline.systems.candle.casting import kit_words, stock_words
-from boline.systems.candle.rite import DEVICE_BONUS, INCENSE_PER_LEVEL, MOST_CANDLES
+from boline.errors import Misuse, Refusal
+from boline.plugin.commands import Action, Command, Who, about
+from boline.systems.candle.rulebook import MOST_CANDLES, CandleRules
 from boline.systems.candle.state import Kit, state_of
+from boline.text import fold, listed
 from boline.world.characters import Character
 from boline.world.world import World
 
-Candles = Annotated[int, about("Candles lit: +1 each, and a minute for each beyond three.", 0, MOST_CANDLES)]
-Consult = Annotated[bool, about("Consult a learnt page in a book to hand: +4.")]
-Devices = Annotated[tuple[str, ...], about("Devices used: +1 each, or +2 for a focus.", pick="gear")]
-Salt = Annotated[bool, about("Stand in a circle of salt: +2.")]
-Incense = Annotated[bool, about(f"Burn incense, at {INCENSE_PER_LEVEL} coins a spell level: +1.")]
+Devices = Annotated[tuple[str, ...], about("Trappings used: {candle.trapping_words}.", pick="gear")]
+_CANDLES = "Candles lit: {candle.modifiers.candle:+} each. Beyond {candle.extra_minutes.free_candles} they take time."
+_INCENSE = "Burn incense, at {candle.incense_price:,.9g} coins a spell level: {candle.modifiers.incense:+}."
 
 
-class KitOptions(Action, frozen=True, kw_only=True):
-    candles: Candles | None = None
-    book: Consult = False
+class KitFigures(TypedDict, total=False):
+    candles: int
+    book: bool
+    devices: list[str]
+    salt: bool
+    incense: bool
+
+
+class KitResult(TypedDict):
+    kit: KitFigures
+
+
+class StockResult(TypedDict):
+    stock: dict[str, int]
+
+
+class KitOptions(Command, frozen=True, kw_only=True):
+    candles: Annotated[int, about(_CANDLES, 0, MOST_CANDLES)] | None = None
+    book: Annotated[bool, about("Consult a learnt page in a book to hand: {candle.modifiers.book:+}.")] = False
     devices: Devices = field(default=(), name="with")
-    salt: Salt = False
-    incense: Incense = False
+    salt: Annotated[bool, about("Stand in a circle of salt: {candle.modifiers.salt:+}.")] = False
+    incense: Annotated[bool, about(_INCENSE)] = False
 
     def named_kit(self, world: World, caster: Character) -> Kit:
-        for device in self.devices:
-            if device not in DEVICE_BONUS:
-                raise Misuse(f'No trapping is called "{device}".')
+        known, named = CandleRules.of(world).trappings, {fold(name).replace(" ", "-"): name for name in self.devices}
+        for device, typed in named.items():
+            if device not in known:
+                raise Refusal(f'--with takes {listed(known, "or")}, not "{typed}"; a house rule can add more.')
             if device not in caster.gear:
                 world.forbid(f"{caster.name} has no {device}; the referee can give one with `character set --gear`.")
-        return Kit(self.candles or 0, self.book, tuple(dict.fromkeys(self.devices)), self.salt, self.incense)
+        return Kit(self.candles or 0, self.book, tuple(named), self.salt, self.incense)
 
 
-class SaveKit(KitOptions, frozen=True):
-    """Save a wizard's usual trappings, for `prepare --kit`."""
+class SaveKit(KitOptions, Action, frozen=True):
+    """Save what a wizard usually brings to a rite, for `prepare --kit`."""
 
     usage = "kit NAME"
     example = "kit Crispin --candles 3 --book --with athame --salt"
@@ -47,13 +62,13 @@ class SaveKit(KitOptions, frozen=True):
 
     name: Who
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> KitResult:
         caster = find_actor(world, self.name)
         require_way(world, caster, "candle")
         kit = self.named_kit(world, caster)
         state_of(world, caster).kit = None if kit == Kit() else kit
-        world.tell(caster, "kit", f"{caster.name}'s usual rite uses {kit_words(kit)}.")
-        return {"kit": kit}
+        world.tell(caster, "kit", f"{caster.name}'s usual rite uses {kit}.")
+        return {"kit": to_builtins(kit)}
 
 
 class SetStock(Action, frozen=True):
@@ -68,16 +83,14 @@ class SetStock(Action, frozen=True):
     salt: Annotated[int, about("Circles' worth of salt.", 0, 99_999)] | None = None
     uncounted: Annotated[bool, about("Stop counting both.")] = False
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> StockResult:
         caster = find_character(world, self.name)
         require_way(world, caster, "candle")
-        given = {
-            name: number for name, number in (("candles", self.candles), ("salt", self.salt)) if number is not None
-        }
+        given = {name: has for name, has in (("candles", self.candles), ("salt", self.salt)) if has is not None}
         if bool(given) == self.uncounted:
             raise Misuse("`stock` takes --candles or --salt, or else --uncounted.")
         state = state_of(world, caster)
         state.stock = {} if self.uncounted else state.stock | given
-        has = f" has {stock_words(state.stock)}" if state.stock else "'s candles and salt are no longer counted"
+        has = f" has {state.stock_words()}" if state.stock else "'s candles and salt are no longer counted"
         world.tell(caster, "stock", f"{caster.name}{has}.")
         return {"stock": state.stock}

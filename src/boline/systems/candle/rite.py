@@ -5,39 +5,30 @@ from typing import Literal
 from msgspec import Struct
 
 from boline.common.saves import Save
-from boline.dice.source import Dice, Roll, Total
+from boline.dice.notation import Notation, parse
+from boline.dice.source import Dice, Roll
+from boline.systems.candle.rulebook import CandleRules
+from boline.systems.candle.stars import Stars
+from boline.systems.candle.state import Kit
+from boline.world.money import hundredths
 
-Stars = Literal["good", "ill", "neutral"]
-Outcome = Literal["prepared", "failed", "backlash"]
-
-OUTCOMES: tuple[Outcome, ...] = ("prepared", "failed", "backlash")
-DEVICE_BONUS: dict[str, int] = {"athame": 1, "boline": 1, "staff": 1, "focus": 2}
-STARS_BONUS: dict[Stars, int] = {"good": 2, "neutral": 0, "ill": -2}
-INCENSE_PER_LEVEL = 10
-LESSER_ASSISTANT = -2
-HARM_DIE = "d3"
-MOST_CANDLES = 999
+RiteOutcome = Literal["prepared", "failed", "backlash"]
 
 
-class Rite(Struct, frozen=True, kw_only=True):
+class Rite(Struct, frozen=True):
+    rules: CandleRules
     level: int
     target: int
     """The caster's save against spells."""
-    intelligence: int = 10
-    lowest: bool = False
-    highest: bool = False
+    intelligence: int
+    slot_levels: tuple[int, ...]
+    kit: Kit
     allotment_cast: bool = False
-    safe: bool = False
-    candles: int = 0
-    book: bool = False
-    devices: tuple[str, ...] = ()
-    salt: bool = False
-    incense: bool = False
+    fleeting: bool = False
     quiet: bool = False
     apprentice: bool = False
     fellows: int = 0
-    worthy_fellow: bool = False
-    """One of the fellows is a magic-user of at least half the caster's level."""
+    worthy_fellows: int = 0
     holy_ground: int | None = None
     foe: int | None = None
     magical_foe: int | None = None
@@ -45,42 +36,52 @@ class Rite(Struct, frozen=True, kw_only=True):
     referee: int = 0
 
     def modifiers(self, stars: Stars) -> dict[str, int]:
-        every: dict[str, int] = {
-            "candles": self.candles,
-            "book": 4 * self.book,
-            "apprentice": 1 * self.apprentice,
-            "fellow": 2 * self.worthy_fellow,
-            **{str(device): DEVICE_BONUS[device] for device in self.devices},
-            "salt": 2 * self.salt,
-            "incense": 1 * self.incense,
-            f"{stars} stars": STARS_BONUS[stars],
-            "holy ground": -4 * self._near(self.holy_ground, 30),
-            "quiet": -2 * self.quiet,
-            "foe": -1 * self._near(self.foe, 30),
-            "magical foe": -3 * self._near(self.magical_foe, 100),
-            "lowest level": 2 * self.lowest,
-            "highest level": -2 * self.highest,
-            "allotment cast": -self.level * self.allotment_cast,
-            "INT": 2 if self.intelligence >= 18 else 1 if self.intelligence >= 15 else 0,
+        rules, bonus, kit, feet = self.rules, self.rules.modifiers, self.kit, self.rules.distances
+        bands = ((rules.highest_int, bonus.highest_int), (rules.high_int, bonus.high_int))
+        before = {
+            "candles": bonus.candle * kit.candles,
+            "book": bonus.book * kit.book,
+            "apprentice": bonus.apprentice * self.apprentice,
+            "fellow": bonus.fellow * min(self.worthy_fellows, rules.fellows_counted),
+        }
+        after = {
+            "salt": bonus.salt * kit.salt,
+            "incense": bonus.incense * kit.incense,
+            "ill stars": bonus.ill_stars * (stars == "ill"),
+            "good stars": bonus.good_stars * (stars == "good"),
+            "holy ground": bonus.holy_ground * self._near(self.holy_ground, feet.holy_ground),
+            "quiet": bonus.quiet * self.quiet,
+            "foe": bonus.foe * self._near(self.foe, feet.foe),
+            "magical foe": bonus.magical_foe * self._near(self.magical_foe, feet.magical_foe),
+            "lowest level": bonus.lowest_level * (self.level == min(self.slot_levels, default=0)),
+            "highest level": bonus.highest_level * (self.level == max(self.slot_levels, default=0)),
+            "allotment cast": bonus.allotment_cast * self.level * self.allotment_cast,
+            "INT": next((modifier for least, modifier in bands if self.intelligence >= least), 0),
             "referee": self.referee,
         }
-        return {name: bonus for name, bonus in every.items() if bonus}
+        # The referee may call a trapping anything, and it must not take the place of another line.
+        used = {name + " (trapping)" * (name in before or name in after): rules.trappings[name] for name in kit.devices}
+        return {name: modifier for name, modifier in (before | used | after).items() if modifier}
 
     @property
     def minutes(self) -> int:
-        participants = 1 + self.apprentice + self.fellows
+        extra, participants = self.rules.extra_minutes, 1 + self.apprentice + self.fellows
         return (
-            10 * self.level
-            + max(0, self.candles - 3)
-            + 2 * self.fellows
-            + max(0, participants - 3) * self.salt
-            + 2 * self.level * self.quiet
+            self.rules.minutes_per_level * self.level
+            + extra.candle * max(0, self.kit.candles - extra.free_candles)
+            + extra.assistant * self.fellows
+            + extra.salt * max(0, participants - extra.free_in_salt) * self.kit.salt
+            + extra.quiet * self.level * self.quiet
         )
 
     @property
     def price(self) -> int:
-        """In whole coins. Only incense has one."""
-        return INCENSE_PER_LEVEL * self.level if self.incense else 0
+        """In hundredths. Only incense has one."""
+        return hundredths(self.rules.incense_price) * self.level * self.kit.incense
+
+    @property
+    def harm(self) -> Notation:
+        return parse(f"{self.rules.backlash.dice * self.level}d{self.rules.backlash.sides}")
 
     def save(self, stars: Stars) -> Save:
         """A 1 can succeed here, and a 20 can fail."""
@@ -89,33 +90,17 @@ class Rite(Struct, frozen=True, kw_only=True):
     def itemised(self, stars: Stars) -> str:
         return ", ".join(f"{name} {bonus:+}" for name, bonus in self.modifiers(stars).items()) or "no modifiers"
 
-    def resolve(self, dice: Dice, roll: Roll, stars: Stars) -> tuple[Outcome, str]:
-        """The outcome, and its working."""
-        save = self.save(stars)
+    def resolve(self, dice: Dice, roll: Roll, save: Save) -> tuple[RiteOutcome, int]:
+        """The outcome, and the face that gave it."""
+        safe = self.rules.safe_allotment and not self.fleeting
 
-        def outcome(face: int) -> Outcome:
+        def outcome(face: int) -> RiteOutcome:
             if save.passes(face):
                 return "prepared"
-            return "backlash" if face <= self.level and not self.safe else "failed"
+            return "backlash" if face <= self.rules.backlash.threshold * self.level and not safe else "failed"
 
         face = dice.die(roll, 20, by=outcome)
-        return outcome(face), save.working(face)
-
-    def harm(self, dice: Dice, roll: Roll) -> Total:
-        return dice.total(roll, f"{self.level}{HARM_DIE}")
+        return outcome(face), face
 
     def _near(self, feet: int | None, feet_per_level: int) -> bool:
         return feet is not None and feet <= feet_per_level * self.level
-
-
-def most_candles(switch: str) -> int:
-    """How many a rite may burn, under a setting of candle.max-candles."""
-    return MOST_CANDLES if switch == "none" else int(switch)
-
-
-def read_stars(dice: Dice, roll: Roll) -> tuple[Stars, int]:
-    def meaning(face: int) -> Stars:
-        return "ill" if face == 1 else "good" if face == 12 else "neutral"
-
-    face = dice.die(roll, 12, by=meaning)
-    return meaning(face), face

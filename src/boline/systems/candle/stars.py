@@ -1,17 +1,16 @@
 """The day's stars, the same for everyone."""
 
-from typing import Annotated
+from typing import Annotated, Literal, TypedDict
 
-from boline.dice.source import EVERYONE, Roll
+from boline.dice.source import EVERYONE, Dice, Roll
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Result, about
-from boline.plugin.system import switch_of
-from boline.systems.candle.rite import Stars, read_stars
+from boline.systems.candle.rulebook import CandleRules, StarsDie
 from boline.world.calendar import last_dawn
 from boline.world.records import Record
 from boline.world.world import World
 
-STARS_ROLL = Roll("stars", seen_by=(EVERYONE,))
+Stars = Literal["good", "ill", "neutral"]
 
 
 class DailyStars(Record, kw_only=True):
@@ -21,15 +20,28 @@ class DailyStars(Record, kw_only=True):
     """By each day's dawn, for as long as a rite can still start in it."""
 
 
+def roll_stars(dice: Dice, die: StarsDie) -> tuple[Stars, int]:
+    def meaning(face: int) -> Stars:
+        return "ill" if face <= die.ill else "good" if face > die.sides - die.good else "neutral"
+
+    face = dice.die(Roll("stars", seen_by=(EVERYONE,)), die.sides, by=meaning)
+    return meaning(face), face
+
+
 def known_stars(world: World, moment: int) -> Stars | None:
     """The stars of a moment's day, or None while they are unread."""
-    if switch_of(world, "candle.stars") == "off":
+    if not CandleRules.of(world).stars:
         return "neutral"
     read = world.records.get(DailyStars, 0)
     return read.days.get(last_dawn(moment)) if read else None
 
 
-def set_stars(world: World, moment: int, stars: Stars, working: str = "") -> Stars:
+def read_stars(world: World, moment: int, stars: Stars | None = None) -> Stars:
+    """Announce a day's stars, and roll them unless they are given."""
+    die, working = CandleRules.of(world).stars_die, ""
+    if not stars:
+        stars, face = roll_stars(world.dice, die)
+        working = f"d{die.sides} {face}. "
     read, dawn = world.records.get(DailyStars, 0) or world.records.put(DailyStars()), last_dawn(moment)
     read.days = {day: each for day, each in read.days.items() if day >= last_dawn(world.clock.settled)} | {dawn: stars}
     verdict = f"are {stars} today" if dawn == last_dawn(world.now) else f"were {stars} before dawn"
@@ -37,11 +49,8 @@ def set_stars(world: World, moment: int, stars: Stars, working: str = "") -> Sta
     return stars
 
 
-def stars_at(world: World, moment: int) -> Stars:
-    if known := known_stars(world, moment):
-        return known
-    stars, face = read_stars(world.dice, STARS_ROLL)
-    return set_stars(world, moment, stars, f"d12 {face}. ")
+class StarsResult(TypedDict):
+    stars: Stars
 
 
 class ReadStars(Action, frozen=True):
@@ -53,11 +62,10 @@ class ReadStars(Action, frozen=True):
 
     omen: Annotated[Stars, about("What they are. With no word, they are rolled.", referee=True)] | None = None
 
-    def play(self, world: World) -> Result:
-        if switch_of(world, "candle.stars") == "off":
+    def play(self, world: World) -> StarsResult:
+        if not CandleRules.of(world).stars:
             raise Refusal("The stars play no part in this campaign; `set candle.stars on` brings them in.")
-        stars = self.omen or known_stars(world, world.now)
-        return {"stars": set_stars(world, world.now, stars) if stars else stars_at(world, world.now)}
+        return {"stars": read_stars(world, world.now, self.omen or known_stars(world, world.now))}
 
     def outcome(self, result: Result) -> str:
         return str(result["stars"])

@@ -4,6 +4,8 @@ from typing import Self
 
 from msgspec import Struct, structs
 
+from boline.systems.candle.rulebook import CandleRules
+from boline.text import count, listed
 from boline.world.calendar import last_dawn
 from boline.world.characters import Character
 from boline.world.classes import slots
@@ -28,6 +30,10 @@ class Kit(Struct, frozen=True, omit_defaults=True):
     salt: bool = False
     incense: bool = False
 
+    def __str__(self) -> str:
+        parts = [count(self.candles, "candle") * bool(self.candles), "the book" * self.book, *self.devices]
+        return listed(filter(None, [*parts, "salt" * self.salt, "incense" * self.incense]))
+
 
 class Day(Struct, omit_defaults=True):
     dawn: int = 0
@@ -51,6 +57,9 @@ class CandleState(Timed, kw_only=True):
     kit: Kit | None = None
     stock: dict[str, int] = {}
     """Candles and salt, counted only once the referee has set them."""
+
+    def stock_words(self) -> str:
+        return listed(count(has, "candle" if name == "candles" else "salt circle") for name, has in self.stock.items())
 
     def rename_spell(self, old: str, new: str) -> None:
         self.held = [structs.replace(each, spell=renamed(each.spell, old, new)) for each in self.held]
@@ -78,12 +87,8 @@ class CandleState(Timed, kw_only=True):
     def release(self, spell: str) -> Prepared | None:
         """Take out one copy of a spell, the one that would run out soonest."""
         copies = [each for each in self.held if each.spell == spell]
-        if not copies:
-            return None
-        first = min(copies, key=lambda each: (each.until is None, each.until))
-        others = list(self.held)
-        others.remove(first)
-        self.keep(others)
+        if first := min(copies, key=lambda each: (each.until is None, each.until), default=None):
+            self.keep([each for each in self.held if each is not first])
         return first
 
     def lose_fleeting(self, world: World, why: str, *, before: int | None = None) -> None:
@@ -99,3 +104,8 @@ class CandleState(Timed, kw_only=True):
 
 def state_of(world: World, caster: Character) -> CandleState:
     return world.records.kept_for(CandleState, caster.id)
+
+
+def trappings_of(world: World, caster: Character) -> dict[str, int]:
+    """Those held, each with its bonus. Gear that the rules no longer name is not among them."""
+    return {name: bonus for name, bonus in CandleRules.of(world).trappings.items() if name in caster.gear}

@@ -1,46 +1,61 @@
 """Preparing a spell."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta
 
 from boline.common.lookup import find_actor, find_character, find_characters, find_spell, require_able
 from boline.common.reading import require_reading
 from boline.common.requirements import require_voice, require_way
 from boline.common.saves import saving_throw
-from boline.common.schedule import free_from, occupy
+from boline.common.schedule import free_from
 from boline.common.spell_lists import knows, level_for
 from boline.errors import Refusal
-from boline.plugin.commands import AidHours, Result, SpellName, Who, about
-from boline.plugin.system import switch_of
+from boline.plugin.commands import Action, AidHours, SpellName, Who, about
 from boline.systems.candle.kit import KitOptions
-from boline.systems.candle.prepare.preparation import Preparation
-from boline.systems.candle.rite import Rite, most_candles
-from boline.systems.candle.stars import known_stars, stars_at
-from boline.systems.candle.state import CandleState, Kit, state_of
-from boline.text import count, ordinal
-from boline.world.books import Book, Page, learnt_page, missing_page
-from boline.world.calendar import last_dawn
+from boline.systems.candle.prepare.preparation import Preparation, PrepareResult
+from boline.systems.candle.rite import Rite
+from boline.systems.candle.rulebook import CandleRules
+from boline.systems.candle.state import Kit, state_of, trappings_of
+from boline.text import ordinal
+from boline.world.books import learnt_page, missing_page
 from boline.world.characters import MAGIC_USER, Character
-from boline.world.classes import highest_slot, slots, spell_list
+from boline.world.classes import slots, spell_list
 from boline.world.inbox import AwaitsReferee
-from boline.world.money import COIN
-from boline.world.purse import pay
-from boline.world.spells import Spell, name_for_all
-from boline.world.things import touch
 from boline.world.world import World
 
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
 
-FARTHEST = 1_000_000
-_FOR_THE_STORY = {"prepared": "succeeds", "failed": "fails", "backlash": "fails, and lashes back"}
-
-Quiet = Annotated[bool, about("Keep quiet: -2, and 2 minutes a spell level.")]
-HolyGround = Annotated[int, about("Feet to another faith's holy ground: -4 within 30 a level.", 0, FARTHEST)]
-Foe = Annotated[int, about("Feet to a being of opposite alignment: -1 within 30 a level.", 0, FARTHEST)]
-MagicalFoe = Annotated[int, about("Feet to a magical one: -3 within 100 a level.", 0, FARTHEST)]
+_QUIET = "Keep quiet: {candle.modifiers.quiet:+}. Minutes added for each spell level: {candle.extra_minutes.quiet}."
+_FELLOWS = "Other helpers: {candle.modifiers.fellow:+} for a magic-user of {candle.fellow_share}% of the level."
 
 
-class Prepare(KitOptions, frozen=True, kw_only=True):
+def _feet(what: str, rule: str) -> Meta:
+    figures = f"{{candle.modifiers.{rule}:+}} within {{candle.distances.{rule}:,}} a level"
+    return about(f"Feet to {what}: {figures}.", 0, 1_000_000)
+
+
+class RiteOptions(KitOptions, frozen=True, kw_only=True):
+    """Those that need no campaign."""
+
+    quiet: Annotated[bool, about(_QUIET)] = False
+    holy_ground: Annotated[int, _feet("another faith's holy ground", "holy_ground")] | None = None
+    foe: Annotated[int, _feet("a being of opposite alignment", "foe")] | None = None
+    magical_foe: Annotated[int, _feet("a magical one", "magical_foe")] | None = None
+
+
+class _PrepareOptions(RiteOptions, frozen=True, kw_only=True):
+    kit: Annotated[bool, about("Add what was saved with `kit`.")] = False
+    apprentice: Annotated[str, about("The apprentice: {candle.modifiers.apprentice:+}.", pick="character")] = ""
+    fellows: Annotated[tuple[str, ...], about(_FELLOWS, pick="character")] = ()
+    modifier: Annotated[int, about("For omens, spirits or bystanders.", -99, 99, referee=True)] = 0
+    fleeting: Annotated[bool, about("Leave the slot free, and hold the spell only briefly.")] = False
+    aid_hours: AidHours = 0
+    interrupted: Annotated[bool, about("It is broken off: time and consumables are lost, with no roll.")] = False
+
+
+class Prepare(_PrepareOptions, Action, frozen=True):
     """Prepare a spell by rite, in a safe and lighted place, with its components to hand."""
 
     usage = "prepare NAME SPELL..."
@@ -49,48 +64,9 @@ class Prepare(KitOptions, frozen=True, kw_only=True):
 
     name: Who
     spell: SpellName
-    kit: Annotated[bool, about("Add the trappings saved with `kit`.")] = False
-    quiet: Quiet = False
-    apprentice: Annotated[str, about("The apprentice: +1.", pick="character")] = ""
-    fellows: Annotated[
-        tuple[str, ...], about("Other helpers: +2 if one is a magic-user of half the level.", pick="character")
-    ] = ()
-    holy_ground: HolyGround | None = None
-    foe: Foe | None = None
-    magical_foe: MagicalFoe | None = None
-    modifier: Annotated[int, about("For omens, spirits or bystanders.", -99, 99, referee=True)] = 0
-    fleeting: Annotated[bool, about("Leave the slot free, and hold the spell only briefly.")] = False
-    aid_hours: AidHours = 0
-    interrupted: Annotated[bool, about("It is broken off: time and consumables are lost, with no roll.")] = False
 
-    def play(self, world: World) -> Result:
-        preparation = self.preparation(world)
-        rite, caster, spell = preparation.rite, preparation.caster, preparation.spell
-        _consume(world, preparation)
-        if rite.book and preparation.source:
-            touch(world, preparation.source[0], caster)
-        moment, end = preparation.moment, preparation.start + rite.minutes
-        stars = (known_stars(world, moment) or "neutral") if self.interrupted else stars_at(world, moment)
-        day = preparation.state.day = preparation.state.day_of(moment)
-        occupy(world, preparation.circle, preparation.start, rite.minutes)
-        subject, minutes = f"{caster.name}'s rite for {spell.name}", count(rite.minutes, "minute")
-        minutes += "" if end == world.now else f" to {world.when(end)}"
-        result: dict[str, Any] = {"modifier": rite.save(stars).modifier, "minutes": rite.minutes, "fleeting": False}
-        if self.interrupted:
-            world.tell(preparation.circle, "interrupted", f"{subject} is broken off: {minutes} lost.")
-            return {"outcome": "interrupted", **result}
-        outcome, working = rite.resolve(world.dice, preparation.roll("save"), stars)
-        if outcome == "prepared":
-            result["fleeting"], after = preparation.fleeting, preparation.hold(world)
-        else:
-            day.locked.append(spell.name)
-            after = " It cannot be tried again today." if day.dawn == last_dawn(world.now) else ""
-        text = f"{subject} ({rite.itemised(stars)}). {working}: {outcome}, {minutes}.{after}"
-        gist = f"{caster.name}'s rite for {name_for_all(world, spell.name)} {_FOR_THE_STORY[outcome]}."
-        world.tell(preparation.circle, outcome, text, openly=gist, spell=spell.name)
-        if outcome == "backlash":
-            preparation.backlash(world)
-        return {"outcome": outcome, **result}
+    def play(self, world: World) -> PrepareResult:
+        return self.preparation(world).perform(world, interrupted=self.interrupted)
 
     def odds(self, world: World) -> "Odds":
         from boline.systems.candle.prepare.odds import preparation_odds
@@ -98,7 +74,7 @@ class Prepare(KitOptions, frozen=True, kw_only=True):
         if self.interrupted:
             return super().odds(world)
         preparation = self.preparation(world)
-        _consume(world, preparation)
+        preparation.consume(world)
         return preparation_odds(world, preparation)
 
     def preparation(self, world: World) -> Preparation:
@@ -106,9 +82,13 @@ class Prepare(KitOptions, frozen=True, kw_only=True):
         require_way(world, caster, "candle")
         spell, state = find_spell(world, self.spell), state_of(world, caster)
         level, allotment = level_for(world, caster, spell), slots(world, caster)
-        _require_within_reach(world, caster, spell, level)
+        if not knows(world, caster, spell):
+            world.forbid(missing_page(caster, spell.name))
+        if level > max(allotment, default=0):
+            world.forbid(f"{spell.name} needs a {ordinal(level)}-level slot, which {caster.name} lacks; see `ritual`.")
+        require_voice(world, caster, "perform a rite")
         source = learnt_page(world, caster, spell.name)
-        kit = self._with_kit(world, caster, state, source)
+        kit = self._with_kit(world, caster, has_page=source is not None)
         if kit.book and source:
             require_reading(world, caster, *source, level, self.aid_hours)
         elif kit.book:
@@ -121,58 +101,43 @@ class Prepare(KitOptions, frozen=True, kw_only=True):
         start = free_from(world, caster, *apprentice, *fellows)
         if is_fleeting(start):  # begun any earlier, it could be gone before it was rolled for
             start = max(start, world.now)
-        fleeting, moment = is_fleeting(start), min(start, world.now)
+        rules, moment = CandleRules.of(world), min(start, world.now)
         day = state.day_of(moment)
         if spell.name in day.locked:
             world.forbid(f"{caster.name} has failed at {spell.name} today, and cannot try again before dawn.")
+        wizards = [each for each in fellows if spell_list(world, each) == MAGIC_USER]
         rite = Rite(
+            rules=rules,
             level=level,
             target=saving_throw(world, caster).target,
             intelligence=caster.intelligence,
-            lowest=level == min(allotment, default=0),
-            highest=level == max(allotment, default=0),
+            slot_levels=tuple(allotment),
+            kit=kit,
             allotment_cast=day.cast.count(level) >= allotment.get(level, 0),
-            safe=not fleeting and switch_of(world, "candle.safe-allotment") == "on",
-            candles=kit.candles,
-            book=kit.book,
-            devices=kit.devices,
-            salt=kit.salt,
-            incense=kit.incense,
+            fleeting=is_fleeting(start),
             quiet=self.quiet,
             apprentice=bool(apprentice),
             fellows=len(fellows),
-            worthy_fellow=any(
-                spell_list(world, each) == MAGIC_USER and 2 * each.level >= caster.level for each in fellows
-            ),
+            worthy_fellows=sum(100 * each.level >= rules.fellow_share * caster.level for each in wizards),
             holy_ground=self.holy_ground,
             foe=self.foe,
             magical_foe=self.magical_foe,
             referee=self.modifier,
         )
-        assistants = [*apprentice, *fellows]
-        return Preparation(
-            rite=rite,
-            caster=caster,
-            state=state,
-            spell=spell,
-            assistants=assistants,
-            source=source,
-            fleeting=fleeting,
-            start=start,
-            moment=moment,
-        )
+        return Preparation(rite, caster, spell.name, [*apprentice, *fellows], source, start, moment)
 
-    def _with_kit(self, world: World, caster: Character, state: CandleState, source: tuple[Book, Page] | None) -> Kit:
+    def _with_kit(self, world: World, caster: Character, *, has_page: bool) -> Kit:
         named = self.named_kit(world, caster)
         if not self.kit:
             return named
-        if not (usual := state.kit):
+        if not (usual := state_of(world, caster).kit):
             raise Refusal(f"{caster.name} has no kit yet; save one with `kit`.")
-        # What has been lost or broken since the kit was saved is simply done without.
-        devices = (*named.devices, *(device for device in usual.devices if device in caster.gear))
+        # What has been lost, broken or ruled out since the kit was saved is simply done without.
+        held = trappings_of(world, caster)
+        devices = (*named.devices, *(device for device in usual.devices if device in held))
         return Kit(
             candles=usual.candles if self.candles is None else self.candles,
-            book=named.book or (usual.book and source is not None),
+            book=named.book or (usual.book and has_page),
             devices=tuple(dict.fromkeys(devices)),
             salt=named.salt or usual.salt,
             incense=named.incense or usual.incense,
@@ -186,38 +151,8 @@ class Prepare(KitOptions, frozen=True, kw_only=True):
                 raise Refusal(f"{each.name} can take only one part in the rite; name each person once.")
             if world.refereeing:
                 require_able(world, each)
-            else:
-                _suppose_willing(world, each, caster)
+            elif not world.rehearsal:  # assisting costs time and risks harm, so it is not another player's to decide
+                raise AwaitsReferee(f"needs {each.name} to assist")
+            else:  # nor is the helper's sheet this player's to read, so the odds suppose the caster's equal
+                each.class_name, each.level, each.free_at = caster.class_name, caster.level, 0
         return apprentice, fellows
-
-
-def _suppose_willing(world: World, helper: Character, caster: Character) -> None:
-    """Assisting costs time and risks harm, so it is not one player's to decide for someone else.
-
-    The helper's sheet is not this player's to read either, so the odds suppose the caster's equal.
-    """
-    if not world.rehearsal:
-        raise AwaitsReferee(f"needs {helper.name} to assist")
-    helper.class_name, helper.level, helper.free_at = caster.class_name, caster.level, 0
-
-
-def _require_within_reach(world: World, caster: Character, spell: Spell, level: int) -> None:
-    if not knows(world, caster, spell):
-        world.forbid(missing_page(caster, spell.name))
-    if level > highest_slot(world, caster):
-        world.forbid(f"{spell.name} needs a {ordinal(level)}-level slot, which {caster.name} lacks; see `ritual`.")
-    require_voice(world, caster, "perform a rite")
-
-
-def _consume(world: World, preparation: Preparation) -> None:
-    rite, caster, stock = preparation.rite, preparation.caster, preparation.state.stock
-    most = most_candles(switch_of(world, "candle.max-candles"))
-    if rite.candles > most:
-        world.forbid(f"A rite may burn {count(most, 'candle')} here, not {rite.candles}; see candle.max-candles.")
-    for name, used in (("candles", rite.candles), ("salt", int(rite.salt))):
-        if name in stock:
-            if used > stock[name]:
-                world.forbid(f"{caster.name}'s stock of {name} is {stock[name]}, and this takes {used}; see `stock`.")
-            stock[name] = max(0, stock[name] - used)
-    if rite.incense:
-        pay(world, caster, rite.price * COIN, "incense")

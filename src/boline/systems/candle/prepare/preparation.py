@@ -1,76 +1,131 @@
 """One wizard's rite in the campaign: who takes part, and what comes of it."""
 
+from typing import Literal, NotRequired, TypedDict
+
 from msgspec import Struct
 
 from boline.common.harm import hurt
 from boline.common.saves import Save
-from boline.dice.source import Roll
-from boline.plugin.system import switch_of
-from boline.systems.candle.rite import LESSER_ASSISTANT, Rite
-from boline.systems.candle.state import CandleState, Prepared
+from boline.common.schedule import occupy
+from boline.dice.source import Roll, Total
+from boline.systems.candle.rite import Rite, RiteOutcome
+from boline.systems.candle.stars import known_stars, read_stars
+from boline.systems.candle.state import Prepared, state_of
+from boline.text import count
 from boline.world.books import Book, Page
-from boline.world.calendar import TURN
+from boline.world.calendar import TURN, last_dawn
 from boline.world.characters import Character
 from boline.world.classes import save_targets
-from boline.world.spells import Spell
+from boline.world.purse import pay
+from boline.world.spells import name_for_all
+from boline.world.things import touch
 from boline.world.world import World
 
+_FOR_THE_STORY = {"prepared": "succeeds", "failed": "fails", "backlash": "fails, and lashes back"}
 
-class Preparation(Struct, kw_only=True):
+
+class PrepareResult(TypedDict):
+    outcome: RiteOutcome | Literal["interrupted"]
+    modifier: int
+    minutes: int
+    fleeting: bool
+    damage: NotRequired[int]
+
+
+class Preparation(Struct):
     rite: Rite
     caster: Character
-    state: CandleState
-    spell: Spell
+    spell: str
     assistants: list[Character]
     """The apprentice first."""
     source: tuple[Book, Page] | None
-    fleeting: bool
     start: int
     moment: int
     """The time whose day it belongs to: its start, or now for a hidden wizard who has got ahead of the clock."""
-
-    def roll(self, name: str, whose: Character | None = None) -> Roll:
-        """Everyone in the circle sees its dice."""
-        return Roll(name, (whose or self.caster).name, tuple(each.id for each in self.circle))
+    harm: Total | None = None
 
     @property
-    def circle(self) -> list[Character]:
-        return [self.caster, *self.assistants]
+    def fleeting_turns(self) -> int:
+        return self.caster.level * self.rite.rules.fleeting_turns
+
+    @property
+    def devices_at_risk(self) -> dict[str, str | Book]:
+        """Each by what it is called, which for the spellbook must not be the name of a trapping."""
+        devices: dict[str, str | Book] = {name: name for name in self.rite.kit.devices}
+        if self.rite.kit.book and self.source and self.rite.rules.book_is_device:
+            devices["own spellbook" if "book" in devices else "book"] = self.source[0]
+        return devices
 
     def assistant_save(self, world: World, assistant: Character) -> Save:
         lesser = assistant.level < self.caster.level
-        return Save(save_targets(world, assistant)["magic"], LESSER_ASSISTANT * lesser)
+        return Save(save_targets(world, assistant)["magic"], self.rite.rules.backlash.lesser_assistant * lesser)
 
-    def devices_at_risk(self, world: World) -> list[str]:
-        book_too = self.rite.book and self.source and switch_of(world, "candle.book-is-device") == "on"
-        return [*self.rite.devices, *(["book"] if book_too else [])]
+    def consume(self, world: World) -> None:
+        kit, most, stock = self.rite.kit, self.rite.rules.most_candles, state_of(world, self.caster).stock
+        if kit.candles > most:
+            world.forbid(f"A rite may burn {count(most, 'candle')} here, not {kit.candles}; see candle.max-candles.")
+        for name, used in (("candles", kit.candles), ("salt", int(kit.salt))):
+            if (has := stock.get(name)) is not None:
+                if used > has:
+                    world.forbid(f"{self.caster.name}'s stock of {name} is {has}, and this takes {used}; see `stock`.")
+                stock[name] = max(0, has - used)
+        pay(world, self.caster, self.rite.price, "incense")
 
-    @property
-    def device_save(self) -> Save:
-        return Save(self.rite.target)
+    def perform(self, world: World, *, interrupted: bool = False) -> PrepareResult:
+        rite, caster, state = self.rite, self.caster, state_of(world, self.caster)
+        circle, end = [caster, *self.assistants], self.start + rite.minutes
+        self.consume(world)
+        if rite.kit.book and self.source:
+            touch(world, self.source[0], caster)
+        stars = known_stars(world, self.moment) or ("neutral" if interrupted else read_stars(world, self.moment))
+        day = state.day = state.day_of(self.moment)
+        occupy(world, circle, self.start, rite.minutes)
+        subject, save = f"{caster.name}'s rite for {self.spell}", rite.save(stars)
+        minutes = count(rite.minutes, "minute") + ("" if end == world.now else f" to {world.when(end)}")
+        result = PrepareResult(outcome="interrupted", modifier=save.modifier, minutes=rite.minutes, fleeting=False)
+        if interrupted:
+            world.tell(circle, "interrupted", f"{subject} is broken off: {minutes} lost.")
+            return result
+        outcome, face = rite.resolve(world.dice, self._roll("save", caster), save)
+        result["outcome"] = outcome
+        if outcome == "prepared":
+            result["fleeting"], after = rite.fleeting, self._hold(world, end)
+        else:
+            day.locked.append(self.spell)
+            after = " It cannot be tried again today." if day.dawn == last_dawn(world.now) else ""
+        text = f"{subject} ({rite.itemised(stars)}). {save.working(face)}: {outcome}, {minutes}.{after}"
+        gist = f"{caster.name}'s rite for {name_for_all(world, self.spell)} {_FOR_THE_STORY[outcome]}."
+        world.tell(circle, outcome, text, openly=gist, spell=self.spell)
+        if outcome == "backlash":
+            result["damage"] = self._backlash(world)
+        return result
 
-    def hold(self, world: World) -> str:
+    def _roll(self, name: str, whose: Character) -> Roll:
+        """Everyone in the circle sees its dice."""
+        return Roll(name, whose.name, tuple(each.id for each in [self.caster, *self.assistants]))
+
+    def _hold(self, world: World, end: int) -> str:
         """Give the caster the spell, and say for how long."""
-        until = self.start + self.rite.minutes + self.caster.level * TURN if self.fleeting else None
-        book, page = (self.source[0].id, self.source[1].id) if self.source else (None, None)
-        self.state.keep([*self.state.held, Prepared(self.spell.name, self.rite.level, until, book, page)])
+        state, until = state_of(world, self.caster), end + self.fleeting_turns * TURN if self.rite.fleeting else None
+        state.keep([*state.held, Prepared(self.spell, self.rite.level, until, *(at.id for at in self.source or ()))])
         return f" It is fleeting: good through {world.when(until)}, unless other magic is used first." if until else ""
 
-    def backlash(self, world: World) -> None:
-        harm = self.rite.harm(world.dice, self.roll("harm"))
-        hurt(world, self.caster, harm.value, f" ({harm})")
+    def _backlash(self, world: World) -> int:
+        caster = self.caster
+        harm = self.harm = world.dice.total(self._roll("harm", caster), self.rite.harm.text)
+        hurt(world, caster, harm.value, f" ({harm})")
         for assistant in self.assistants:
-            saved, working = self.assistant_save(world, assistant).roll(world.dice, self.roll("assistants", assistant))
+            saved, working = self.assistant_save(world, assistant).roll(world.dice, self._roll("assistants", assistant))
             if saved:
                 world.tell(assistant, "spared", f"{assistant.name} is spared ({working}).")
             else:
                 hurt(world, assistant, harm.value, f" ({working})")
-        for device in self.devices_at_risk(world):
-            saved, working = self.device_save.roll(world.dice, self.roll("devices"))
-            fate = "survives" if saved else "is destroyed"
-            text = f"{self.caster.name}'s {device} {fate} ({working})."
-            world.tell(self.caster, "spared" if saved else "destroyed", text, openly=not saved, device=device)
-            if not saved and device == "book" and self.source:
-                world.records.remove(self.source[0])
+        for name, device in self.devices_at_risk.items():
+            saved, working = Save(self.rite.target).roll(world.dice, self._roll("devices", caster))
+            text = f"{caster.name}'s {name} {'survives' if saved else 'is destroyed'} ({working})."
+            world.tell(caster, "spared" if saved else "destroyed", text, openly=not saved, device=name)
+            if not saved and isinstance(device, Book):
+                world.records.remove(device)
             elif not saved:
-                self.caster.gear = [gear for gear in self.caster.gear if gear != device]
+                caster.gear = [gear for gear in caster.gear if gear != device]
+        return harm.value

@@ -1,1 +1,0 @@
-"""Advice on what to bring to a rite."""
