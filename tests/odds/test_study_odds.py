@@ -12,10 +12,11 @@ import pytest
 
 import boline
 from boline import verbs
-from boline.dice.chain import every_throw
-from boline.dice.tally import tally
-from boline.dice.weights import fair_die
-from boline.systems.maleficar.learning.opposed import Aids, contest
+from boline.dice.chain import Chain, every_throw
+from boline.dice.tally import averaged
+from boline.dice.weights import Weights, certain
+from boline.systems.maleficar.learning.opposed import Aids, Contest
+from boline.systems.maleficar.rulebook import MaleficarRules
 
 PLANS = list(product(range(1, 8), ("none", "single", "double"), (False, True), (False, True)))
 BANDS = ["spontaneous", "half-cost", "memory", "book", "demands", "complication", "failure", "zone"]
@@ -74,18 +75,16 @@ def test_plans_agree_with_brute_force(plan):
 
 def test_the_dice_that_play_follows_give_the_same_totals_as_the_tallies():
     clean = 0
-    for own, opposing in contest(every_throw, Aids(7, "double", True, True)):
+    contest = Contest(MaleficarRules(), Chain(every_throw, Weights.then), certain, certain)
+    for own, opposing in contest.sides(Aids(7, "double", True, True)):
         clean += own.map(sum).beside(opposing.map(sum), lambda mine, theirs: mine + 1 >= theirs + 9).chance(bool)
     odds = boline.learning_odds(1, 9, 7, "double", True, True)
     assert clean == sum(odds.get(band, 0) for band in BANDS[:4])
 
 
 def test_a_tally_of_too_many_dice_is_not_rounded():
-    def once_more(pool):
-        return fair_die(6).map(lambda face: (max(face // 6, *pool),))
-
     with pytest.raises(OverflowError):
-        tally(fair_die(1).map(lambda _: (0,)), (once_more,) * 13, sum)
+        averaged(every_throw("own", 3, 6), lambda hand: 6**2 << 64 * (min(hand) // 6))
 
 
 @pytest.fixture

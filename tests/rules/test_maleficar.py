@@ -5,7 +5,10 @@ import pytest
 from boline.common.roll_tables import RollTable
 from boline.dice.rows import Row
 from boline.plugin.commands import Action
-from boline.systems.maleficar.bands import band_of, complication_of, demands_of
+from boline.systems.maleficar.learning.aftermath import demands_of
+from boline.systems.maleficar.rulebook import MaleficarRules
+
+RULES = MaleficarRules()
 
 
 @pytest.fixture(autouse=True)
@@ -39,7 +42,7 @@ def cast(game, line, cataclysm=20):
     ],
 )
 def test_the_edges_of_each_band(band, lowest, highest):
-    assert band_of(lowest) == band_of(highest) == band
+    assert RULES.variances.read(lowest) == RULES.variances.read(highest) == band
 
 
 @pytest.mark.parametrize(("tie", "band"), [("learner", "book"), ("void", "demands")])
@@ -63,8 +66,8 @@ def test_a_tie_goes_to_the_learner_or_to_the_void_and_is_the_one_shot_either_way
     ],
 )
 def test_demands_as_drain_components_and_rituals(dice, per_kind, per_die):
-    for demands, expected in ((demands_of(dice), per_kind), (demands_of(dice, per_die=True), per_die)):
-        assert (demands.drain, demands.components, demands.rituals) == expected
+    assert demands_of(RULES, dice) == per_kind
+    assert demands_of(MaleficarRules(demands="per-die"), dice) == per_die
 
 
 @pytest.mark.parametrize(
@@ -72,7 +75,7 @@ def test_demands_as_drain_components_and_rituals(dice, per_kind, per_die):
     [("side-effect", 14, 24), ("insanity", 11, 13), ("transmutation", 8, 10), ("body-horror", 3, 7)],
 )
 def test_the_edges_of_each_complication(table, lowest, highest):
-    assert complication_of((lowest,)) == complication_of((highest,)) == table
+    assert RULES.complications.read(lowest) == RULES.complications.read(highest) == table
 
 
 @pytest.mark.parametrize(("switch", "drain"), [("per-kind", 2), ("per-die", 3)])

@@ -3,52 +3,48 @@
 A die that was really rolled is a distribution with one outcome, so one chain of steps both plays and gives odds.
 """
 
-from collections.abc import Callable, Hashable
-from functools import cache, wraps
-from typing import Concatenate, ParamSpec, TypeVar, cast
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+from typing import Generic, TypeVar, cast
 
-from boline.dice.source import Dice, Roll
 from boline.dice.weights import Weights, certain, fair_die
 
-P = ParamSpec("P")
+F = TypeVar("F", bound=Callable[..., object])
 R = TypeVar("R")
-Hand = tuple[int, ...]
-Throw = Callable[[str, int], Weights[Hand]]
-"""Throws some d6 under a roll's name, and gives them sorted."""
-Stage = Callable[[Hand], Weights[Hand]]
+Hand = bytes
+"""The faces of some dice, lowest first. Bytes slice and sum like a tuple, and are far quicker as keys."""
+Throw = Callable[[str, int, int], Weights[Hand]]
+"""Takes a roll's name, the number of dice, and their sides."""
 
 
 @cache
 def joined(one: Hand, other: Hand) -> Hand:
-    return tuple(sorted(one + other))
+    return bytes(sorted(one + other))
 
 
-def every_throw(name: str, count: int) -> Weights[Hand]:
-    return _sorted_pools(count)
+def every_throw(name: str, count: int, sides: int) -> Weights[Hand]:
+    return _hands(count, sides)
 
 
 @cache
-def _sorted_pools(count: int) -> Weights[Hand]:
+def _hands(count: int, sides: int) -> Weights[Hand]:
     if not count:
-        return certain(())
-    return _sorted_pools(count - 1).beside(fair_die(6).map(lambda face: (face,)), joined)
+        return certain(b"")
+    return _hands(count - 1, sides).beside(fair_die(sides).map(lambda face: bytes([face])), joined)
 
 
-def real_throws(dice: Dice, roll: Callable[[str], Roll]) -> Throw:
-    return lambda name, count: certain(tuple(sorted(dice.faces(roll(name), count, 6))))
+@lru_cache(maxsize=8192)
+def rerolled(fresh: Weights[Hand], choose: Callable[[Hand, Hand], Hand], die: Hand, kept: Hand) -> Weights[Hand]:
+    """The kept dice, with whichever is chosen of one die's old face and its fresh one."""
+    return rerolled(fresh, choose, die, b"").map(partial(joined, kept)) if kept else fresh.map(partial(choose, die))
 
 
-def step(rule: Callable[Concatenate[Throw, P], R]) -> Callable[Concatenate[Throw, P], R]:
-    """Work a step out once for each state when every face is in play. Real dice are thrown afresh."""
-    remembered: dict[Hashable, R] = {}
-    plain = cast("Callable[..., R]", rule)
+class Chain(Generic[R]):
+    """`follow` takes some hands on to a further step, and gives what the chain ends in."""
 
-    @wraps(rule)
-    def stepped(throw: Throw, *state: Hashable) -> R:
-        if throw is not every_throw:
-            return plain(throw, *state)
-        if state not in remembered:
-            remembered[state] = plain(throw, *state)
-        return remembered[state]
+    def __init__(self, throw: Throw, follow: Callable[[Weights[Hand], Callable[[Hand], R]], R]) -> None:
+        self.throw, self.follow = throw, follow
 
-    return cast("Callable[Concatenate[Throw, P], R]", stepped)
+    def step(self, rule: F) -> F:
+        """With every face in play, a step is worked out once for each state. Real dice are thrown afresh."""
+        return cast("F", cache(rule)) if self.throw is every_throw else rule

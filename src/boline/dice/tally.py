@@ -1,44 +1,40 @@
-"""The totals of pools of d6, each spread packed into one whole number.
+"""The totals of hands of dice, each spread packed into one whole number.
 
-A total's chance has 64 bits to itself, in the place that the total names. Adding two such numbers merges their spreads,
-and multiplying them gives the spread of the sum of two rolls, so Python's own arithmetic does the inner loops.
+A total's weight has some bits to itself, in the place that the total names. Adding two such numbers merges their
+spreads, and multiplying them gives the spread of the sum of two rolls, so Python's own arithmetic does the inner loops.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import starmap
 from operator import mul
-from struct import unpack
 
-from boline.dice.chain import Hand, Stage
+from boline.dice.chain import Hand
 from boline.dice.weights import Weights
 
-BITS = 64
-WHOLE = 6**12
-"""Certainty. A chance that rests on twelve dice or fewer is a whole number of these, and its square fits the bits."""
 
-Worth = Callable[[Hand], int]
-
-
-@cache
-def tally(pools: Weights[Hand], stages: tuple[Stage, ...], worth: Worth) -> int:
-    """What the pools are worth, from 0 up, once they have gone through the stages."""
-    each = map(_tallies(stages, worth), pools.weights)
-    packed, lost = divmod(sum(map(mul, pools.weights.values(), each)), pools.total)
+def averaged(hands: Weights[Hand], tally: Callable[[Hand], int]) -> int:
+    """Follow every hand to its tally, and merge them."""
+    weights = hands.weights
+    average, lost = divmod(sum(map(mul, weights.values(), map(tally, weights))), hands.total)
     if lost:
-        raise OverflowError("A tally is exact for twelve dice at the most.")
-    return packed
+        raise OverflowError("These hands rest on more dice than the tally allows for.")
+    return average
 
 
-@cache
-def _tallies(stages: tuple[Stage, ...], worth: Worth) -> Callable[[Hand], int]:
-    if not stages:
-        return cache(lambda pool: WHOLE << BITS * worth(pool))
-    return cache(lambda pool: tally(stages[0](pool), stages[1:], worth))
+class Margins:
+    """By how much one side beats the other. A side's `ways` are the product of the sides of all that it may throw."""
 
+    def __init__(self, ways: int, opposing_ways: int, opposing_most: int) -> None:
+        self.whole, self._most = ways * opposing_ways, opposing_most
+        self._bits = bits = (self.whole + 1).bit_length()
+        self.own = cache(lambda hand: ways << bits * sum(hand))
+        # A tally cannot go below 0, so the opposing dice count by how far they fall short of their most.
+        self.opposing = cache(lambda hand: opposing_ways << bits * (opposing_most - sum(hand)))
 
-def paired(pairs: list[tuple[int, int]], least: int) -> Weights[int]:
-    """The spread of two tallies' sum, from pairs that between them cover every case. Totals count from `least`."""
-    packed = sum(one * other for one, other in pairs)
-    places = -(-packed.bit_length() // BITS)
-    weights = unpack(f"<{places}Q", packed.to_bytes(places * BITS // 8, "little"))
-    return Weights({total: weight for total, weight in enumerate(weights, least) if weight}, WHOLE * WHOLE)
+    def at_least(self, tallies: Iterable[tuple[int, int]], margins: Iterable[int]) -> list[int]:
+        """The weight of each margin or a better one, from pairs of tallies that between them cover every case."""
+        bits, most, full = self._bits, self._most, (1 << self._bits) - 1
+        # As 1230 // 9 is 136, this leaves in each place the sum of that place and all above it.
+        running = (sum(starmap(mul, tallies)) << bits) // full
+        return [running >> bits * (margin + most) & full if margin > -most else self.whole for margin in margins]

@@ -1,15 +1,19 @@
 """Casting the Bones."""
 
-from typing import Annotated
+from itertools import pairwise
+from typing import Annotated, Literal, TypedDict
+
+from msgspec import structs
 
 from boline.common.harm import hurt
 from boline.common.lookup import find_actor
 from boline.common.requirements import require_way
-from boline.common.roll_tables import table_in_force
+from boline.common.roll_tables import RollTable, table_in_force
 from boline.dice.notation import parse
-from boline.dice.rows import row_for
+from boline.dice.rows import Row, row_for
 from boline.errors import Refusal
-from boline.plugin.commands import Action, Result, Who, about
+from boline.plugin.commands import Action, Who, about
+from boline.systems.maleficar.rulebook import MaleficarRules
 from boline.world.characters import Character
 from boline.world.world import World
 
@@ -25,8 +29,17 @@ _QUESTIONS = {
 }
 
 
+def bones_table(world: World) -> RollTable:
+    """The referee's own, or else the stand-in as the house rules have it."""
+    table, rules = table_in_force(world, "bones"), MaleficarRules.of(world)
+    dice, floors = parse(rules.bones_dice), sorted(rules.bones.floors.values())
+    edges = [min(dice.least, floors[0] - 1), *floors, max(dice.most, floors[-1]) + 1]
+    rows = [Row(low, above - 1, rules.bones.read(low)) for low, above in pairwise(edges) if low < above]
+    return table if table.id else structs.replace(table, die=dice.text, rows=rows)
+
+
 def cast_the_bones(world: World, caster: Character, cause: str, penalty: int = 0) -> str:
-    table = table_in_force(world, "bones")
+    table = bones_table(world)
     total = world.dice.total(caster.roll("bones"), table.die)
     result = row_for(table.rows, total.value - penalty).text
     working = f"{total}, less {penalty} = {total.value - penalty}" if penalty else str(total)
@@ -39,6 +52,10 @@ def cast_the_bones(world: World, caster: Character, cause: str, penalty: int = 0
     return result
 
 
+class BonesResult(TypedDict):
+    outcome: str
+
+
 class CastBones(Action, frozen=True):
     """Cast the Bones on their own, as for each wound seen during a bloodless ritual."""
 
@@ -47,12 +64,16 @@ class CastBones(Action, frozen=True):
     players = True
 
     name: Who
-    penalty: Annotated[int, about("Taken off the roll.", 0, 99)] = 0
+    penalty: Annotated[int, about("Taken off the roll.", 0, 10_000)] = 0
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> BonesResult:
         caster = find_actor(world, self.name)
         require_way(world, caster, "maleficar")
         return {"outcome": cast_the_bones(world, caster, "", self.penalty)}
+
+
+class CutResult(TypedDict):
+    outcome: Literal["closes", "remains"]
 
 
 class Cut(Action, frozen=True):
@@ -65,7 +86,7 @@ class Cut(Action, frozen=True):
     name: Who
     blade: Annotated[str, about("The blade's damage dice.")] = "1d4"
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> CutResult:
         caster = find_actor(world, self.name)
         require_way(world, caster, "maleficar")
         if not 1 <= parse(self.blade).least <= parse(self.blade).most <= 100:

@@ -7,8 +7,9 @@ from boline.common.requirements import require_voice
 from boline.common.spell_lists import is_prayer, known_spells, knows, level_for
 from boline.plugin.commands import Result
 from boline.plugin.hooks import Magic, MagicSystem, Pool, Ready
-from boline.systems.maleficar.bands import FAILED, FROM_MEMORY, MEANINGS
+from boline.systems.maleficar.bands import FAILED, FROM_MEMORY
 from boline.systems.maleficar.bones import cast_the_bones
+from boline.systems.maleficar.rulebook import MaleficarRules
 from boline.systems.maleficar.state import Grasp, MaleficarState, maleficar_state
 from boline.systems.maleficar.zones import Zone
 from boline.text import listed
@@ -34,10 +35,8 @@ class MaleficarCasting(MagicSystem):
 
     def admit(self, world: World, character: Character) -> None:
         if not spell_list(world, character):
-            world.forbid(
-                f"A Maleficar is a spellcaster, and {character.name} is a {character.class_name}; "
-                "choose --magic libellus."
-            )
+            who = f"{character.name} is a {character.class_name}"
+            world.forbid(f"A Maleficar is a spellcaster, and {who}; choose --magic libellus.")
 
     def begin(self, world: World, character: Character) -> None:
         maleficar_state(world, character).fall_due(world)
@@ -62,15 +61,16 @@ class MaleficarCasting(MagicSystem):
         if not known or known.band != "spontaneous":
             require_voice(world, caster, "cast")
         grasp = known or Grasp()
-        cost = grasp.cost(level)
+        cost = grasp.cost(world, level)
         causes = {
             "reading a spell not yet learnt": not known,
             "short of Cataclysm": cost > state.cataclysm,
             "owing for a failed study": state.owed,
         }
-        penalty, state.owed, state.cataclysm = state.owed, 0, max(0, state.cataclysm - cost)
-        manner = _MANNERS.get(grasp.band, "from the book, taking an extra round")
-        text = f"{caster.name} casts {spell.name} {manner}: {grasp.cost_words(level)}, leaving {state.cataclysm}."
+        penalty, left = state.owed, max(0, state.cataclysm - cost)
+        state.owed, state.cataclysm = 0, left
+        manner = _MANNERS.get(grasp.band, f"from the book, taking {MaleficarRules.of(world).delay}")
+        text = f"{caster.name} casts {spell.name} {manner}: {grasp.cost_words(world, level)}, leaving {left}."
         gist = f"{caster.name} casts {spell.name}."
         world.tell(caster, "cast", "\n  ".join([text, *grasp.demands()]), openly=gist, spell=spell.name)
         outcome = "cast"
@@ -81,9 +81,9 @@ class MaleficarCasting(MagicSystem):
     def waste(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
         state, level = maleficar_state(world, caster), level_for(world, caster, spell)
         grasp = _castable(world, caster, spell, source) or Grasp()
-        state.cataclysm = max(0, state.cataclysm - grasp.cost(level))
-        world.tell(caster, "spent", f"It costs {caster.name} {grasp.cost_words(level)}, leaving {state.cataclysm}.")
-        return {"cost": grasp.cost(level)}
+        state.cataclysm, cost = max(0, state.cataclysm - grasp.cost(world, level)), grasp.cost_words(world, level)
+        world.tell(caster, "spent", f"It costs {caster.name} {cost}, leaving {state.cataclysm}.")
+        return {"cost": grasp.cost(world, level)}
 
     def magic(self, world: World, character: Character) -> Magic:
         state, ready, bookless = maleficar_state(world, character), [], []
@@ -92,8 +92,8 @@ class MaleficarCasting(MagicSystem):
             if _lacks_book(world, character, spell, grasp):
                 bookless.append(spell.name)
                 continue
-            short = ", so Casts the Bones" if grasp.cost(level) > state.cataclysm else ""
-            note = f"{_BRIEF_MANNERS.get(grasp.band, 'book')}; costs {grasp.cost(level)}{short}"
+            short = ", so Casts the Bones" if grasp.cost(world, level) > state.cataclysm else ""
+            note = f"{_BRIEF_MANNERS.get(grasp.band, 'book')}; costs {grasp.cost(world, level)}{short}"
             ready.append(Ready(spell=spell.name, level=level, note=note, demands=grasp.demands()))
         failed = [name for name, grasp in state.grasps.items() if grasp.band in FAILED and name not in character.learnt]
         notes = [grasp.affliction for grasp in state.grasps.values() if grasp.complication not in (None, "side-effect")]
@@ -106,16 +106,15 @@ class MaleficarCasting(MagicSystem):
     def spell_facts(self, world: World, character: Character, spell: Spell) -> tuple[Result, list[str]]:
         grasp = _grasp(world, character, spell) or maleficar_state(world, character).grasps.get(spell.name)
         level = level_for(world, character, spell)
+        facts = {**structs.asdict(grasp or Grasp()), "cost": (grasp or Grasp()).cost(world, level)}
         if not grasp:
-            return {**structs.asdict(Grasp()), "band": None, "cost": level}, ["The one shot at it is still to come."]
+            return facts | {"band": None}, ["The one shot at it is still to come."]
         rolled = "" if grasp.variance is None else f" (variance {grasp.variance:+})"
-        lines = [f"Band {grasp.band}{rolled}: {MEANINGS[grasp.band]}."]
+        lines = [f"Band {grasp.band}{rolled}: {MaleficarRules.of(world).meanings[grasp.band]}."]
         if grasp.band not in FAILED:
-            lines += [
-                f"Costs {grasp.cost_words(level)}.",
-                *dict.fromkeys(filter(None, [*grasp.demands(), grasp.affliction])),
-            ]
-        return {**structs.asdict(grasp), "cost": grasp.cost(level)}, lines
+            lines.append(f"Costs {grasp.cost_words(world, level)}.")
+            lines += dict.fromkeys(filter(None, [*grasp.demands(), grasp.affliction]))
+        return facts, lines
 
     def briefing(self, world: World) -> list[str]:
         zones = world.records.all(Zone)

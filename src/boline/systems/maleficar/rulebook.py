@@ -1,27 +1,142 @@
-"""Every figure of the Maleficar's research."""
+"""Every figure of the Maleficar's research, in the post's order."""
 
+from math import comb
 from typing import Annotated, Literal
 
+from msgspec import structs
+
+from boline.dice.notation import Handful, parse
 from boline.errors import Refusal
 from boline.plugin.rulebook import Rulebook, rule
+from boline.systems.maleficar.bands import MEANINGS, Band, Complication, Floors
+from boline.text import count
+
+MOST_WEEKS, MOST_REROLLS, MOST_HANDS = 52, 12, 400
+_EXACT = "Exact odds follow every way that the dice can fall."
+_OURS = "(Boline's own stand-in)"
 
 
-def _pool_dice(value: str) -> str:
-    from boline.dice.notation import parse
-
+def _few_dice(value: str) -> str:
     notation = parse(value)
     if notation.least < 0 or notation.most > 100 or sum(each.count for each in notation.handfuls) > 10:
-        raise Refusal(f"The pool for each level is at most 10 dice that give from 0 to 100, not {value}.")
+        raise Refusal(f"It is at most 10 dice that give from 0 to 100, not {value}.")
     return notation.text
+
+
+def _like_dice(value: str) -> str:
+    match parse(value).handfuls, parse(value).bonus:
+        case (Handful(dice, sides, keep, times=1),), 0 if keep == dice <= 5 and sides <= 20:
+            if comb(dice + sides - 1, dice) <= MOST_HANDS:
+                return f"{dice}d{sides}"
+    raise Refusal(f"It is plain dice of one kind, up to 5d6, 4d8, 3d12 or 2d20, not {value}.")
+
+
+class BonesFloors(Floors[str], frozen=True, kw_only=True, eq=False):
+    below = "backlash"
+
+    works: Annotated[int, rule("Least total at which the spell works", -100, 200)] = 14
+    works_at_a_price: Annotated[int, rule("Least total at which it works at a price", -100, 200)] = 11
+    fails: Annotated[int, rule("Least total at which it fails with no backlash", -100, 200)] = 8
+
+
+class BandFloors(Floors[Band], frozen=True, kw_only=True, eq=False):
+    below, signed = "zone", True
+
+    spontaneous: Annotated[int, rule("Least variance for a spontaneous spell", -200, 200)] = 13
+    half_cost: Annotated[int, rule("Least variance for the lower cost", -200, 200)] = 10
+    memory: Annotated[int, rule("Least variance for casting from memory", -200, 200)] = 7
+    book: Annotated[int, rule("Least variance with no Demands", -200, 200)] = 0
+    demands: Annotated[int, rule("Least variance with no Complication", -200, 200)] = -6
+    complication: Annotated[int, rule("Least variance at which the spell is learnt", -200, 200)] = -9
+    failure: Annotated[int, rule("Least variance with no zone", -200, 200)] = -12
+
+
+class DemandFloors(Floors[str], frozen=True, kw_only=True, eq=False):
+    below = "drain"
+
+    ritual: Annotated[int, rule("Least face that demands a ritual", 1, 21)] = 5
+    component: Annotated[int, rule("Least face that demands a component, and not a drain", 1, 21)] = 3
+
+
+class ComplicationFloors(Floors[Complication], frozen=True, kw_only=True, eq=False):
+    below = "body-horror"
+
+    side_effect: Annotated[int, rule("Least sum for an Abyssal Side-Effect", 0, 200)] = 14
+    insanity: Annotated[int, rule("Least sum for Insanity", 0, 200)] = 11
+    transmutation: Annotated[int, rule("Least sum for Transmutation, and not Body Horror", 0, 200)] = 8
 
 
 class MaleficarRules(Rulebook, frozen=True, kw_only=True, eq=False):
     prefix = "maleficar"
 
-    cataclysm: Annotated[str, rule("Dice a level for the day's pool (Boline's own stand-in)", tidy=_pool_dice)] = "1d4"
-    tie: Annotated[Literal["learner", "void"], rule("Who wins a variance of zero")] = "learner"
-    demands: Annotated[Literal["per-kind", "per-die"], rule("Which dice make Demands")] = "per-kind"
+    cataclysm: Annotated[str, rule(f"Dice a level for the day's pool {_OURS}", tidy=_few_dice)] = "1d4"
+    cost: Annotated[int, rule("Cataclysm a spell level", 1, 100, why="`compare` casts until the pool is spent.")] = 1
+    bones_dice: Annotated[str, rule("Dice for Casting the Bones", tidy=_few_dice)] = "3d6"
+    bones: Annotated[BonesFloors, rule(f"Casting the Bones {_OURS}")] = BonesFloors()
+
+    weeks: Annotated[int, rule("Weeks that a study usually takes", 1, MOST_WEEKS)] = 4
     parallel_study: Annotated[bool, rule("Several spells may be studied at once")] = False
+    own_dice: Annotated[str, rule("The learner's dice", tidy=_like_dice, why=_EXACT)] = "3d6"
+    opposing_dice: Annotated[str, rule("The opposing dice", tidy=_like_dice, why=_EXACT)] = "3d6"
+
+    weeks_dropped: Annotated[int, rule("Most weeks that can be dropped", 0, MOST_REROLLS, why=_EXACT)] = 3
+    weeks_added: Annotated[int, rule("Most weeks that can be added", 0, MOST_REROLLS, why=_EXACT)] = 3
+    single_price: Annotated[int, rule("Coins a spell level to re-roll low dice", 0, 1_000_000)] = 100
+    double_price: Annotated[int, rule("Coins a spell level for the extra die too", 0, 1_000_000)] = 200
+    extra_die: Annotated[int, rule("Sides of the extra die", 1, 20, why=_EXACT)] = 6
+    copy_removes: Annotated[int, rule("Opposing dice that a deciphered copy removes", 0, 5)] = 1
+
+    bands: Annotated[BandFloors, rule("Bands")] = BandFloors()
+    tie: Annotated[Literal["learner", "void"], rule("Who wins a variance of zero")] = "learner"
+    half_cost: Annotated[int, rule("Percent of the cost that is paid in the top two bands", 0, 100)] = 50
+    rounding: Annotated[Literal["up", "down"], rule("Which way that cost is rounded")] = "up"
+    book_rounds: Annotated[int, rule("Extra rounds to cast from a book", 0, 100)] = 1
+    failure_penalty: Annotated[int, rule("Bones penalty a failed spell level", 1, 100, why="0 owes no roll.")] = 1
+    zone_die: Annotated[int, rule("Sides of the die for a zone's days", 1, 1000)] = 6
+    zone_permanent: Annotated[int, rule("Least face at which a zone is permanent", 1, 1001)] = 6
+    zone_feet: Annotated[int, rule("Feet of a zone's radius a spell level", 0, 1_000_000)] = 100
+
+    demands: Annotated[Literal["per-kind", "per-die"], rule("Which dice make Demands")] = "per-kind"
+    demand_faces: Annotated[DemandFloors, rule("Demands of the Void")] = DemandFloors()
+    complications: Annotated[ComplicationFloors, rule("Thaumaturgic Complications")] = ComplicationFloors()
+
+    def check(self) -> None:
+        for name, part in structs.asdict(self).items():
+            if isinstance(part, Floors):
+                part.require_order(f"{self.prefix}.{name.replace('_', '-')}")
+        if self.single_price > self.double_price:
+            raise Refusal(f"maleficar.single-price cannot be above maleficar.double-price ({self.double_price:,}).")
+
+    @property
+    def fewest_weeks(self) -> int:
+        return max(1, self.weeks - self.weeks_dropped)
+
+    @property
+    def most_weeks(self) -> int:
+        return self.weeks + self.weeks_added
+
+    @property
+    def variances(self) -> BandFloors:
+        """The bands, allowing for the tie: one that goes to the Void is read as a loss by 1."""
+        tied = [name for name, floor in structs.asdict(self.bands).items() if floor == 0 and self.tie == "void"]
+        return structs.replace(self.bands, **dict.fromkeys(tied, 1))
+
+    @property
+    def share(self) -> str:
+        return "half" if self.half_cost * 2 == 100 else f"{self.half_cost}%"
+
+    @property
+    def delay(self) -> str:
+        return "an extra round" if self.book_rounds == 1 else count(self.book_rounds, "extra round")
+
+    @property
+    def meanings(self) -> dict[Band, str]:
+        return {band: words.format(share=self.share, delay=self.delay) for band, words in MEANINGS.items()}
+
+    @property
+    def counting(self) -> str:
+        commonest = "Of each kind, only dice with the commonest face count (the higher face, in a tie)."
+        return "Every die counts." if self.demands == "per-die" else commonest
 
 
 RULEBOOK = MaleficarRules

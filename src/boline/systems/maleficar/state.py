@@ -1,10 +1,7 @@
 """What a Maleficar carries: the day's Cataclysm, the Bones that are owed, and the grasp of each spell."""
 
-from math import ceil
-
 from msgspec import Struct
 
-from boline.plugin.system import switch_of
 from boline.systems.maleficar.bands import HALVED, Band, Complication
 from boline.systems.maleficar.rulebook import MaleficarRules
 from boline.world.calendar import DAY, last_dawn
@@ -34,21 +31,22 @@ class Grasp(Struct, kw_only=True, omit_defaults=True):
     complication: Complication | None = None
     affliction: str = ""
 
-    def cost(self, level: int) -> int:
-        return (ceil(level / 2) if self.band in HALVED else level) + self.drain
+    def cost(self, world: World, level: int) -> int:
+        rules = MaleficarRules.of(world)
+        whole, part = divmod(rules.cost * level * (rules.half_cost if self.band in HALVED else 100), 100)
+        return whole + (part > 0 and rules.rounding == "up") + self.drain
 
-    def cost_words(self, level: int) -> str:
-        halved = ", halved" if self.band in HALVED else ""
-        drain = f" + drain {self.drain}" if self.drain else ""
-        working = f" (level {level}{halved}{drain})" if halved or drain else ""
-        return f"{self.cost(level)} Cataclysm{working}"
+    def cost_words(self, world: World, level: int) -> str:
+        rules = MaleficarRules.of(world)
+        working = f" x {rules.cost}" * (rules.cost != 1) + f", at {rules.share} cost" * (self.band in HALVED)
+        working += f" + drain {self.drain}" if self.drain else ""
+        return f"{self.cost(world, level)} Cataclysm" + (f" (level {level}{working})" if working else "")
 
     def demands(self) -> list[str]:
         """What is shown at every casting."""
         lines = [f"Component: {each.text}" for each in self.components]
-        lines += [
-            f"Ritual: {each.text}{f' Roll it with `{each.offers}`.' if each.offers else ''}" for each in self.rituals
-        ]
+        for each in self.rituals:
+            lines.append(f"Ritual: {each.text}" + f" Roll it with `{each.offers}`." * bool(each.offers))
         return lines + ([self.affliction] if self.complication == "side-effect" else [])
 
 
@@ -71,7 +69,7 @@ class MaleficarState(Timed, kw_only=True):
             self.cataclysm, self.due = 0, last_dawn(now) + DAY
 
     def fall_due(self, world: World) -> None:
-        caster, dice = world.character(self.owner), switch_of(world, "maleficar.cataclysm")
+        caster, dice = world.character(self.owner), MaleficarRules.of(world).cataclysm
         throws = [world.dice.total(caster.roll("cataclysm"), dice).value for _ in range(caster.level)]
         self.cataclysm, self.due = sum(throws), last_dawn(world.now) + DAY
         stand_in = ", Boline's own stand-in" if dice == MaleficarRules().cataclysm else ""

@@ -1,20 +1,17 @@
 """Zones of arcane madness."""
 
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 from boline.common.lookup import find_character, find_spell
-from boline.dice.source import Dice, Roll
 from boline.errors import Refusal
-from boline.plugin.commands import Action, Result, about
+from boline.plugin.commands import Action, about
+from boline.systems.maleficar.rulebook import MaleficarRules
 from boline.text import count
 from boline.world.calendar import DAY
 from boline.world.characters import Character
 from boline.world.records import renamed
 from boline.world.timed import Timed
 from boline.world.world import World
-
-FEET_PER_LEVEL = 100
-PERMANENT = 6
 
 
 class Zone(Timed, kw_only=True):
@@ -39,21 +36,19 @@ class Zone(Timed, kw_only=True):
         world.tell(caster, "zone-ended", f"The zone of madness from {caster.name}'s {self.spell} fades.")
 
 
-def roll_zone(dice: Dice, roll: Roll, level: int) -> tuple[int | None, str]:
-    """The days that a zone lasts, if they have an end, and its extent in words."""
-    face = dice.die(roll, 6)
-    days = None if face == PERMANENT else face
-    lasts = f"for {count(days, 'day')}" if days else "for ever"
-    return days, f"{FEET_PER_LEVEL * level} feet in radius: d6 {face}, {lasts}"
-
-
-def open_zone(world: World, caster: Character, spell: str, level: int) -> None:
-    days, extent = roll_zone(world.dice, caster.roll("zone"), level)
-    due = world.now + days * DAY if days else None
-    zone = world.records.add(Zone(owner=caster.id, spell=spell, radius=FEET_PER_LEVEL * level, due=due))
+def open_zone(world: World, rules: MaleficarRules, caster: Character, spell: str, level: int) -> None:
+    face = world.dice.die(caster.roll("zone"), rules.zone_die)
+    days = face if face < rules.zone_permanent else None
+    due, lasts = (world.now + days * DAY, count(days, "day")) if days else (None, "ever")
+    zone = world.records.add(Zone(owner=caster.id, spell=spell, radius=rules.zone_feet * level, due=due))
+    extent = f"{zone.radius} feet in radius: d{rules.zone_die} {face}, for {lasts}"
     text = f"A zone of madness opens where {caster.name} stands"
     world.tell(caster, "zone", f"{text}, {extent}.", openly=f"{text}.", radius=zone.radius, days=days)
     world.refer(f"{zone.describe(world)}: where is it, and what stirs in it?", caster)
+
+
+class EndZoneResult(TypedDict):
+    pass
 
 
 class EndZone(Action, frozen=True):
@@ -66,7 +61,7 @@ class EndZone(Action, frozen=True):
     name: Annotated[str, about("The Maleficar who caused it.", pick="character")]
     spell: Annotated[str, about("The spell whose study went wrong.", pick="spell")]
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> EndZoneResult:
         caster, spell = find_character(world, self.name), find_spell(world, self.spell)
         zones = [zone for zone in world.records.all(Zone, owner=caster.id) if zone.spell == spell.name]
         if not zones:

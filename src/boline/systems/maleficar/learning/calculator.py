@@ -1,29 +1,39 @@
-"""A study from bare numbers."""
+"""A study from bare numbers: the real one, in a scratch campaign."""
 
-from typing import Annotated, Any
+from typing import Annotated, NotRequired
 
 from msgspec import structs
 
 from boline.common.calculator import Level, SpellLevel
-from boline.common.roll_tables import built_in_table
-from boline.dice.chain import Hand
-from boline.dice.source import EVERYONE, Dice, Roll
-from boline.plugin.commands import Answer, Calculation, about, money
+from boline.plugin.commands import MOST_COINS, Answer, Calculation, about, money
 from boline.plugin.house import House
 from boline.plugin.odds import Odds
-from boline.systems.maleficar import SYSTEM
-from boline.systems.maleficar.bands import DEMANDING, complication_of, demands_of
-from boline.systems.maleficar.learning.aftermath import roll_affliction, roll_demands
-from boline.systems.maleficar.learning.commands import EveryPlan, Inducted, Money, Weeks
-from boline.systems.maleficar.learning.narration import roll_contest
-from boline.systems.maleficar.learning.odds import band_odds
-from boline.systems.maleficar.learning.opposed import USUAL_WEEKS, Aids, contest_words
-from boline.systems.maleficar.learning.plans import Prospects
-from boline.systems.maleficar.learning.study import aid_words
-from boline.systems.maleficar.state import Grasp
-from boline.systems.maleficar.zones import roll_zone
-from boline.text import count, listed
-from boline.world.money import hundredths
+from boline.systems.maleficar.bands import DEMANDING, Band, Complication
+from boline.systems.maleficar.learning.advice import AdviseLearn, StudyAdvice
+from boline.systems.maleficar.learning.commands import EveryPlan, Inducted, Learn, LearnResult, Spending, Weeks
+from boline.systems.maleficar.state import maleficar_state
+from boline.systems.maleficar.zones import Zone
+from boline.world.books import Book, Page
+from boline.world.calendar import DAY
+from boline.world.characters import MAGIC_USER, Character
+from boline.world.money import COIN, hundredths
+from boline.world.spells import Spell
+from boline.world.world import World
+
+_LEARNER, _SPELL = "the Maleficar", "the spell"
+
+
+class TryLearnResult(LearnResult):
+    outcome: Band
+    variance: int | None
+    cost: int
+    drain: NotRequired[int]
+    components: NotRequired[int]
+    rituals: NotRequired[int]
+    demands: NotRequired[list[str]]
+    complication: NotRequired[Complication]
+    affliction: NotRequired[str]
+    zone_days: NotRequired[int | None]
 
 
 class StudyCalculation(Calculation, frozen=True, kw_only=True):
@@ -32,6 +42,16 @@ class StudyCalculation(Calculation, frozen=True, kw_only=True):
     deciphered: Annotated[bool, about("A deciphered copy is in hand.")] = False
     inducted: Inducted = False
 
+    def scratch(self, house: House, purse: float = MOST_COINS) -> World:
+        world = house.scratch()
+        world.base = structs.replace(world.base, coin="coins")
+        learner = world.records.add(Character(name=_LEARNER, class_name=MAGIC_USER, magic="maleficar"))
+        learner.level, learner.purse = self.level, hundredths(purse)
+        world.records.add(Spell(name=_SPELL, levels={MAGIC_USER: self.spell_level}, open=True))
+        pages = [Page(id=world.records.new_id(), spell=_SPELL)] * self.deciphered
+        world.records.add(Book(name="the spellbook", owner=learner.id, pages=pages))
+        return world
+
 
 class TryLearn(StudyCalculation, frozen=True, kw_only=True):
     """Roll a Maleficar's study from bare numbers. It needs no campaign."""
@@ -39,63 +59,35 @@ class TryLearn(StudyCalculation, frozen=True, kw_only=True):
     usage = "try learn"
     example = "try learn --level 3 --spell-level 2 --weeks 5 --spend single"
 
-    weeks: Weeks = USUAL_WEEKS
-    spend: Money = "none"
+    weeks: Weeks | None = None
+    spend: Spending = "none"
 
-    @property
-    def aids(self) -> Aids:
-        return Aids(self.weeks, self.spend, self.deciphered, self.inducted)
+    def _act(self) -> Learn:
+        return Learn(_LEARNER, _SPELL, self.weeks, self.spend, inducted=self.inducted)
 
-    @property
-    def cost(self) -> int:
-        return self.aids.price(self.spell_level)
-
-    def calculate(self, house: House) -> Answer[Any]:
-        dice = house.dice
-        rolled = roll_contest(dice, _open_roll, self.aids)
-        own = rolled.own
-        variance, band, working = rolled.verdict(self.level, self.spell_level)
-        lines = [*rolled.lines, working]
-        result: dict[str, Any] = {"outcome": band, "variance": variance, "days": self.aids.days, "cost": self.cost}
-        if band in DEMANDING:
-            lines += _demands(dice, own, result)
-        if band == "complication":
-            complication = result["complication"] = complication_of(own)
-            table = built_in_table(SYSTEM, complication)
-            result["affliction"], total = roll_affliction(dice, _open_roll("complication"), table)
-            lines.append(f"The Complication (own dice total {sum(own)}; {total}). {result['affliction']}")
-        if band == "zone":
-            result["zone_days"], extent = roll_zone(dice, _open_roll("zone"), self.spell_level)
-            lines.append(f"The zone is {extent}.")
-        return Answer("\n".join(lines), result)
+    def calculate(self, house: House) -> Answer[TryLearnResult]:
+        world = self.scratch(house)
+        study = world.records.add(self._act().planned(world))
+        study.fall_due(world)
+        grasp = maleficar_state(world, world.character(study.owner)).grasps[_SPELL]
+        cost = study.price(world) // COIN
+        result = TryLearnResult(outcome=grasp.band, variance=grasp.variance, days=study.aids.days, cost=cost)
+        if grasp.band in DEMANDING:
+            result["drain"], result["demands"] = grasp.drain, grasp.demands()
+            result["components"], result["rituals"] = len(grasp.components), len(grasp.rituals)
+        if grasp.complication:
+            result["complication"], result["affliction"] = grasp.complication, grasp.affliction
+        for zone in world.records.all(Zone):
+            result["zone_days"] = zone.due and (zone.due - world.now) // DAY
+        told = (event.text for event in world.events if event.audience)
+        return Answer("\n".join(text[0].upper() + text[1:] for text in told), result)
 
     def odds(self, house: House) -> Odds:
-        terms = f"{contest_words(self.level, self.spell_level)}, with {aid_words(self.aids)}"
-        return Odds(
-            outcomes=band_odds(self.level, self.spell_level, self.aids),
-            notes=[f"{terms}, for {count(self.cost, 'coin')}."],
-            facts={"days": self.aids.days, "cost": self.cost},
-        )
-
-
-def _open_roll(name: str) -> Roll:
-    return Roll(name, seen_by=(EVERYONE,))
-
-
-def _demands(dice: Dice, own: Hand, result: dict[str, Any]) -> list[str]:
-    """Roll the Demands on Boline's own tables, put them in the result, and give them in words."""
-    demands = demands_of(own)
-    components = roll_demands(dice, _open_roll("component"), built_in_table(SYSTEM, "components"), demands.components)
-    rituals = roll_demands(dice, _open_roll("ritual"), built_in_table(SYSTEM, "rituals"), demands.rituals)
-    rolled = Grasp(components=components, rituals=rituals).demands()
-    result |= {**structs.asdict(demands), "demands": rolled}
-    each = [f"{demands.drain} Cataclysm more"] if demands.drain else []
-    each += [count(len(drawn), kind) for kind, drawn in (("component", components), ("ritual", rituals)) if drawn]
-    return [f"Each casting demands {listed(each)}.", *(f"  {line}" for line in rolled)]
+        return self._act().odds(self.scratch(house))
 
 
 class AdviseTryLearn(StudyCalculation, frozen=True, kw_only=True):
-    """Weigh all 84 plans for a study from bare numbers. It needs no campaign."""
+    """Weigh every plan for a study from bare numbers. It needs no campaign."""
 
     usage = "advise try learn"
     example = "advise try learn --level 3 --spell-level 2 --purse 300"
@@ -103,13 +95,6 @@ class AdviseTryLearn(StudyCalculation, frozen=True, kw_only=True):
     purse: Annotated[float, money("The most that can be spent.")] | None = None
     all: EveryPlan = False
 
-    def calculate(self, house: House) -> Answer[Any]:
-        prospects = Prospects(
-            level=self.level,
-            spell_level=self.spell_level,
-            deciphered=self.deciphered,
-            inducted=self.inducted,
-            coin="coins",
-            purse=None if self.purse is None else hundredths(self.purse),
-        )
-        return prospects.advise([], every=self.all)
+    def calculate(self, house: House) -> Answer[StudyAdvice]:
+        world = self.scratch(house, MOST_COINS if self.purse is None else self.purse)
+        return AdviseLearn(_LEARNER, _SPELL, self.inducted, self.all).answer(world)

@@ -1,25 +1,25 @@
-"""The opposed roll and its four aids, written once as steps over sorted pools. Nothing here needs a campaign."""
+"""The opposed roll and its four aids, written once as steps over sorted hands. Nothing here needs a campaign."""
 
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import partial, reduce
-from typing import Literal
+from functools import partial
+from typing import Generic, Literal, TypeVar
 
 from msgspec import Struct
 
-from boline.dice.chain import Hand, Stage, Throw, joined, step
-from boline.dice.weights import Weights, certain
+from boline.dice.chain import Chain, Hand, joined, rerolled
+from boline.dice.weights import Weights
+from boline.errors import Refusal
+from boline.systems.maleficar.rulebook import MaleficarRules
+from boline.text import count, listed
 
+R = TypeVar("R")
 Spend = Literal["none", "single", "double"]
-
-WEEKS = range(1, 8)
-USUAL_WEEKS = 4
-DICE_A_SIDE = 3
-PRICE_PER_LEVEL: dict[Spend, int] = {"none": 0, "single": 100, "double": 200}
 
 
 class Aids(Struct, frozen=True, omit_defaults=True):
-    weeks: int = USUAL_WEEKS
+    weeks: int = 4
+    """Not a rule, but what a stored study means when it names no weeks. Always give it."""
     spend: Spend = "none"
     deciphered: bool = False
     inducted: bool = False
@@ -28,92 +28,90 @@ class Aids(Struct, frozen=True, omit_defaults=True):
     def days(self) -> int:
         return 7 * self.weeks
 
-    def price(self, spell_level: int) -> int:
+    def price(self, rules: MaleficarRules, spell_level: int) -> int:
         """In whole coins."""
-        return PRICE_PER_LEVEL[self.spend] * spell_level
+        return {"none": 0, "single": rules.single_price, "double": rules.double_price}[self.spend] * spell_level
+
+    def __str__(self) -> str:
+        money = {"none": "", "single": "money", "double": "double money"}[self.spend]
+        used = [count(self.weeks, "week"), money, "a deciphered copy" * self.deciphered, "induction" * self.inducted]
+        return listed(filter(None, used))
 
 
-Side = tuple[Weights[Hand], tuple[Stage, ...]]
-"""Some dice, and the stages that they have still to go through."""
+def allowed_weeks(rules: MaleficarRules, weeks: int) -> int:
+    if weeks not in range(rules.fewest_weeks, rules.most_weeks + 1):
+        raise Refusal(f"A study takes from {rules.fewest_weeks} to {rules.most_weeks} weeks, not {weeks!r}.")
+    return weeks
 
 
-def contest_words(level: int | str, spell_level: int | str) -> str:
-    return f"{DICE_A_SIDE}d6 + {level} against {DICE_A_SIDE}d6 + {spell_level}"
+def contest_words(rules: MaleficarRules, level: int | str, spell_level: int | str) -> str:
+    return f"{rules.own_dice} + {level} against {rules.opposing_dice} + {spell_level}"
 
 
-def contest(throw: Throw, aids: Aids) -> list[tuple[Weights[Hand], Weights[Hand]]]:
-    """The learner's final dice and the opposing ones."""
-    return [(_ended(*own), _ended(*opposing)) for own, opposing in sides(throw, aids)]
+def dice_in(plain: str) -> tuple[int, ...]:
+    """How many, and their sides."""
+    return tuple(map(int, plain.split("d")))
 
 
-def _ended(dice: Weights[Hand], stages: tuple[Stage, ...]) -> Weights[Hand]:
-    return reduce(Weights.then, stages, dice)
+class Contest(Generic[R]):
+    """Each side's final dice are handed to its `end`."""
 
+    def __init__(
+        self, rules: MaleficarRules, chain: Chain[R], own_end: Callable[[Hand], R], opposing_end: Callable[[Hand], R]
+    ) -> None:
+        self.rules, self.chain, self.own_end, self.opposing_end = rules, chain, own_end, opposing_end
+        self.own, self.opposing = dice_in(rules.own_dice), dice_in(rules.opposing_dice)
+        self.studied, self.funding = chain.step(self._studied), chain.step(self._funding)
+        self.weakening, self.rerolling = chain.step(self._weakening), chain.step(self._rerolling)
+        self.add_to_doubles = chain.step(self._add_to_doubles)
+        self.by_lowest, self.follow = chain.step(partial(Weights.split, key=min)), chain.step(chain.follow)
 
-def sides(throw: Throw, aids: Aids) -> list[tuple[Side, Side]]:
-    """The two sides touch only when money reads the lowest opposing die, so they are set apart for each value of it."""
-    own, opposing = throw("own", DICE_A_SIDE), throw("opposing", DICE_A_SIDE)
-    own, weakening = _studied(throw, own, aids.weeks), _weakening(throw, aids.deciphered, aids.inducted)
-    if aids.spend == "none":
-        return [((own, ()), (opposing, weakening))]
-    parts = _by_lowest(throw, opposing).items()
-    return [((own, _funding(throw, lowest, aids.spend)), (part, weakening)) for lowest, part in parts]
+    def sides(self, aids: Aids) -> list[tuple[R, R]]:
+        """The two touch only when money reads the lowest opposing die, so they are set apart for each value of it."""
+        own, opposing = self.chain.throw("own", *self.own), self.chain.throw("opposing", *self.opposing)
+        own, double = self.studied(own, aids.weeks - self.rules.weeks), aids.spend == "double"
+        weaken = self.weakening(aids.deciphered, aids.inducted)
+        # No die is below 1, so with no money none is re-rolled.
+        parts = {1: opposing} if aids.spend == "none" else self.by_lowest(opposing)
+        return [(self.follow(own, self.funding(low, double)), self.follow(part, weaken)) for low, part in parts.items()]
 
+    def _studied(self, own: Weights[Hand], more: int) -> Weights[Hand]:
+        """Each week less re-rolls the highest die, for the worse; each week more, the lowest, for the better."""
+        if not more:
+            return own
+        so_far, fresh = self.studied(own, more - 1 if more > 0 else more + 1), self.chain.throw("study", 1, self.own[1])
+        if more < 0:
+            return so_far.then(lambda hand: rerolled(fresh, min, hand[-1:], hand[:-1]))
+        return so_far.then(lambda hand: rerolled(fresh, max, hand[:1], hand[1:]))
 
-@step
-def _by_lowest(throw: Throw, opposing: Weights[Hand]) -> dict[int, Weights[Hand]]:
-    return opposing.split(min)
+    def _funding(self, lowest: int, double: bool) -> Callable[[Hand], R]:
+        """Money re-rolls each die below the opposing lowest. Twice the money also adds a die to any doubles."""
+        reroll = self.rerolling("money", self.own[1], max, self.add_to_doubles if double else self.own_end)
+        return self.chain.step(lambda hand: reroll(hand[: (below := bisect_left(hand, lowest))], hand[below:]))
 
+    def _add_to_doubles(self, hand: Hand) -> R:
+        if len(set(hand)) == len(hand):
+            return self.own_end(hand)
+        extra = self.chain.throw("extra", 1, self.rules.extra_die)
+        return self.chain.follow(extra, lambda die: self.own_end(joined(hand, die)))
 
-@step
-def _studied(throw: Throw, own: Weights[Hand], weeks: int) -> Weights[Hand]:
-    """Each week less re-rolls the highest die, for the worse; each week more, the lowest, for the better."""
-    if weeks == USUAL_WEEKS:
-        return own
-    if weeks < USUAL_WEEKS:
-        return _studied(throw, own, weeks + 1).then(lambda pool: _rerolled(throw, "study", pool[-1:], pool[:-1], min))
-    return _studied(throw, own, weeks - 1).then(lambda pool: _rerolled(throw, "study", pool[:1], pool[1:], max))
+    def _weakening(self, deciphered: bool, inducted: bool) -> Callable[[Hand], R]:
+        """A deciphered copy removes the highest die. Induction re-rolls those that remain, for the lower."""
+        left, end = max(0, self.opposing[0] - self.rules.copy_removes * deciphered), self.opposing_end
+        reroll = self.rerolling("induction", self.opposing[1], min, end)
+        return lambda hand: reroll(hand[:left], b"") if inducted else end(hand[:left])
 
+    def _rerolling(
+        self, name: str, sides: int, choose: Callable[[Hand, Hand], Hand], then: Callable[[Hand], R]
+    ) -> Callable[[Hand, Hand], R]:
+        """Re-roll some dice one by one, lowest first, and go on with them and those that were kept."""
+        throw, follow = self.chain.throw, self.chain.follow
 
-@step
-def _funding(throw: Throw, lowest: int, spend: Spend) -> tuple[Stage, ...]:
-    """Money re-rolls each die below the opposing lowest. Twice the money also adds a die to any doubles."""
+        @self.chain.step
+        def reroll(dice: Hand, kept: Hand) -> R:
+            if not dice:
+                return then(kept)
+            hands = rerolled(throw(name, 1, sides), choose, dice[:1], kept)
+            return follow(hands, partial(reroll, dice[1:]) if dice[1:] else then)
 
-    def buy_up(pool: Hand) -> Weights[Hand]:
-        below = bisect_left(pool, lowest)
-        return _rerolled(throw, "money", pool[:below], pool[below:], max)
-
-    return (buy_up, _extra_die(throw)) if spend == "double" else (buy_up,)
-
-
-@step
-def _extra_die(throw: Throw) -> Stage:
-    def add_to_doubles(pool: Hand) -> Weights[Hand]:
-        return throw("extra", 1).map(partial(joined, pool)) if len(set(pool)) < len(pool) else certain(pool)
-
-    return add_to_doubles
-
-
-@step
-def _weakening(throw: Throw, deciphered: bool, inducted: bool) -> tuple[Stage, ...]:
-    """A deciphered copy removes the highest die. Induction re-rolls those that remain, for the lower."""
-
-    def remove_highest(pool: Hand) -> Weights[Hand]:
-        return certain(pool[:-1])
-
-    def induct(pool: Hand) -> Weights[Hand]:
-        return _rerolled(throw, "induction", pool, (), min)
-
-    return (remove_highest,) * deciphered + (induct,) * inducted
-
-
-@step
-def _rerolled(throw: Throw, name: str, dice: Hand, kept: Hand, choose: Callable[[Hand, Hand], Hand]) -> Weights[Hand]:
-    """Re-roll `dice` one by one, lowest first, choosing between each one's old and new face, and add them to `kept`."""
-    if not dice:
-        return certain(kept)
-    if kept:
-        return _rerolled(throw, name, dice, (), choose).map(partial(joined, kept))
-    if len(dice) == 1:
-        return throw(name, 1).map(lambda new: choose(dice, new))
-    return _rerolled(throw, name, dice[:-1], (), choose).beside(_rerolled(throw, name, dice[-1:], (), choose), joined)
+        return reroll

@@ -5,21 +5,20 @@ from msgspec import structs
 from boline.common.reading import readable_copy
 from boline.common.spell_lists import level_for
 from boline.common.works import Work, WorkView
-from boline.dice.chain import Hand
 from boline.errors import Refusal
-from boline.plugin.system import switch_of
-from boline.systems.maleficar.bands import DEMANDING, FAILED, complication_of, demands_of
-from boline.systems.maleficar.learning.aftermath import complicate, draw_demands
+from boline.systems.maleficar.bands import FAILED
+from boline.systems.maleficar.learning.aftermath import follow_roll
 from boline.systems.maleficar.learning.narration import roll_contest
-from boline.systems.maleficar.learning.opposed import WEEKS, Aids
+from boline.systems.maleficar.learning.opposed import Aids, allowed_weeks
+from boline.systems.maleficar.rulebook import MaleficarRules
 from boline.systems.maleficar.state import Grasp, maleficar_state
-from boline.systems.maleficar.zones import open_zone
-from boline.text import count, listed
-from boline.world.books import inscribe
+from boline.text import count
 from boline.world.calendar import DAY, WEEK, span_words
-from boline.world.characters import Character
+from boline.world.money import COIN
 from boline.world.spells import name_for_all, spell_called
 from boline.world.world import World
+
+_OLD_SWITCHES = ("maleficar.tie", "maleficar.demands")
 
 
 class MaleficarStudy(Work, kw_only=True):
@@ -35,9 +34,21 @@ class MaleficarStudy(Work, kw_only=True):
     def title(self) -> str:
         return f"study of {self.spell}"
 
+    def rulebook(self, world: World) -> MaleficarRules:
+        """A study from format 1 has no note of its rules, but its figures were all as published."""
+        switches = {name: value for name, value in world.settings.switches.items() if name in _OLD_SWITCHES}
+        return MaleficarRules.under(switches if self.rules is None else self.rules)
+
+    def level(self, world: World) -> int:
+        return level_for(world, world.character(self.owner), spell_called(world, self.spell))
+
+    def price(self, world: World) -> int:
+        return self.aids.price(self.rulebook(world), self.level(world)) * COIN
+
     def vet(self) -> None:
-        if self.aids.weeks not in WEEKS:
-            raise Refusal(f"its weeks are not from {WEEKS[0]} to {WEEKS[-1]}")
+        rules = MaleficarRules.under(self.rules or {})
+        if not rules.fewest_weeks <= self.aids.weeks <= rules.most_weeks:
+            raise Refusal(f"its weeks are not from {rules.fewest_weeks} to {rules.most_weeks}")
 
     def schedule(self) -> None:
         self.due = self.began + self.aids.weeks * WEEK
@@ -54,7 +65,7 @@ class MaleficarStudy(Work, kw_only=True):
             days_worked=(world.now - self.began) // DAY,
             days=self.aids.days,
             ends=world.date(self.due or 0),
-            note=aid_words(self.aids_now(world)),
+            note=str(self.aids_now(world)),
         )
 
     @property
@@ -66,9 +77,9 @@ class MaleficarStudy(Work, kw_only=True):
         if supplies is not None:
             raise Refusal("A Maleficar's study uses no supplies; `aid` adds money.")
         if length is not None:
-            if length % WEEK or length // WEEK not in WEEKS:
-                raise Refusal(f"A study takes from {WEEKS[0]} to {WEEKS[-1]} whole weeks.")
-            self.aids = structs.replace(self.aids, weeks=length // WEEK)
+            if length % WEEK:
+                raise Refusal(f"A study takes whole weeks, not {span_words(length)}.")
+            self.aids = structs.replace(self.aids, weeks=allowed_weeks(self.rulebook(world), length // WEEK))
         self.began = self.began if done is None else world.now - done
         self.schedule()
         so_far = f"{span_words(world.now - self.began)} of {count(self.aids.weeks, 'week')}"
@@ -84,48 +95,16 @@ class MaleficarStudy(Work, kw_only=True):
 
     def fall_due(self, world: World) -> None:
         learner, aids = world.character(self.owner), self.aids_now(world)
-        level = level_for(world, learner, spell_called(world, self.spell))
+        rules, level = self.rulebook(world), self.level(world)
         world.records.remove(self)
-        rolled = roll_contest(world.dice, learner.roll, aids)
-        void_ties = switch_of(world, "maleficar.tie") == "void"
-        variance, band, working = rolled.verdict(learner.level, level, void_ties=void_ties)
-        text = "\n  ".join([f"{learner.name}'s {self.title} ends ({aid_words(aids)}).", *rolled.lines, working])
-        kind = "failed" if band in FAILED else "finished"
-        gist = f"{learner.name} {'fails to learn' if band in FAILED else 'learns'} {name_for_all(world, self.spell)}."
+        own, opposing, lines = roll_contest(world, rules, learner, aids)
+        variance = (sum(own) + learner.level) - (sum(opposing) + level)
+        band = rules.variances.read(variance)
+        sides = f"{sum(own)} + level {learner.level} against {sum(opposing)} + spell level {level}"
+        lines.append(f"{sides}, variance {variance:+} ({band}): {rules.meanings[band]}.")
+        kind, verb = ("failed", "fails to learn") if band in FAILED else ("finished", "learns")
+        text = "\n  ".join([f"{learner.name}'s {self.title} ends ({aids}).", *lines])
+        gist = f"{learner.name} {verb} {name_for_all(world, self.spell)}."
         world.tell(learner, kind, text, openly=gist, spell=self.spell, band=band, variance=variance)
-        grasp = maleficar_state(world, learner).grasps[self.spell] = Grasp(band=band, variance=variance)
-        if band in FAILED:
-            self._lose(world, learner, grasp, level)
-        else:
-            self._gain(world, learner, grasp, rolled.own, level)
-
-    def _lose(self, world: World, learner: Character, grasp: Grasp, level: int) -> None:
-        maleficar_state(world, learner).owed += level
-        if grasp.band == "zone":
-            open_zone(world, learner, self.spell, level)
-
-    def _gain(self, world: World, learner: Character, grasp: Grasp, own: Hand, level: int) -> None:
-        if grasp.band in DEMANDING:
-            demands = demands_of(own, per_die=switch_of(world, "maleficar.demands") == "per-die")
-            grasp.drain = demands.drain
-            grasp.components = draw_demands(world, learner, "component", demands.components)
-            grasp.rituals = draw_demands(world, learner, "ritual", demands.rituals)
-        text = f"{self.spell} is {inscribe(world, learner, self.spell)}, and costs {grasp.cost_words(level)}."
-        # The spell is known even if there is no book to write it in yet.
-        learner.learnt.setdefault(self.spell, [])
-        world.tell(learner, "learnt", "\n  ".join([text, *grasp.demands()]), spell=self.spell)
-        if grasp.band == "complication":
-            complicate(world, learner, grasp, complication_of(own), f"own dice total {sum(own)}")
-        if grasp.band == "spontaneous":
-            world.refer(f"{self.spell} marks {learner.name} for good. What small signs of it show?", learner)
-
-
-def aid_words(aids: Aids) -> str:
-    used = {
-        count(aids.weeks, "week"): True,
-        "money": aids.spend == "single",
-        "double money": aids.spend == "double",
-        "a deciphered copy": aids.deciphered,
-        "induction": aids.inducted,
-    }
-    return listed(words for words, is_used in used.items() if is_used)
+        maleficar_state(world, learner).grasps[self.spell] = Grasp(band=band, variance=variance)
+        follow_roll(world, rules, learner, self.spell, level, own)
