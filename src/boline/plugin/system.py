@@ -35,6 +35,10 @@ class System(Struct, frozen=True, kw_only=True):
     credit: str = ""
     commands: dict[str, tuple[str, ...]] = {}
     """The commands that each module defines."""
+    tasks: dict[str, tuple[str, ...]] = {}
+    """The first words of its commands that belong to each of `boline.commands.TASKS`. The rest go under its title."""
+    other_words: dict[str, str] = {}
+    """The command to suggest for a word that someone might try in its place."""
     records: dict[str, str] = {}
     """The module that defines each kind of record."""
     works: tuple[str, ...] = ()
