@@ -6,7 +6,6 @@ from typing import ClassVar, Generic, Literal, TypeVar, cast
 from msgspec import structs
 
 from boline.errors import Refusal
-from boline.plugin.panels import printed_bonus
 from boline.plugin.rulebook import Part
 
 T = TypeVar("T", bound=str)
@@ -45,6 +44,8 @@ class Floors(Part, Generic[T], frozen=True, kw_only=True, eq=False):
 
     @property
     def spans(self) -> dict[str, str]:
+        from boline.plugin.panels import printed_bonus
+
         show, floors = printed_bonus if self.signed else str, list(self.floors.values())
         spans = [f"{show(floors[0])} and up"]
         for above, floor in pairwise(floors):
