@@ -110,3 +110,10 @@ def test_the_pages_already_learnt_are_set(game):
     game("memorise Ida Knock Light Enlarge")
     assert "Shield" not in game.sheet("Ida")["known"]
     assert "No one holds" in game.refused("book add Stray --spells Web --learnt Web")
+
+
+def test_more_done_than_the_whole_is_a_slip(game):
+    game("character add Hilde --class magic-user --level 5 --purse 9000 --library 9000 --spells Sleep")
+    game("research Hilde Web --supplies 900", "work set Hilde --length 12")
+    assert "give a longer --length" in game.refused("work set Hilde --done 50")
+    assert game.result("work set Hilde --length 60 --done 50")["outcome"] == "changed"

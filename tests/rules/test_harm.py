@@ -133,3 +133,15 @@ def test_an_heir_gets_the_purse_the_rooms_and_the_things(game):
     assert (heir["purse"], heir["library"], heir["supplies"], len(heir["books"])) == (5000, 900, 7, 1)
     assert (dead["purse"], dead["library"], dead["supplies"], dead["books"]) == (0, 0, 0, [])
     assert "cannot inherit" in game.refused("retire Jost --heir Ida")
+
+
+@pytest.mark.parametrize("line", ["heal Hob 3", "level-up Hob"])
+def test_the_dead_neither_heal_nor_rise(game, line):
+    game("character add Hob --class fighter --hp 5", "hurt Hob 9", "answer 1 dead")
+    assert "Hob is dead; `retire Hob --back`" in game.refused(line)
+
+
+def test_a_ruling_that_only_speaks_of_death_says_how_to_record_one(game):
+    game("character add Hob --class fighter --hp 5", "hurt Hob 9")
+    assert "`retire Hob --dead`" in game('answer 1 "He is dead"').text
+    assert not game.sheet("Hob")["dead"]

@@ -44,6 +44,10 @@ def played(game, mistake, *later):
         ("pay Ada 100 --to Jost", ["earn Jost 5"], "Jost", {"purse": 5}),
         ("hurt Jost 7", ["hurt Jost 2", "wait 1d"], "Jost", {"hp": 18}),
         ("hurt Jost 7", ["heal Jost 5"], "Jost", {"hp": 20}),
+        ("hurt Jost 8", ["heal Jost 20", "hurt Jost 5"], "Jost", {"hp": 15}),
+        ("hurt Jost 8", ["hurt Jost 4", "heal Jost 6", "hurt Jost 5"], "Jost", {"hp": 15}),
+        ("spell add Lodging --level 1", ["pay Ada 3 --for lodging"], "Ada", {"purse": 997}),
+        ("character add Kit --class magic-user --magic maleficar", ["pay Ada 3"], "Ada", {"purse": 997}),
         ("buy Ada library 500", ["buy Ada library 1"], "Ada", {"purse": 999, "library": 9001}),
         ("give Phial --to Jost", ["wait 1w", "earn Jost 1"], "Ada", {"items": ["Phial"]}),
         ("use Ada Phial", ["wait 1w"], "Ada", {"items": ["Phial"]}),
@@ -177,7 +181,7 @@ def test_a_player_asks_and_the_referees_yes_strikes_it(party):
 
 def test_a_player_cannot_ask_for_anothers_act_or_learn_the_journals_numbers(party):
     party("pay Ada 5 --to Jost --as Ada")
-    assert "has 1 act to take back" in party.refused("strike 2 --as Jost")
+    assert "has 0 acts to take back" in party.refused("strike 2 --as Jost")
     party("strike 1 --as Ada", "answer 1 yes")
     assert "ntry 8" not in party("log --all --as Ada").text
 
@@ -228,3 +232,24 @@ def test_any_strike_leaves_every_coin_accounted_for_and_the_campaign_sound(game,
     assert "is sound" in check(campaign.file.path).text
     # An import holds every state along the way to what Boline's own actions could have made.
     restore("".join(archive_pieces(campaign)).encode(), lambda _: tmp_path / "again.boline")
+
+
+def test_a_struck_wound_says_where_it_leaves_her(party):
+    assert "Jost is at 18/20 hp." in party(played(party, "hurt Jost 7", "hurt Jost 2")).text
+
+
+@pytest.mark.parametrize(("since", "rested"), [("earn Ada 1", True), ("hurt Ada 1", False)])
+def test_a_struck_wound_breaks_no_rest_though_another_does(party, since, rested):
+    party("memorise Ada Sleep", "wait 2d --except Ada", "wait 4h")
+    party(played(party, "hurt Ada 1", since, "wait 4h"))
+    if rested:
+        party("memorise Ada Light")
+        assert party.sheet("Ada")["prepared"] == ["Sleep", "Light"]
+    else:
+        assert "rest" in party.refused("memorise Ada Light")
+
+
+def test_a_player_is_offered_her_own_acts_and_not_what_befell_her(party):
+    party("give Phial --to Jost", "hurt Ada 1", "heal Ada 1", "character set Ada --level 4")
+    assert party("strike --as Ada").text == "Ada asks to take back: Ada gives Phial to Jost."
+    assert "has 0 acts" in party.refused("strike --as Jost")

@@ -1,7 +1,7 @@
 """Commands that need no campaign."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from boline.dice.cup import Cup, Faces
 from boline.dice.source import REFEREE
@@ -9,7 +9,7 @@ from boline.engine.permission import permit
 from boline.engine.registry import REGISTRY
 from boline.engine.reply import Reply, reply_to
 from boline.errors import Refusal
-from boline.plugin.commands import Answer, Calculation
+from boline.plugin.commands import Answer, Calculates, Calculation
 from boline.plugin.fields import checked
 from boline.plugin.house import House
 from boline.text import listed
@@ -17,22 +17,24 @@ from boline.text import listed
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
 
+R = TypeVar("R")
+
 
 def reckon(
-    command: Calculation,
+    command: Calculates[R],
     *,
     rules: Mapping[str, str] = {},
     faces: Faces | None = None,
     ask: bool = False,
     answers: Iterable[Sequence[int]] = (),
     seed: str | None = None,
-) -> Reply:
+) -> Reply[R]:
     """Roll or work out a command from bare numbers, under any house rules. The dice options are `Campaign.do`'s."""
-    permit(command, REFEREE, force=False, faces=faces or {})
+    calculation = checked(cast("Calculation", command))
+    permit(calculation, REFEREE, force=False, faces=faces or {})
     cup = Cup(faces, seed=seed, ask=ask, answers=answers)
-    command = checked(command)
-    answer = command.calculate(house := _house(rules, cup))
-    return reply_to(Answer("\n".join([answer.text, *_notes(command, house)]), answer.result), cup)
+    answer = calculation.calculate(house := _house(rules, cup))
+    return reply_to(Answer("\n".join([answer.text, *_notes(calculation, house)]), answer.result), cup)
 
 
 def reckon_odds(command: Calculation, *, rules: Mapping[str, str] = {}) -> "Odds":

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypedDict, TypeVar, Unpack, cast, overload
 
 from msgspec import Raw, json
 
@@ -15,7 +15,7 @@ from boline.engine.permission import permit
 from boline.engine.registry import REGISTRY
 from boline.engine.reply import Reply, reply_to
 from boline.errors import Misuse, Refusal
-from boline.plugin.commands import Action, Answer, Calculation, Command, Query
+from boline.plugin.commands import Action, Answer, Answers, Calculates, Calculation, Command, Plays, Query
 from boline.plugin.fields import checked, spoken
 from boline.storage.access import Access
 from boline.storage.drafts import new_file
@@ -37,6 +37,9 @@ if TYPE_CHECKING:
     from boline.plugin.odds import Odds
 
 DEFAULT_DATE = "1632-01-01"
+
+R_co = TypeVar("R_co", covariant=True)
+R = TypeVar("R")
 
 Viewer = int | str
 """`REFEREE`, `EVERYONE`, or a character by name or id."""
@@ -67,6 +70,27 @@ class Report(JournalCommand, frozen=True):
 
     def recall(self, world: World, campaign: "Campaign") -> Answer[Any]:
         return self.report(world, campaign).whole()
+
+
+class Recalls(Protocol[R_co]):
+    def recall(self, world: World, campaign: "Campaign") -> Answer[R_co]: ...
+
+
+class Reports(Protocol[R_co]):
+    def report(self, world: World, campaign: "Campaign") -> "LongReply[R_co]": ...
+
+
+class Manner(TypedDict, total=False):
+    """The options of `Campaign.do`."""
+
+    viewer: Viewer
+    force: bool
+    faces: Faces | None
+    ask: bool
+    answers: Iterable[Sequence[int]]
+    seed: str | None
+    key: str | None
+    agreed: str | None
 
 
 class Campaign:
@@ -135,9 +159,15 @@ class Campaign:
         name = printable(viewer)
         return (world.records.all(Character, name=name) or [find_character(world, name)])[0].id
 
+    @overload
+    def do(self, command: Reports[R], **manner: Unpack[Manner]) -> Reply[R]: ...
+    @overload
+    def do(self, command: Plays[R] | Answers[R] | Recalls[R] | Calculates[R], **manner: Unpack[Manner]) -> Reply[R]: ...
+    @overload
+    def do(self, command: Command, **manner: Unpack[Manner]) -> Reply: ...
     def do(
         self,
-        command: Command,
+        command: Any,
         *,
         viewer: Viewer = REFEREE,
         force: bool = False,
@@ -186,12 +216,12 @@ class Campaign:
                 self.access.remember(f"{seat} {key}", json.encode(reply), made, self.journal.serial(made))
             return reply
 
-    def stream(self, command: Report, *, viewer: Viewer = REFEREE, force: bool = False) -> "LongReply":
+    def stream(self, command: Reports[R], *, viewer: Viewer = REFEREE, force: bool = False) -> "LongReply[R]":
         """As `do`, in little memory, for `log`, `ledger`, `recap` and the exports of the whole history."""
-        command = checked(command)
+        report = checked(cast("Report", command))
         with self.reading(viewer, force=force) as world:
-            permit(command, world.viewer, force=force, faces={}, supposing=True)
-            return command.report(world, self)
+            permit(report, world.viewer, force=force, faces={}, supposing=True)
+            return report.report(world, self)
 
     def answered(self, viewer: int, key: str) -> Reply | None:
         """The reply that this viewer has already had under this key."""

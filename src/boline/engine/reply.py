@@ -1,7 +1,7 @@
 """What comes back from a command, holding only what its viewer may know."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from msgspec import Struct, to_builtins
 
@@ -11,6 +11,14 @@ from boline.plugin.commands import Answer
 from boline.text import listed
 from boline.world.calendar import Calendar, iso_date, long_date, time_of
 from boline.world.events import Event, Fact
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+    # A default, which `typing` has only from 3.13, lets a program write plain `Reply`.
+    R_co = typing_extensions.TypeVar("R_co", covariant=True, default=Any)
+else:
+    R_co = TypeVar("R_co", covariant=True)
 
 
 class RollView(Struct, frozen=True):
@@ -37,9 +45,9 @@ class EventView(Struct, frozen=True):
     struck: bool = False
 
 
-class Reply(Struct, frozen=True):
+class Reply(Struct, Generic[R_co], frozen=True):
     text: str
-    result: Any
+    result: R_co
     """Plain dicts and lists, as in `--json`."""
     rolls: list[RollView] = []
     events: list[EventView] = []

@@ -1,11 +1,12 @@
 """Undo and redo. Both swap stored bodies, so neither rolls a die or runs a rule."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Raw
 
 from boline.engine.campaign import Campaign, JournalCommand
 from boline.engine.registry import REGISTRY
+from boline.engine.results import Travelled
 from boline.errors import Refusal
 from boline.plugin.commands import Answer, about
 from boline.storage.branches import Branches, Mark
@@ -44,7 +45,7 @@ class Undo(JournalCommand, frozen=True):
         clock = f", and the clock to {world.when(began)}" if began != world.now else ""
         return "\n".join([f"This takes back {count(self.steps, 'action')}{clock}:", *lines])
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Travelled]:
         journal = campaign.journal
         _require("undo", self.steps, journal.head)
         # A run of undos is one version: the play as it stood before the first.
@@ -62,7 +63,7 @@ class Redo(JournalCommand, frozen=True):
 
     steps: Steps = 1
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Travelled]:
         journal, branches = campaign.journal, Branches(campaign.file)
         hint = " `boline versions` lists the play that was undone earlier." if branches.marks() else ""
         _require("redo", self.steps, journal.last - journal.head, hint)
@@ -88,7 +89,7 @@ def _require(verb: str, steps: int, most: int, hint: str = "") -> None:
         raise Refusal(f"Boline can {verb} {count(most, 'action')} here, not {steps:,}.")
 
 
-def _report(done: str, commands: list[str]) -> Answer[Any]:
+def _report(done: str, commands: list[str]) -> Answer[Travelled]:
     lines = [f"{done}: {command}" for command in commands[:MOST_NAMED]]
     if len(commands) > MOST_NAMED:
         lines.append(f"...and {len(commands) - MOST_NAMED:,} more.")

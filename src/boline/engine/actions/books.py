@@ -5,8 +5,9 @@ from typing import Annotated
 from boline.common.lookup import find_actor, find_book, find_character, find_characters, find_spells
 from boline.common.reading import require_open, unread_pages
 from boline.engine.actions.hands import place
+from boline.engine.results import NewBook, OfBook
 from boline.errors import Refusal
-from boline.plugin.commands import Action, Note, Result, Who, about
+from boline.plugin.commands import Action, Note, Who, about
 from boline.plugin.fields import set_given
 from boline.plugin.system import registry_of
 from boline.text import count, fold, listed
@@ -45,7 +46,7 @@ class AddBook(Action, frozen=True):
     note: Note = ""
     learnt: Learnt = ()
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> NewBook:
         book = self.create(world)
         return {"title": book.name, "faulty": [page.spell for page in book.pages if page.faulty]}
 
@@ -89,7 +90,7 @@ class SetBook(Action, frozen=True):
     learnt: Learnt = ()
     author: Annotated[str, about("Whose own book it is, to write new spells in.", pick="character")] = ""
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfBook:
         book = find_book(world, self.title)
         set_given(self, book, "language", "lock", "lineage", "otherworldly", "note")
         if self.author:
@@ -124,7 +125,7 @@ class OpenBook(Action, frozen=True):
     title: Title
     to: Annotated[tuple[str, ...], about("The readers. With none, its holder.", pick="character")] = ()
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfBook:
         book = find_book(world, self.title)
         if not book.lock:
             raise Refusal(f"{book.name} has no lock to open; a language is set with `character set --languages`.")
@@ -149,7 +150,7 @@ class ReadBook(Action, frozen=True):
     name: Who
     title: Title
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfBook:
         reader = find_actor(world, self.name)
         book = find_book(world, self.title, reader)
         require_open(world, reader, book)

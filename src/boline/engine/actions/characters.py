@@ -9,6 +9,7 @@ from boline.common.works import works_of
 from boline.dice.notation import parse
 from boline.engine.actions.hands import hand_over
 from boline.engine.actions.sheets import HIGHEST_LEVEL, require_level
+from boline.engine.results import Fate, Health, NewLevel, OfSpell
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Action, Result, SpellName, Who, about
 from boline.plugin.system import registry_of, system_of
@@ -23,6 +24,13 @@ MOST_POINTS = 9999
 Points = Annotated[str | int, about("Hit points: a number, or dice like 1d6+1.", 1, MOST_POINTS, dice=True)]
 
 
+def _living(world: World, name: str) -> Character:
+    character = find_character(world, name)
+    if character.dead:
+        world.forbid(f"{character.name} is dead; `retire {character.name} --back` brings the dead back.")
+    return character
+
+
 class LevelUp(Action, frozen=True):
     """Raise a character one level, with the free spell that it brings."""
 
@@ -33,8 +41,8 @@ class LevelUp(Action, frozen=True):
     spell_level: Annotated[int, about("The new spell's level; the highest possible if not given.", 1, 9)] | None = None
     hp: Annotated[int, about("Hit points gained.", 0, 99)] = 0
 
-    def play(self, world: World) -> Result:
-        character = find_character(world, self.name)
+    def play(self, world: World) -> NewLevel:
+        character = _living(world, self.name)
         if character.level == HIGHEST_LEVEL:
             raise Refusal(f"{character.name} is at level {HIGHEST_LEVEL}, and Boline counts no higher.")
         character.level += 1
@@ -74,7 +82,7 @@ class Retire(Action, frozen=True):
     dead: Annotated[bool, about("The character has died.")] = False
     heir: Annotated[str, about("Who gets the purse, supplies, rooms, books and items.", pick="character")] = ""
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Fate:
         character = find_character(world, self.name)
         if self.back:
             self._come_back(world, character)
@@ -136,7 +144,7 @@ class Forget(Action, frozen=True):
     name: Who
     spell: SpellName
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfSpell:
         character, spell = find_character(world, self.name), find_spell(world, self.spell)
         had_rolled = system_of(world, character).forget(world, character, spell)
         if not (had_rolled or spell.name in character.learnt or spell.name in character.unwritten):
@@ -169,7 +177,7 @@ class Hurt(HitPoints, frozen=True):
     usage = "hurt NAME POINTS"
     example = "hurt Jost 1d6"
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Health:
         character = find_character(world, self.name)
         hurt(world, character, *self.roll(world, character))
         end_sitting(world, character)
@@ -182,8 +190,8 @@ class Heal(HitPoints, frozen=True):
     usage = "heal NAME POINTS"
     example = "heal Jost 3"
 
-    def play(self, world: World) -> Result:
-        character = find_character(world, self.name)
+    def play(self, world: World) -> Health:
+        character = _living(world, self.name)
         points, working = self.roll(world, character)
         before = character.hp
         character.hp = max(before, min(character.max_hp, before + points))

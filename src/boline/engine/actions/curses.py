@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from boline.common.lookup import find_actor, find_character, find_item, find_spell, find_thing
+from boline.engine.results import Met, OfThing
 from boline.errors import Refusal
-from boline.plugin.commands import Action, Result, ThingName, Who, about
+from boline.plugin.commands import Action, ThingName, Who, about
 from boline.text import count
 from boline.world.characters import Character
 from boline.world.inbox import Proposal
@@ -28,7 +29,7 @@ class PlaceCurse(Action, frozen=True):
     level: Annotated[int, about("Its maker's level.", 1, 36)] = 5
     charges: Annotated[int, about("How many victims it can strike.", 1, 99)] = 1
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfThing:
         thing = find_thing(world, self.thing)
         spell = find_spell(world, self.spell or world.base.curse).name
         laid = [aim_curse(world, spell, self.trigger, self.victim, self.level, None) for _ in range(self.charges)]
@@ -46,7 +47,7 @@ class RevealCurse(Action, frozen=True):
 
     thing: ThingName
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfThing:
         thing = _cursed(world, self.thing)
         world.confide("revealed", f"The curses on {thing.name} are now known to all who see it.")
         for curse in thing.curses:
@@ -67,7 +68,7 @@ class LiftCurse(Action, frozen=True):
 
     thing: ThingName
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfThing:
         thing = _cursed(world, self.thing)
         for curse in thing.curses:
             curse.lifted = curse.struck is None
@@ -85,7 +86,7 @@ class SendCurse(Action, frozen=True):
     name: Who
     poppet: Poppet
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfThing:
         sender = find_actor(world, self.name)
         poppet = find_item(world, self.poppet, sender)
         require_holding(world, sender, poppet)
@@ -107,7 +108,7 @@ class StrikeCurse(Action, frozen=True):
 
     poppet: Poppet
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Met:
         poppet = find_item(world, self.poppet)
         if not (curse := _unsent(poppet)):
             raise Refusal(f"{poppet.name} has no curse in it to send.")
@@ -117,7 +118,7 @@ class StrikeCurse(Action, frozen=True):
         world.confide(
             "curse", f"The curse on {poppet.name} strikes {curse.victim}: {curse.spell}, level {curse.level}."
         )
-        return {"struck": True}
+        return {"struck": True, "outcome": "struck"}
 
 
 class Handle(Action, frozen=True):
@@ -129,7 +130,7 @@ class Handle(Action, frozen=True):
     name: Who
     thing: ThingName
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Met:
         return _meet(world, find_thing(world, self.thing), find_character(world, self.name), "handles")
 
 
@@ -142,11 +143,11 @@ class Cross(Action, frozen=True):
     name: Who
     thing: ThingName
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Met:
         return _meet(world, find_thing(world, self.thing), find_character(world, self.name), "crosses")
 
 
-def _meet(world: World, thing: Thing, character: Character, contact: Contact) -> Result:
+def _meet(world: World, thing: Thing, character: Character, contact: Contact) -> Met:
     struck = touch(world, thing, character, contact)
     if not struck:
         world.confide("unharmed", f"No curse on {thing.name} strikes {character.name}.", character)

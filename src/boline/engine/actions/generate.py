@@ -12,8 +12,9 @@ from boline.dice.source import Roll
 from boline.engine.actions.books import AddBook, Owner
 from boline.engine.actions.sheets import AddCharacter
 from boline.engine.registry import MagicName
+from boline.engine.results import NewCaster, NewGrimoire
 from boline.errors import Refusal
-from boline.plugin.commands import Action, Result, about
+from boline.plugin.commands import Action, about
 from boline.plugin.system import system_of
 from boline.text import listed
 from boline.world.books import Book, grant
@@ -77,7 +78,7 @@ class GenerateGrimoire(Action, frozen=True):
     copies: Annotated[int, about("How many copyings lie behind it; 1d4-1 if not given.", 0, 20)] | None = None
     cursed: Annotated[bool, about("Whether it bears a curse; one in five does if not given.")] | None = None
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> NewGrimoire:
         words = _words()
         copies = _total(world, "1d4-1") if self.copies is None else self.copies
         lineage = [f"Set down by {_pick(world, words['authors'])}"]
@@ -125,7 +126,7 @@ class GenerateCaster(Action, frozen=True):
     level: Annotated[int, about("The level; 1d6+1 if not given.", 1, 36)] | None = None
     magic: Annotated[MagicName, about("The way of magic.")] | None = None
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> NewCaster:
         level = self.level or _total(world, "1d6+1")
         caster = AddCharacter(
             name=self.name or _unused_name(world, Character, "given_names", "bynames"),

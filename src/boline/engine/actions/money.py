@@ -5,7 +5,8 @@ from typing import Annotated
 from msgspec import field
 
 from boline.common.lookup import find_character, find_owner
-from boline.plugin.commands import Action, Result, Who, about, money
+from boline.engine.results import Purse
+from boline.plugin.commands import Action, Who, about, money
 from boline.world.money import as_number, hundredths
 from boline.world.purse import earn, pay
 from boline.world.world import World
@@ -24,7 +25,7 @@ class Earn(Action, frozen=True):
     amount: Amount
     reason: Reason = field(default="", name="for")
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Purse:
         character = find_character(world, self.name)
         earn(world, character, hundredths(self.amount), self.reason or "earnings")
         return {"purse": as_number(character.purse)}
@@ -42,7 +43,7 @@ class Pay(Action, frozen=True):
     reason: Reason = field(default="", name="for")
     to: Annotated[str, about("The character who receives it.", pick="character")] = ""
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Purse:
         payer = find_owner(world, self.name)
         payee = find_character(world, self.to) if self.to else None
         before = payer.purse

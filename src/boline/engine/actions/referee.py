@@ -1,14 +1,15 @@
 """The referee's word: rulings, notes, and what the players are shown."""
 
 import re
-from typing import Annotated
+from typing import Annotated, cast
 
 from boline.common.lookup import find_characters, find_thing, players
 from boline.common.reading import glimpse, unread_pages
 from boline.dice.cup import Cup
+from boline.engine.results import Nothing, OfThing, Ruled
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Result, ThingName, about
-from boline.plugin.fields import build
+from boline.plugin.fields import build, spoken
 from boline.plugin.system import registry_of
 from boline.text import fold, listed
 from boline.world.books import Book
@@ -31,7 +32,7 @@ class AnswerRuling(Action, frozen=True):
     text: Annotated[str, about("The ruling, or yes or no. With none, the question is just closed.", prose=True)] = ""
     tell: Annotated[bool, about("Tell the answer, though not the question, to the player concerned.")] = False
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Ruled:
         waiting = {ruling.number: ruling for ruling in world.records.all(Ruling)}
         if not (ruling := waiting.get(self.number)):
             raise Refusal(f"No question {self.number} waits in the inbox; `inbox` lists those that do.")
@@ -45,7 +46,10 @@ class AnswerRuling(Action, frozen=True):
         if concerned and self.text and (self.tell or ruling.asked):
             world.tell(concerned, "note", f"The referee rules for {concerned.name}: {self.text}")
         if ruling.proposal and verdict == ruling.proposal.word:
-            return _carry_out(world, ruling.proposal)
+            return cast("Ruled", {"number": self.number, **_carry_out(world, ruling.proposal)})
+        if ruling.proposal and not ruling.yes_or_no and ruling.proposal.word in fold(self.text):
+            way_out = spoken(build(registry_of(world).command(ruling.proposal.command), ruling.proposal.fields))
+            world.confide("answered", f'Only "{ruling.proposal.word}" alone changes the sheet; so does `{way_out}`.')
         return {"number": self.number}
 
 
@@ -60,7 +64,7 @@ class WriteNote(Action, frozen=True):
     to: Audience = ()
     everyone: Everyone = False
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Nothing:
         if self.everyone:
             world.announce("note", self.text)
         elif not self.to:
@@ -85,7 +89,7 @@ class Reveal(Action, frozen=True):
     hide: Annotated[bool, about("Take it out of their sight again.")] = False
     contents: Annotated[bool, about("Tell them a book's spells, though they cannot read its language.")] = False
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfThing:
         thing = find_thing(world, self.thing)
         audience = players(world) if self.everyone else find_characters(world, self.to)
         if not audience:

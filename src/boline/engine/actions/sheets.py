@@ -9,8 +9,9 @@ from boline.common.lookup import find_character, find_gear, find_spells, require
 from boline.common.spell_lists import knows, roll_spell
 from boline.common.works import own_works
 from boline.engine.registry import REGISTRY, MagicName
+from boline.engine.results import Called
 from boline.errors import Refusal
-from boline.plugin.commands import Action, Note, Result, Who, about, money
+from boline.plugin.commands import Action, Note, Who, about, money
 from boline.plugin.fields import set_given, spoken_options
 from boline.plugin.hooks import MagicSystem
 from boline.plugin.system import system_of
@@ -123,7 +124,7 @@ class AddCharacter(SheetEdit, frozen=True):
     name: Annotated[str, about("The new character's name.")]
     class_name: Annotated[str, about("Like magic-user, cleric or fighter.", pick="class")] = field(name="class")
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Called:
         return {"name": self.create(world).name}
 
     def create(self, world: World) -> Character:
@@ -162,7 +163,7 @@ class SetCharacter(SheetEdit, frozen=True):
     class_name: Annotated[str, about("The class.", pick="class")] = field(default="", name="class")
     highest_level: Annotated[int, about("Levels up to this bring no free spell again.", 1, HIGHEST_LEVEL)] | None = None
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Called:
         character = find_character(world, self.name)
         if not (changed := spoken_options(self)):
             raise Refusal(f"Say what to change, like `{self.example}`.")

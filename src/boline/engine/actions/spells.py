@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from msgspec import field
 
 from boline.common.lookup import find_actor, find_characters, find_spell, require_findable, seen_spell
+from boline.engine.results import OfSpell, Outcome
 from boline.errors import Refusal
-from boline.plugin.commands import Action, Note, Result, SpellName, Who, about
+from boline.plugin.commands import Action, Note, SpellName, Who, about
 from boline.plugin.fields import set_given
 from boline.world.characters import CLERIC, MAGIC_USER
 from boline.world.classes import spell_list
@@ -31,7 +32,7 @@ class SpellEdit(Action, frozen=True, kw_only=True):
     leave: Annotated[tuple[str, ...], about("Characters who have leave to research it.", pick="character")] = ()
     note: Note | None = None
 
-    def apply(self, world: World, spell: Spell) -> Result:
+    def apply(self, world: World, spell: Spell) -> OfSpell:
         set_given(self, spell, "range", "duration", "description", "open", "ritual", "note")
         secrecy = "" if spell.open else ", a secret until met"
         world.confide("spell", f"{spell.name} ({levels_words(spell.levels)}) is set down in the catalogue{secrecy}.")
@@ -52,7 +53,7 @@ class AddSpell(SpellEdit, frozen=True):
     level: Level
     on_list: OnList = field(default="magic-user", name="list")
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfSpell:
         require_findable(self.spell)
         if known := catalogued(world, self.spell):
             raise Refusal(f"There is already a spell called {known.name}; change it with `spell set`.")
@@ -69,7 +70,7 @@ class SetSpell(SpellEdit, frozen=True):
     level: Level | None = None
     on_list: OnList | None = field(default=None, name="list")
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfSpell:
         spell = editable(world, find_spell(world, self.spell))
         if self.level:
             if not self.on_list and len(spell.levels) > 1:
@@ -93,7 +94,7 @@ class ProposeSpell(Action, frozen=True):
     level: Level
     description: Description = ""
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Outcome:
         deviser = find_actor(world, self.name)
         if (seen := seen_spell(world, self.spell)) and seen.open:
             raise Refusal(f"{seen.name} is a rulebook spell, and needs no leave.")

@@ -8,8 +8,9 @@ from boline.common.roll_tables import built_in_name, find_table
 from boline.dice.notation import parse
 from boline.dice.rows import row_for
 from boline.dice.source import Roll
+from boline.engine.results import OfTable, RolledRow
 from boline.errors import Refusal
-from boline.plugin.commands import Action, Result, about
+from boline.plugin.commands import Action, about
 from boline.plugin.system import registry_of
 from boline.text import listed, signed
 from boline.world.world import World
@@ -29,7 +30,7 @@ class RollOnTable(Action, frozen=True):
     table: Annotated[str, about("The table.", pick="table")]
     modifier: Annotated[int, about("Added to the roll.", -1000, 1000)] = 0
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> RolledRow:
         table = find_table(world, self.table)
         total = world.dice.total(Roll("table"), table.die)
         row = row_for(table.rows, total.value + self.modifier)
@@ -56,7 +57,7 @@ class ReplaceTable(Action, frozen=True):
     table: BuiltIn
     replacement: Annotated[str, about("The imported table.", pick="table")] = field(name="with")
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfTable:
         name, replacement = _built_in(world, self.table), find_table(world, self.replacement)
         if not replacement.id:
             raise Refusal(f"{replacement.name} is one of Boline's own; bring yours in with `import table`.")
@@ -74,7 +75,7 @@ class RestoreTable(Action, frozen=True):
 
     table: BuiltIn
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfTable:
         name = _built_in(world, self.table)
         if world.settings.replaced.pop(name, None) is None:
             raise Refusal(f"The {name} table has not been replaced.")

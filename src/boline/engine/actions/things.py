@@ -6,8 +6,9 @@ from boline.common.lookup import find_actor, find_character, find_item, find_spe
 from boline.common.schedule import end_sitting, stir
 from boline.engine.actions.books import Owner, require_new_title
 from boline.engine.actions.hands import hand_over, place
+from boline.engine.results import Given, OfItem, Used
 from boline.errors import Refusal
-from boline.plugin.commands import Action, Note, Result, ThingName, Who, about
+from boline.plugin.commands import Action, Note, ThingName, Who, about
 from boline.plugin.fields import set_given
 from boline.plugin.hooks import Activation
 from boline.plugin.system import registry_of, system_of
@@ -37,7 +38,7 @@ class AddItem(Action, frozen=True):
     unidentified: Annotated[bool, about("Keep its spell and charges from the players.")] = False
     note: Note = ""
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfItem:
         require_new_title(world, self.item)
         if bool(self.spell) != (self.form in (*registry_of(world).item_forms, "potion", "device")):
             raise Refusal("A parchment, charm, potion or device needs a --spell, and no other --form can hold one.")
@@ -65,7 +66,7 @@ class SetItem(Action, frozen=True):
     identify: Annotated[bool, about("Let those who see it know its spell and charges.")] = False
     note: Note | None = None
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> OfItem:
         item = find_item(world, self.item)
         if self.charges is not None or self.level:
             if not item.spell and item.form != "holy-water":
@@ -92,7 +93,7 @@ class Give(Action, frozen=True):
     to: Annotated[str, about("Who gets it. With no one, it is put down or lost.", pick="character")] = ""
     stolen: Annotated[bool, about("It is taken by theft.", referee=True)] = False
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Given:
         giver = None if world.refereeing else find_actor(world, world.character(world.viewer).name)
         thing = find_thing(world, self.thing, giver)
         taker = find_character(world, self.to) if self.to else None
@@ -118,7 +119,7 @@ class Use(Action, frozen=True):
     item: ItemName
     on: Annotated[str, about("A willing ally who wears it or drinks it.", pick="character")] = ""
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Used:
         user = find_actor(world, self.name)
         item = find_item(world, self.item, user)
         ally = find_character(world, self.on) if self.on else user

@@ -16,8 +16,9 @@ from boline.common.roll_tables import RollTable, find_table
 from boline.engine.actions.books import require_new_title
 from boline.engine.actions.hands import parted
 from boline.engine.actions.sheets import require_new_name
+from boline.engine.results import Called
 from boline.errors import Refusal
-from boline.plugin.commands import Action, Result, about
+from boline.plugin.commands import Action, about
 from boline.plugin.fields import fields_of
 from boline.plugin.system import registry_of
 from boline.text import fold, listed
@@ -28,7 +29,7 @@ from boline.world.spells import Spell, catalogued, rulebook, spellings
 from boline.world.things import Thing
 from boline.world.world import World
 
-Called = Annotated[str, about("Its present name.")]
+Present = Annotated[str, about("Its present name.")]
 
 _FINDERS: dict[str, Callable[[World, str], Named]] = {
     "character": find_character,
@@ -39,7 +40,11 @@ _FINDERS: dict[str, Callable[[World, str], Named]] = {
 }
 
 
-class Rename(Action, frozen=True):
+class NewName(Action, frozen=True, kw_only=True):
+    to: Annotated[str, about("Its new name.")]
+
+
+class Rename(NewName, frozen=True):
     """Rename a character, a book, an item, a spell, a table or the campaign. The journal keeps the old name."""
 
     usage = "rename KIND [NAME...]"
@@ -47,10 +52,9 @@ class Rename(Action, frozen=True):
     has_odds = False
 
     kind: Annotated[Literal["character", "book", "item", "spell", "table", "campaign"], about("What it is.")]
-    to: Annotated[str, about("Its new name.")]
-    name: Called = ""
+    name: Present = ""
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Called:
         if self.kind == "campaign":
             world.settings.title = self.to
             world.announce("renamed", f"The campaign is now called {self.to}.")
@@ -86,9 +90,9 @@ class Remove(Action, frozen=True):
     has_odds = False
 
     kind: Annotated[Literal["character", "book", "item", "spell", "table"], about("What it is.")]
-    name: Called
+    name: Present
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Called:
         record = _find_stored(world, self.kind, self.name)
         if isinstance(record, Character | Thing) and not fold(self.name).startswith(fold(record.name)):
             raise Refusal(f'Removing takes the whole name, not "{self.name}". Did you mean {record.name}?')

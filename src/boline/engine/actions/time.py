@@ -7,8 +7,9 @@ from msgspec import field
 from boline.common import schedule
 from boline.common.lookup import find_characters
 from boline.common.rulebook import Common
+from boline.engine.results import Waited
 from boline.errors import Misuse, Refusal
-from boline.plugin.commands import Action, Result, about
+from boline.plugin.commands import Action, about
 from boline.text import fold
 from boline.world import calendar
 from boline.world.world import World
@@ -27,7 +28,7 @@ class Wait(Action, frozen=True):
     until: Annotated[str, about("dawn, next (the next thing that happens) or a date, at dawn.")] = ""
     awake: Awake = field(default=(), name="except")
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Waited:
         if bool(self.span) == bool(self.until):
             raise Misuse("`wait` takes a span, like 3d, or else --until dawn, next or a date.")
         return _pass_time(world, self._end(world), self.awake, "Time passes")
@@ -55,11 +56,11 @@ class Rest(Action, frozen=True):
 
     awake: Awake = field(default=(), name="except")
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Waited:
         return _pass_time(world, world.now + Common.of(world).rest_hours * calendar.HOUR, self.awake, "The party rests")
 
 
-def _pass_time(world: World, end: int | None, names: tuple[str, ...], words: str) -> Result:
+def _pass_time(world: World, end: int | None, names: tuple[str, ...], words: str) -> Waited:
     awake = find_characters(world, names)
     minutes = schedule.wait(world, end, awake)
     for character in awake:

@@ -1,13 +1,14 @@
 """Stopping, restarting and correcting long works."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from boline.common.lookup import find_actor, find_owner, find_spell
 from boline.common.works import Work, works_of
+from boline.engine.results import Outcome
 from boline.errors import Misuse, Refusal
-from boline.plugin.commands import Action, Result, Who, about, money
+from boline.plugin.commands import Action, Who, about, money
 from boline.text import fold, listed
-from boline.world.calendar import LONGEST_WAIT, parse_span
+from boline.world.calendar import DAY, HOUR, LONGEST_WAIT, parse_span, span_words
 from boline.world.money import hundredths
 from boline.world.world import World
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 class OnWork(Action, frozen=True):
     players = True
+    otherwise: ClassVar[str] = ""
+    """What to do instead, where there is no such work."""
 
     name: Who
     scholar: Annotated[bool, about("The scholar's copying, not the character's own work.")] = False
@@ -31,7 +34,7 @@ class OnWork(Action, frozen=True):
         if not works and every and not self.scholar:
             raise Refusal(f"{worker.name}'s only work is a scholar's; add --scholar.")
         if not works:
-            raise Refusal(f"{worker.name} has no such long work; a short act that is broken off takes --interrupted.")
+            raise Refusal(f"{worker.name} has no such long work{self.otherwise}.")
         works = [work for work in works if self.suits(work)] or works
         if len(works) > 1 and not self.spell:
             titles = listed(work.title for work in works)
@@ -55,11 +58,12 @@ class Interrupt(OnWork, frozen=True):
 
     usage = "interrupt NAME"
     example = "interrupt Greta"
+    otherwise = "; a short act that is broken off takes --interrupted"
 
     def suits(self, work: Work) -> bool:
         return work.due is not None and work.downtime
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Outcome:
         work = self.work(world)
         work.interrupt(world)
         return {"outcome": "interrupted" if world.records.get(type(work), work.id) else "failed"}
@@ -79,7 +83,7 @@ class Resume(OnWork, frozen=True):
     def suits(self, work: Work) -> bool:
         return work.due is None
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Outcome:
         if not self.scholar:
             find_actor(world, self.name)
         self.work(world).resume(world, hundredths(self.supplies))
@@ -95,7 +99,7 @@ class Abandon(OnWork, frozen=True):
     usage = "abandon NAME"
     example = "abandon Greta"
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Outcome:
         self.work(world).abandon(world)
         return {"outcome": "abandoned"}
 
@@ -104,10 +108,11 @@ class Abandon(OnWork, frozen=True):
 
 
 class SetWork(OnWork, frozen=True):
-    """Correct a long work, or bring one from paper to where it stands. No die is rolled and no time passes."""
+    """Correct a long work, or bring one from paper to where it stands. No time passes; if it is all done, it ends."""
 
     usage = "work set NAME"
     example = "work set Greta --length 12 --done 5 --supplies 210"
+    otherwise = "; start it with its own command, and then set it"
     players = False
     has_odds = False
 
@@ -115,13 +120,17 @@ class SetWork(OnWork, frozen=True):
     done: Annotated[str, about("How much of it is done, counted in the same way.")] = ""
     supplies: Annotated[float, money("Supplies left. The purse is not touched.")] | None = None
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Outcome:
         if not (self.length or self.done) and self.supplies is None:
             raise Misuse(f"Say what to change, like `{self.example}`.")
         work = self.work(world)
         length, done = (_minutes(span, work) if span else None for span in (self.length, self.done))
         if length == 0:
             raise Refusal(f"The {work.title} must take some time; to end it now, give --length 1 --done 1.")
+        truth = work.truth(world)
+        whole = length or (truth.hours * HOUR if truth.hours else (truth.days or 0) * DAY)
+        if done and done > whole:
+            raise Refusal(f"The {work.title} takes only {span_words(whole)}; give a longer --length with --done.")
         work.amend(world, length, done, None if self.supplies is None else hundredths(self.supplies))
         return {"outcome": "changed" if world.records.get(type(work), work.id) else "ended"}
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from typing import Annotated, Any
+from typing import Annotated, TypedDict
 
 from msgspec import field
 
@@ -10,6 +10,7 @@ from boline.common.calculator import BaseGame, Score, magic_user
 from boline.common.comparison import Means, Supposing
 from boline.engine.compare.survey import MEASURES, Measure, Row, comparisons, survey
 from boline.engine.registry import REGISTRY
+from boline.engine.results import View, plain
 from boline.errors import Misuse
 from boline.plugin.commands import Answer, Calculation, about
 from boline.plugin.figures import bar, columns, decimal_places, percent
@@ -23,6 +24,17 @@ BAR = 12
 SpellLevel = Annotated[
     int, about("The spell to gain or to cast as an extra, if not the caster's highest.", 1, HIGHEST_SPELL_LEVEL)
 ]
+
+
+class Compared(TypedDict):
+    systems: dict[str, str]
+    measures: list[View]
+    rows: list[Row]
+    published: list[Row]
+    """The rows that house rules have changed, as they would be without."""
+    coin: str
+    switches: dict[str, str]
+    assumptions: list[str]
 
 
 class Compare(Calculation, frozen=True, kw_only=True):
@@ -42,7 +54,7 @@ class Compare(Calculation, frozen=True, kw_only=True):
     )
     csv: Annotated[bool, about("Give the figures as CSV.")] = False
 
-    def calculate(self, house: House) -> Answer[Any]:
+    def calculate(self, house: House) -> Answer[Compared]:
         levels = sorted({*self.levels, *range(1, (self.up_to or 0) + 1)}) or USUAL_LEVELS
         casters = [magic_user(self.base, level, self.intelligence) for level in levels]
         changes = REGISTRY.changed(house.changes, dict(map(_setting, self.switches)))
@@ -57,9 +69,9 @@ class Compare(Calculation, frozen=True, kw_only=True):
         if changes and not moved:
             assumptions.append("The house rules change none of these figures.")
         coin = casters[0].base.coin
-        result = {
+        result: Compared = {
             "systems": titles,
-            "measures": MEASURES,
+            "measures": [*map(plain, MEASURES)],
             "rows": rows,
             "published": published_rows,
             "coin": coin,

@@ -9,6 +9,7 @@ from boline.common.lookup import find_own
 from boline.engine.campaign import Campaign, Report
 from boline.engine.long_reply import LongReply, joined
 from boline.engine.reply import RollView
+from boline.engine.results import Entries, Rows
 from boline.engine.views.history import STRUCK, EntryTruth, EntryView, LedgerRow, entries_back, ledger
 from boline.plugin.commands import about
 from boline.storage.progress import counted
@@ -40,7 +41,7 @@ class Log(Report, frozen=True):
     skip: Annotated[int, about("How many of the newest to pass over.", 0, 10_000_000)] = 0
     all: Annotated[bool, about("The whole journal.")] = False
 
-    def report(self, world: World, campaign: Campaign) -> LongReply:
+    def report(self, world: World, campaign: Campaign) -> LongReply[Entries]:
         whose = find_own(world, self.name) if self.name else None
         shape = EntryTruth if world.refereeing else EntryView
         back = entries_back(world, campaign.journal, whose, last=-1 if self.all else self.last, skip=self.skip)
@@ -60,7 +61,7 @@ class Ledger(Report, frozen=True):
     last: Annotated[int, about("How many rows, counting back from the newest.", 1, 10_000_000)] = 50
     all: Annotated[bool, about("The whole ledger.")] = False
 
-    def report(self, world: World, campaign: Campaign) -> LongReply:
+    def report(self, world: World, campaign: Campaign) -> LongReply[Rows]:
         whose = find_own(world, self.name) if self.name else None
         rows = Spool(ledger(world, campaign.journal, whose, last=None if self.all else self.last), LedgerRow)
         width = max(len(str(name)) for name in chain(["Who"], (row.character for row in rows)))

@@ -12,6 +12,7 @@ from boline.engine.campaign import Campaign, Report
 from boline.engine.long_reply import LongReply, joined
 from boline.engine.queries.history import Party, Pooled, Since, Until, reach_of
 from boline.engine.reply import EventView
+from boline.engine.results import Story
 from boline.engine.views.history import HEADINGS, STRUCK, story, whose_knowledge
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import about
@@ -42,7 +43,7 @@ class Recap(Report, frozen=True):
     party: Party = False
     pooled: Pooled = False
 
-    def report(self, world: World, campaign: Campaign) -> LongReply:
+    def report(self, world: World, campaign: Campaign) -> LongReply[Story]:
         if (reach := reach_of(self.party, self.pooled)) and self.name:
             raise Misuse(f"`recap` takes a name or {'--pooled' if self.pooled else '--party'}, and not both.")
         since = world.midnight(self.since) if self.since else world.now - self.days * calendar.DAY

@@ -1,10 +1,11 @@
 """Looking through books, items and the catalogue of spells."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import field
 
 from boline.common.lookup import find_book, find_spell, seen_spells, seen_things
+from boline.engine.results import BookList, ItemList, SpellList, View, plain
 from boline.engine.views import words
 from boline.engine.views.things import book_view, item_view, spell_view
 from boline.plugin.commands import Answer, Query, SpellName, about
@@ -21,9 +22,10 @@ class Books(Query, frozen=True):
     example = "books"
     players = True
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[BookList]:
         books = [book_view(world, book) for book in seen_things(world, Book)]
-        return Answer("\n\n".join("\n".join(words.book_lines(book)) for book in books) or "No books.", {"books": books})
+        text = "\n\n".join("\n".join(words.book_lines(book)) for book in books)
+        return Answer(text or "No books.", {"books": [*map(plain, books)]})
 
 
 class ShowBook(Query, frozen=True):
@@ -35,9 +37,9 @@ class ShowBook(Query, frozen=True):
 
     title: Annotated[str, about("The book.", pick="book")]
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[View]:
         book = book_view(world, find_book(world, self.title))
-        return Answer("\n".join(words.book_lines(book)), book)
+        return Answer("\n".join(words.book_lines(book)), plain(book))
 
 
 class Items(Query, frozen=True):
@@ -47,10 +49,10 @@ class Items(Query, frozen=True):
     example = "items"
     players = True
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[ItemList]:
         items = [item_view(world, item) for item in seen_things(world, Item)]
         lines = [line for item in items for line in words.item_lines(item)]
-        return Answer("\n".join(lines) or "No items.", {"items": items})
+        return Answer("\n".join(lines) or "No items.", {"items": [*map(plain, items)]})
 
 
 class Spells(Query, frozen=True):
@@ -64,7 +66,7 @@ class Spells(Query, frozen=True):
     on_list: Annotated[str, about("Only this list, like magic-user or cleric.")] = field(default="", name="list")
     level: Annotated[int, about("Only this level.", 1, 9)] | None = None
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[SpellList]:
         shelves: dict[tuple[str, int], list[str]] = {}
         found = {}
         for spell in seen_spells(world):
@@ -74,7 +76,7 @@ class Spells(Query, frozen=True):
                     shelves.setdefault((on_list, level), []).append(spell.name)
                     found[spell.name] = spell_view(world, spell)
         lines = [f"{name}, {ordinal(level)}: {'; '.join(shelves[name, level])}" for name, level in sorted(shelves)]
-        return Answer("\n".join(lines) or "No spell matches.", {"spells": list(found.values())})
+        return Answer("\n".join(lines) or "No spell matches.", {"spells": [*map(plain, found.values())]})
 
 
 class ShowSpell(Query, frozen=True):
@@ -86,6 +88,6 @@ class ShowSpell(Query, frozen=True):
 
     spell: SpellName
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[View]:
         spell = spell_view(world, find_spell(world, self.spell))
-        return Answer("\n".join(words.spell_lines(spell)), spell)
+        return Answer("\n".join(words.spell_lines(spell)), plain(spell))

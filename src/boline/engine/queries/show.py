@@ -1,10 +1,9 @@
 """The briefing, a sheet, and the inbox."""
 
-from typing import Annotated, Any
-
-from msgspec import structs
+from typing import Annotated
 
 from boline.common.lookup import find_own, find_spell
+from boline.engine.results import Rulings, View, plain
 from boline.engine.views import words
 from boline.engine.views.briefing import briefing, inbox
 from boline.engine.views.sheet import card, sheet
@@ -23,19 +22,19 @@ class Show(Query, frozen=True):
     name: Annotated[str, about("The character.", pick="character")] = ""
     spell: Annotated[str, about("One of that character's spells.", pick="spell")] = ""
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[View]:
         if not self.name:
             if self.spell:
                 raise Misuse("--spell needs a character's name; `spell show` gives a spell on its own.")
             night = briefing(world)
-            return Answer("\n".join(words.briefing_lines(night)), night)
+            return Answer("\n".join(words.briefing_lines(night)), plain(night))
         character = find_own(world, self.name)
         if self.spell:
             held = card(world, character, find_spell(world, self.spell))
-            result = {**structs.asdict(held.spell), "level": held.level, "known": held.known, **held.facts}
+            result = {**plain(held.spell), "level": held.level, "known": held.known, **held.facts}
             return Answer("\n".join(words.card_lines(held, character.name)), result)
         view = sheet(world, character)
-        return Answer("\n".join(words.sheet_lines(view)), view)
+        return Answer("\n".join(words.sheet_lines(view)), plain(view))
 
 
 class Inbox(Query, frozen=True):
@@ -44,6 +43,7 @@ class Inbox(Query, frozen=True):
     usage = "inbox"
     example = "inbox"
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[Rulings]:
         rulings = inbox(world)
-        return Answer("\n".join(words.inbox_lines(rulings)) or "Nothing awaits a ruling.", {"rulings": rulings})
+        text = "\n".join(words.inbox_lines(rulings))
+        return Answer(text or "Nothing awaits a ruling.", {"rulings": [*map(plain, rulings)]})

@@ -1,8 +1,9 @@
 """Looking at the roll tables."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from boline.common.roll_tables import RollTable, find_table, table_in_force
+from boline.engine.results import TableList, TableRows, plain
 from boline.plugin.commands import Answer, Query, about
 from boline.plugin.figures import columns
 from boline.plugin.system import registry_of
@@ -15,7 +16,7 @@ class Tables(Query, frozen=True):
     usage = "tables"
     example = "tables"
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[TableList]:
         tables = {name: table_in_force(world, name) for name in registry_of(world).tables}
         tables |= {table.name: table for table in world.records.all(RollTable) if table.name not in tables}
         rows = [
@@ -33,7 +34,7 @@ class ShowTable(Query, frozen=True):
 
     table: Annotated[str, about("The table.", pick="table")]
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[TableRows]:
         table = find_table(world, self.table)
         lines = [f"{table.name}, {table.die}", *columns([(row.span, row.text) for row in table.rows], "><")]
-        return Answer("\n".join(lines), {"name": table.name, "die": table.die, "rows": table.rows})
+        return Answer("\n".join(lines), {"name": table.name, "die": table.die, "rows": [*map(plain, table.rows)]})

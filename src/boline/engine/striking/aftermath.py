@@ -41,6 +41,8 @@ class Thread:
         self.changed_by = 0
         """The last later entry to change it."""
         self.overdrawn_by = 0
+        self.spilt = 0
+        """Hit points that later healing would have had no room for, and which a strike must not give again."""
         self._pending: int | None = None
 
     def meet(self, version: Record | None, changer: int) -> None:
@@ -53,6 +55,9 @@ class Thread:
                 self.without = carry(self.latest, version, self.without)
             except Clash:
                 raise Depended(self.changed_by, "builds on it") from None
+            if isinstance(self.without, Character) and isinstance(version, Character):
+                spilt = max(0, self.without.hp - max(self.without.max_hp, version.hp))
+                self.without.hp, self.spilt = self.without.hp - spilt, self.spilt + spilt
             overdrawn = self.without is not None and self.without.is_overdrawn()
             self.overdrawn_by = (self.overdrawn_by or self.changed_by) if overdrawn else 0
         self.latest, self._pending = version, changer
@@ -114,6 +119,15 @@ class Aftermath:
     def passing(self, moment: int) -> int:
         """The later entry that took the clock to this moment."""
         return next((number for number, entry in self._later() if entry.ended >= moment), 0)
+
+    def unbroken_rest(self, character: Character) -> tuple[int, int]:
+        """The character's `woke` and `waited` without the entry, unless something since may have broken the rest."""
+        bodies = self._journal.entry(self._number)[1]
+        body = next((body for kind, id, body in bodies if (kind, id) == (character.kind, character.id)), ABSENT)
+        since = (event for _, entry in self._later() for event in entry.events if not event.fell_due)
+        if body != ABSENT and not any(event.about == character.id and event.kind != "purse" for event in since):
+            character = decode(bytes(body), Character)
+        return character.woke, character.waited
 
     def _numbers_since(self) -> Iterator[int]:
         numbers = range(self._number + 1, self._journal.head + 1)
@@ -178,7 +192,7 @@ def _gains(thread: Thread) -> list[tuple[str, int | None]]:
 
 
 def _names(entry: Entry, name: str, whose: int | None) -> bool:
-    events = [event for event in entry.events if whose in (None, event.about)]
+    events = [event for event in entry.events if whose in (None, event.about) and event.kind != "purse"]
     return bool(events) and _words(name) in _words(" ".join([entry.command, *(event.text for event in events)]))
 
 

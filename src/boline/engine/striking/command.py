@@ -7,14 +7,16 @@ from boline.common.harm import follow_hit_points
 from boline.common.works import Work
 from boline.dice.source import EVERYONE
 from boline.engine.reply import seen_events
+from boline.engine.results import Struck
 from boline.engine.striking.aftermath import Aftermath, Depended, Thread
 from boline.engine.striking.fitting import require_fit, require_room, require_unmissed
 from boline.engine.views.history import own_acts
 from boline.errors import Misuse, Refusal
-from boline.plugin.commands import Action, Result, about
+from boline.plugin.commands import Action, about
 from boline.storage.journal import Entry, Journal
 from boline.storage.shelf import StoredRecords
 from boline.text import count
+from boline.world.calendar import time_of
 from boline.world.characters import Character
 from boline.world.events import Event
 from boline.world.inbox import Proposal
@@ -39,7 +41,7 @@ class StrikeEntry(Action, frozen=True):
 
     number: Number | None = None
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Struck:
         assert isinstance(world.shelf, StoredRecords)
         journal = world.shelf.journal
         if not world.refereeing:
@@ -53,7 +55,7 @@ class StrikeEntry(Action, frozen=True):
         return {"struck": self.number}
 
 
-def _ask(world: World, journal: Journal, back: int) -> Result:
+def _ask(world: World, journal: Journal, back: int) -> Struck:
     """Whether it can be done is left to the referee's yes: what depends on it may be a secret."""
     player = world.character(world.viewer)
     acts = list(islice(own_acts(world, journal), back))
@@ -62,7 +64,8 @@ def _ask(world: World, journal: Journal, back: int) -> Result:
     number, entry = acts[-1]
     deed = _headline(seen_events(entry.events, world.viewer))
     world.tell(player, "deferred", f"{player.name} asks to take back: {deed}")
-    question = f"{player.name} asks to take back entry {number}, of {world.when(entry.began)}: {deed} Yes or no?"
+    when = f"{world.date(entry.began)}, {time_of(entry.began)}"
+    question = f"{player.name} asks to take back entry {number}, of {when}: {deed} Yes or no?"
     world.refer(question, player, Proposal("strike", {"number": number}), _topic(number), asked=True)
     return {"outcome": "awaits-referee"}
 
@@ -81,14 +84,20 @@ def _strike(world: World, journal: Journal, number: int) -> None:
     threads = aftermath.follow()
     _tell(world, number, entry)
     hit_points = {each.id: each.hp for each in _characters(world, threads)}
-    for record in [record for thread in threads if (record := _put_back(world, thread, entry))]:
-        require_fit(world, record, aftermath)
+    records = [record for thread in threads if (record := _put_back(world, thread, entry))]
     for thread in threads:
         _tidy_after(world, thread)
+    for record in records:
+        if world.records.get(type(record), record.id):
+            require_fit(world, record, aftermath)
+    for thread in threads:
         require_unmissed(world, thread)
     for character in _characters(world, threads):
         require_room(world, character, threads, aftermath)
-        follow_hit_points(world, character, hit_points.get(character.id, character.hp))
+        character.woke, character.waited = aftermath.unbroken_rest(character)
+        if (before := hit_points.get(character.id, character.hp)) != character.hp:
+            world.tell(character, "sheet", f"{character.name} is at {character.hp}/{character.max_hp} hp.")
+        follow_hit_points(world, character, before)
         world.withdraw(character, _topic(number))
     world.records.add(Strike(entry=number, by=journal.head + 1))
 
@@ -114,7 +123,7 @@ def _put_back(world: World, thread: Thread, entry: Entry) -> Record | None:
     if record and present:
         record.keep_times(present)
     if isinstance(record, Character) and isinstance(present, Character):
-        record.hp = min(record.hp, max(record.max_hp, present.hp))
+        record.hp = min(record.hp - thread.spilt, max(record.max_hp, present.hp))
     if isinstance(character := record or present, Character):
         # By way of the ledger, so that it still adds up to the purse.
         moved = _coins_moved(entry, id)

@@ -20,7 +20,7 @@ from boline.world.world import World
 
 HEADINGS: dict[Reach, str] = {"party": "What was done in the open", "player": "As the players know it between them"}
 STRUCK = "[struck] "
-_NO_ACT = ("deferred", "struck", "note", "awake", "skipped")
+_NO_ACT = ("deferred", "struck", "note", "awake", "skipped", "joined", "book", "sheet", "hurt", "healed", "shown")
 
 
 class EntryView(Struct, kw_only=True):
@@ -106,11 +106,16 @@ def own_acts(world: World, journal: Journal) -> Iterator[tuple[int, Entry]]:
 
 
 def _is_own_act(world: World, entry: Entry) -> bool:
-    """Whoever typed it, unless that was another player."""
-    own = [each for each in seen_events(entry.events, world.viewer) if each.about == world.viewer and not each.fell_due]
-    if not own or all(event.kind in _NO_ACT or entry.events[0].kind == "struck" for event in own):
+    """Whoever typed it, unless that was another player. It goes by what was told, as the command may be a secret."""
+    if entry.player not in ("", world.character(world.viewer).name):
         return False
-    return entry.player in ("", world.character(world.viewer).name)
+    told = (each for each in entry.events if world.viewer in each.audience and not each.fell_due)
+    return any(_is_done_by(world.viewer, event) for event in told) and entry.events[0].kind != "struck"
+
+
+def _is_done_by(whom: int, event: Event) -> bool:
+    # A gift is about its taker, and is its giver's act.
+    return event.kind not in _NO_ACT and (event.about == whom) != (event.kind == "received")
 
 
 def _is_struck(event: Event, by: int | None) -> bool:

@@ -131,9 +131,12 @@ def book_lines(book: BookView, *, briefly: bool = False) -> list[str]:
         marks += ["" if briefly else f"held by {book.holder or 'no one'}", "otherworldly" if book.otherworldly else ""]
         marks.append(f"{count(book.copies, 'copying')} behind it" if book.copies else "")
         asides.append(f"[referee] {book.note}" if book.note else "")
-    pages = [_page_line(page, book) for page in book.pages]
-    if briefly and (plain := [line for line in pages if line.endswith("): learnt")]):
-        pages = [f"{count(len(plain), 'spell')} learnt", *(line for line in pages if line not in plain)]
+    pages = [
+        f"{page.spell} ({ordinal(page.level)}): {', '.join(_page_marks(page, book))}"
+        for page in book.pages
+        if not briefly or page.standing != "learnt" or _page_marks(page, book)[1:]
+    ]
+    pages[:0] = [f"{count(len(book.pages) - len(pages), 'spell')} learnt"] * (len(pages) < len(book.pages))
     details = filter(None, ["" if briefly else book.lineage, *pages, unread_line(book), *asides])
     return [book.title + (f" ({'; '.join(filter(None, marks))})" if any(marks) else ""), *indented(list(details))]
 
@@ -147,7 +150,7 @@ def unread_line(book: BookView) -> str:
     return f"{count(len(numbers), 'spell')} in {languages}, unread: page{'s' * (len(numbers) > 1)} {which}"
 
 
-def _page_line(page: PageView, book: BookView) -> str:
+def _page_marks(page: PageView, book: BookView) -> list[str]:
     marks = [{"eludes": "studied in vain", "faulty": "known to be faulty"}.get(page.standing, page.standing)]
     if page.language != book.language:
         marks.append(f"in {page.language or 'a common tongue'}")
@@ -155,7 +158,7 @@ def _page_line(page: PageView, book: BookView) -> str:
         marks.append("a scholar's copy, not yet cast from")
     if isinstance(page, PageTruth) and page.faulty and page.standing != "faulty":
         marks.append("[referee] faulty")
-    return f"{page.spell} ({ordinal(page.level)}): {', '.join(marks)}"
+    return marks
 
 
 def item_lines(item: ItemView) -> list[str]:

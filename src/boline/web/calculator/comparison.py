@@ -1,5 +1,6 @@
 """The systems side by side, as a graph for each measure."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from starlette.requests import Request
@@ -39,7 +40,7 @@ def page(request: Request) -> str:
     )
 
 
-def _measured(survey: dict[str, Any], measure: dict[str, str]) -> dict[str, object]:
+def _measured(survey: Mapping[str, Any], measure: dict[str, str]) -> dict[str, object]:
     series: dict[str, dict[int, float]] = {}
     for row in survey["rows"]:
         if (figure := row[measure["key"]]) is not None:

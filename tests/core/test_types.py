@@ -1,0 +1,58 @@
+"""What a type checker says of a program that uses Boline, and whether it is true."""
+
+from pathlib import Path
+from typing import is_typeddict
+
+import pytest
+from mypy import api
+from results import declared
+
+import boline
+from boline.commands import COMMANDS, command_named
+from boline.engine.results import View
+from boline.plugin.fields import fields_of
+
+PROGRAM = """
+import boline
+from boline import verbs
+
+def play(campaign: boline.Campaign) -> boline.Reply:
+    reply = campaign.do(verbs.Prepare("V", "Web", book=True), viewer="V")
+    outcome: str = reply.result["outcome"]
+    reply.result["outcom"]  # wrong
+    purse: float = campaign.do(verbs.Pay("V", 3)).result["purse"]
+    words: str = campaign.do(verbs.Pay("V", 3)).result["purse"]  # wrong
+    campaign.do(verbs.Cast("V", "Web"), viwer="V")  # wrong
+    campaign.do(verbs.Books()).result["book"]  # wrong
+    campaign.do(verbs.Undo()).result["comands"]  # wrong
+    campaign.do(verbs.Log()).result["entries"][0]["lines"]
+    campaign.do(verbs.Log()).result["entry"]  # wrong
+    campaign.stream(verbs.Ledger()).result["row"]  # wrong
+    boline.reckon(verbs.RollDice("d6")).result["totl"]  # wrong
+    verbs.AddCharacter("V", "magic-user", magic="candle")
+    verbs.AddCharacter("V", "magic-user", magic="candel")  # wrong
+    return reply
+"""
+
+
+def test_a_type_checker_finds_each_slip_and_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.setenv("MYPYPATH", str(Path(boline.__file__).parents[1]))
+    monkeypatch.chdir(tmp_path)
+    report = api.run(["--strict", "--follow-imports=silent", "-c", PROGRAM])[0]
+    found = {int(line.split(":")[1]) for line in report.splitlines() if ": error:" in line}
+    assert found == {number for number, line in enumerate(PROGRAM.splitlines(), 1) if "# wrong" in line}, report
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_declares_its_result(name):
+    result = declared(command_named(name))
+    assert is_typeddict(result) or (result == View and name.endswith("show"))
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_what_is_positional_in_a_terminal_is_so_in_python(name):
+    cls = command_named(name)
+    fields = sorted((each for each in fields_of(cls) if each.position is not None), key=lambda each: each.position)
+    others = {each.attribute: "x" for each in fields_of(cls) if each.required and each.position is None}
+    made = cls(*range(len(fields)), **others)
+    assert [getattr(made, each.attribute) for each in fields] == list(range(len(fields)))
