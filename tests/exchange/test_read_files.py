@@ -87,6 +87,7 @@ TOO_MUCH = {
     "rows": (lambda: b"name\n" + b"x\n" * limits.ROWS, "50,000 rows"),
     "cell": (lambda: b"name\n" + b"x" * (limits.CELL_CHARACTERS + 1), "50,000 characters"),
     "columns": (lambda: b"name" + b",x" * limits.COLUMNS + b"\na", "200 columns"),
+    "marks": (lambda: b"name|text\n" + (b"x|" + b"![" * 20_000 + b"\n") * 26, "500,000 marks"),
     "nesting": (lambda: b"[" * 100_000, "nested too deeply"),
 }
 

@@ -1,47 +1,153 @@
 """The words inside HTML and Markdown."""
 
 import re
+from collections.abc import Iterable, Iterator
+from functools import cache
 from html import unescape
+from html.parser import HTMLParser
+from itertools import accumulate, chain, pairwise
+from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
+from boline.errors import Refusal
+from boline.exchange.reading import limits
 from boline.exchange.reading.cells import clean
+from boline.exchange.reading.notes import quoted
 
-BLOCK = re.compile(r"</?(?:p|div|h[1-6]|ul|ol|table|blockquote|section|hr)\b[^<>]*>", re.IGNORECASE)
-LINE_END = re.compile(r"<(?:br|/tr)\b[^<>]*>", re.IGNORECASE)
-ITEM = re.compile(r"<li\b[^<>]*>", re.IGNORECASE)
-CELL_END = re.compile(r"</t[dh]>(?!\s*</tr)", re.IGNORECASE)
-TAG = re.compile(r"</?[a-z][a-z0-9]*(?:\s[^<>]*)?/?>", re.IGNORECASE)
-SECRET = re.compile(r"""<(\w+)\s[^<>]*?\bclass\s*=\s*(?:["'][^"'<>]*?)?\bsecret\b[^<>]*>""", re.IGNORECASE)
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+BLOCKS = {"p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "table", "blockquote", "section", "hr"}
+BREAKS = {"br": "\n", "tr": "\n", "li": "\n- "} | {slash + tag: "\n\n" for tag in BLOCKS for slash in ("", "/")}
+COMMENT = "!--"
+MARKS = "*_`[\\&"
+# Foundry's own notation, for which there is no parser.
 FOUNDRY_LINK = re.compile(r"(?:@\w+\[[^\[\]]*\]|\[\[[^\[\]]*\]\])\{([^{}]*)\}")
 FOUNDRY_ROLL = re.compile(r"\[\[(?:/\w+ )?([^\[\]]*)\]\]")
-MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^()]|\([^()]*\))*\)")
-EMPHASIS = re.compile(r"(?<![\w*\\])(\*{1,3}|_{1,3}|`)(?=\S)([^*_`]+)(?<=\S)\1(?![\w*])")
-ESCAPE = re.compile(r"\\([|*_.\[\]#+-])")
+
+
+class Piece(Struct):
+    """A tag, such as "p" or "/p", or else the words between two."""
+
+    tag: str
+    words: str = ""
+    is_secret: bool = False
+    written: str = ""
+
+
+class _Pieces(HTMLParser):
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.pieces: list[Piece] = []
+        self._starts: list[int] = []
+        self._lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+        try:
+            self.feed(text)
+            # What is never closed stays as words. `close` would try it again from each "<", which can take minutes.
+            self._add(Piece("", unescape(self.rawdata)))
+        except ValueError:
+            raise Refusal(f"The HTML in {quoted(text)} has a character's number that is too long to read.") from None
+        for piece, (start, end) in zip(self.pieces, pairwise([*self._starts, len(text)]), strict=True):
+            piece.written = text[start:end]
+            # Broken markup can swallow the tag that opens a secret.
+            piece.is_secret |= piece.written.count("<") > 1 and "secret" in piece.written.lower()
+
+    def _add(self, piece: Piece) -> None:
+        line, column = self.getpos()
+        self._starts.append(self._lines[line - 1] + column)
+        self.pieces.append(piece)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        classes = " ".join(value or "" for name, value in attrs if name == "class").lower().replace("-", " ").split()
+        # People put other things in angle brackets too: <the caster's name>, <https://example.org>.
+        is_tag = all(map(str.isalnum, tag.replace(":", "-").split("-")))
+        self._add(Piece(tag, "" if is_tag else self.get_starttag_text() or "", "secret" in classes))
+
+    handle_startendtag = handle_starttag
+
+    def handle_endtag(self, tag: str) -> None:
+        self._add(Piece(f"/{tag}"))
+
+    def handle_data(self, data: str) -> None:
+        self._add(Piece("", "" if self.cdata_elem in ("script", "style") else data))
+
+    def handle_comment(self, data: str) -> None:
+        self._add(Piece(COMMENT))
+
+    def parse_marked_section(self, i: int, report: bool = True) -> int:
+        """As a browser takes "<![". Older Pythons fail an assertion on it."""
+        return self.parse_bogus_comment(i)
 
 
 def from_html(text: str) -> str:
     """Paragraphs of plain text, with Foundry's links and inline rolls reduced to their labels."""
-    text = FOUNDRY_ROLL.sub(r"\1", FOUNDRY_LINK.sub(r"\1", text))
-    if BLOCK.search(text):
-        text = " ".join(text.split())
-    text = ITEM.sub("\n- ", LINE_END.sub("\n", BLOCK.sub("\n\n", CELL_END.sub(" | ", text))))
-    return clean(unescape(TAG.sub("", text)))
+    pieces = _Pieces(FOUNDRY_ROLL.sub(r"\1", FOUNDRY_LINK.sub(r"\1", text))).pieces
+    # Without paragraphs it may be plain text, whose own line ends count.
+    flows = any(piece.tag.lstrip("/") in BLOCKS for piece in pieces)
+    words, after_cell = [], False
+    for piece in pieces:
+        words.append(" | " if after_cell and piece.tag in ("td", "th") else BREAKS.get(piece.tag, ""))
+        words.append(" ".join(f"{piece.words} ".splitlines())[:-1] if flows else piece.words)
+        after_cell = piece.tag in ("td", "th") or (after_cell and piece.tag not in ("tr", "/tr", "/table"))
+    return clean("".join(words))
 
 
 def without_secrets(text: str) -> tuple[str, list[str]]:
     """HTML without Foundry's secret sections, and the words in those. One that is never closed runs to the end."""
-    secrets = []
-    while found := SECRET.search(text):
-        depth, end = 0, len(text)
-        for tag in re.finditer(rf"<(/?){found[1]}\b[^<>]*>", text[found.start() :], re.IGNORECASE):
-            depth += -1 if tag[1] else 1
-            if not depth:
-                end = found.start() + tag.end()
-                break
-        secrets.append(from_html(text[found.start() : end]))
-        text = f"{text[: found.start()]} {text[end:]}".strip()
-    return text, secrets
+    if "<" not in text or "secret" not in text.lower():
+        return text, []
+    kept, secrets, pieces = [], [], iter(_Pieces(text).pieces)
+    for piece in pieces:
+        kept.append(" " if piece.is_secret else piece.written)
+        if piece.is_secret and not (piece.tag == COMMENT and piece.written.endswith("-->")):
+            secrets.append(from_html("".join(_element(piece, pieces))))
+    return "".join(kept).strip(), secrets
 
 
-def from_markdown(text: str) -> str:
-    text = EMPHASIS.sub(r"\2", MARKDOWN_LINK.sub(r"\1", text))
-    return ESCAPE.sub(r"\1", LINE_END.sub(" ", text))
+def _element(opening: Piece, following: Iterator[Piece]) -> Iterator[str]:
+    depth = 0
+    for piece in chain([opening], following):
+        yield piece.written
+        depth += (piece.tag == opening.tag) - (piece.tag == f"/{opening.tag}")
+        if not depth:
+            return
+
+
+@cache
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    rules = ["emphasis", "backticks", "link", "image", "escape", "entity"]
+    return MarkdownIt("zero", {"maxNesting": 6}).enable(rules)
+
+
+def hold_marks(lines: Iterable[str]) -> None:
+    """The parser's time goes by the marks that it meets."""
+    limits.hold_to(limits.MARKS, sum(map("".join(lines).count, f"{MARKS}<")), "marks of Markdown")
+
+
+def from_markdown(line: str) -> str:
+    """One line's words. Of its HTML only line breaks and comments go, as a result may well say <name>."""
+    if "<" in line:
+        line = "".join(" " if piece.tag in ("br", COMMENT) else piece.written for piece in _Pieces(line).pieces)
+    # Most lines have no mark, and need not wait for the parser to load.
+    if any(mark in line for mark in MARKS):
+        line = _words(_markdown().parseInline(line)[0].children or [])
+    return clean(line).replace("\n", " ")
+
+
+def _words(tokens: "list[Token]") -> str:
+    """Marks that touch a word from outside are kept: 1d6*10 and 2d4*5 are products, and 10` by 5` is in feet."""
+    words = ["", *(_words(token.children) if token.children else token.content for token in tokens), ""]
+    opened = []
+    for place, token in enumerate(tokens, 1):
+        if token.nesting > 0:
+            opened.append(place)
+        elif token.nesting < 0 or token.type == "code_inline":
+            start = opened.pop() if token.nesting else place
+            if words[start - 1][-1:].isalnum() or words[place + 1][:1].isalnum():
+                words[start] = token.markup + words[start]
+                words[place] += token.markup
+    return "".join(words)

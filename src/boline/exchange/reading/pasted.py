@@ -8,7 +8,7 @@ from boline.errors import Refusal
 from boline.exchange.reading import limits
 from boline.exchange.reading.cells import clean
 from boline.exchange.reading.draft import Draft
-from boline.exchange.reading.markup import from_markdown
+from boline.exchange.reading.markup import from_markdown, hold_marks
 from boline.exchange.reading.notes import Notes, quoted
 from boline.exchange.reading.spans import Line, Span, is_seamless, leading_span
 
@@ -28,6 +28,7 @@ class Text(Struct, frozen=True):
 
 
 def texts_in(lines: list[str]) -> list[Text]:
+    hold_marks(lines)
     texts = []
     for number, line in enumerate(lines, 1):
         if not line.strip() or not (words := clean(line).replace("\n", " ")):

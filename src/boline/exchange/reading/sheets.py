@@ -9,14 +9,13 @@ from msgspec import Struct
 from boline.errors import Refusal
 from boline.exchange.reading import limits
 from boline.exchange.reading.cells import clean
-from boline.exchange.reading.markup import from_markdown
+from boline.exchange.reading.markup import from_markdown, hold_marks
 from boline.exchange.reading.notes import quoted, some
 from boline.exchange.reading.source import Source
 from boline.text import fold
 
 SEPARATORS = "\t,;|"
 EVERY_SHEET = "all"
-RULE = re.compile(r"[-:|+ ]*--[-:|+ ]*")
 # An export puts an apostrophe before these, so that a spreadsheet will not take the text for a formula.
 GUARDED = re.compile(r"^'(?='*[=+\-@])")
 
@@ -117,16 +116,19 @@ def _quotes_close(lines: list[str], separator: str) -> bool:
 
 
 def _split_markdown(lines: list[str]) -> Sheet:
+    hold_marks(line for line in lines if "|" in line)
     rows: list[Row] = []
     cell_count = 0
     for number, line in enumerate(lines, 1):
-        if "|" not in line or len(line) > limits.CELL_CHARACTERS or RULE.fullmatch(line.strip()[:500]):
+        if "|" not in line or len(line) > limits.CELL_CHARACTERS or ("--" in line and not line.strip("-:|+ \t")):
             continue
-        cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
+        from markdown_it.rules_block.table import escapedSplit
+
+        cells = escapedSplit(line.strip().removeprefix("|"))
         cell_count += len(cells)
         limits.hold_to(limits.ROWS, len(rows), "rows")
         limits.hold_to(limits.CELLS, cell_count, "cells")
-        row = Row(number, [clean(from_markdown(cell)) for cell in cells])
+        row = Row(number, [from_markdown(cell) for cell in cells])
         if row.filled:
             rows.append(row)
     return Sheet(rows, separator="|")
