@@ -7,14 +7,11 @@ from msgspec import json
 
 import boline
 from boline import verbs
-from boline.common.roll_tables import built_in_table
 from boline.dice.explore import explore
 from boline.engine.registry import REGISTRY
 from boline.errors import Refusal
 from boline.plugin.house import House
 from boline.plugin.rulebook import rules_in
-from boline.systems.maleficar import SYSTEM
-from boline.systems.maleficar.bones import bones_table
 from boline.systems.maleficar.learning.narration import roll_contest
 from boline.systems.maleficar.learning.opposed import Aids
 from boline.systems.maleficar.learning.study import MaleficarStudy
@@ -232,5 +229,10 @@ def test_figures_that_make_no_sense_are_refused(game, setting, cause):
     assert cause in game.refused(f"set maleficar.{setting}")
 
 
-def test_the_published_bones_are_the_built_in_table():
-    assert bones_table(House(REGISTRY, {}, None).scratch()) == built_in_table(SYSTEM, "bones")
+def test_the_bones_table_is_shown_as_the_house_has_it(game):
+    def spans():
+        return [(row["low"], row["high"]) for row in game.result("table show bones")["rows"]]
+
+    assert spans() == [(3, 7), (8, 10), (11, 13), (14, 18)]
+    game("set maleficar.bones-dice 1d20", "set maleficar.bones.works 16")
+    assert spans() == [(1, 7), (8, 10), (11, 15), (16, 20)]

@@ -5,7 +5,7 @@ from functools import cache
 
 from boline.dice.rows import Row
 from boline.errors import Refusal
-from boline.plugin.system import System, registry_of
+from boline.plugin.system import registry_of
 from boline.text import fold, suggestion
 from boline.world.base import read_rows
 from boline.world.records import Named
@@ -22,9 +22,11 @@ class RollTable(Named, kw_only=True):
     rows: list[Row]
 
 
-def built_in_table(system: System, name: str) -> RollTable:
+def built_in_table(world: World, name: str) -> RollTable:
+    system = registry_of(world).tables[name]
     die, title = system.tables[name]
-    return RollTable(name=title, die=die, rows=_rows(system.folder, name))
+    die, rows = registry_of(world).hooks(system.name).ruled_table(world, name) or (die, _rows(system.folder, name))
+    return RollTable(name=title, die=die, rows=rows)
 
 
 @cache
@@ -35,7 +37,7 @@ def _rows(system_folder: str, name: str) -> list[Row]:
 
 def table_in_force(world: World, name: str) -> RollTable:
     replacement = world.records.get(RollTable, world.settings.replaced.get(name))
-    return replacement or built_in_table(registry_of(world).tables[name], name)
+    return replacement or built_in_table(world, name)
 
 
 def built_in_name(world: World, name: str) -> str | None:

@@ -1,6 +1,7 @@
 """A spell as it stands to one character: its list, its level, and whether it is known."""
 
 from boline.common.rulebook import Common
+from boline.plugin.rulebook import Begun
 from boline.plugin.system import system_of
 from boline.world.characters import CLERIC, MAGIC_USER, Character
 from boline.world.classes import spell_list
@@ -45,12 +46,12 @@ def list_for(world: World, character: Character, spell: Spell) -> str:
     return own if own in spell.levels else min(spell.levels, key=lambda name: (spell.levels[name], name != MAGIC_USER))
 
 
-def level_for(world: World, character: Character, spell: Spell) -> int:
+def level_for(world: World, character: Character, spell: Spell, work: Begun | None = None) -> int:
     own = spell_list(world, character)
     if own in spell.levels:
         return spell.levels[own]
     more = system_of(world, character).levels_off_list(world, character)
-    usual = Common.of(world).other_list if own else 0
+    usual = Common.of(world, work).other_list if own else 0
     return min(spell.levels.values()) + (usual if more is None else more)
 
 

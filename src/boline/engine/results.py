@@ -84,7 +84,7 @@ class Given(OfThing):
     to: str | None
 
 
-class Casting(Outcome, OfSpell):
+class WasCast(Outcome, OfSpell):
     cost: NotRequired[int]
     """Where spells are paid for from a pool."""
 
@@ -106,11 +106,11 @@ class Waited(TypedDict):
     time: str
 
 
-class Total(TypedDict):
+class Rolled(TypedDict):
     total: int
 
 
-class RolledRow(Total):
+class RolledRow(Rolled):
     text: str
 
 

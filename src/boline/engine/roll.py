@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from boline.dice.notation import parse
 from boline.dice.source import EVERYONE, Roll
-from boline.engine.results import Total
+from boline.engine.results import Rolled
 from boline.plugin.commands import Answer, Calculation, about
 from boline.plugin.house import House
 
@@ -21,7 +21,7 @@ class RollDice(Calculation, frozen=True):
 
     dice: Annotated[str, about("Like 3d6+2, d%, 1d20x100 or 4d6kh3.")]
 
-    def calculate(self, house: House) -> Answer[Total]:
+    def calculate(self, house: House) -> Answer[Rolled]:
         dice = house.dice
         total = dice.total(Roll("dice", seen_by=(EVERYONE,)), self.dice)
         faces = "" if total.faces in ((), (total.value,)) else f" {list(total.faces)}"

@@ -17,7 +17,7 @@ from boline.engine.undo import return_to
 from boline.errors import Refusal
 from boline.storage.branches import Branches, Mark
 from boline.storage.checksums import Damaged
-from boline.storage.connection import Glance, NoCampaign, plain_errors
+from boline.storage.connection import NoCampaign, OnDisk, plain_errors
 from boline.storage.copies import Copies, Copy
 from boline.storage.journal import Entry, Journal
 from boline.storage.replacing import replace
@@ -142,7 +142,7 @@ def _described(campaign: Campaign | None, number: int, kept: Mark | Copy) -> Ver
 
 
 def _in_copy(copy: Copy) -> tuple[str, str]:
-    with closing(Glance(copy.path)) as file:
+    with closing(OnDisk(copy.path)) as file:
         journal = Journal(file)
         return _standing(StoredRecords(file), journal.head, journal.entry(journal.head)[0] if journal.head else None)
 

@@ -10,6 +10,7 @@ from boline.world.spells import Spell
 from boline.world.world import World
 
 if TYPE_CHECKING:
+    from boline.dice.rows import Row
     from boline.plugin.commands import Result
     from boline.world.books import Book
     from boline.world.things import Item
@@ -107,6 +108,10 @@ class MagicSystem:
     def gear(self, world: World) -> list[str]:
         """The kinds of gear that this system has a use for."""
         return []
+
+    def ruled_table(self, world: World, name: str) -> "tuple[str, list[Row]] | None":
+        """The die and the rows of one of this system's tables, if they come from house rules and not from a file."""
+        return None
 
     def book_enters(self, world: World, book: "Book") -> None:
         """Any book, whoever holds it, is put into play."""

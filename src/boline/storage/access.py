@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from boline.storage.connection import Part
+from boline.storage.connection import SomeTables
 from boline.storage.copies import folder_beside
 from boline.storage.drafts import touch
 from boline.storage.file import CampaignFile
@@ -11,7 +11,7 @@ from boline.storage.file import CampaignFile
 RETRIES_KEPT = 2_000
 
 
-class Access(Part):
+class Access(SomeTables):
     """A revoked token is also noted beside the file, where no backup that is put in the file's place can undo it."""
 
     def __init__(self, file: CampaignFile) -> None:

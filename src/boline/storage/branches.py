@@ -5,7 +5,7 @@ import time
 from msgspec import Struct
 
 from boline.storage.checksums import Damaged, unsealed
-from boline.storage.connection import Connected, Part
+from boline.storage.connection import Connected, SomeTables
 from boline.storage.journal import Entry, Journal
 from boline.world.records import decode
 
@@ -23,7 +23,7 @@ class Mark(Struct, frozen=True):
     why: str
 
 
-class Branches(Part):
+class Branches(SomeTables):
     def __init__(self, file: Connected) -> None:
         super().__init__(file)
         self._journal = Journal(file)

@@ -39,7 +39,7 @@ class Connected(Protocol):
     db: sqlite3.Connection
 
 
-class Part:
+class SomeTables:
     """Some of a file's tables. The connection is fetched for each use, as a file that changes gets a new one."""
 
     def __init__(self, file: Connected) -> None:
@@ -50,7 +50,7 @@ class Part:
         return self._file.db
 
 
-class Glance:
+class OnDisk:
     """A file just as it lies on the disk, whoever has it locked and whatever working file is beside it."""
 
     def __init__(self, path: str) -> None:

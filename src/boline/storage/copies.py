@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from boline.errors import Refusal
 from boline.storage import format
-from boline.storage.connection import Glance, copy_into, plain_errors
+from boline.storage.connection import OnDisk, copy_into, plain_errors
 from boline.storage.drafts import UNFINISHED, new_file
 
 FOLDER = "boline-copies"
@@ -116,7 +116,7 @@ def _is_held(folder: str, identity: str) -> bool:
     top, name = os.path.split(folder)
     path = os.path.join(os.path.dirname(top), name.removesuffix(COPIES))
     try:
-        with plain_errors(path), closing(Glance(path)) as file:
+        with plain_errors(path), closing(OnDisk(path)) as file:
             return format.identity(file.db) == identity
     except Refusal:
         return os.path.lexists(path)

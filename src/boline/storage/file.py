@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from boline.errors import Refusal
 from boline.storage import checksums, connection, format
-from boline.storage.connection import Glance, NoCampaign, copy_into, plain_errors
+from boline.storage.connection import NoCampaign, OnDisk, copy_into, plain_errors
 from boline.storage.copies import WAY_BACK, Copies
 from boline.storage.drafts import JOURNAL, new_file
 
@@ -108,7 +108,7 @@ class CampaignFile:
     def keep_copy(self, why: str) -> None:
         """The file as it was last saved. Call it with a lock held."""
         # SQLite copies nothing from a connection that is writing.
-        with closing(Glance(self._place)) as saved:
+        with closing(OnDisk(self._place)) as saved:
             self.copies.keep(saved.db, why, format.identity(saved.db))
 
     def faults(self) -> list[str]:

@@ -9,7 +9,7 @@ from msgspec import Raw, Struct, json, structs
 from boline.dice.cup import Thrown
 from boline.dice.source import REFEREE
 from boline.storage.checksums import Damaged, seal, set_state, state, unsealed
-from boline.storage.connection import Part
+from boline.storage.connection import SomeTables
 from boline.storage.excerpts import LONG_ENTRY, excerpts_of
 from boline.storage.progress import counted
 from boline.world.events import Event
@@ -62,7 +62,7 @@ def _excerpt_rows(number: int, entry: Entry) -> Iterator[tuple[int, str, int, by
         yield number, topic, seal(topic, number, body), body
 
 
-class Journal(Part):
+class Journal(SomeTables):
     """The standing line, and after it what is open to redo. Entries are numbered from 1 without gaps."""
 
     @property

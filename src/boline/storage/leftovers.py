@@ -7,7 +7,7 @@ from contextlib import closing
 
 from boline.errors import Refusal
 from boline.storage import checksums, format
-from boline.storage.connection import HALF_SAVED, Connected, Glance, NoCampaign, code_of, connect, plain_errors
+from boline.storage.connection import HALF_SAVED, Connected, NoCampaign, OnDisk, code_of, connect, plain_errors
 from boline.storage.drafts import JOURNAL, scratch_file
 from boline.storage.journal import Journal
 
@@ -18,7 +18,7 @@ def settle(path: str) -> None:
     if not _is_abandoned(path):
         return
     try:
-        with closing(Glance(path)) as file:
+        with closing(OnDisk(path)) as file:
             stale = is_whole(file)
         mends = not stale and _mends(path)
         if _stamp(path + JOURNAL) != left:
@@ -80,7 +80,7 @@ def _mends(path: str) -> bool:
             _play(trial)
         except (checksums.Damaged, NoCampaign):
             return False
-        with closing(Glance(trial)) as file:
+        with closing(OnDisk(trial)) as file:
             return is_whole(file)
 
 

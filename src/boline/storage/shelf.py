@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from boline.storage.checksums import seal, set_state, state, unsealed
-from boline.storage.connection import Part
+from boline.storage.connection import SomeTables
 from boline.storage.journal import Journal
 from boline.world.records import Change, Stored
 
 _RETALLY = "UPDATE state SET tally = tally + ? - ifnull((SELECT seal FROM records WHERE kind = ? AND id = ?), 0)"
 
 
-class StoredRecords(Part):
+class StoredRecords(SomeTables):
     @property
     def journal(self) -> Journal:
         """How they came to be so."""

@@ -1,4 +1,4 @@
-"""Casting, by whichever way the caster follows."""
+"""WasCast, by whichever way the caster follows."""
 
 from typing import Annotated, cast
 
@@ -6,7 +6,7 @@ from msgspec import field
 
 from boline.common.lookup import find_actor, find_book, find_spell
 from boline.common.schedule import end_sitting, stir
-from boline.engine.results import Casting, OfSpell
+from boline.engine.results import OfSpell, WasCast
 from boline.plugin.commands import Action, SpellName, Who, about
 from boline.plugin.system import system_of
 from boline.world.world import World
@@ -24,18 +24,18 @@ class Cast(Action, frozen=True):
     source: Annotated[str, about("The book that a Maleficar reads from.", pick="book")] = field(default="", name="from")
     disrupted: Annotated[bool, about("The caster is hit or thwarted: the spell is spent, and does nothing.")] = False
 
-    def play(self, world: World) -> Casting:
+    def play(self, world: World) -> WasCast:
         caster = find_actor(world, self.name)
         source = find_book(world, self.source, caster) if self.source else None
         spell = find_spell(world, self.spell)
         stir(world, caster)
         end_sitting(world, caster)
         if not self.disrupted:
-            return cast("Casting", system_of(world, caster).cast(world, caster, spell, source))
+            return cast("WasCast", system_of(world, caster).cast(world, caster, spell, source))
         text = f"{caster.name}'s casting of {spell.name} is disrupted."
         world.tell(caster, "disrupted", text, openly=True, spell=spell.name)
         spent = system_of(world, caster).waste(world, caster, spell, source)
-        return cast("Casting", {"outcome": "disrupted", "spell": spell.name, **spent})
+        return cast("WasCast", {"outcome": "disrupted", "spell": spell.name, **spent})
 
 
 class Drop(Action, frozen=True):

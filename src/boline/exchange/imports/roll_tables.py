@@ -8,7 +8,6 @@ from boline.errors import Refusal
 from boline.exchange.imports.report import Report, require_name
 from boline.exchange.reading.tables import ReadTable
 from boline.plugin.commands import Result
-from boline.plugin.system import registry_of
 from boline.text import count
 from boline.world.world import World
 
@@ -16,7 +15,7 @@ from boline.world.world import World
 def usual_die(world: World, name: str | None) -> str:
     """The die of the built-in table that `name` means, if it means one."""
     proper = built_in_name(world, name or "")
-    return built_in_table(registry_of(world).tables[proper], proper).die if proper else ""
+    return built_in_table(world, proper).die if proper else ""
 
 
 def keep_table(

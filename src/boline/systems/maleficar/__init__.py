@@ -23,7 +23,7 @@ SYSTEM = System(
     ),
     routine=("cataclysm",),
     tables={
-        "bones": ("3d6", "Cast the Bones (Boline's own stand-in)"),
+        "bones": ("", "Cast the Bones (Boline's own stand-in)"),
         "components": ("d20", "Components"),
         "rituals": ("d20", "Rituals"),
         "side-effect": ("d20", "Abyssal Side-Effect (Boline's own stand-in)"),

@@ -3,12 +3,10 @@
 from itertools import pairwise
 from typing import Annotated, Literal, TypedDict
 
-from msgspec import structs
-
 from boline.common.harm import hurt
 from boline.common.lookup import find_actor
 from boline.common.requirements import require_way
-from boline.common.roll_tables import RollTable, table_in_force
+from boline.common.roll_tables import table_in_force
 from boline.dice.notation import parse
 from boline.dice.rows import Row, row_for
 from boline.errors import Refusal
@@ -29,17 +27,14 @@ _QUESTIONS = {
 }
 
 
-def bones_table(world: World) -> RollTable:
-    """The referee's own, or else the stand-in as the house rules have it."""
-    table, rules = table_in_force(world, "bones"), MaleficarRules.of(world)
+def bones_rows(rules: MaleficarRules) -> tuple[str, list[Row]]:
     dice, floors = parse(rules.bones_dice), sorted(rules.bones.floors.values())
     edges = [min(dice.least, floors[0] - 1), *floors, max(dice.most, floors[-1]) + 1]
-    rows = [Row(low, above - 1, rules.bones.read(low)) for low, above in pairwise(edges) if low < above]
-    return table if table.id else structs.replace(table, die=dice.text, rows=rows)
+    return dice.text, [Row(low, above - 1, rules.bones.read(low)) for low, above in pairwise(edges) if low < above]
 
 
 def cast_the_bones(world: World, caster: Character, cause: str, penalty: int = 0) -> str:
-    table = bones_table(world)
+    table = table_in_force(world, "bones")
     total = world.dice.total(caster.roll("bones"), table.die)
     result = row_for(table.rows, total.value - penalty).text
     working = f"{total}, less {penalty} = {total.value - penalty}" if penalty else str(total)

@@ -5,10 +5,11 @@ from msgspec import structs
 from boline.common.reading import open_at, readable_copy, require_reading
 from boline.common.requirements import require_voice
 from boline.common.spell_lists import is_prayer, known_spells, knows, level_for
+from boline.dice.rows import Row
 from boline.plugin.commands import Result
 from boline.plugin.hooks import Magic, MagicSystem, Pool, Ready
 from boline.systems.maleficar.bands import FAILED, FROM_MEMORY
-from boline.systems.maleficar.bones import cast_the_bones
+from boline.systems.maleficar.bones import bones_rows, cast_the_bones
 from boline.systems.maleficar.rulebook import MaleficarRules
 from boline.systems.maleficar.state import Grasp, MaleficarState, maleficar_state
 from boline.systems.maleficar.zones import Zone
@@ -32,6 +33,9 @@ class MaleficarCasting(MagicSystem):
     name = learns_by = "maleficar"
     how_to_ready = "is a Maleficar, who prepares nothing and needs only `cast`"
     how_to_learn = "is a Maleficar, who gains spells with `learn` and follows none of the Libellus's crafts"
+
+    def ruled_table(self, world: World, name: str) -> tuple[str, list[Row]] | None:
+        return bones_rows(MaleficarRules.of(world)) if name == "bones" else None
 
     def admit(self, world: World, character: Character) -> None:
         if not spell_list(world, character):

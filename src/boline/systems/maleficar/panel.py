@@ -1,7 +1,7 @@
 """This system's panel on the referee's printed screen."""
 
+from boline.common.roll_tables import table_in_force
 from boline.plugin.panels import Block
-from boline.systems.maleficar.bones import bones_table
 from boline.systems.maleficar.learning.opposed import contest_words
 from boline.systems.maleficar.rulebook import MaleficarRules
 from boline.text import count
@@ -34,7 +34,7 @@ def panel(world: World) -> list[Block]:
 
 
 def _bones(world: World, rules: MaleficarRules) -> Block:
-    table = bones_table(world)
+    table = table_in_force(world, "bones")
     pool = f"Cataclysm is {rules.cataclysm} a level each day. A spell costs {rules.cost} per SL, plus any drain."
     title = f"Cast the Bones: {table.die}"
     if len(table.rows) > MOST_BONES_ROWS or any(len(row.text) > MOST_BONES_LETTERS for row in table.rows):

@@ -24,7 +24,7 @@ from boline.world.world import World
 _RANKING: Final = ("unbeaten", "available", "affordable")
 
 
-class StudyPlan(TypedDict):
+class PlanOdds(TypedDict):
     weeks: int
     spend: Spend
     deciphered: bool
@@ -40,7 +40,7 @@ class StudyPlan(TypedDict):
 
 
 class StudyAdvice(TypedDict):
-    plans: list[StudyPlan]
+    plans: list[PlanOdds]
     notes: list[str]
     coin: str
 
@@ -64,11 +64,11 @@ class AdviseLearn(Query, frozen=True):
         copy, inducted, paid = now.deciphered, now.inducted or self.inducted, study.price(world)
         every = product(range(rules.fewest_weeks, rules.most_weeks + 1), SPENDS, (False, True), (False, True))
         odds = {aids: band_odds(rules, learner.level, level, aids) for aids in (Aids(*each) for each in every)}
-        plans: dict[Aids, StudyPlan] = {}
+        plans: dict[Aids, PlanOdds] = {}
         for aids, bands in odds.items():
             price = aids.price(rules, level) * COIN - paid
             ahead = price >= 0 and study.began + aids.weeks * WEEK > world.now
-            plans[aids] = StudyPlan(
+            plans[aids] = PlanOdds(
                 weeks=aids.weeks,
                 spend=aids.spend,
                 deciphered=aids.deciphered,
@@ -101,7 +101,7 @@ class AdviseLearn(Query, frozen=True):
         notes = [] if MaleficarRules.of(world).parallel_study else suppose_over(world, studies)
         return Learn(self.name, self.spell).planned(world), notes
 
-    def _table(self, plans: list[tuple[StudyPlan, Weights[str]]], coin: str) -> list[str]:
+    def _table(self, plans: list[tuple[PlanOdds, Weights[str]]], coin: str) -> list[str]:
         rows = [["weeks", "spend", coin, "clean", "", "from memory", "Demands", "lost", ""]]
         for plan, bands in (each for each in plans if self.all or each[0]["unbeaten"]):
             clean, *shares = (_chance(bands, kind) for kind in (CLEAN, FROM_MEMORY, DEMANDING, FAILED))
@@ -117,7 +117,7 @@ def _chance(bands: Weights[str], among: tuple[str, ...]) -> Fraction:
     return bands.chance(lambda band: band in among)
 
 
-def _merits(plan: StudyPlan, bands: Weights[str]) -> list[float]:
+def _merits(plan: PlanOdds, bands: Weights[str]) -> list[float]:
     """More is better in each: time saved, money saved, and the weight of each band or a better one."""
     return [-plan["weeks"], -plan["cost"], *accumulate(bands.weights.get(band, 0) for band in MEANINGS)]
 

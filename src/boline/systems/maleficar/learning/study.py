@@ -40,7 +40,7 @@ class MaleficarStudy(Work, kw_only=True):
         return MaleficarRules.under(switches if self.rules is None else self.rules)
 
     def level(self, world: World) -> int:
-        return level_for(world, world.character(self.owner), spell_called(world, self.spell))
+        return level_for(world, world.character(self.owner), spell_called(world, self.spell), self)
 
     def price(self, world: World) -> int:
         return self.aids.price(self.rulebook(world), self.level(world)) * COIN
