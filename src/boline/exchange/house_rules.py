@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypedDict
 
 from boline.engine.actions.house_rules import change_rules
 from boline.errors import Refusal
-from boline.exchange.exports.download import download
+from boline.exchange.exports.download import Download, download
 from boline.plugin.commands import Action, Answer, Query, about
 from boline.plugin.system import registry_of
 from boline.text import count, listed, printable
@@ -23,7 +23,7 @@ class ExportRules(Query, frozen=True):
     example = "export rules"
     players = True
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[Download]:
         from msgspec import toml
 
         changes, tables = world.settings.switches, dict[str, Any]()
@@ -49,7 +49,7 @@ class ImportRules(Action, frozen=True):
     """Take up house rules from a TOML file: all of them, or none."""
 
     usage = "import rules FILE"
-    example = "import rules harsh-candles.toml"
+    example = "import rules harsh-rules.toml"
     has_odds = False
 
     file: Annotated[bytes, about("The file, or - for standard input.", largest=LARGEST)]

@@ -17,8 +17,10 @@ from boline.text import fold, printable, printable_lines
 from boline.world.base import HIGHEST_SPELL_LEVEL, SAVES, ClassTable, built_in_classes
 from boline.world.books import Book
 from boline.world.characters import Character
+from boline.world.inbox import Ruling
 from boline.world.records import Key, Named, Record
 from boline.world.spells import Spell, rulebook
+from boline.world.strikes import Strike
 from boline.world.things import Item, Thing
 from boline.world.world import Clock, Settings
 
@@ -30,8 +32,6 @@ HIGHEST_LEVEL = 99
 
 _ONE_LINE = ("name", "title")
 _NEEDS_A_CLOSER_LOOK = re.compile(r'\\[^"\\]|\d{16}')
-_OWNERLESS = ("settings", "clock", "sky", "character", "class", "spell", "table", "ruling", "book", "item", "strike")
-_SINGLE = ("settings", "clock", "sky")
 _OF_EVERY_PURSE_EVENT: dict[str, Any] = {"character": str, "amount": int | float, "balance": int | float, "reason": str}
 
 
@@ -115,11 +115,11 @@ class State:
 
     def vet(self, record: Record) -> None:
         """Ids of what may since have gone, like a curse's maker or a page once read, are left alone."""
-        if record.kind in _SINGLE:
+        if single := isinstance(record, Settings | Clock) or getattr(record, "single", False):
             require(record.id == 0, "there can be only one, with the id 0")
         else:
             self._vet_id(record.id)
-        if record.owner is not None or record.kind not in _OWNERLESS:
+        if record.owner is not None or not (single or isinstance(record, Named | Ruling | Strike)):
             require((Character.kind, record.owner) in self.records, f"its owner, {record.owner}, is not a character")
         if isinstance(record, Named):
             require(record.name.strip(), "it has no name")

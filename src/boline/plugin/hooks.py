@@ -145,7 +145,10 @@ class MagicSystem:
         return []
 
     def spell_facts(self, world: World, character: Character, spell: Spell) -> "tuple[Result, list[str]]":
-        """What this way adds to a spell's card, as figures and as lines. The player sees both."""
+        """What this way adds to a spell's card, as figures and as lines. The player sees both.
+
+        Paper shows the lines, unless the figures have "terms": pairs of a label and its text.
+        """
         return {}, []
 
     def briefing(self, world: World) -> list[str]:

@@ -1,6 +1,6 @@
 """A character's sheet, for that character's player or the referee."""
 
-from msgspec import Struct, field, structs
+from msgspec import Struct, convert, field, structs
 
 from boline.common.lookup import require_own
 from boline.common.spell_lists import known_spells, knows, level_for
@@ -69,6 +69,8 @@ class Card(Struct, kw_only=True):
     known: bool
     facts: Result
     lines: list[str]
+    terms: list[tuple[str, str]]
+    """The same for paper, each as a label and its text."""
 
 
 def role_of(character: Character) -> str:
@@ -141,4 +143,6 @@ def card(world: World, character: Character, spell: Spell) -> Card:
     require_own(world, character)
     facts, lines = system_of(world, character).spell_facts(world, character, spell)
     level, known = level_for(world, character, spell), knows(world, character, spell)
-    return Card(spell=spell_view(world, spell), level=level, known=known, facts=facts, lines=lines)
+    facts = dict(facts)
+    terms = convert(facts.pop("terms", [("", line) for line in lines]), list[tuple[str, str]])
+    return Card(spell=spell_view(world, spell), level=level, known=known, facts=facts, lines=lines, terms=terms)

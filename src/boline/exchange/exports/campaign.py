@@ -5,7 +5,7 @@ from typing import Annotated
 from boline.engine.campaign import Campaign, Report
 from boline.engine.long_reply import LongReply
 from boline.exchange.archive import archive_pieces
-from boline.exchange.exports.download import long_download
+from boline.exchange.exports.download import Download, long_download
 from boline.plugin.commands import about
 from boline.world.world import World
 
@@ -18,5 +18,5 @@ class ExportCampaign(Report, frozen=True):
 
     journal: Annotated[bool, about("With its past: the log, the ledger, undo and redo.")] = True
 
-    def report(self, world: World, campaign: Campaign) -> LongReply:
+    def report(self, world: World, campaign: Campaign) -> LongReply[Download]:
         return long_download(archive_pieces(campaign, journal=self.journal), world.settings.title, "json", secrets=True)

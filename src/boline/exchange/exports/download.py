@@ -1,7 +1,7 @@
 """A file as a command's answer, and whom it is for."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TypedDict
 
 from boline.engine.long_reply import LongReply
 from boline.engine.views.history import whose_knowledge
@@ -21,11 +21,19 @@ MEDIA_TYPES = {
 }
 
 
-def download(text: str, title: str, extension: str, *, secrets: bool) -> Answer[Any]:
+class Download(TypedDict):
+    """The file itself is the reply's text."""
+
+    filename: str
+    media_type: str
+    secrets: bool
+
+
+def download(text: str, title: str, extension: str, *, secrets: bool) -> Answer[Download]:
     return long_download([text], title, extension, secrets=secrets).whole()
 
 
-def long_download(text: Iterable[str], title: str, extension: str, *, secrets: bool) -> LongReply:
+def long_download(text: Iterable[str], title: str, extension: str, *, secrets: bool) -> LongReply[Download]:
     """The name is plain ASCII, so that it is safe in any header and on any disk."""
     stem = slug(title.replace("'s ", " ")).encode("ascii", "ignore").decode().strip("-") or "boline"
     filename = f"{stem}{'-secrets' if secrets else ''}.{extension}"

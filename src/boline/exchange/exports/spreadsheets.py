@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import Annotated, Any
+from typing import Annotated
 
 from boline.common.lookup import find_own, seen_spells
 from boline.common.roll_tables import find_table
@@ -13,7 +13,7 @@ from boline.engine.long_reply import LongReply
 from boline.engine.views.briefing import today
 from boline.engine.views.history import STRUCK, ledger
 from boline.engine.views.things import SpellTruth, SpellView, spell_view
-from boline.exchange.exports.download import SECRETS, long_download
+from boline.exchange.exports.download import SECRETS, Download, long_download
 from boline.plugin.commands import Answer, Query, about
 from boline.storage.spool import Spool
 from boline.world.base import HIGHEST_SPELL_LEVEL, SAVES
@@ -39,7 +39,9 @@ class _Echo:
         return line
 
 
-def spreadsheet(title: str, headings: list[str], rows: Iterable[Sequence[Fact]], *, secrets: bool) -> LongReply:
+def spreadsheet(
+    title: str, headings: list[str], rows: Iterable[Sequence[Fact]], *, secrets: bool
+) -> LongReply[Download]:
     """The notice of secrets is a last heading, as a line above the header would trip other programs."""
     headings = [*headings, SECRETS] if secrets else headings
     header = csv.writer(_Echo(), lineterminator="\n").writerow(map(guarded, headings))
@@ -60,7 +62,7 @@ class ExportLedger(Report, frozen=True):
 
     name: Annotated[str, about("Only this character's.", pick="character")] = ""
 
-    def report(self, world: World, campaign: Campaign) -> LongReply:
+    def report(self, world: World, campaign: Campaign) -> LongReply[Download]:
         whose, now = find_own(world, self.name) if self.name else None, today(world)
         rows = (
             (row.date, row.time, row.character, row.amount, row.balance, now.coin, f"{STRUCK * row.struck}{row.reason}")
@@ -77,7 +79,7 @@ class ExportSpells(Query, frozen=True):
     example = "export spells"
     players = True
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[Download]:
         rows = (_spell_row(spell_view(world, spell)) for spell in seen_spells(world))
         headings = ["Name", "List", "Level", "Reverse of", "Range", "Duration", "Description"]
         headings += ["Referee's note"] if world.refereeing else []
@@ -99,7 +101,7 @@ class ExportBase(Query, frozen=True):
     usage = "export base"
     example = "export base"
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[Download]:
         rows: list[list[Fact]] = []
         for name in class_names(world):
             table = class_table(world, name)
@@ -118,7 +120,7 @@ class ExportTable(Query, frozen=True):
 
     table: Annotated[str, about("The table.", pick="table")]
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[Download]:
         table = find_table(world, self.table)
         # A spreadsheet turns 1-5 into a date, and leaves "1 to 5" alone.
         rows = ((row.low if row.low == row.high else row.span, row.text) for row in table.rows)

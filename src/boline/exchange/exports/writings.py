@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import field
 
@@ -17,7 +17,7 @@ from boline.engine.views.history import HEADINGS, story
 from boline.engine.views.sheet import Sheet, sheet
 from boline.engine.views.words import known_lines, sheet_lines
 from boline.errors import Refusal
-from boline.exchange.exports.download import download, long_download, require_referee, whose_copy
+from boline.exchange.exports.download import Download, download, long_download, require_referee, whose_copy
 from boline.exchange.exports.markdown import bullet, document, escaped, outline, table
 from boline.plugin.commands import Answer, about
 from boline.storage.journal import FOR_EVER
@@ -40,7 +40,7 @@ class ExportChronicle(Report, frozen=True):
     party: Party = False
     pooled: Pooled = False
 
-    def report(self, world: World, campaign: Campaign) -> LongReply:
+    def report(self, world: World, campaign: Campaign) -> LongReply[Download]:
         since = world.midnight(self.since) if self.since else 0
         until = world.midnight(self.until) + calendar.DAY if self.until else FOR_EVER
         if until <= since:
@@ -79,7 +79,7 @@ class ExportSheet(JournalCommand, frozen=True):
     party: Annotated[bool, about("Only figures and rulebook spells, which are safe to post.", referee=True)] = False
     pooled: Pooled = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Download]:
         reach = reach_of(self.party, self.pooled)
         require_referee(world, "--pooled" if self.pooled else "--party", bool(reach))
         sheets = []

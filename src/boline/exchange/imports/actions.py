@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import field
 
 from boline.engine.registry import MagicName
-from boline.exchange.imports.report import Report
+from boline.exchange.imports.report import Imported, Report
 from boline.exchange.reading.limits import FILE_BYTES
-from boline.plugin.commands import Action, Result, about
+from boline.plugin.commands import Action, about
 from boline.world.world import World
 
 if TYPE_CHECKING:
@@ -18,6 +18,31 @@ Columns = Annotated[tuple[str, ...], about("What a column holds, as FIELD=HEADIN
 Role = Annotated[
     Literal["player", "npc", "hidden"], about("Whose they are, whatever the file says. Otherwise a monster is hidden.")
 ]
+
+
+class SpellsImported(Imported):
+    read: int
+    reverses: int
+
+
+class TableImported(Imported):
+    name: str
+    die: str
+    rows: int
+
+
+class CharacterImported(Imported):
+    name: str
+
+
+class PartyImported(Imported):
+    read: int
+    names: list[str]
+
+
+class ClassesImported(Imported):
+    read: int
+    classes: list[str]
 
 
 class Import(Action, frozen=True, kw_only=True):
@@ -32,17 +57,11 @@ class Import(Action, frozen=True, kw_only=True):
     def previews(self) -> bool:
         return self.preview
 
-    def play(self, world: World) -> Result:
+    def opened(self) -> "tuple[Source, Report]":
         from boline.exchange.reading.source import Source
 
         source = Source(self.file, self.filename, sheet=self.sheet, encoding=self.encoding)
-        report = Report(source.notes)
-        result = self.bring_in(world, source, report)
-        world.confide("import", report.words(preview=self.preview))
-        return {**result, **report.result(preview=self.preview)}
-
-    def bring_in(self, world: World, source: "Source", report: Report) -> Result:
-        raise NotImplementedError
+        return source, Report(source.notes)
 
 
 class ImportSpells(Import, frozen=True, kw_only=True):
@@ -56,12 +75,14 @@ class ImportSpells(Import, frozen=True, kw_only=True):
     level: Annotated[int, about("The level for spells that have none in the file or the rulebook.", 1, 9)] | None = None
     open: Annotated[bool, about("Treat them as rulebook spells. Otherwise a new one is a secret until met.")] = False
 
-    def bring_in(self, world: World, source: "Source", report: Report) -> Result:
+    def play(self, world: World) -> SpellsImported:
         from boline.exchange.imports.spells import SpellImport
         from boline.exchange.reading.spells import read_spells
 
+        source, report = self.opened()
         spells = read_spells(source, self.column)
-        return SpellImport(world, report, self.on_list, self.level).bring_in(spells, opened=self.open)
+        read, reverses = SpellImport(world, report, self.on_list, self.level).bring_in(spells, opened=self.open)
+        return {"read": read, "reverses": reverses, **report.tell(world, preview=self.preview)}
 
 
 class ImportTable(Import, frozen=True, kw_only=True):
@@ -78,13 +99,15 @@ class ImportTable(Import, frozen=True, kw_only=True):
         None
     )
 
-    def bring_in(self, world: World, source: "Source", report: Report) -> Result:
+    def play(self, world: World) -> TableImported:
         from boline.exchange.imports.roll_tables import keep_table, usual_die
         from boline.exchange.reading.tables import read_table
 
+        source, report = self.opened()
         usual = usual_die(world, self.replace or self.name)
         table = read_table(source, die=self.die, column=self.column, lines=self.lines, usual_die=usual)
-        return keep_table(world, report, table, self.name, self.filename, self.replace)
+        name = keep_table(world, report, table, self.name, self.filename, self.replace)
+        return {"name": name, "die": table.die, "rows": len(table.rows), **report.tell(world, preview=self.preview)}
 
 
 class CharacterImport(Import, frozen=True, kw_only=True):
@@ -104,12 +127,14 @@ class ImportCharacter(CharacterImport, frozen=True, kw_only=True):
         default=None, name="class"
     )
 
-    def bring_in(self, world: World, source: "Source", report: Report) -> Result:
+    def play(self, world: World) -> CharacterImported:
         from boline.exchange.imports.characters import keep_characters, the_one
         from boline.exchange.reading.characters import read_characters
 
+        source, report = self.opened()
         character = the_one(world, read_characters(source, self.column), self.name, self.class_name)
-        return {"name": keep_characters(world, report, [character], self.magic, self.role)[0]}
+        [name] = keep_characters(world, report, [character], self.magic, self.role)
+        return {"name": name, **report.tell(world, preview=self.preview)}
 
 
 class ImportParty(CharacterImport, frozen=True, kw_only=True):
@@ -118,12 +143,13 @@ class ImportParty(CharacterImport, frozen=True, kw_only=True):
     usage = "import party FILE"
     example = "import party company.xlsx --preview"
 
-    def bring_in(self, world: World, source: "Source", report: Report) -> Result:
+    def play(self, world: World) -> PartyImported:
         from boline.exchange.imports.characters import keep_characters
         from boline.exchange.reading.characters import read_characters
 
+        source, report = self.opened()
         names = keep_characters(world, report, read_characters(source, self.column), self.magic, self.role)
-        return {"read": len(names), "names": names}
+        return {"read": len(names), "names": names, **report.tell(world, preview=self.preview)}
 
 
 class ImportBase(Import, frozen=True, kw_only=True):
@@ -135,9 +161,10 @@ class ImportBase(Import, frozen=True, kw_only=True):
     column: Columns = ()
     class_name: Annotated[str, about("The class, if the sheet names none.")] | None = field(default=None, name="class")
 
-    def bring_in(self, world: World, source: "Source", report: Report) -> Result:
+    def play(self, world: World) -> ClassesImported:
         from boline.exchange.imports.classes import keep_classes
         from boline.exchange.reading.base import read_base
 
+        source, report = self.opened()
         names = keep_classes(world, report, read_base(source, self.column, self.class_name))
-        return {"read": len(names), "classes": names}
+        return {"read": len(names), "classes": names, **report.tell(world, preview=self.preview)}

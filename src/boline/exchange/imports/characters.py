@@ -6,22 +6,21 @@ from typing import Any
 
 from msgspec import structs
 
-from boline.common.spell_lists import level_for
+from boline.common.lookup import kinds_of_gear
 from boline.engine.actions.sheets import AddCharacter, SetCharacter
 from boline.engine.views.sheet import role_of
 from boline.errors import Refusal
 from boline.exchange.imports.classes import stand_in_class
 from boline.exchange.imports.report import Report, require_name
 from boline.exchange.imports.spells import SpellImport
-from boline.exchange.reading.cells import Coins
+from boline.exchange.reading.cells import Coins, keyword
 from boline.exchange.reading.characters import ReadCharacter
-from boline.exchange.reading.notes import quoted, refuse_any, some
+from boline.exchange.reading.notes import quoted, some, try_each
 from boline.exchange.reading.spells import ReadSpell
 from boline.plugin.fields import build
-from boline.systems.libellus.state import Held, lowest_free_slot, memory_of
+from boline.plugin.system import registry_of, system_of
 from boline.text import count, fold, listed, tallied
 from boline.world.base import ClassTable
-from boline.world.books import learnt_page
 from boline.world.characters import MAGIC_USER, Character
 from boline.world.classes import class_table, find_class, known_class
 from boline.world.money import as_number
@@ -33,14 +32,8 @@ RATES = {
     "sp": {"pp": "250", "gp": "50", "ep": "25", "sp": "1", "cp": "0.1"},
     "gp": {"pp": "5", "gp": "1", "ep": "0.5", "sp": "0.1", "cp": "0.01"},
 }
-GEAR = {
-    "athame": r"\bathame\b",
-    "boline": r"\bboline\b",
-    "staff": r"\b(?:quarter)?staff\b",
-    "focus": r"\bfocus\b",
-    "holy-symbol": r"\bholy.symbol\b|\bcrucifix\b|\bcross$",
-}
-WAYS = {"bookandcandle": "candle", "bookcandle": "candle"}
+# What the base games' equipment lists call the same things.
+OTHER_NAMES = {"staff": r"\bquarterstaff\b", "holy-symbol": r"\bcrucifix\b|\bcross$"}
 ARRIVALS = {
     "hidden": "Hidden from the players",
     "npc": "The referee's, and known to the players",
@@ -70,18 +63,16 @@ def keep_characters(
     report.read = count(len(party), "character")
     spells = SpellImport(world, report)
     places: dict[str, str] = {}
-    names, problems = [], []
+
+    def keep(read: ReadCharacter) -> str:
+        require_name(read.name)
+        if fold(read.name) in places:
+            raise Refusal(f"{read.name} is in the file twice; see also {places[fold(read.name)].lower()}.")
+        places[fold(read.name)] = read.place
+        return _keep(world, report, read, spells, magic, role).name
+
     _note_roles(world, report, party, role)
-    for read in party:
-        try:
-            require_name(read.name)
-            if fold(read.name) in places:
-                raise Refusal(f"{read.name} is in the file twice; see also {places[fold(read.name)].lower()}.")
-            places[fold(read.name)] = read.place
-            names.append(_keep(world, report, read, spells, magic, role).name)
-        except Refusal as refusal:
-            problems.append(f"{read.place}: {refusal}")
-    refuse_any(problems)
+    names = try_each(party, keep)
     spells.note_guesses("Use `spell set`", "Use `spell set`")
     return names
 
@@ -131,7 +122,7 @@ def _keep(
     carried = [spells.carried(spell, hidden=role == "hidden") for spell in wanted]
     names = tuple(dict.fromkeys(spell.name for spell in carried))
     figures = _figures(world, report, read, table, old) | {"role": role}
-    figures["magic"] = WAYS.get(read.magic, read.magic) or (magic if table.spell_list else None)
+    figures["magic"] = _system_called(world, read.magic) or (magic if table.spell_list else None)
     if old:
         _update(world, report, old, figures, names)
         return old
@@ -144,6 +135,14 @@ def _keep(
     if table.spell_list == MAGIC_USER and not names:
         report.assumed.append(f"{character.name} has no spells in the file. `character set --spells` gives some.")
     return character
+
+
+def _system_called(world: World, word: str) -> str:
+    """A file may give a system's title, with "&" for "and"."""
+    for name, system in registry_of(world).systems.items():
+        if word in (keyword(system.title), keyword(system.title.replace(" and ", " "))):
+            return name
+    return word
 
 
 def _rejoined(read: ReadCharacter, spells: SpellImport) -> list[ReadSpell]:
@@ -173,8 +172,8 @@ def _figures(
     world: World, report: Report, read: ReadCharacter, table: ClassTable, old: Character | None
 ) -> dict[str, Any]:
     """What the file says, as the options of `character add`."""
-    gear = [kind for kind, words in GEAR.items() if any(re.search(words, fold(thing)) for thing in read.equipment)]
-    if other := [thing for thing in read.equipment if not re.search("|".join(GEAR.values()), fold(thing))]:
+    gear = [kind for kind in kinds_of_gear(world) if any(_is_gear(thing, kind) for thing in read.equipment)]
+    if other := [thing for thing in read.equipment if not any(_is_gear(thing, kind) for kind in gear)]:
         report.skipped.append(f"{read.name}'s ordinary equipment, which Boline does not track: {some(other)}.")
     hp, max_hp = _hit_points(read, old)
     if hp is not None and hp <= 0:
@@ -210,6 +209,11 @@ def _figures(
                 f"until `character set --{against}-save 0`."
             )
     return figures
+
+
+def _is_gear(thing: str, kind: str) -> bool:
+    own_name = rf"\b{'.'.join(map(re.escape, kind.split('-')))}\b"
+    return any(re.search(name, fold(thing)) for name in (own_name, OTHER_NAMES.get(kind, own_name)))
 
 
 def _hit_points(read: ReadCharacter, old: Character | None) -> tuple[int | None, int | None]:
@@ -254,17 +258,15 @@ def _was(value: object) -> str:
 
 
 def _hold(world: World, report: Report, character: Character, spells: list[Spell]) -> None:
-    """A new character arrives with the castings that the sheet had left, where the way of magic has memorising."""
-    left = []
+    """A new character arrives with the castings that the sheet had left, as far as the way of magic has room."""
+    system, held, left = system_of(world, character), list[Spell](), list[str]()
     for spell in spells:
-        source = learnt_page(world, character, spell.name)
-        if character.magic != "libellus" or not source:
+        try:
+            system.hold(world, character, [*held, spell])
+            held.append(spell)
+        except Refusal:
             left.append(spell.name)
-            continue
-        held, level = memory_of(world, character).held, level_for(world, character, spell)
-        if slot := lowest_free_slot(world, character, held, level):
-            held.append(Held(spell.name, slot, source[0].id, source[1].id))
-        else:
-            left.append(spell.name)
+    if held:
+        system.hold(world, character, held)
     if left:
         report.skipped.append(f"{character.name} knows, but does not arrive holding, {some(tallied(left))}.")

@@ -1,9 +1,23 @@
 """What an import read, changed and skipped."""
 
+from typing import TypedDict
+
 from boline.common.lookup import require_findable
 from boline.errors import Refusal
 from boline.exchange.reading.notes import MOST_SHOWN, Notes, quoted, some
-from boline.plugin.commands import LONGEST_NAME, Result
+from boline.plugin.commands import LONGEST_NAME
+from boline.world.world import World
+
+
+class Imported(TypedDict):
+    """The lists in full, where the words give only their beginnings."""
+
+    added: list[str]
+    changed: list[str]
+    unchanged: list[str]
+    noted: list[str]
+    skipped: list[str]
+    preview: bool
 
 
 class Report:
@@ -15,7 +29,7 @@ class Report:
         self.assumed = notes.assumed
         self.skipped = notes.skipped
 
-    def words(self, *, preview: bool) -> str:
+    def tell(self, world: World, *, preview: bool) -> Imported:
         lines = [f"Read {self.read}."]
         if self.added:
             lines.append(f"Added: {some(self.added)}.")
@@ -25,12 +39,15 @@ class Report:
         lines += _section("Noted", self.assumed) + _section("Skipped", self.skipped)
         if preview:
             lines.append("This was a preview, and nothing has changed.")
-        return "\n".join(lines)
-
-    def result(self, *, preview: bool) -> Result:
-        """The lists in full, where the words give only their beginnings."""
-        lists = {"added": self.added, "changed": self.changed, "unchanged": self.unchanged}
-        return {**lists, "noted": self.assumed, "skipped": self.skipped, "preview": preview}
+        world.confide("import", "\n".join(lines))
+        return Imported(
+            added=self.added,
+            changed=self.changed,
+            unchanged=self.unchanged,
+            noted=self.assumed,
+            skipped=self.skipped,
+            preview=preview,
+        )
 
 
 def _section(title: str, sentences: list[str]) -> list[str]:

@@ -7,7 +7,6 @@ from boline.engine.actions.table_rolls import ReplaceTable
 from boline.errors import Refusal
 from boline.exchange.imports.report import Report, require_name
 from boline.exchange.reading.tables import ReadTable
-from boline.plugin.commands import Result
 from boline.text import count
 from boline.world.world import World
 
@@ -20,7 +19,7 @@ def usual_die(world: World, name: str | None) -> str:
 
 def keep_table(
     world: World, report: Report, read: ReadTable, chosen: str | None, filename: str, replace: str | None
-) -> Result:
+) -> str:
     name = chosen or read.title or PurePath(filename).stem.strip("-") or replace
     if not name:
         raise Refusal("The table has no title. Give it one with --name.")
@@ -50,4 +49,4 @@ def keep_table(
         report.assumed.append(
             f"The rules still roll on Boline's {namesake} table. To use this, give --replace {namesake}."
         )
-    return {"name": stored.name, "die": read.die, "rows": len(read.rows)}
+    return stored.name

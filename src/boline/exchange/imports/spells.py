@@ -7,9 +7,8 @@ from msgspec import structs
 from boline.errors import Refusal
 from boline.exchange.imports.report import Report, require_name
 from boline.exchange.reading.cells import class_name
-from boline.exchange.reading.notes import quoted, refuse_any, some
+from boline.exchange.reading.notes import quoted, some, try_each
 from boline.exchange.reading.spells import ANY_LIST, ReadSpell
-from boline.plugin.commands import Result
 from boline.text import count, fold, listed
 from boline.world.characters import MAGIC_USER
 from boline.world.classes import class_names, class_table
@@ -45,16 +44,13 @@ class SpellImport:
     def find(self, name: str) -> Spell | None:
         return next((self.index[key] for key in _keys(name) if key in self.index), None)
 
-    def bring_in(self, spells: list[ReadSpell], *, opened: bool) -> Result:
-        problems = []
+    def bring_in(self, spells: list[ReadSpell], *, opened: bool) -> tuple[int, int]:
+        """How many spells have entries of their own, and how many are reverses named in those."""
         # A reverse takes its levels from its spell, so that has to be settled first.
-        for read in sorted(spells, key=lambda read: bool(read.reverse_of)):
-            try:
-                if self.is_spell(read) and (spell := self._merge(read)) and opened:
-                    spell.open = True
-            except Refusal as refusal:
-                problems.append(f"{read.place}: {refusal}")
-        refuse_any(problems)
+        for spell in try_each(
+            filter(self.is_spell, sorted(spells, key=lambda read: bool(read.reverse_of))), self._merge
+        ):
+            spell.open |= opened
         self._move_reverses()
         self._keep_changes()
         reverses = sum(read.is_aside for read in spells)
@@ -63,7 +59,7 @@ class SpellImport:
         if any(not self.index[_keys(name)[0]].open for name in self.report.added):
             self.report.assumed.append("New spells are secrets until met. To let anyone research them, give --open.")
         self.note_guesses("Give --list", "Give --level")
-        return {"read": entries, "reverses": reverses}
+        return entries, reverses
 
     def carried(self, read: ReadSpell, *, hidden: bool) -> Spell:
         """A spell on a character's sheet. It fills blanks in the catalogue's, but one sheet changes no one's levels."""

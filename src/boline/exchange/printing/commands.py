@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import field
 
@@ -17,7 +17,7 @@ from boline.engine.views.sheet import card, sheet
 from boline.engine.views.things import book_view, spell_view
 from boline.engine.views.words import item_lines
 from boline.errors import Refusal
-from boline.exchange.exports.download import SECRETS, download, require_referee, whose_copy
+from boline.exchange.exports.download import SECRETS, Download, download, require_referee, whose_copy
 from boline.exchange.printing.cards import PER_SHEET, faces
 from boline.exchange.printing.printed_spell import Leaf, Line, card_leaf, leaf, page_marks
 from boline.exchange.printing.render import Paper, pressed
@@ -44,7 +44,7 @@ def _leaves(world: World, character: Character, spells: list[Spell]) -> list[Lea
     return [card_leaf(card(world, character, spell)) for spell in spells]
 
 
-def _printed(world: World, template: str, title: str, paper: Paper, **matter: object) -> Answer[Any]:
+def _printed(world: World, template: str, title: str, paper: Paper, **matter: object) -> Answer[Download]:
     notice = SECRETS if world.refereeing else ""
     text = pressed(template, title=title, paper=paper, today=today(world), notice=notice, **matter)
     return download(text, title, "html", secrets=world.refereeing)
@@ -61,7 +61,7 @@ class PrintGrimoire(JournalCommand, frozen=True):
     paper: OnPaper = "a4"
     secrets: Secrets = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Download]:
         with _as_own_player(world, campaign, self.name, self.secrets) as (known, character):
             view, leaves = sheet(known, character), _leaves(known, character, known_spells(known, character))
             if not leaves and not view.books:
@@ -92,7 +92,7 @@ class PrintCards(JournalCommand, frozen=True):
     spells: Annotated[tuple[str, ...], about("Only these. Name one twice for two cards.", pick="spell")] = ()
     paper: OnPaper = "a4"
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Download]:
         with _as_own_player(world, campaign, self.name, secrets=False) as (known, character):
             spells = find_spells(known, self.spells) or known_spells(known, character)
             if not spells:
@@ -116,7 +116,7 @@ class PrintHandout(JournalCommand, frozen=True):
         default="", name="for"
     )
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[Any]:
+    def recall(self, world: World, campaign: Campaign) -> Answer[Download]:
         require_referee(world, "--secrets", self.secrets)
         book, viewer = find_book(world, self.book), world.viewer
         if not self.secrets:
@@ -138,7 +138,7 @@ class PrintScreen(Query, frozen=True):
 
     paper: OnPaper = "a4"
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[Download]:
         parts = ((system, system.part("panel")) for system in registry_of(world).systems.values())
         panels = {system.title: part.panel(world) for system, part in parts if part}
         changed = [each for each in house_rules(world) if each.changed]

@@ -1,16 +1,11 @@
 """One spell as it is printed, from the views of it."""
 
-import re
-
 from msgspec import Struct
 
 from boline.engine.views.sheet import Card
 from boline.engine.views.things import PageTruth, PageView, SpellView
 from boline.world.spells import levels_words
 
-_LABELLED = re.compile(r"([A-Z][^:.]{2,40}): (.+)", re.DOTALL)
-# A card's lines are worded for a terminal.
-_FOR_PAPER = {r" [^.`]+ with `\w+`\.": "", r"^Band [^:]+:": "Casting:", r"^Costs ": "Cost: "}
 _STANDINGS = {"unstudied": "not yet studied", "eludes": "studied in vain", "faulty": "known to be faulty"}
 
 
@@ -43,14 +38,7 @@ def leaf(spell: SpellView, level: int, own: list[Line]) -> Leaf:
 
 
 def card_leaf(card: Card) -> Leaf:
-    return leaf(card.spell, card.level, [_line(text) for text in card.lines])
-
-
-def _line(text: str) -> Line:
-    for pattern, words in _FOR_PAPER.items():
-        text = re.sub(pattern, words, text)
-    labelled = _LABELLED.fullmatch(text)
-    return Line(labelled[2], labelled[1]) if labelled else Line(text)
+    return leaf(card.spell, card.level, [Line(text, label) for label, text in card.terms if text])
 
 
 def page_marks(page: PageView, book_language: str, *, for_reader: bool = True) -> list[str]:

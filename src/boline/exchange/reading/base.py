@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from boline.errors import Refusal
 from boline.exchange.reading import cells, limits
-from boline.exchange.reading.entries import Columns, Entry, read_each, sheet_entries, skip
-from boline.exchange.reading.notes import quoted, refuse_any
+from boline.exchange.reading.entries import Columns, Entry, sheet_entries, skip
+from boline.exchange.reading.notes import quoted, refuse_any, try_each
 from boline.exchange.reading.source import Source
 from boline.text import listed, ordinal
 
@@ -48,7 +48,7 @@ def read_base(source: Source, columns: Sequence[str] = (), class_name: str | Non
         raise Refusal("A base game comes as a spreadsheet, not as JSON. `export base` gives one to fill in.")
     entries = sheet_entries(source, Columns(COLUMNS, needed="level", chosen=columns), every=True)
     classes: dict[str, ReadClass] = {}
-    read_each(_with_classes(source, entries, class_name), lambda entry: _add(classes, entry, source))
+    try_each(_with_classes(source, entries, class_name), lambda entry: _add(classes, entry, source))
     if not classes:
         raise Refusal("The file has no rows of saves or slots. `export base` gives a sheet to fill in.")
     limits.hold_to(limits.CLASSES, len(classes), "classes")
@@ -73,10 +73,10 @@ def _with_classes(source: Source, entries: list[Entry], class_name: str | None) 
     return rows
 
 
-def _add(classes: dict[str, ReadClass], entry: Entry, source: Source) -> list[ReadClass]:
+def _add(classes: dict[str, ReadClass], entry: Entry, source: Source) -> None:
     if cells.level(entry["level"]) == 0:
         skip(source, entry, "characters start at level 1")
-        return []
+        return
     name = cells.class_name(entry["class"])
     found = classes.setdefault(cells.keyword(name), ReadClass(name))
     if "list" in entry.fields:
@@ -92,7 +92,6 @@ def _add(classes: dict[str, ReadClass], entry: Entry, source: Source) -> list[Re
         slots_differ = slots and found.slots.setdefault(level, slots) != slots
         if saves_differ or slots_differ:
             raise Refusal(f"{name} already has other figures for level {level}.")
-    return [found]
 
 
 def _levels(text: str) -> range:

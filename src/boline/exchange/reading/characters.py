@@ -10,18 +10,9 @@ from boline.errors import Refusal
 from boline.exchange.reading import cells, foundry, limits
 from boline.exchange.reading.base import SAVE_COLUMNS
 from boline.exchange.reading.cells import Coins, as_text, keyword, one_line
-from boline.exchange.reading.entries import (
-    NOTES,
-    Columns,
-    Entry,
-    json_entries,
-    json_entry,
-    read_each,
-    sheet_entries,
-    skip,
-)
+from boline.exchange.reading.entries import NOTES, Columns, Entry, json_entries, json_entry, sheet_entries, skip
 from boline.exchange.reading.markup import from_html
-from boline.exchange.reading.notes import quoted
+from boline.exchange.reading.notes import quoted, try_each
 from boline.exchange.reading.roles import role_in
 from boline.exchange.reading.source import Source
 from boline.exchange.reading.spells import ReadSpell, foundry_entry, spells_in
@@ -93,7 +84,7 @@ def read_characters(source: Source, columns: Sequence[str] = ()) -> list[ReadCha
         for entry in entries:
             if not entry["name"]:
                 skip(source, entry, "it names no character")
-        characters = read_each([entry for entry in entries if entry["name"]], lambda entry: [_character(entry)])
+        characters = try_each([entry for entry in entries if entry["name"]], _character)
     if not characters:
         raise Refusal("The file holds no characters.")
     limits.hold_to(limits.CHARACTERS, len(characters), "characters")
@@ -112,11 +103,11 @@ def _from_json(source: Source, columns: Columns) -> list[ReadCharacter]:
     if all(foundry.is_document(found) for found in objects):
         return [_actor(found) for found in objects]
     if all(foundry.dig(found, "attributes") or foundry.dig(found, "attr") for found in objects):
-        return read_each([_generated(found, columns) for found in objects], lambda entry: [_character(entry)])
+        return try_each([_generated(found, columns) for found in objects], _character)
     entries = json_entries(source, objects, columns)
     if not all(entry["class"] for entry in entries):
         raise Refusal("This JSON is not a Foundry actor, a character from randomcharacter, or a list with classes.")
-    return read_each(entries, lambda entry: [_character(entry)])
+    return try_each(entries, _character)
 
 
 def _character(entry: Entry) -> ReadCharacter:
@@ -222,7 +213,7 @@ def _actor(actor: object) -> ReadCharacter:
         "languages": foundry.field(actor, "languages"),
         NOTES: from_html(foundry.field(actor, "details", "notes")),
     }
-    [character] = read_each([Entry(f"The actor {quoted(name)}", fields)], lambda entry: [_character(entry)])
+    [character] = try_each([Entry(f"The actor {quoted(name)}", fields)], _character)
     character.is_monster = kind != "character"
     if character.is_monster or foundry.dig(actor, "prototypeToken", "disposition") == SECRET_TOKEN:
         character.role = "hidden"
@@ -252,7 +243,7 @@ def _add_items(character: ReadCharacter, items: list[object]) -> None:
         if kind == "spell":
             # "cast" counts the castings left, and goes below nothing for a spell cast unprepared.
             held = min(max(cells.whole(foundry.field(item, "cast")) or 0, 0), 99)
-            spells += [structs.replace(spell, held=held) for spell in read_each([foundry_entry(item)], spells_in)]
+            spells += [structs.replace(spell, held=held) for spell in try_each([foundry_entry(item)], spells_in)[0]]
         elif found := COIN_ITEM.fullmatch(name.lower()):
             # Counted as coins and not by their price in gold, because base games differ on how much silver that is.
             coin = cells.COINS.get(found["coin"], found["coin"])

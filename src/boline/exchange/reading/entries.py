@@ -1,8 +1,7 @@
 """Entries with named fields, whether they are rows under a header or objects in a JSON list."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct, structs
 
@@ -15,7 +14,6 @@ from boline.exchange.reading.sheets import Row, Sheet, sheets_of
 from boline.exchange.reading.source import Source
 from boline.text import listed
 
-Record = TypeVar("Record")
 HEADER_WITHIN = 50
 ERROR_CELL = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)")
 # The referee's field. Unlike the others it takes every column that is meant for it.
@@ -201,16 +199,3 @@ def _note_unused(source: Source, headings: list[str]) -> None:
 def skip(source: Source, entry: Entry, reason: str) -> None:
     words = entry.alone or " ".join(filter(None, entry.fields.values()))
     source.notes.skipped.append(f"{entry.place}, {quoted(words)}: {reason}.")
-
-
-def read_each(entries: Iterable[Entry], read: Callable[[Entry], Iterable[Record]]) -> list[Record]:
-    """The records from every entry, or one refusal that names each entry at fault."""
-    records: list[Record] = []
-    problems = []
-    for entry in entries:
-        try:
-            records.extend(read(entry))
-        except Refusal as refusal:
-            problems.append(f"{entry.place}: {refusal}")
-    refuse_any(problems)
-    return records

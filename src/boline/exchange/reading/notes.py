@@ -1,6 +1,7 @@
 """What a reader tells the person besides the records, and how it refuses."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -8,6 +9,15 @@ from boline.errors import Refusal
 from boline.text import count, listed
 
 MOST_SHOWN = 12
+
+
+class Placed(Protocol):
+    @property
+    def place(self) -> str: ...
+
+
+P = TypeVar("P", bound=Placed)
+R = TypeVar("R")
 
 
 class Notes(Struct):
@@ -40,3 +50,15 @@ def refuse_any(problems: Sequence[str], advice: str = "") -> None:
     if len(problems) > 1:
         lines.insert(0, f"Nothing was imported. The file has {count(len(problems), 'problem')}:")
     raise Refusal("\n".join([*lines, advice]).strip())
+
+
+def try_each(things: Iterable[P], use: Callable[[P], R]) -> list[R]:
+    """What comes of each, or one refusal that names the place of each at fault."""
+    results, problems = [], []
+    for thing in things:
+        try:
+            results.append(use(thing))
+        except Refusal as refusal:
+            problems.append(f"{thing.place}: {refusal}")
+    refuse_any(problems)
+    return results

@@ -7,9 +7,9 @@ from msgspec import Struct, structs
 
 from boline.errors import Refusal
 from boline.exchange.reading import cells, foundry, limits
-from boline.exchange.reading.entries import NOTES, Columns, Entry, json_entries, read_each, sheet_entries, skip
+from boline.exchange.reading.entries import NOTES, Columns, Entry, json_entries, sheet_entries, skip
 from boline.exchange.reading.markup import from_html, without_secrets
-from boline.exchange.reading.notes import quoted, some
+from boline.exchange.reading.notes import quoted, some, try_each
 from boline.exchange.reading.source import Source
 from boline.world.base import HIGHEST_SPELL_LEVEL
 
@@ -81,7 +81,7 @@ def read_spells(source: Source, columns: Sequence[str] = ()) -> list[ReadSpell]:
     """Every spell in the file, in order. A reverse follows its spell, as a spell of its own."""
     wanted = Columns(COLUMNS, needed="name", chosen=columns)
     entries = _from_json(source, wanted) if source.is_json else list(map(_parted, sheet_entries(source, wanted)))
-    spells = read_each(_under_headings(source, entries), spells_in)
+    spells = [spell for both in try_each(_under_headings(source, entries), spells_in) for spell in both]
     if not spells:
         raise Refusal("The file holds no spells. Each needs a name, under a header or key such as Name or Spell.")
     if private := wanted.headings_of(NOTES):

@@ -15,6 +15,7 @@ Stars = Literal["good", "ill", "neutral"]
 
 class DailyStars(Record, kw_only=True):
     kind = "sky"
+    single = True
 
     days: dict[int, Stars] = {}
     """By each day's dawn, for as long as a rite can still start in it."""

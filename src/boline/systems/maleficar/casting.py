@@ -118,6 +118,9 @@ class MaleficarCasting(MagicSystem):
         if grasp.band not in FAILED:
             lines.append(f"Costs {grasp.cost_words(world, level)}.")
             lines += dict.fromkeys(filter(None, [*grasp.demands(), grasp.affliction]))
+        terms = [("Casting", MaleficarRules.of(world).meanings[grasp.band]), ("Cost", grasp.cost_words(world, level))]
+        terms += [("Component", it.text) for it in grasp.components] + [("Ritual", it.text) for it in grasp.rituals]
+        facts["terms"] = terms[:1] if grasp.band in FAILED else [*terms, ("Complication", grasp.affliction)]
         return facts, lines
 
     def briefing(self, world: World) -> list[str]:
