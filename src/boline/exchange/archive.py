@@ -156,8 +156,8 @@ def _blaming(place: str, way_out: str = "") -> Iterator[None]:
         raise Refusal(f"The campaign cannot be imported, and nothing was made. {place}: {reason}.{way_out}") from None
 
 
-def _present(archive: Archive) -> vetting.State:
-    state = vetting.State(archive.last_id)
+def _present(archive: Archive) -> vetting.Snapshot:
+    state = vetting.Snapshot(archive.last_id)
     for filed in archive.records:
         with _blaming(f"The {printable(filed.kind[:40])} record {filed.id}"):
             if archive.version == 1:
@@ -183,7 +183,7 @@ def _record(filed: Filed) -> Record | None:
     return record
 
 
-def _write_journal(campaign: Campaign, archive: Archive, steps: Spool[Raw], present: vetting.State) -> None:
+def _write_journal(campaign: Campaign, archive: Archive, steps: Spool[Raw], present: vetting.Snapshot) -> None:
     """Undo and redo are rehearsed from the present, so that neither can later bring back an unsound record."""
     head, total = archive.head, len(steps)
     back = zip(range(head, 0, -1), islice(reversed(steps), total - head, None), strict=True)
@@ -197,7 +197,7 @@ def _write_journal(campaign: Campaign, archive: Archive, steps: Spool[Raw], pres
 
 
 def _rehearsed(
-    steps: Iterable[tuple[int, Raw]], archive: Archive, state: vetting.State, *, undoing: bool
+    steps: Iterable[tuple[int, Raw]], archive: Archive, state: vetting.Snapshot, *, undoing: bool
 ) -> Iterator[tuple[Entry, Bodies]]:
     walk = Walk(map(astuple, archive.records), back=undoing) if archive.version == 1 else None
     for number, raw in steps:
@@ -211,7 +211,7 @@ def _rehearsed(
         yield rehearsed
 
 
-def _rehearse(step: Step, state: vetting.State, *, undoing: bool) -> tuple[Entry, Bodies]:
+def _rehearse(step: Step, state: vetting.Snapshot, *, undoing: bool) -> tuple[Entry, Bodies]:
     entry = vetting.read(step.entry, Entry)
     vetting.vet_entry(entry)
     records, before = [_record(filed) for filed in step.changes], state.one(Clock).now

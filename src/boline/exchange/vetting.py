@@ -88,7 +88,7 @@ def vet_entry(entry: Entry) -> None:
                 require(isinstance(event.facts.get(fact), kind), f"a purse event has no sound {fact}")
 
 
-class State:
+class Snapshot:
     """Every record of a campaign at one point in its journal."""
 
     def __init__(self, last_id: int) -> None:

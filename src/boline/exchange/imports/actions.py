@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import field
 
 from boline.engine.registry import MagicName
-from boline.exchange.imports.report import Imported, Report
+from boline.exchange.imports.report import Imported, ImportReport
 from boline.exchange.reading.limits import FILE_BYTES
 from boline.plugin.commands import Action, about
 from boline.world.world import World
@@ -13,7 +13,9 @@ from boline.world.world import World
 if TYPE_CHECKING:
     from boline.exchange.reading.source import Source
 
-Columns = Annotated[tuple[str, ...], about("What a column holds, as FIELD=HEADING, where its heading does not say.")]
+ColumnChoices = Annotated[
+    tuple[str, ...], about("What a column holds, as FIELD=HEADING, where its heading does not say.")
+]
 
 Role = Annotated[
     Literal["player", "npc", "hidden"], about("Whose they are, whatever the file says. Otherwise a monster is hidden.")
@@ -57,11 +59,11 @@ class Import(Action, frozen=True, kw_only=True):
     def previews(self) -> bool:
         return self.preview
 
-    def opened(self) -> "tuple[Source, Report]":
+    def opened(self) -> "tuple[Source, ImportReport]":
         from boline.exchange.reading.source import Source
 
         source = Source(self.file, self.filename, sheet=self.sheet, encoding=self.encoding)
-        return source, Report(source.notes)
+        return source, ImportReport(source.notes)
 
 
 class ImportSpells(Import, frozen=True, kw_only=True):
@@ -70,7 +72,7 @@ class ImportSpells(Import, frozen=True, kw_only=True):
     usage = "import spells FILE"
     example = "import spells hedge-magic.csv --open"
 
-    column: Columns = ()
+    column: ColumnChoices = ()
     on_list: Annotated[str, about("The list for spells that name none.")] | None = field(default=None, name="list")
     level: Annotated[int, about("The level for spells that have none in the file or the rulebook.", 1, 9)] | None = None
     open: Annotated[bool, about("Treat them as rulebook spells. Otherwise a new one is a secret until met.")] = False
@@ -111,7 +113,7 @@ class ImportTable(Import, frozen=True, kw_only=True):
 
 
 class CharacterImport(Import, frozen=True, kw_only=True):
-    column: Columns = ()
+    column: ColumnChoices = ()
     magic: Annotated[MagicName, about("The way of magic for casters whom the file gives none.")] | None = None
     role: Role | None = None
 
@@ -158,7 +160,7 @@ class ImportBase(Import, frozen=True, kw_only=True):
     usage = "import base FILE"
     example = "import base classes.csv"
 
-    column: Columns = ()
+    column: ColumnChoices = ()
     class_name: Annotated[str, about("The class, if the sheet names none.")] | None = field(default=None, name="class")
 
     def play(self, world: World) -> ClassesImported:

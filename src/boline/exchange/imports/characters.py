@@ -11,7 +11,7 @@ from boline.engine.actions.sheets import AddCharacter, SetCharacter
 from boline.engine.views.sheet import role_of
 from boline.errors import Refusal
 from boline.exchange.imports.classes import stand_in_class
-from boline.exchange.imports.report import Report, require_name
+from boline.exchange.imports.report import ImportReport, require_name
 from boline.exchange.imports.spells import SpellImport
 from boline.exchange.reading.cells import Coins, keyword
 from boline.exchange.reading.characters import ReadCharacter
@@ -58,7 +58,7 @@ def the_one(world: World, found: list[ReadCharacter], name: str | None, class_na
 
 
 def keep_characters(
-    world: World, report: Report, party: list[ReadCharacter], magic: str | None, role: str | None
+    world: World, report: ImportReport, party: list[ReadCharacter], magic: str | None, role: str | None
 ) -> list[str]:
     report.read = count(len(party), "character")
     spells = SpellImport(world, report)
@@ -86,7 +86,7 @@ def _role(read: ReadCharacter, old: Character | None, chosen: str | None) -> str
     return chosen or (role_of(old) if old else read.role or "player")
 
 
-def _note_roles(world: World, report: Report, party: list[ReadCharacter], chosen: str | None) -> None:
+def _note_roles(world: World, report: ImportReport, party: list[ReadCharacter], chosen: str | None) -> None:
     """Said before all else, as only the first few notes are shown."""
     arrivals: dict[str, list[str]] = {role: [] for role in ARRIVALS}
     strange, kept = [], []
@@ -112,7 +112,7 @@ def _note_roles(world: World, report: Report, party: list[ReadCharacter], chosen
 
 
 def _keep(
-    world: World, report: Report, read: ReadCharacter, spells: SpellImport, magic: str | None, role: str | None
+    world: World, report: ImportReport, read: ReadCharacter, spells: SpellImport, magic: str | None, role: str | None
 ) -> Character:
     old = _namesake(world, read)
     role = _role(read, old, role)
@@ -156,7 +156,9 @@ def _rejoined(read: ReadCharacter, spells: SpellImport) -> list[ReadSpell]:
     return found
 
 
-def _class(world: World, report: Report, read: ReadCharacter, old: Character | None, *, casts: bool) -> ClassTable:
+def _class(
+    world: World, report: ImportReport, read: ReadCharacter, old: Character | None, *, casts: bool
+) -> ClassTable:
     name = read.class_name
     if not name and old:
         return class_table(world, old.class_name)
@@ -169,7 +171,7 @@ def _class(world: World, report: Report, read: ReadCharacter, old: Character | N
 
 
 def _figures(
-    world: World, report: Report, read: ReadCharacter, table: ClassTable, old: Character | None
+    world: World, report: ImportReport, read: ReadCharacter, table: ClassTable, old: Character | None
 ) -> dict[str, Any]:
     """What the file says, as the options of `character add`."""
     gear = [kind for kind in kinds_of_gear(world) if any(_is_gear(thing, kind) for thing in read.equipment)]
@@ -231,7 +233,9 @@ def _worth(world: World, coins: Coins | None) -> float | None:
     return round(float(sum(values, Decimal(0))), 2)
 
 
-def _update(world: World, report: Report, old: Character, figures: dict[str, Any], spells: tuple[str, ...]) -> None:
+def _update(
+    world: World, report: ImportReport, old: Character, figures: dict[str, Any], spells: tuple[str, ...]
+) -> None:
     present = {
         "class": old.class_name,
         "int": old.intelligence,
@@ -257,7 +261,7 @@ def _was(value: object) -> str:
     return f" (was {value})" if value and not isinstance(value, list) else ""
 
 
-def _hold(world: World, report: Report, character: Character, spells: list[Spell]) -> None:
+def _hold(world: World, report: ImportReport, character: Character, spells: list[Spell]) -> None:
     """A new character arrives with the castings that the sheet had left, as far as the way of magic has room."""
     system, held, left = system_of(world, character), list[Spell](), list[str]()
     for spell in spells:

@@ -2,7 +2,7 @@
 
 from boline.engine.actions.sheets import require_sound_sheet
 from boline.errors import Refusal
-from boline.exchange.imports.report import Report, require_name
+from boline.exchange.imports.report import ImportReport, require_name
 from boline.exchange.reading.base import ReadClass
 from boline.text import count, listed, suggestion
 from boline.world.base import HIGHEST_SPELL_LEVEL, ClassTable, Level, built_in_classes
@@ -15,7 +15,7 @@ NO_SLOTS = (0,) * HIGHEST_SPELL_LEVEL
 FULLEST_BASE = "lotfp"
 
 
-def keep_classes(world: World, report: Report, classes: list[ReadClass]) -> list[str]:
+def keep_classes(world: World, report: ImportReport, classes: list[ReadClass]) -> list[str]:
     report.read = count(len(classes), "class", "classes")
     spell_lists = {on_list for spell in catalogue(world) for on_list in spell.levels}
     names = [_keep(world, report, read, spell_lists) for read in classes]
@@ -26,7 +26,7 @@ def keep_classes(world: World, report: Report, classes: list[ReadClass]) -> list
     return names
 
 
-def _keep(world: World, report: Report, read: ReadClass, spell_lists: set[str]) -> str:
+def _keep(world: World, report: ImportReport, read: ReadClass, spell_lists: set[str]) -> str:
     require_name(read.name)
     old = known_class(world, read.name)
     if not old and not read.saves:
@@ -75,7 +75,7 @@ def _differences(old: ClassTable, new: ClassTable) -> list[str]:
     return words
 
 
-def stand_in_class(world: World, report: Report, name: str, *, casts: bool) -> ClassTable:
+def stand_in_class(world: World, report: ImportReport, name: str, *, casts: bool) -> ClassTable:
     """A class that the base game lacks is kept under its own name, with borrowed figures until the referee has some."""
     require_name(name)
     lenders = built_in_classes(FULLEST_BASE)

@@ -20,7 +20,7 @@ class Imported(TypedDict):
     preview: bool
 
 
-class Report:
+class ImportReport:
     def __init__(self, notes: Notes) -> None:
         self.read = ""
         self.added: list[str] = []

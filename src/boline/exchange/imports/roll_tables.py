@@ -5,7 +5,7 @@ from pathlib import PurePath
 from boline.common.roll_tables import RollTable, built_in_name, built_in_table
 from boline.engine.actions.table_rolls import ReplaceTable
 from boline.errors import Refusal
-from boline.exchange.imports.report import Report, require_name
+from boline.exchange.imports.report import ImportReport, require_name
 from boline.exchange.reading.tables import ReadTable
 from boline.text import count
 from boline.world.world import World
@@ -18,7 +18,7 @@ def usual_die(world: World, name: str | None) -> str:
 
 
 def keep_table(
-    world: World, report: Report, read: ReadTable, chosen: str | None, filename: str, replace: str | None
+    world: World, report: ImportReport, read: ReadTable, chosen: str | None, filename: str, replace: str | None
 ) -> str:
     name = chosen or read.title or PurePath(filename).stem.strip("-") or replace
     if not name:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from msgspec import structs
 
 from boline.errors import Refusal
-from boline.exchange.imports.report import Report, require_name
+from boline.exchange.imports.report import ImportReport, require_name
 from boline.exchange.reading.cells import class_name
 from boline.exchange.reading.notes import quoted, some, try_each
 from boline.exchange.reading.spells import ANY_LIST, ReadSpell
@@ -29,7 +29,9 @@ def _keys(name: str) -> list[str]:
 class SpellImport:
     """The catalogue is indexed once, so that the work grows in step with the file."""
 
-    def __init__(self, world: World, report: Report, on_list: str | None = None, level: int | None = None) -> None:
+    def __init__(
+        self, world: World, report: ImportReport, on_list: str | None = None, level: int | None = None
+    ) -> None:
         self.world, self.report = world, report
         self.on_list, self.level = class_name(on_list or ""), level
         self.index = {key: spell for spell in catalogue(world) for key in _keys(spell.name)}

@@ -5,7 +5,7 @@ from unicodedata import east_asian_width
 
 from msgspec import Struct
 
-from boline.exchange.printing.printed_spell import Leaf, Line
+from boline.exchange.printing.printed_spell import Paragraph, PrintedSpell
 
 PER_SHEET = 9
 
@@ -17,18 +17,18 @@ _LEADING, _GAP = 1.15, 0.25
 
 
 class Face(Struct, kw_only=True):
-    leaf: Leaf
-    lines: list[Line]
+    leaf: PrintedSpell
+    lines: list[Paragraph]
     size: float
     name_size: float
     part: int
     parts: int
 
 
-def faces(leaf: Leaf) -> list[Face]:
+def faces(leaf: PrintedSpell) -> list[Face]:
     name_size = _NAME_SIZE if len(leaf.name) <= _LONG_NAME else _LONG_NAME_SIZE
     room = _HEIGHT - len(_rows(leaf.name, _WIDTH / name_size / 1.25)) * name_size * _LEADING
-    lines = [*leaf.terms, *leaf.own, *map(Line, leaf.paragraphs)]
+    lines = [*leaf.terms, *leaf.own, *map(Paragraph, leaf.paragraphs)]
     for size in _SIZES:
         parts = _dealt(lines, _WIDTH / size, room / size)
         if len(parts) == 1:
@@ -39,9 +39,9 @@ def faces(leaf: Leaf) -> list[Face]:
     ]
 
 
-def _dealt(lines: list[Line], width: float, height: float) -> list[list[Line]]:
+def _dealt(lines: list[Paragraph], width: float, height: float) -> list[list[Paragraph]]:
     """The lines for each card. The room is in ems."""
-    parts: list[list[Line]] = [[]]
+    parts: list[list[Paragraph]] = [[]]
     left = height
     for line in lines:
         label, rows = line.label, _rows(line.text, width, 1.4 * _ems(f"{line.label} "))
@@ -50,7 +50,7 @@ def _dealt(lines: list[Line], width: float, height: float) -> list[list[Line]]:
                 parts.append([])
                 left = height
             fitting = max(1, int(left / _LEADING))
-            parts[-1].append(Line("".join(rows[:fitting]).strip(), label))
+            parts[-1].append(Paragraph("".join(rows[:fitting]).strip(), label))
             left -= len(rows[:fitting]) * _LEADING + _GAP
             label, rows = "", rows[fitting:]
     return parts

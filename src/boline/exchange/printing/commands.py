@@ -19,8 +19,8 @@ from boline.engine.views.words import item_lines
 from boline.errors import Refusal
 from boline.exchange.exports.download import SECRETS, Download, download, require_referee, whose_copy
 from boline.exchange.printing.cards import PER_SHEET, faces
-from boline.exchange.printing.printed_spell import Leaf, Line, card_leaf, leaf, page_marks
-from boline.exchange.printing.render import Paper, pressed
+from boline.exchange.printing.printed_spell import Paragraph, PrintedSpell, card_leaf, leaf, page_marks
+from boline.exchange.printing.render import Paper, render
 from boline.exchange.printing.seal import seal
 from boline.plugin.commands import Answer, Query, Who, about
 from boline.plugin.system import registry_of
@@ -40,13 +40,13 @@ def _as_own_player(world: World, campaign: Campaign, name: str, secrets: bool) -
         yield known, known.character(id)
 
 
-def _leaves(world: World, character: Character, spells: list[Spell]) -> list[Leaf]:
+def _leaves(world: World, character: Character, spells: list[Spell]) -> list[PrintedSpell]:
     return [card_leaf(card(world, character, spell)) for spell in spells]
 
 
 def _printed(world: World, template: str, title: str, paper: Paper, **matter: object) -> Answer[Download]:
     notice = SECRETS if world.refereeing else ""
-    text = pressed(template, title=title, paper=paper, today=today(world), notice=notice, **matter)
+    text = render(template, title=title, paper=paper, today=today(world), notice=notice, **matter)
     return download(text, title, "html", secrets=world.refereeing)
 
 
@@ -125,7 +125,7 @@ class PrintHandout(JournalCommand, frozen=True):
             view, leaves = book_view(known, book), []
             for page in view.pages:
                 marks = page_marks(page, view.language, for_reader=False)
-                own = [Line(f"{'; '.join(marks)}.", "This page")] if marks else []
+                own = [Paragraph(f"{'; '.join(marks)}.", "This page")] if marks else []
                 leaves.append(leaf(spell_view(known, spell_called(known, page.spell)), page.level, own))
             return _printed(known, "handout", view.title, self.paper, book=view, leaves=leaves, seal=seal(view.title))
 

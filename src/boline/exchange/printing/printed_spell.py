@@ -9,36 +9,36 @@ from boline.world.spells import levels_words
 _STANDINGS = {"unstudied": "not yet studied", "eludes": "studied in vain", "faulty": "known to be faulty"}
 
 
-class Line(Struct, frozen=True):
+class Paragraph(Struct, frozen=True):
     text: str
     label: str = ""
 
 
-class Leaf(Struct, kw_only=True):
+class PrintedSpell(Struct, kw_only=True):
     name: str
     level: int
     lists: str
-    terms: list[Line]
+    terms: list[Paragraph]
     """Its range and duration, and what it reverses."""
-    own: list[Line] = []
+    own: list[Paragraph] = []
     """What holds for this caster alone, such as Demands."""
     paragraphs: list[str]
 
 
-def leaf(spell: SpellView, level: int, own: list[Line]) -> Leaf:
+def leaf(spell: SpellView, level: int, own: list[Paragraph]) -> PrintedSpell:
     terms = {"Range": spell.range, "Duration": spell.duration, "Reverse of": spell.reverse_of}
-    return Leaf(
+    return PrintedSpell(
         name=spell.name,
         level=level,
         lists=levels_words(spell.levels),
-        terms=[Line(text, label) for label, text in terms.items() if text],
+        terms=[Paragraph(text, label) for label, text in terms.items() if text],
         own=own,
         paragraphs=[line.strip() for line in spell.description.split("\n") if line.strip()],
     )
 
 
-def card_leaf(card: Card) -> Leaf:
-    return leaf(card.spell, card.level, [Line(text, label) for label, text in card.terms if text])
+def card_leaf(card: Card) -> PrintedSpell:
+    return leaf(card.spell, card.level, [Paragraph(text, label) for label, text in card.terms if text])
 
 
 def page_marks(page: PageView, book_language: str, *, for_reader: bool = True) -> list[str]:

@@ -37,5 +37,5 @@ def _environment() -> "Environment":
     return environment
 
 
-def pressed(template: str, **matter: object) -> str:
+def render(template: str, **matter: object) -> str:
     return _environment().get_template(f"{template}.html").render(matter)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from boline.errors import Refusal
 from boline.exchange.reading import cells, limits
-from boline.exchange.reading.entries import Columns, Entry, sheet_entries, skip
+from boline.exchange.reading.entries import Columns, FileEntry, sheet_entries, skip
 from boline.exchange.reading.notes import quoted, refuse_any, try_each
 from boline.exchange.reading.source import Source
 from boline.text import listed, ordinal
@@ -56,7 +56,7 @@ def read_base(source: Source, columns: Sequence[str] = (), class_name: str | Non
     return list(classes.values())
 
 
-def _with_classes(source: Source, entries: list[Entry], class_name: str | None) -> list[Entry]:
+def _with_classes(source: Source, entries: list[FileEntry], class_name: str | None) -> list[FileEntry]:
     """The rows of figures. A class written once, as in a merged cell, holds for the rows below it."""
     rows = []
     sheet, above = None, ""
@@ -69,11 +69,11 @@ def _with_classes(source: Source, entries: list[Entry], class_name: str | None) 
         elif not above:
             raise Refusal(f"{entry.place} names no class. Add a Class column, or give --class NAME.")
         else:
-            rows.append(Entry(entry.place, entry.fields | {"class": above}))
+            rows.append(FileEntry(entry.place, entry.fields | {"class": above}))
     return rows
 
 
-def _add(classes: dict[str, ReadClass], entry: Entry, source: Source) -> None:
+def _add(classes: dict[str, ReadClass], entry: FileEntry, source: Source) -> None:
     if cells.level(entry["level"]) == 0:
         skip(source, entry, "characters start at level 1")
         return
@@ -103,7 +103,7 @@ def _levels(text: str) -> range:
     return range(levels[0], levels[-1] + 1)
 
 
-def _saves(entry: Entry) -> dict[str, int]:
+def _saves(entry: FileEntry) -> dict[str, int]:
     if not any(save in entry.fields for save in SAVE_COLUMNS):
         return {}
     if absent := [save for save in SAVE_COLUMNS if save not in entry.fields]:
@@ -114,7 +114,7 @@ def _saves(entry: Entry) -> dict[str, int]:
     }
 
 
-def _slots(entry: Entry) -> tuple[int, ...]:
+def _slots(entry: FileEntry) -> tuple[int, ...]:
     if not any(column in entry.fields for column in SLOT_COLUMNS):
         return ()
     return tuple(

@@ -10,7 +10,7 @@ from boline.errors import Refusal
 from boline.exchange.reading import cells, foundry, limits
 from boline.exchange.reading.base import SAVE_COLUMNS
 from boline.exchange.reading.cells import Coins, as_text, keyword, one_line
-from boline.exchange.reading.entries import NOTES, Columns, Entry, json_entries, json_entry, sheet_entries, skip
+from boline.exchange.reading.entries import NOTES, Columns, FileEntry, json_entries, json_entry, sheet_entries, skip
 from boline.exchange.reading.markup import from_html
 from boline.exchange.reading.notes import quoted, try_each
 from boline.exchange.reading.roles import role_in
@@ -110,7 +110,7 @@ def _from_json(source: Source, columns: Columns) -> list[ReadCharacter]:
     return try_each(entries, _character)
 
 
-def _character(entry: Entry) -> ReadCharacter:
+def _character(entry: FileEntry) -> ReadCharacter:
     fields = {field: text for field, text in entry.fields.items() if not cells.is_blank(text)}
     if "level" not in fields and (found := CLASS_AND_LEVEL.fullmatch(entry["class"])):
         fields["class"], fields["level"] = found.groups()
@@ -179,7 +179,7 @@ def _added(sums: list[Coins]) -> Coins | None:
     return {coin: sum((each.get(coin, Decimal(0)) for each in sums), Decimal(0)) for coin in sorted(coins)} or None
 
 
-def _generated(document: object, columns: Columns) -> Entry:
+def _generated(document: object, columns: Columns) -> FileEntry:
     """randomcharacter's saves have ability modifiers added in, so they are left behind."""
     pairs = foundry.dig(document, "attributes")
     scores = foundry.dig(document, "attr")
@@ -213,7 +213,7 @@ def _actor(actor: object) -> ReadCharacter:
         "languages": foundry.field(actor, "languages"),
         NOTES: from_html(foundry.field(actor, "details", "notes")),
     }
-    [character] = try_each([Entry(f"The actor {quoted(name)}", fields)], _character)
+    [character] = try_each([FileEntry(f"The actor {quoted(name)}", fields)], _character)
     character.is_monster = kind != "character"
     if character.is_monster or foundry.dig(actor, "prototypeToken", "disposition") == SECRET_TOKEN:
         character.role = "hidden"

@@ -10,7 +10,7 @@ from boline.exchange.exports.download import SECRETS
 from boline.exchange.reading import limits
 from boline.exchange.reading.cells import NO, YES, as_text, keyword
 from boline.exchange.reading.notes import quoted, refuse_any, some
-from boline.exchange.reading.sheets import Row, Sheet, sheets_of
+from boline.exchange.reading.sheets import Grid, GridRow, sheets_of
 from boline.exchange.reading.source import Source
 from boline.text import listed
 
@@ -21,7 +21,7 @@ NOTES = "notes"
 PRIVATE = re.compile(r"^[^(]*\b(?:note|comment|remark)s?\b|\b(?:[gd]m|ref|referee|secret|private|hidden|spoiler)s?\b")
 
 
-class Entry(Struct, frozen=True):
+class FileEntry(Struct, frozen=True):
     """A row or object. `alone` is its text if it has just one value, as a heading does."""
 
     place: str
@@ -70,13 +70,13 @@ class Columns:
             return 0, NOTES
         return self.ranks.get(keyword(heading.partition("(")[0]))
 
-    def reader(self, headings: Sequence[str]) -> Callable[[str, Sequence[str]], Entry]:
+    def reader(self, headings: Sequence[str]) -> Callable[[str, Sequence[str]], FileEntry]:
         """What makes an entry of a place and its texts, which stand under these headings."""
         places = {field: column for field, column in self.match(headings).items() if field != NOTES}
         private = [column for column, heading in enumerate(headings) if NOTES in (self._rank(heading) or ())]
         rest = [column for column in range(len(headings)) if column not in places.values()]
 
-        def entry(place: str, texts: Sequence[str]) -> Entry:
+        def entry(place: str, texts: Sequence[str]) -> FileEntry:
             fields = {field: texts[column] for field, column in places.items()}
             self.used |= {headings[column]: field for field, column in places.items() if texts[column]}
             # A tick under "Secret" is no note.
@@ -84,7 +84,9 @@ class Columns:
             self.used |= dict.fromkeys(notes, NOTES)
             if notes:
                 fields[NOTES] = "\n".join(f"{key}: {text}" if len(notes) > 1 else text for key, text in notes.items())
-            return Entry(place, fields, others={headings[column]: texts[column] for column in rest if texts[column]})
+            return FileEntry(
+                place, fields, others={headings[column]: texts[column] for column in rest if texts[column]}
+            )
 
         return entry
 
@@ -92,13 +94,13 @@ class Columns:
         headings = [quoted(heading) for heading, field in self.used.items() if field in fields]
         return some(headings) if headings else ""
 
-    def header(self, sheet: Sheet) -> Row | None:
+    def header(self, sheet: Grid) -> GridRow | None:
         """The row near the top that names the most fields, the needed one among them."""
         tops = [(self.match(row.cells[: limits.COLUMNS]), row) for row in sheet.rows[:HEADER_WITHIN]]
         possible = [(len(places), -row.number, row) for places, row in tops if self.needed in places]
         return max(possible)[2] if possible else None
 
-    def fit(self, sheet: Sheet) -> float:
+    def fit(self, sheet: Grid) -> float:
         header = self.header(sheet)
         if header is None:
             return 0
@@ -112,7 +114,7 @@ def is_private(heading: str) -> bool:
     return heading != SECRETS and bool(PRIVATE.search(words))
 
 
-def sheet_entries(source: Source, columns: Columns, *, every: bool = False) -> list[Entry]:
+def sheet_entries(source: Source, columns: Columns, *, every: bool = False) -> list[FileEntry]:
     sheets = sheets_of(source, columns.fit, every=every)
     if not sheets:
         raise Refusal(
@@ -122,7 +124,7 @@ def sheet_entries(source: Source, columns: Columns, *, every: bool = False) -> l
     return [entry for sheet in sheets for entry in _rows(source, sheet, columns, named=len(sheets) > 1)]
 
 
-def _rows(source: Source, sheet: Sheet, columns: Columns, *, named: bool) -> list[Entry]:
+def _rows(source: Source, sheet: Grid, columns: Columns, *, named: bool) -> list[FileEntry]:
     header = columns.header(sheet)
     assert header
     places = columns.match(header.cells)
@@ -135,7 +137,7 @@ def _rows(source: Source, sheet: Sheet, columns: Columns, *, named: bool) -> lis
         if row.number == header.number or _repeats(row, header, places):
             continue
         if row.number < header.number or keyword(row.filled[0]) in ("total", "totals"):
-            entries.append(Entry(place, {}, " ".join(row.filled), sheet.name))
+            entries.append(FileEntry(place, {}, " ".join(row.filled), sheet.name))
         elif any(row.cells[len(header.cells) :]):
             problems.append(f'{place} has more cells than the header. Put "quotation marks" round text that is split.')
         elif error := next(filter(ERROR_CELL.fullmatch, map(row.cell, places.values())), None):
@@ -154,11 +156,11 @@ def _rows(source: Source, sheet: Sheet, columns: Columns, *, named: bool) -> lis
     return entries
 
 
-def _repeats(row: Row, header: Row, places: dict[str, int]) -> bool:
+def _repeats(row: GridRow, header: GridRow, places: dict[str, int]) -> bool:
     return all(row.cell(column).lower() == header.cell(column).lower() for column in places.values())
 
 
-def _header_problems(header: Row, places: dict[str, int], columns: Columns) -> list[str]:
+def _header_problems(header: GridRow, places: dict[str, int], columns: Columns) -> list[str]:
     limits.hold_to(limits.COLUMNS, len(header.cells), "columns")
     words = [keyword(heading) for heading in header.cells]
     absent = [f"No column is headed {quoted(heading)}." for heading in columns.chosen if keyword(heading) not in words]
@@ -170,7 +172,7 @@ def _header_problems(header: Row, places: dict[str, int], columns: Columns) -> l
     return absent + twice
 
 
-def json_entries(source: Source, objects: Sequence[object], columns: Columns) -> list[Entry]:
+def json_entries(source: Source, objects: Sequence[object], columns: Columns) -> list[FileEntry]:
     limits.hold_to(limits.ROWS, len(objects), "entries")
     entries = [json_entry(f"Entry {number}", found, columns) for number, found in enumerate(objects, 1)]
     unused = {key for entry in entries for key in entry.others} - set(columns.used)
@@ -178,7 +180,7 @@ def json_entries(source: Source, objects: Sequence[object], columns: Columns) ->
     return entries
 
 
-def json_entry(place: str, found: object, columns: Columns) -> Entry:
+def json_entry(place: str, found: object, columns: Columns) -> FileEntry:
     values = found if isinstance(found, dict) else {columns.needed: found if isinstance(found, str) else ""}
     limits.hold_to(limits.COLUMNS, len(values), "keys in one entry")
     texts: dict[str, str] = {}
@@ -196,6 +198,6 @@ def _note_unused(source: Source, headings: list[str]) -> None:
         source.notes.skipped.append(f"Unused columns: {some(headings)}. To use one, give --column FIELD=HEADING.")
 
 
-def skip(source: Source, entry: Entry, reason: str) -> None:
+def skip(source: Source, entry: FileEntry, reason: str) -> None:
     words = entry.alone or " ".join(filter(None, entry.fields.values()))
     source.notes.skipped.append(f"{entry.place}, {quoted(words)}: {reason}.")

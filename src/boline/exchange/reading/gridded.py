@@ -8,7 +8,7 @@ from boline.exchange.reading import limits
 from boline.exchange.reading.cells import keyword, one_line
 from boline.exchange.reading.draft import DIE, Draft
 from boline.exchange.reading.notes import Notes, quoted, refuse_any, some
-from boline.exchange.reading.sheets import Row, Sheet
+from boline.exchange.reading.sheets import Grid, GridRow
 from boline.exchange.reading.spans import Line, Span, cell_span, date_span, is_seamless, with_tens
 
 ROLL_HEADINGS = ("roll", "die", "dice", "dieroll", "diceroll", "d")
@@ -17,21 +17,21 @@ HIGH_HEADINGS = ("high", "max", "to", "end")
 TEXT_HEADINGS = ("result", "text", "name", "description", "effect", "outcome", "entry", "details")
 
 
-def rows_with_spans(sheet: Sheet) -> int:
+def rows_with_spans(sheet: Grid) -> int:
     return sum(_is_numbered(row) for row in sheet.rows)
 
 
-def _is_numbered(row: Row) -> bool:
+def _is_numbered(row: GridRow) -> bool:
     filled = row.filled[: limits.COLUMNS]
     return len(filled) > 1 and any(map(cell_span, filled))
 
 
-def gridded_draft(sheet: Sheet, notes: Notes, chosen: str | None) -> Draft:
+def gridded_draft(sheet: Grid, notes: Notes, chosen: str | None) -> Draft:
     refuse_any(sheet.flaws)
     limits.hold_to(limits.COLUMNS, max(len(row.cells) for row in sheet.rows), "columns")
     start = _first_row(sheet.rows)
     above, body = sheet.rows[:start], sheet.rows[start:]
-    header = above.pop() if above and _heads_columns(above[-1]) else Row(0, [])
+    header = above.pop() if above and _heads_columns(above[-1]) else GridRow(0, [])
     header, body = _join_low_and_high(header, body)
     candidates = _roll_columns(header, body)
     rolls = _choose(header, body, candidates, chosen)
@@ -66,18 +66,18 @@ def _die_in(heading: str) -> str:
     return mentioned[0] if mentioned else ""
 
 
-def _first_row(rows: list[Row]) -> int:
+def _first_row(rows: list[GridRow]) -> int:
     """The first numbered row under a header that names a roll, or else the first of all."""
     numbered = [place for place, row in enumerate(rows) if _is_numbered(row)]
     for place in numbered:
-        header = rows[place - 1] if place else Row(0, [])
+        header = rows[place - 1] if place else GridRow(0, [])
         is_header = len(header.filled) > 1 and not _is_numbered(header)
         if is_header and any(len(heading) < 20 and _names_roll(heading) for heading in header.filled):
             return place
     return numbered[0]
 
 
-def _heads_columns(row: Row) -> bool:
+def _heads_columns(row: GridRow) -> bool:
     return len(row.filled) > 1 or _names_roll(row.filled[0])
 
 
@@ -85,7 +85,7 @@ def _names_roll(heading: str) -> bool:
     return keyword(heading) in ROLL_HEADINGS or bool(_die_in(heading))
 
 
-def _join_low_and_high(header: Row, body: list[Row]) -> tuple[Row, list[Row]]:
+def _join_low_and_high(header: GridRow, body: list[GridRow]) -> tuple[GridRow, list[GridRow]]:
     """A Min column and a Max column, as one column of ranges."""
     words = [keyword(heading) for heading in header.cells]
     low = next((column for column, word in enumerate(words) if word in LOW_HEADINGS), None)
@@ -93,22 +93,22 @@ def _join_low_and_high(header: Row, body: list[Row]) -> tuple[Row, list[Row]]:
     if low is None or high is None:
         return header, body
 
-    def joined(row: Row, text: str) -> Row:
-        return Row(row.number, [{low: text, high: ""}.get(column, cell) for column, cell in enumerate(row.cells)])
+    def joined(row: GridRow, text: str) -> GridRow:
+        return GridRow(row.number, [{low: text, high: ""}.get(column, cell) for column, cell in enumerate(row.cells)])
 
-    def both(row: Row) -> str:
+    def both(row: GridRow) -> str:
         ends = [str(cell_span(cell) or cell) for cell in (row.cell(low), row.cell(high)) if cell]
         return " to ".join(ends)
 
     return joined(header, "Roll"), [joined(row, both(row)) for row in body]
 
 
-def _spans(body: list[Row], column: int) -> list[Span]:
+def _spans(body: list[GridRow], column: int) -> list[Span]:
     found = [Line(row.number, span, "") for row in body if (span := cell_span(row.cell(column)))]
     return [line.span for line in with_tens(found)]
 
 
-def _roll_columns(header: Row, body: list[Row]) -> list[int]:
+def _roll_columns(header: GridRow, body: list[GridRow]) -> list[int]:
     """The columns that could be the roll. Prices and page numbers are numbers too, but do not run on unbroken."""
     width = max(len(row.cells) for row in body)
     numbered = {column: spans for column in range(width) if (spans := _spans(body, column))}
@@ -120,7 +120,7 @@ def _roll_columns(header: Row, body: list[Row]) -> list[int]:
     return headed or sorted({fullest, *unbroken} if not unbroken or fullest < unbroken[0] else unbroken)
 
 
-def _choose(header: Row, body: list[Row], candidates: list[int], chosen: str | None) -> list[int]:
+def _choose(header: GridRow, body: list[GridRow], candidates: list[int], chosen: str | None) -> list[int]:
     names = {column: header.cell(column) or str(column + 1) for column in candidates}
     options = some([quoted(name) for name in names.values()])
     if chosen:
@@ -142,7 +142,7 @@ def _choose(header: Row, body: list[Row], candidates: list[int], chosen: str | N
     )
 
 
-def _lines(sheet: Sheet, header: Row, body: list[Row], roll: int, columns: list[int]) -> list[Line]:
+def _lines(sheet: Grid, header: GridRow, body: list[GridRow], roll: int, columns: list[int]) -> list[Line]:
     lines: list[Line] = []
     problems = []
     for row in body:
@@ -155,7 +155,7 @@ def _lines(sheet: Sheet, header: Row, body: list[Row], roll: int, columns: list[
     return lines
 
 
-def _text(sheet: Sheet, header: Row, row: Row, columns: list[int]) -> str:
+def _text(sheet: Grid, header: GridRow, row: GridRow, columns: list[int]) -> str:
     """A row's other cells as one result, with the heading of any that would make no sense alone."""
     text = ""
     for column in columns:

@@ -1,7 +1,7 @@
 """Whose a character is, by the words that people use for it."""
 
 from boline.exchange.reading.cells import NO, YES, is_blank, keyword
-from boline.exchange.reading.entries import Entry
+from boline.exchange.reading.entries import FileEntry
 
 # The most secret comes first, and wins where a row says two things.
 WORDS = {
@@ -17,7 +17,7 @@ def _named(text: str) -> str:
     return ROLES.get(keyword(text).removeprefix("is"), "")
 
 
-def role_in(entry: Entry) -> tuple[str, str]:
+def role_in(entry: FileEntry) -> tuple[str, str]:
     """The role that an entry gives, if any, and its role cell if that made no sense.
 
     Only the role column can make a player's character. Any column, or the sheet's name, can make the referee's.

@@ -20,7 +20,7 @@ EVERY_SHEET = "all"
 GUARDED = re.compile(r"^'(?='*[=+\-@])")
 
 
-class Row(Struct, frozen=True):
+class GridRow(Struct, frozen=True):
     number: int
     cells: list[str]
 
@@ -32,10 +32,10 @@ class Row(Struct, frozen=True):
         return [cell for cell in self.cells if cell]
 
 
-class Sheet(Struct, frozen=True):
+class Grid(Struct, frozen=True):
     """The rows that hold anything. A workbook's sheet has a name; text has a separator, and may have flaws."""
 
-    rows: list[Row]
+    rows: list[GridRow]
     name: str = ""
     separator: str = ""
     flaws: list[str] = []
@@ -45,7 +45,7 @@ class Sheet(Struct, frozen=True):
         return "line" if self.separator else "row"
 
 
-def sheets_of(source: Source, fit: Callable[[Sheet], float], *, every: bool = False) -> list[Sheet]:
+def sheets_of(source: Source, fit: Callable[[Grid], float], *, every: bool = False) -> list[Grid]:
     """The sheets that hold what the caller wants, which `fit` scores above zero.
 
     Text is split on whichever separator fits best. Of a workbook's sheets only one may fit, unless `every` is set or
@@ -60,7 +60,7 @@ def sheets_of(source: Source, fit: Callable[[Sheet], float], *, every: bool = Fa
     chosen = fold(source.sheet or "")
     workbook = read_workbook(source.data, hidden_too=chosen not in ("", EVERY_SHEET))
     sheets = [
-        Sheet([Row(number, cells) for number, cells in enumerate(rows, 1) if any(cells)], name=clean(name))
+        Grid([GridRow(number, cells) for number, cells in enumerate(rows, 1) if any(cells)], name=clean(name))
         for name, rows in workbook.items()
     ]
     if named := [sheet for sheet in sheets if fold(sheet.name) == chosen]:
@@ -75,14 +75,14 @@ def sheets_of(source: Source, fit: Callable[[Sheet], float], *, every: bool = Fa
     return fitting
 
 
-def _names(sheets: list[Sheet]) -> str:
+def _names(sheets: list[Grid]) -> str:
     return some([quoted(sheet.name) for sheet in sheets])
 
 
-def _split(source: Source, separator: str) -> Sheet:
+def _split(source: Source, separator: str) -> Grid:
     if separator == "|":
         return _split_markdown(source.lines)
-    rows: list[Row] = []
+    rows: list[GridRow] = []
     flaws = []
     cell_count = 0
     start = 0
@@ -96,14 +96,14 @@ def _split(source: Source, separator: str) -> Sheet:
                 flaws.append(f"The file is over the limit of {limits.ROWS:,} rows or {limits.CELLS:,} cells.")
                 break
             if any(cell.strip() for cell in cells):
-                rows.append(Row(start + 1, [GUARDED.sub("", clean(cell)) for cell in cells]))
+                rows.append(GridRow(start + 1, [GUARDED.sub("", clean(cell)) for cell in cells]))
             start = reader.line_num
     except (csv.Error, Refusal):
         flaws.append(
             f"Line {start + 1} has a cell of over {limits.CELL_CHARACTERS:,} characters, which is the limit, "
             "or a quotation mark that is never closed."
         )
-    return Sheet(rows, separator=separator, flaws=flaws)
+    return Grid(rows, separator=separator, flaws=flaws)
 
 
 def _quotes_close(lines: list[str], separator: str) -> bool:
@@ -115,9 +115,9 @@ def _quotes_close(lines: list[str], separator: str) -> bool:
     return True
 
 
-def _split_markdown(lines: list[str]) -> Sheet:
+def _split_markdown(lines: list[str]) -> Grid:
     hold_marks(line for line in lines if "|" in line)
-    rows: list[Row] = []
+    rows: list[GridRow] = []
     cell_count = 0
     for number, line in enumerate(lines, 1):
         if "|" not in line or len(line) > limits.CELL_CHARACTERS or ("--" in line and not line.strip("-:|+ \t")):
@@ -128,7 +128,7 @@ def _split_markdown(lines: list[str]) -> Sheet:
         cell_count += len(cells)
         limits.hold_to(limits.ROWS, len(rows), "rows")
         limits.hold_to(limits.CELLS, cell_count, "cells")
-        row = Row(number, [from_markdown(cell) for cell in cells])
+        row = GridRow(number, [from_markdown(cell) for cell in cells])
         if row.filled:
             rows.append(row)
-    return Sheet(rows, separator="|")
+    return Grid(rows, separator="|")

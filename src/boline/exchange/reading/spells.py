@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from boline.errors import Refusal
 from boline.exchange.reading import cells, foundry, limits
-from boline.exchange.reading.entries import NOTES, Columns, Entry, json_entries, sheet_entries, skip
+from boline.exchange.reading.entries import NOTES, Columns, FileEntry, json_entries, sheet_entries, skip
 from boline.exchange.reading.markup import from_html, without_secrets
 from boline.exchange.reading.notes import quoted, some, try_each
 from boline.exchange.reading.source import Source
@@ -99,7 +99,7 @@ def read_spells(source: Source, columns: Sequence[str] = ()) -> list[ReadSpell]:
     return spells
 
 
-def _parted(entry: Entry, *, html: bool = False) -> Entry:
+def _parted(entry: FileEntry, *, html: bool = False) -> FileEntry:
     """The entry with its secret sections taken out of whatever players see, and put under "secrets"."""
     fields, secrets = dict(entry.fields), []
     for field, text in entry.fields.items():
@@ -111,7 +111,7 @@ def _parted(entry: Entry, *, html: bool = False) -> Entry:
     return structs.replace(entry, fields=fields | {"secrets": "\n\n".join(secrets)})
 
 
-def _from_json(source: Source, columns: Columns) -> list[Entry]:
+def _from_json(source: Source, columns: Columns) -> list[FileEntry]:
     document = source.json()
     objects = _spell_objects(document)
     if any(foundry.is_document(found) for found in objects):
@@ -143,7 +143,7 @@ def _describes_spell(value: object) -> bool:
     return isinstance(value, dict) and any(cells.keyword(key) in ("level", "description", "range") for key in value)
 
 
-def foundry_entry(item: object) -> Entry:
+def foundry_entry(item: object) -> FileEntry:
     name = foundry.name_of(item)
     level = foundry.field(item, "lvl") or foundry.field(item, "level")
     fields = {
@@ -154,10 +154,10 @@ def foundry_entry(item: object) -> Entry:
         "duration": foundry.field(item, "duration"),
         "description": foundry.field(item, "description"),
     }
-    return _parted(Entry(f"The item {quoted(name)}", fields), html=True)
+    return _parted(FileEntry(f"The item {quoted(name)}", fields), html=True)
 
 
-def _under_headings(source: Source, entries: list[Entry]) -> list[Entry]:
+def _under_headings(source: Source, entries: list[FileEntry]) -> list[FileEntry]:
     """The entries that are spells. A heading such as "Level 2" or "Cleric spells" fills the blanks below it."""
     spells = []
     sheet, above = "", dict[str, str]()
@@ -171,7 +171,7 @@ def _under_headings(source: Source, entries: list[Entry]) -> list[Entry]:
         else:
             has_own_lists = any(entry[name] for name in LIST_COLUMNS)
             blanks = {field: text for field, text in above.items() if not (entry[field] or has_own_lists)}
-            spells.append(Entry(entry.place, entry.fields | blanks))
+            spells.append(FileEntry(entry.place, entry.fields | blanks))
     return spells
 
 
@@ -187,7 +187,7 @@ def _heading(text: str) -> dict[str, str]:
     return heading | {"level": words} if words else heading
 
 
-def spells_in(entry: Entry) -> list[ReadSpell]:
+def spells_in(entry: FileEntry) -> list[ReadSpell]:
     """The entry's spell, and its reverse if it names one."""
     name = REVERSIBLE_MARK.sub("", cells.one_line(entry["name"]))
     if not name:
@@ -217,7 +217,7 @@ def _reverse(text: str) -> tuple[str, str]:
     return found["name"], " ".join(filter(None, [found["aside"], found["effect"]]))
 
 
-def _levels(entry: Entry) -> Levels:
+def _levels(entry: FileEntry) -> Levels:
     levels: Levels = {name: _level(entry[name]) for name in LIST_COLUMNS if not cells.is_blank(entry[name])}
     lists = [_pair(part) or (cells.class_name(part), None) for part in _several(entry["list"])]
     numbers = []

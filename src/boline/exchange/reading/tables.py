@@ -14,7 +14,7 @@ from boline.exchange.reading.gridded import gridded_draft, rows_with_spans
 from boline.exchange.reading.markup import from_html
 from boline.exchange.reading.notes import quoted, refuse_any
 from boline.exchange.reading.pasted import pasted_draft, texts_in, title_of
-from boline.exchange.reading.sheets import Sheet, sheets_of
+from boline.exchange.reading.sheets import Grid, sheets_of
 from boline.exchange.reading.source import Source
 from boline.exchange.reading.spans import Line, Span, leading_span, with_tens
 
@@ -50,12 +50,12 @@ def _extent(lines: str | None) -> range:
     return range(int(found[1]), int(found[2]) + 1)
 
 
-def _within(sheet: Sheet, extent: range) -> Sheet:
+def _within(sheet: Grid, extent: range) -> Grid:
     """The chosen rows, and the header above them, which names the die."""
     before = [row for row in sheet.rows if row.number < extent.start][-1:]
-    header = [] if rows_with_spans(Sheet(before)) else before
+    header = [] if rows_with_spans(Grid(before)) else before
     rows = header + [row for row in sheet.rows if row.number in extent]
-    return Sheet(rows, sheet.name, sheet.separator, sheet.flaws)
+    return Grid(rows, sheet.name, sheet.separator, sheet.flaws)
 
 
 def _workbook_draft(source: Source, column: str | None, extent: range) -> Draft:
