@@ -8,7 +8,6 @@ from boline.commands import COMMANDS
 from boline.engine.registry import REGISTRY
 from boline.plugin.fields import fields_of
 from boline.plugin.system import command_in
-from boline.systems.libellus.works.duration import activities
 
 every_system = pytest.mark.parametrize("system", REGISTRY.systems.values(), ids=list(REGISTRY.systems))
 
@@ -28,13 +27,18 @@ def test_every_option_on_a_page_exists(system):
     assert set(re.findall(r"--[a-z][a-z-]*", REGISTRY.rules_page(system))) <= flags
 
 
-def test_the_printed_table_of_works_is_the_one_played():
+def test_the_printed_table_of_works_is_the_posts():
     page = REGISTRY.rules_page(REGISTRY.systems["libellus"])
-    for row in activities().values():
-        if row.daily_cost:
-            facility = f"{row.facility_per_level // 100:,}" if row.facility_per_level else "none"
-            fate = "resumes" if row.resumes else "fails"
-            assert f"| {row.dice} days | {row.daily_cost // 100} | {facility} | {fate} |" in page
+    assert re.findall(r"\| (\dd\d+ (?:days|hours) \|.*) \|\n", page) == [
+        "2d6 days | 40 | none | fails",
+        "3d6 days | 30 | 1,000 | resumes",
+        "2d6 days | 25 | 750 | fails",
+        "1d6 days | 20 | 500 | resumes",
+        "1d4 days | 20 | 250 | resumes",
+        "1d10 hours | a fee per SL of 1 | none | resumes",
+        "2d6 days | 50 | 1,000 | fails",
+        "1d6 days | 50 | 1,000 | fails",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,3 @@ def highest_slot(world: World, character: Character) -> int:
 
 def save_targets(world: World, character: Character) -> dict[str, int]:
     return _level(world, character).saves | character.saves
-
-
-def caster_level(world: World, character: Character) -> int:
-    return character.level if spell_list(world, character) else max(1, character.level // 2)

@@ -1,86 +1,58 @@
-"""The long works from bare numbers."""
+"""The long works from bare numbers: the real act, by a caster who is made up for it in a scratch campaign."""
 
-from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, NotRequired, TypedDict, cast, get_args
 
 from msgspec import Struct, field, structs
 
 from boline.common.advice import USUAL_CONFIDENCE, Confidence
-from boline.common.calculator import BaseGame, Caster, Level, SpellLevel, Target, magic_user
-from boline.dice.source import EVERYONE, Dice, Roll
+from boline.common.calculator import BaseGame, Level, SpellLevel, Target
+from boline.common.schedule import advance
 from boline.errors import Refusal
-from boline.plugin.commands import Answer, Calculation, about, money
+from boline.plugin.commands import MOST_COINS, Answer, Calculation, about, money
 from boline.plugin.house import House
 from boline.plugin.odds import Odds
-from boline.plugin.rulebook import rules_in
-from boline.systems.libellus.advice.report import Alternative, SupplyReport, option_title
-from boline.systems.libellus.advice.supplies import Forecast, lengths
-from boline.systems.libellus.learning.transcribe import FEE_PER_LEVEL, copy_of
-from boline.systems.libellus.retainers import WAGES, Trade
-from boline.systems.libellus.rulebook import LibellusRules
-from boline.systems.libellus.works.duration import Duration, activities
-from boline.systems.libellus.works.laboratory import BLAST, LaboratoryUse, blast_damage
-from boline.systems.libellus.works.odds import add_both_ways, hours_odds, spoiling, venture_odds
-from boline.systems.libellus.works.products import days_of_copying
-from boline.systems.libellus.works.progress import CURSE_CHANCE, brings_curse, carried_over
+from boline.systems.libellus.advice.commands import advise_on
+from boline.systems.libellus.advice.report import SupplyAdvice
+from boline.systems.libellus.learning.research import Research
+from boline.systems.libellus.learning.transcribe import Transcribe
+from boline.systems.libellus.retainers import Retainer, Trade
+from boline.systems.libellus.works.crafts import MakeCurse, MakePotion, MakeTalisman
+from boline.systems.libellus.works.ritual import Ritual
+from boline.systems.libellus.works.start import StartWork
+from boline.systems.libellus.works.stock import NO_SUPPLIES
 from boline.text import count
-from boline.world.books import Page
-from boline.world.characters import Facility
-from boline.world.money import COIN, as_number, coins, hundredths
-
-_SUPPOSED = "This supposes a sound page that the copyist has not learnt."
-
-
-class BareCopy(Struct, frozen=True, kw_only=True):
-    caster: Caster
-    level: int
-    scholar: bool
-    working_day: int
-
-    @property
-    def terms(self) -> Duration:
-        modifier = 0 if self.scholar else self.caster.modifier
-        return Duration(activity=activities()["transcription"], level=self.level, modifier=modifier)
-
-    @property
-    def fee(self) -> int:
-        return FEE_PER_LEVEL * self.level
-
-    def reckon(self, dice: Dice) -> Answer[Any]:
-        hours, working = self.terms.roll(dice, seen_by=(EVERYONE,))
-        days, copy = days_of_copying(hours, self.working_day), self._copy(dice)
-        if copy.slip:
-            fate = f"The scholar's copy has a {copy.slip}% chance of an error, rolled at its first casting."
-        else:
-            fate = f"The copy is {'faulty' if copy.faulty else 'sound'}."
-        time = f"{working}, within {count(days, 'day')}, for a fee of {coins(self.fee, self.caster.base.coin)}."
-        result = {"outcome": "finished", "hours": hours, "days": days, "cost": as_number(self.fee)}
-        return Answer("\n".join([_SUPPOSED, time, fate]), result | {"faulty": copy.faulty, "slip": copy.slip})
-
-    def odds(self) -> Odds:
-        odds = hours_odds(lengths(self.terms), self.working_day, coins(self.fee, self.caster.base.coin))
-        odds.notes[:0] = [_SUPPOSED, f"{self.terms.quote()}."]
-        odds.risks["faulty"] = spoiling(self._copy)
-        odds.facts = {"daily_cost": 0, "stock": 0}
-        return odds
-
-    def _copy(self, dice: Dice) -> Page:
-        return copy_of(Page(id=0, spell=""), dice, Roll("fault", seen_by=(EVERYONE,)), scholar=self.scholar)
-
+from boline.world.books import Book, Page, grant
+from boline.world.characters import MAGIC_USER, Character, Facility
+from boline.world.money import COIN, as_number, hundredths
+from boline.world.spells import Spell
+from boline.world.things import Item
+from boline.world.world import World
 
 Source = Literal["scratch", "good-copy", "faulty-copy", "item"]
 Craft = Literal["ritual", "talisman", "potion", "curse", "transcription"]
 Supplies = Annotated[float, money("Coins of supplies bought. Without it, there are as many as it needs.")]
 Library = Annotated[float, money("The library's value. With neither room given, a good enough one is supposed.")]
 
-_DEFAULTS = {name: each.default for name, each in rules_in(LibellusRules).items()}
-_OPEN = (EVERYONE,)
-_ROOMS: dict[str, tuple[Facility, ...]] = {
-    "ritual": (),
-    "potion": ("laboratory",),
-    "item": ("library", "laboratory"),
-    "talisman": ("library", "laboratory"),
-}
+_CASTER, _SPELL, _PLENTY = "the caster", "the spell", 1000 * MOST_COINS * COIN
+
+
+class TriedWork(TypedDict):
+    outcome: str
+    days: int
+    cost: float
+    wear: NotRequired[float]
+    damage: NotRequired[int]
+    curse: NotRequired[bool]
+    kept: NotRequired[float]
+    hours: NotRequired[int]
+    faulty: NotRequired[bool]
+    slip: NotRequired[int]
+
+
+class Trial(Struct):
+    world: World
+    act: StartWork | Transcribe
+    supposed: list[str]
 
 
 class BareWork(Calculation, frozen=True, kw_only=True):
@@ -94,167 +66,141 @@ class BareWork(Calculation, frozen=True, kw_only=True):
     save: Target | None = None
     base: BaseGame = "lotfp"
 
-    @property
-    def row(self) -> str:
+    def act(self, world: World, caster: Character) -> StartWork | Transcribe:
+        """Give the caster what the act is done from."""
         raise NotImplementedError
 
-    @property
-    def caster(self) -> Caster:
-        return magic_user(self.base, self.level, self.score, self.save)
-
-    @property
-    def facility(self) -> Facility | None:
-        """Items, talismans and curses go by what they are made of, so by the room that is named."""
+    def trial(self, house: House) -> Trial:
         if self.library is not None and self.laboratory is not None:
             raise Refusal("A work is done in one room; give --library or --laboratory, not both.")
-        rooms = _ROOMS.get(self.row, ("library",))
-        named: Facility | None = "library" if self.library is not None else None
-        named = "laboratory" if self.laboratory is not None else named
-        if named and named not in rooms:
-            raise Refusal(f"This work has no use for a {named}; leave out --{named}.")
-        return named or next(iter(rooms), None)
-
-    def venture(self) -> Forecast:
-        terms = Duration(activity=activities()[self.row], level=self.spell_level, modifier=self.caster.modifier)
-        given = getattr(self, self.facility) if self.facility else 0
-        value = terms.facility_needed if given is None else hundredths(given)
-        if self.helped and not self._trade(value):
+        world, rooms = house.scratch(self.base), get_args(Facility)
+        given = {room: hundredths(value) for room in rooms if (value := getattr(self, room)) is not None}
+        caster = world.records.add(Character(name=_CASTER, class_name=MAGIC_USER, magic="libellus", level=self.level))
+        caster.intelligence, caster.saves = self.score, {"magic": self.save} if self.save else {}
+        caster.hp = caster.max_hp = world.base.traits[MAGIC_USER].usual_hp(self.level)
+        caster.purse = _PLENTY
+        caster.slots, caster.facilities = [1] * self.spell_level, dict.fromkeys(rooms, _PLENTY) | given
+        for name in (_SPELL, world.base.curse):
+            world.records.add(Spell(name=name, levels={MAGIC_USER: self.spell_level}, open=True))
+        world.records.add(Book(name="a spellbook", owner=caster.id, author=caster.id))
+        for trade in get_args(Trade) if self.helped else ():
+            world.records.add(Retainer(owner=caster.id, trade=trade))
+        trial = Trial(world, self.act(world, caster), [])
+        plan = trial.act.plan(world)
+        if unused := [room for room in given if room != plan.facility]:
+            raise Refusal(f"This work has no use for a {unused[0]}; leave out --{unused[0]}.")
+        if plan.facility and not given:
+            caster.facilities[plan.facility] = needed = plan.duration.facility_needed
+            trial.supposed = [
+                f"This supposes a {plan.facility} worth {world.coins(needed)}; --{plan.facility} gives another."
+            ]
+        if self.helped and not trial.act.plan(world).helper:
             raise Refusal("A scholar helps only with research in a library, and an alchemist only in a laboratory.")
-        help = _DEFAULTS[f"libellus.{self._trade(value)}-help"] if self.helped else ""
-        bench = LaboratoryUse(self.caster.save(), value, int(_DEFAULTS["libellus.laboratory-wear"]) * COIN)
-        return Forecast(
-            terms=structs.replace(terms, facility=value, help=help),
-            bench=bench if value and self.facility == "laboratory" else None,
-            once=self.row == "item",
-        )
+        if isinstance(trial.act, Transcribe):
+            trial.supposed.append("This supposes a sound page that the copyist has not learnt.")
+        return trial
 
-    def calculate(self, house: House) -> Answer[Any]:
-        dice = house.dice
-        venture, coin = self.venture(), self.caster.base.coin
-        if self.supplies is not None and hundredths(self.supplies) < venture.daily_cost:
-            raise Refusal(f"The work uses {coins(venture.daily_cost, coin)} a day; raise --supplies, or leave it out.")
-        length, working = venture.terms.roll(dice, seen_by=_OPEN)
-        cost = length * venture.daily_cost
-        stock = cost if self.supplies is None else hundredths(self.supplies)
-        worked = min(length, stock // venture.daily_cost)
-        lines = [*self._supposed(venture), f"{working}, using {coins(cost, coin)} of supplies."]
-        result: dict[str, Any] = {"outcome": "finished", "days": length, "cost": as_number(cost)}
-        if worked < length:
-            result["outcome"] = "interrupted" if venture.terms.activity.resumes else "failed"
-            lines.append(f"The supplies run out after {count(worked, 'day')}.")
-        if result["outcome"] == "interrupted":
-            return Answer("\n".join([*lines, "It can be resumed, at a day more for each spell level."]), result)
-        if venture.bench:
-            lines += self._use_laboratory(dice, venture.bench, result)
-        if result["outcome"] == "failed":
-            result["curse"], face = brings_curse(dice)
-            curse = "a curse follows" if result["curse"] else "no curse follows"
-            lines.append(f"The work fails; d100 {face} against {CURSE_CHANCE}%: {curse}.")
-        if left := stock - worked * venture.daily_cost:
-            percent = dice.die(Roll("surplus", seen_by=_OPEN), 100)
-            kept = carried_over(left, percent)
-            result["kept"] = as_number(kept)
-            lines.append(f"Of {coins(left, coin)} left, d100 {percent}% will serve again: {coins(kept, coin)}.")
+
+class BareResearch(BareWork, frozen=True, kw_only=True):
+    source: Annotated[Source, about("What it starts from.")] = field(default="scratch", name="from")
+
+    def act(self, world: World, caster: Character) -> StartWork:
+        source = ""
+        if self.source == "item":
+            item = Item(name="an item", owner=caster.id, spell=_SPELL, charges=[1])
+            item.form, source = "parchment" if self.laboratory is None else "charm", world.records.add(item).name
+        elif self.source != "scratch":
+            source = _found_book(world, caster, faulty=self.source == "faulty-copy")
+        return Research(_CASTER, _SPELL, self.supplies or 0, source=source)
+
+
+class BareCraft(BareWork, frozen=True):
+    activity: Annotated[Craft, about("The work.")]
+
+    def act(self, world: World, caster: Character) -> StartWork | Transcribe:
+        bought, written = self.supplies or 0, self.laboratory is None
+        if self.activity == "transcription":
+            if bought:
+                raise Refusal(NO_SUPPLIES)
+            return Transcribe(_CASTER, (_SPELL,), source=_found_book(world, caster), scholar=self.helped)
+        grant(world, caster, spell := world.base.curse if self.activity == "curse" else _SPELL)
+        if self.activity == "curse":
+            bearer: Literal["parchment", "tablet"] = "parchment" if written else "tablet"
+            return MakeCurse(_CASTER, spell, bought, on=f"a {bearer}", trigger="handler", material=bearer)
+        if self.activity == "talisman":
+            return MakeTalisman(_CASTER, spell, bought, material="parchment" if written else "charm")
+        return (MakePotion if self.activity == "potion" else Ritual)(_CASTER, spell, bought)
+
+
+class RolledWork(BareWork, frozen=True):
+    def calculate(self, house: House) -> Answer[TriedWork]:
+        trial = self._supplied(house)
+        world, act = trial.world, trial.act
+        if isinstance(act, Transcribe):
+            return _copied(trial, act)
+        plan = act.plan(world)
+        caster, (work, working) = plan.worker, act.start(world, plan)
+        cost, laboratory, told = work.length * work.daily_cost, caster.facilities["laboratory"], len(world.events)
+        if self.supplies is None:
+            work.supplies = cost
+        result = TriedWork(outcome="", days=work.length, cost=as_number(cost))
+        lines = [*trial.supposed, f"{working}, using {world.coins(cost)} of supplies."]
+        advance(world, work.due or 0)
+        for event in world.events[told:]:
+            if event.kind in ("finished", "interrupted", "failed"):
+                result["outcome"] = event.kind
+            elif event.kind in ("wear", "explosion"):
+                result["wear"] = as_number(laboratory - caster.facilities["laboratory"])
+            elif event.kind in ("curse", "spared"):
+                result["curse"] = event.kind == "curse"
+            elif event.kind == "surplus":
+                result["kept"] = as_number(caster.supplies)
+            elif event.kind == "hurt":
+                result["damage"] = caster.max_hp - caster.hp
+        lines += [event.text[0].upper() + event.text[1:] for event in world.events[told:] if event.kind != "ruling"]
         return Answer("\n".join(lines), result)
 
-    def odds(self, house: House) -> Odds | None:
-        venture, coin = self.venture(), self.caster.base.coin
-        most = max(venture.days.weights) * venture.daily_cost
-        bought = most if self.supplies is None else hundredths(self.supplies)
-        odds = venture_odds(venture, bought, self.caster.save("breath"), coin)
-        odds.notes[:0] = [*self._supposed(venture), f"{venture.terms.quote()}."]
-        if venture.bench:
-            add_both_ways(odds, [venture, structs.replace(self, laboratory=0, helped=False).venture()], coin)
+    def odds(self, house: House) -> Odds:
+        trial = self._supplied(house)
+        odds = trial.act.odds(trial.world)
+        odds.notes[:0] = trial.supposed
+        odds.risks = {name.removeprefix(f"{_SPELL} "): risk for name, risk in odds.risks.items()}
+        odds.facts = {"daily_cost": 0, "stock": 0} | odds.facts
         return odds
 
-    def advise(self, confidence: float) -> Answer[Any]:
-        venture = self.venture()
-        counsel = SupplyReport(
-            ventures=[venture],
-            options=list(self._options(venture.terms)),
-            confidence=confidence,
-            coin=self.caster.base.coin,
-            bought=hundredths(self.supplies or 0),
-        )
-        return counsel.advise([*self._supposed(venture), f"{venture.terms.quote()}."])
-
-    def _trade(self, value: int) -> Trade | None:
-        if value and self.facility == "laboratory":
-            return "alchemist"
-        return "scholar" if value and isinstance(self, TryResearch) else None
-
-    def _supposed(self, venture: Forecast) -> list[str]:
-        room, needed = self.facility, coins(venture.terms.facility_needed, self.caster.base.coin)
-        if room and getattr(self, room) is None:
-            return [f"This supposes a {room} worth {needed}; --{room} gives another."]
-        return [f"The time is doubled for want of a {room} worth {needed}."] if venture.terms.doubled else []
-
-    def _use_laboratory(self, dice: Dice, bench: LaboratoryUse, result: dict[str, Any]) -> list[str]:
-        mishap = bench.use(dice, seen_by=_OPEN)
-        result["wear"] = as_number(mishap.loss)
-        lines = [f"The laboratory save: {mishap.working}. It loses {coins(mishap.loss, self.caster.base.coin)}."]
-        if mishap.exploded:
-            blast = dice.total(Roll("blast", seen_by=_OPEN), BLAST).value
-            damage, working = blast_damage(dice, blast, self.caster.save("breath"), Roll("breath", seen_by=_OPEN))
-            result |= {"outcome": "failed", "damage": damage}
-            lines.append(f"The blast does {damage} damage (d10 {blast}; {working}).")
-        return lines
-
-    def _options(self, terms: Duration) -> Iterator[Alternative]:
-        room, coin = self.facility, self.caster.base.coin
-        if room == "laboratory" and terms.facility:
-            without = structs.replace(self, laboratory=0, helped=False).venture()
-            yield Alternative("without-laboratory", option_title("without-laboratory"), [without])
-        if room and terms.doubled:
-            lack = terms.facility_needed - terms.facility
-            better = structs.replace(self, **{room: as_number(terms.facility_needed)}).venture()
-            yield Alternative(room, option_title(room, coins(lack, coin)), [better], lack)
-        if not self.helped and (trade := self._trade(terms.facility)):
-            helped = structs.replace(structs.replace(self, helped=True).venture(), wages=WAGES[trade])
-            yield Alternative(trade, option_title(trade, coins(WAGES[trade], coin)), [helped])
+    def _supplied(self, house: House) -> Trial:
+        trial = self.trial(house)
+        if self.supplies is None and isinstance(trial.act, StartWork):
+            (gamble,) = trial.act.plan(trial.world).gambles(trial.world)
+            trial.act = structs.replace(trial.act, supplies=as_number(max(gamble.days.weights) * gamble.daily_cost))
+        return trial
 
 
-class TryResearch(BareWork, frozen=True, kw_only=True):
+class AdvisedWork(BareWork, frozen=True):
+    """Only one base of a record may have fields, so each command declares its `confidence`."""
+
+    def calculate(self, house: House) -> Answer[SupplyAdvice]:
+        trial = self.trial(house)
+        if isinstance(trial.act, Transcribe):
+            raise Refusal("Copying uses no supplies, so there are none to advise on; `odds` gives its time and risk.")
+        return advise_on(trial.world, trial.act, cast("AdviseTryWork", self).confidence, trial.supposed)
+
+
+class TryResearch(BareResearch, RolledWork, frozen=True):
     """Roll the Libellus's research from bare numbers. It needs no campaign."""
 
     usage = "try research"
     example = "try research --spell-level 2 --int 13 --library 2000 --supplies 540"
 
-    source: Annotated[Source, about("What it starts from.")] = field(default="scratch", name="from")
 
-    @property
-    def row(self) -> str:
-        return self.source
-
-
-class TryWork(BareWork, frozen=True, kw_only=True):
+class TryWork(BareCraft, RolledWork, frozen=True):
     """Roll one of the Libellus's other works from bare numbers. It needs no campaign."""
 
     usage = "try work ACTIVITY"
     example = "try work potion --level 5 --spell-level 2 --laboratory 4000 --supplies 500"
 
-    activity: Annotated[Craft, about("The work.")]
 
-    @property
-    def row(self) -> str:
-        return "talisman" if self.activity == "curse" else self.activity
-
-    def calculate(self, house: House) -> Answer[Any]:
-        dice = house.dice
-        return self._copying().reckon(dice) if self.activity == "transcription" else super().calculate(house)
-
-    def odds(self, house: House) -> Odds | None:
-        return self._copying().odds() if self.activity == "transcription" else super().odds(house)
-
-    def _copying(self) -> BareCopy:
-        for means in ("supplies", "library", "laboratory"):
-            if getattr(self, means):
-                raise Refusal(f"Copying uses no {means}; leave out --{means}.")
-        working_day = int(_DEFAULTS["libellus.working-day"])
-        return BareCopy(caster=self.caster, level=self.spell_level, scholar=self.helped, working_day=working_day)
-
-
-class AdviseTryResearch(TryResearch, frozen=True, kw_only=True):
+class AdviseTryResearch(BareResearch, AdvisedWork, frozen=True, kw_only=True):
     """Say what supplies to buy for research, from bare numbers. It needs no campaign."""
 
     usage = "advise try research"
@@ -262,14 +208,8 @@ class AdviseTryResearch(TryResearch, frozen=True, kw_only=True):
 
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def calculate(self, house: House) -> Answer[Any]:
-        return self.advise(self.confidence)
 
-    def odds(self, house: House) -> None:
-        return None
-
-
-class AdviseTryWork(TryWork, frozen=True, kw_only=True):
+class AdviseTryWork(BareCraft, AdvisedWork, frozen=True, kw_only=True):
     """Say what supplies to buy for another work, from bare numbers. It needs no campaign."""
 
     usage = "advise try work ACTIVITY"
@@ -277,10 +217,19 @@ class AdviseTryWork(TryWork, frozen=True, kw_only=True):
 
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def calculate(self, house: House) -> Answer[Any]:
-        if self.activity == "transcription":
-            raise Refusal("Copying uses no supplies, so there are none to advise on; `odds` gives its time and risk.")
-        return self.advise(self.confidence)
 
-    def odds(self, house: House) -> None:
-        return None
+def _found_book(world: World, caster: Character, *, faulty: bool = False) -> str:
+    page = Page(id=world.records.new_id(), spell=_SPELL, faulty=faulty, exposed=faulty)
+    return world.records.add(Book(name="a book", owner=caster.id, pages=[page])).name
+
+
+def _copied(trial: Trial, act: Transcribe) -> Answer[TriedWork]:
+    plan = act.plan(trial.world)
+    work, copies, (working,) = act.start(trial.world, plan)
+    days, page = work.truth(trial.world).days or 0, copies.leaves[0].page
+    fate = f"The copy is {'faulty' if page.faulty else 'sound'}."
+    if page.slip:
+        fate = f"The scholar's copy has a {page.slip}% chance of an error, rolled at its first casting."
+    time = f"{working}, within {count(days, 'day')}, for a fee of {trial.world.coins(plan.fee)}."
+    result = TriedWork(outcome="finished", hours=work.length, days=days, cost=as_number(plan.fee))
+    return Answer("\n".join([*trial.supposed, time, fate]), {**result, "faulty": page.faulty, "slip": page.slip})

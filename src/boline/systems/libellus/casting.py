@@ -6,28 +6,34 @@ from msgspec import structs
 
 from boline.common.requirements import require_voice
 from boline.common.rest import is_rested
+from boline.common.rulebook import Common
 from boline.common.saves import saving_throw
 from boline.common.schedule import free_from
-from boline.common.spell_lists import level_for, level_list, list_for, roll_spell, unknown_faces
+from boline.common.spell_lists import level_for, list_for
 from boline.dice.source import Roll
 from boline.errors import Refusal
 from boline.plugin.commands import Result
 from boline.plugin.hooks import Activation, Magic, MagicSystem, Ready, Slots
-from boline.plugin.system import switch_of
 from boline.systems.libellus.rulebook import LibellusRules
-from boline.systems.libellus.state import Held, Memory, free_slots, lowest_free_slot, memory_of
-from boline.text import listed, ordinal
-from boline.world.books import Book, fizzles, inscribe, learnt_page
-from boline.world.calendar import DAY
+from boline.systems.libellus.state import (
+    Held,
+    Memory,
+    caster_level,
+    count_for_the_church,
+    free_slots,
+    lowest_free_slot,
+    memory_of,
+)
+from boline.text import listed
+from boline.world.books import Book, fizzles, learnt_page
 from boline.world.characters import CLERIC, Character, Encumbrance
-from boline.world.classes import caster_level, highest_slot, slots, spell_list
+from boline.world.classes import slots, spell_list
 from boline.world.spells import Spell, spell_called
 from boline.world.things import Item
 from boline.world.world import World
 
-CLERICS_FIRST_AWARD = 4
-LAY_RITUAL_LEVELS = 2
 LOADS = get_args(Encumbrance)
+_NUMBERS = dict(enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine"), 2))
 
 
 class Libellus(MagicSystem):
@@ -84,8 +90,8 @@ class Libellus(MagicSystem):
         return lost[::-1]
 
     def levels_off_list(self, world: World, character: Character) -> int | None:
-        lay = not spell_list(world, character) and switch_of(world, "libellus.lay-rituals") == "on"
-        return LAY_RITUAL_LEVELS if lay else None
+        rules = LibellusRules.of(world)
+        return rules.non_casters.levels_added if rules.lay_rituals and not spell_list(world, character) else None
 
     def gear(self, world: World) -> list[str]:
         return ["holy-symbol"]
@@ -106,35 +112,17 @@ class Libellus(MagicSystem):
             wakes, working = saving_throw(world, user).roll(world.dice, user.roll("save"))
             verdict = "it wakes" if wakes else "nothing happens, and nothing is spent; try again next round"
             world.tell(user, "save", f"{user.name} concentrates on {item.name}. {working}: {verdict}.")
-        return Activation(works=wakes, level=caster_level(world, user), manner=", standing still for a round")
+        level = caster_level(world, LibellusRules.of(world), user)
+        return Activation(works=wakes, level=level, manner=", standing still for a round")
 
     def drop(self, world: World, caster: Character, spell: Spell) -> None:
         if not memory_of(world, caster).release(spell.name):
             raise Refusal(f"{caster.name} has not memorised {spell.name}, so there is nothing to drop.")
 
     def gain_level(self, world: World, character: Character, spell_level: int | None) -> str | None:
-        own = spell_list(world, character)
-        if not own or (own == CLERIC and character.level < CLERICS_FIRST_AWARD):
-            return None
-        open_levels = [level for level in slots(world, character) if unknown_faces(world, character, level)]
-        if spell_level and spell_level > highest_slot(world, character):
-            world.forbid(
-                f"At level {character.level}, {character.name} has no slot for a level {spell_level} spell; "
-                "choose a lower --spell-level."
-            )
-        level = spell_level or max(open_levels, default=0)
-        if not level:
-            return None
-        if not unknown_faces(world, character, level):
-            raise Refusal(f"{character.name} has nothing left to learn at spell level {level}; choose another.")
-        spell = roll_spell(world, character, level)
-        names = level_list(world, own, level)
-        working = f"d{len(names)} {names.index(spell) + 1} on the {ordinal(level)}-level list"
-        text = f"{character.name} gains {spell} ({working}), {inscribe(world, character, spell)}."
-        world.tell(character, "learnt", text, openly=f"{character.name} gains {spell}.", spell=spell)
-        proviso = f"That supposes time to research {spell}. If there was none, call it insight, or `forget` it."
-        world.confide("level", proviso, character)
-        return spell
+        from boline.systems.libellus.learning.levels import gain_spells
+
+        return gain_spells(world, character, spell_level)
 
     def magic(self, world: World, character: Character) -> Magic:
         memory = memory_of(world, character)
@@ -191,7 +179,8 @@ def require_conditions(world: World, caster: Character, spell: Spell) -> None:
             f"{caster.name}'s hands are full, and {spell.name} needs both free of all but a staff, wand or "
             "consecrated blade; see `character set --conditions`."
         )
-    most = "heavy" if prayer else "light"
+    loads = LibellusRules.of(world).loads
+    most = loads.cleric if prayer else loads.magic_user
     if LOADS.index(caster.encumbrance) > LOADS.index(most):
         world.forbid(
             f"{caster.name}'s encumbrance is {caster.encumbrance}, and {spell.name} allows {most} at most; "
@@ -199,16 +188,10 @@ def require_conditions(world: World, caster: Character, spell: Spell) -> None:
         )
 
 
-def count_for_the_church(world: World, caster: Character, spell: Spell) -> None:
-    on_list = list_for(world, caster, spell)
-    if spell_list(world, caster) == CLERIC and (on_list, spell.levels[on_list]) != (CLERIC, 1):
-        tally, heading = memory_of(world, caster).tally, f"{on_list} level {spell.levels[on_list]}"
-        tally[heading] = tally.get(heading, 0) + 1
-
-
 def _when_to_memorise(world: World, caster: Character, memory: Memory) -> str:
-    allowed = 0 if memory.last_began is None else memory.last_began + DAY
-    waits = [] if is_rested(world, caster, max(allowed, free_from(world, caster))) else ["after six hours' rest"]
+    allowed, hours = memory.allowed_from(LibellusRules.of(world)), Common.of(world).rest_hours
+    rest = f"{_NUMBERS.get(hours, hours)} hours'" if hours > 1 else "an hour's"
+    waits = [] if is_rested(world, caster, max(allowed, free_from(world, caster))) else [f"after {rest} rest"]
     if allowed > world.now:
         waits.append(f"from {world.when(allowed)}")
     return f"May memorise {', '.join(waits) or 'now'}."

@@ -6,10 +6,9 @@ from msgspec import structs
 
 from boline.common.calculator import Caster
 from boline.common.comparison import Casting, Comparison, Gaining, Means, Supposing
-from boline.systems.libellus.advice.supplies import Forecast
-from boline.systems.libellus.retainers import WAGES
-from boline.systems.libellus.works.duration import Duration, activities
-from boline.world.calendar import HOUR
+from boline.systems.libellus.advice.supplies import Gamble
+from boline.systems.libellus.rulebook import LibellusRules
+from boline.systems.libellus.works.duration import Activity, Duration
 from boline.world.money import COIN
 
 _ROOMS: dict[Means, str] = {
@@ -29,18 +28,20 @@ class LibellusComparison(Comparison):
 
     def casting(self, caster: Caster, spell_level: int, supposing: Supposing) -> Casting:
         levels = caster.spell_levels
-        return Casting(spells=Fraction(len(levels)), spell_levels=Fraction(sum(levels)), minutes=max(levels) * HOUR)
+        minutes = LibellusRules.under(supposing.switches).memorising.minutes(max(levels))
+        return Casting(spells=Fraction(len(levels)), spell_levels=Fraction(sum(levels)), minutes=minutes)
 
     def gaining(self, caster: Caster, spell_level: int, supposing: Supposing) -> Gaining | None:
-        terms, wages = Duration(activity=activities()["scratch"], level=spell_level, modifier=caster.modifier), 0
+        rules, wages = LibellusRules.under(supposing.switches), 0
+        duration = Duration(activity=Activity.of(rules, "scratch"), level=spell_level, modifier=caster.modifier)
         if supposing.means != "poor":
-            terms = structs.replace(terms, facility=terms.facility_needed)
-        elif supposing.switches["libellus.facility"] == "required":
+            duration = structs.replace(duration, facility=duration.facility_needed)
+        if duration.lacks_facility and rules.facility == "required":
             return None
         if supposing.means == "lavish":
-            terms, wages = structs.replace(terms, help=supposing.switches["libellus.scholar-help"]), WAGES["scholar"]
-        best = Forecast(terms=terms, wages=wages).cheapest()
-        return Gaining(days=best.days, cost=best.cost / COIN, gained=best.success)
+            duration, wages = structs.replace(duration, help=rules.scholar_help), rules.wages.scholar * COIN
+        best = Gamble(rules=rules, duration=duration, wages=wages).cheapest()
+        return Gaining(days=best.days_spent, cost=best.spent / COIN, gained=best.success)
 
 
 COMPARISON = LibellusComparison()

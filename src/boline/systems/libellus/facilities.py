@@ -1,13 +1,14 @@
 """Libraries and laboratories: getting and sharing them, and how much room they take."""
 
 from math import ceil
-from typing import Annotated
+from typing import Annotated, NotRequired, TypedDict, get_args
 
 from msgspec import field
 
 from boline.common.lookup import find_actor, find_character, find_characters, find_owner
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Result, Who, about, money
+from boline.systems.libellus.rulebook import LibellusRules
 from boline.systems.libellus.works.progress import LibellusWork
 from boline.text import listed
 from boline.world.characters import Character, Facility
@@ -16,12 +17,29 @@ from boline.world.purse import pay
 from boline.world.things import Form
 from boline.world.world import World
 
-VALUE_PER_100_SQUARE_FEET: dict[Facility, int] = {"library": 500 * COIN, "laboratory": 1000 * COIN}
+
+class Enlarged(TypedDict):
+    library: NotRequired[float]
+    laboratory: NotRequired[float]
+    gain: float
+
+
+class Shared(TypedDict):
+    facility: Facility
+
+
+class Attendance(TypedDict):
+    present: list[str]
 
 
 def room_for(form: Form) -> Facility:
     """Where work on a thing is done, by what it is made of."""
     return "library" if form == "parchment" else "laboratory"
+
+
+def library_if_needed(world: World, row: str) -> Facility | None:
+    """Where the post asks for no room, a house rule may ask for a library."""
+    return "library" if LibellusRules.of(world).row(row).facility else None
 
 
 def lenders(world: World, character: Character, facility: Facility) -> list[Character]:
@@ -37,13 +55,13 @@ def best_room(world: World, character: Character, facility: Facility) -> tuple[C
 
 def room_words(world: World, owner: Character, facility: Facility) -> str:
     value = owner.facilities.get(facility, 0)
-    square_feet = ceil(value * 100 / VALUE_PER_100_SQUARE_FEET[facility])
+    square_feet = ceil(value * 100 / (getattr(LibellusRules.of(world).space, facility) * COIN))
     return f"{world.coins(value)}, needing {square_feet:,} square feet"
 
 
 def room_notes(world: World, character: Character) -> list[str]:
     notes = []
-    for facility in VALUE_PER_100_SQUARE_FEET:
+    for facility in get_args(Facility):
         if character.facilities.get(facility):
             notes.append(f"{facility.title()}: {room_words(world, character, facility)}")
         for lender in lenders(world, character, facility):
@@ -52,7 +70,7 @@ def room_notes(world: World, character: Character) -> list[str]:
     return notes
 
 
-Which = Annotated[Facility, about("Which of the two.")]
+WhichFacility = Annotated[Facility, about("Which of the two.")]
 
 
 class Buy(Action, frozen=True):
@@ -63,30 +81,30 @@ class Buy(Action, frozen=True):
     players = True
 
     name: Who
-    facility: Which
+    facility: WhichFacility
     value: Annotated[float, money("Coins to spend.")]
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Enlarged:
         buyer = find_actor(world, self.name)
         pay(world, buyer, hundredths(self.value), f"{self.facility} stock")
         return _enlarge(world, buyer, self.facility, hundredths(self.value), "Bought in a large city")
 
 
 class Loot(Action, frozen=True):
-    """Add 1d100% of a looted library or laboratory, once the great labour of moving it is done."""
+    """Add {libellus.loot}% of a looted library or laboratory, once the great labour of moving it is done."""
 
     usage = "loot NAME FACILITY VALUE"
     example = "loot Greta library 1500"
 
     name: Who
-    facility: Which
+    facility: WhichFacility
     value: Annotated[float, money("What it was worth to its owner.")]
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Enlarged:
         looter = find_character(world, self.name)
-        percent = world.dice.die(looter.roll("loot"), 100)
-        gain = hundredths(self.value) * percent // 100
-        working = f"d100 {percent}, so {world.coins(gain)} of the {world.coins(hundredths(self.value))} is of use"
+        percent = world.dice.total(looter.roll("loot"), LibellusRules.of(world).loot)
+        gain = hundredths(self.value) * percent.value // 100
+        working = f"{percent}, so {world.coins(gain)} of the {world.coins(hundredths(self.value))} is of use"
         return _enlarge(world, looter, self.facility, gain, working)
 
     def outcome(self, result: Result) -> str:
@@ -101,11 +119,11 @@ class Share(Action, frozen=True):
     players = True
 
     name: Who
-    facility: Which
+    facility: WhichFacility
     guests: Annotated[tuple[str, ...], about("Who may use it.", pick="character")] = field(name="with")
     stop: Annotated[bool, about("Close it to them again.")] = False
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Shared:
         owner = find_owner(world, self.name)
         for guest in find_characters(world, self.guests):
             if guest is owner:
@@ -128,19 +146,20 @@ class Attend(Action, frozen=True):
     name: Annotated[str, about("The character whose work it is.", pick="character")]
     present: Annotated[tuple[str, ...], about("Who else is there, or none.", pick="character")] = ()
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Attendance:
         worker = find_character(world, self.name)
-        labours = [each for each in world.records.all(LibellusWork, owner=worker.id) if each.laboratory]
-        if not labours:
+        works = [each for each in world.records.all(LibellusWork, owner=worker.id) if each.laboratory]
+        if not works:
             raise Refusal(f"{worker.name} is not at work in a laboratory; begin the work first, with --present.")
         present = [each for each in find_characters(world, self.present) if each is not worker]
-        labours[0].present = [each.id for each in present]
+        works[0].present = [each.id for each in present]
         others = listed(each.name for each in present) if present else "no one else"
         world.confide("present", f"In the laboratory with {worker.name}: {others}.", worker)
         return {"present": [each.name for each in present]}
 
 
-def _enlarge(world: World, owner: Character, facility: Facility, gain: int, how: str) -> Result:
+def _enlarge(world: World, owner: Character, facility: Facility, gain: int, how: str) -> Enlarged:
     owner.facilities[facility] = owner.facilities.get(facility, 0) + gain
     world.tell(owner, facility, f"{how}: {owner.name}'s {facility} is now worth {room_words(world, owner, facility)}.")
-    return {facility: as_number(owner.facilities[facility]), "gain": as_number(gain)}
+    worth, gained = as_number(owner.facilities[facility]), as_number(gain)
+    return {"library": worth, "gain": gained} if facility == "library" else {"laboratory": worth, "gain": gained}

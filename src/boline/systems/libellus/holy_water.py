@@ -1,13 +1,14 @@
 """Blessing holy water."""
 
-from typing import Annotated
+from typing import Annotated, Literal, TypedDict
 
 from boline.common.lookup import find_actor, find_spell
 from boline.common.requirements import require_learning
 from boline.common.schedule import free_from, occupy
-from boline.plugin.commands import Action, Result, Who, about
+from boline.plugin.commands import Action, Who, about
 from boline.plugin.system import system_of
 from boline.systems.libellus.casting import require_conditions
+from boline.systems.libellus.rulebook import LibellusRules
 from boline.text import count, fold
 from boline.world.calendar import HOUR, weekday
 from boline.world.characters import Character
@@ -17,8 +18,10 @@ from boline.world.spells import Spell
 from boline.world.things import Item
 from boline.world.world import World
 
-MINUTES = 2 * HOUR
-PRICE = 5 * COIN
+
+class Blessed(TypedDict):
+    outcome: Literal["blessed", "failed", "interrupted"]
+    minutes: int
 
 
 class MakeHolyWater(Action, frozen=True):
@@ -31,8 +34,8 @@ class MakeHolyWater(Action, frozen=True):
     name: Who
     interrupted: Annotated[bool, about("It is broken off: the time and the coins are spent for nothing.")] = False
 
-    def play(self, world: World) -> Result:
-        priest = find_actor(world, self.name)
+    def play(self, world: World) -> Blessed:
+        priest, rules = find_actor(world, self.name), LibellusRules.of(world).holy_water
         require_learning(world, priest, "libellus")
         _require_catholic(world, priest)
         start, bless = _start_on_sunday(world, priest), find_spell(world, "Bless")
@@ -40,18 +43,18 @@ class MakeHolyWater(Action, frozen=True):
         if not was_ready:
             world.forbid(f"{priest.name} has no Bless ready to cast over the vial; memorise or prepare one first.")
         require_conditions(world, priest, bless)
-        pay(world, priest, PRICE, "the rite of holy water")
-        occupy(world, [priest], start, MINUTES)
+        pay(world, priest, rules.cost * COIN, "the rite of holy water")
+        occupy(world, [priest], start, minutes := rules.hours * HOUR)
         if self.interrupted:
             world.tell(priest, "interrupted", f"{priest.name}'s blessing is broken off, and fails.")
-            return {"outcome": "interrupted", "minutes": MINUTES}
+            return {"outcome": "interrupted", "minutes": minutes}
         if was_ready and not _casts(world, priest, bless):
             world.tell(priest, "failed", f"{priest.name}'s blessing fails, for want of its Bless.")
-            return {"outcome": "failed", "minutes": MINUTES}
+            return {"outcome": "failed", "minutes": minutes}
         vials = count(_fill_vial(world, priest), "vial")
-        text = f"After 2 hours in church, {priest.name} has {vials} of holy water."
+        text = f"After {count(rules.hours, 'hour')} in church, {priest.name} has {vials} of holy water."
         world.tell(priest, "made", f"{text} What stays in the font is holy only there.", openly=text)
-        return {"outcome": "blessed", "minutes": MINUTES}
+        return {"outcome": "blessed", "minutes": minutes}
 
 
 def _require_catholic(world: World, priest: Character) -> None:

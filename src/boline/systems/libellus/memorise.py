@@ -1,6 +1,6 @@
 """Memorising."""
 
-from typing import Annotated
+from typing import Annotated, Literal, TypedDict
 
 from msgspec import Struct
 
@@ -8,19 +8,26 @@ from boline.common.lookup import find_actor, find_spells, players, require_able
 from boline.common.reading import require_reading
 from boline.common.requirements import require_way
 from boline.common.rest import is_rested
+from boline.common.rulebook import Common
 from boline.common.schedule import free_from, occupy
 from boline.common.spell_lists import is_prayer, level_for
 from boline.errors import Misuse, Refusal
-from boline.plugin.commands import Action, AidHours, Result, about
+from boline.plugin.commands import Action, AidHours, about
+from boline.systems.libellus.rulebook import LibellusRules
 from boline.systems.libellus.state import Held, lowest_free_slot, memory_of
 from boline.text import count, listed, ordinal, tallied
 from boline.world.books import Book, learnt_page, missing_page
-from boline.world.calendar import DAY, HOUR
+from boline.world.calendar import HOUR
 from boline.world.characters import Character
 from boline.world.classes import highest_slot, slots
 from boline.world.spells import Spell, catalogued, name_for_all
 from boline.world.things import touch
 from boline.world.world import World
+
+
+class Memorised(TypedDict):
+    outcome: Literal["memorised", "interrupted"]
+    minutes: int
 
 
 class Memorising(Struct):
@@ -30,10 +37,8 @@ class Memorising(Struct):
     start: int
     kept: list[Held]
     new: list[Held]
-
-    @property
-    def minutes(self) -> int:
-        return max(each.slot for each in self.new) * HOUR
+    slot: int
+    minutes: int
 
 
 class Memorise(Action, frozen=True):
@@ -50,54 +55,56 @@ class Memorise(Action, frozen=True):
     aid_hours: AidHours = 0
     interrupted: Annotated[bool, about("It is broken off: the time is spent, and nothing is gained.")] = False
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Memorised:
         if self.same == bool(self.spells) or not (self.name or self.same):
             raise Misuse(f"`memorise` takes a name and spells, like `{self.example}`, or else --same.")
-        sittings = [self._sitting(world, find_actor(world, self.name))] if self.name else self._party(world)
-        for sitting in sorted(sittings, key=lambda sitting: sitting.start + sitting.minutes):
-            self._sit(world, sitting)
-        minutes = max(sitting.minutes for sitting in sittings)
+        plans = [self._plan(world, find_actor(world, self.name))] if self.name else self._party(world)
+        for plan in sorted(plans, key=lambda plan: plan.start + plan.minutes):
+            self._memorise(world, plan)
+        minutes = max(plan.minutes for plan in plans)
         return {"outcome": "interrupted" if self.interrupted else "memorised", "minutes": minutes}
 
     def _party(self, world: World) -> list[Memorising]:
         if not world.refereeing:
             raise Refusal("Only the referee memorises for the whole party; give your character's name.")
-        sittings, excuses = [], []
+        plans, excuses = [], []
         for caster in players(world):
             if caster.magic == "libellus" and slots(world, caster):
                 try:
                     require_able(world, caster)
-                    sittings.append(self._sitting(world, caster))
+                    plans.append(self._plan(world, caster))
                 except Refusal as excuse:
                     excuses.append(str(excuse))
                     world.tell(caster, "skipped", str(excuse))
-        if not sittings:
+        if not plans:
             raise Refusal(" ".join(["No one can memorise the same again.", *excuses]))
-        return sittings
+        return plans
 
-    def _sitting(self, world: World, caster: Character) -> Memorising:
+    def _plan(self, world: World, caster: Character) -> Memorising:
         require_way(world, caster, "libellus")
-        memory = memory_of(world, caster)
+        memory, rules, common = memory_of(world, caster), LibellusRules.of(world), Common.of(world)
         kept = [] if self.replace else memory.held
         spells = _missing(world, caster, memory.usual, kept) if self.same else find_spells(world, self.spells)
         start = free_from(world, caster)
-        if memory.last_began is not None:
-            if (allowed := memory.last_began + DAY) > max(world.now, start):
-                world.forbid(f"{caster.name} can memorise once in 24 hours, so not before {world.when(allowed)}.")
-            else:
-                start = max(start, allowed)
+        if (allowed := memory.allowed_from(rules)) > max(world.now, start):
+            between = count(rules.memorising.hours_between, "hour")
+            world.forbid(f"{caster.name} can memorise once in {between}, so not before {world.when(allowed)}.")
+        else:
+            start = max(start, allowed)
         if not is_rested(world, caster, start):
-            world.forbid(f"{caster.name} needs six hours of unbroken rest, ended within the last twelve; see `rest`.")
+            rest, keeps = count(common.rest_hours, "hour"), count(common.rest_keeps, "hour")
+            world.forbid(f"{caster.name} needs {rest} of unbroken rest, ended within the last {keeps}; see `rest`.")
         new: list[Held] = []
         for spell in spells:
             new.append(self._hold(world, caster, spell, kept + new))
-        return Memorising(caster, start, kept, new)
+        slot = max(each.slot for each in new)
+        return Memorising(caster, start, kept, new, slot, rules.memorising.minutes(slot))
 
     def _hold(self, world: World, caster: Character, spell: Spell, held: list[Held]) -> Held:
         level = level_for(world, caster, spell)
         source = None if is_prayer(world, caster, spell) else learnt_page(world, caster, spell.name)
         if source:
-            require_reading(world, caster, *source, level, self.aid_hours)
+            require_reading(world, caster, *source, level * LibellusRules.of(world).study.aid_hours, self.aid_hours)
         elif not is_prayer(world, caster, spell):
             world.forbid(missing_page(caster, spell.name))
         slot = lowest_free_slot(world, caster, held, level)
@@ -112,24 +119,24 @@ class Memorise(Action, frozen=True):
             slot = level
         return Held(spell.name, slot, source[0].id, source[1].id) if source else Held(spell.name, slot)
 
-    def _sit(self, world: World, sitting: Memorising) -> None:
-        caster, hours = sitting.caster, count(sitting.minutes // HOUR, "hour")
-        for each in sitting.new:
+    def _memorise(self, world: World, plan: Memorising) -> None:
+        caster, hours = plan.caster, count(plan.minutes // HOUR, "hour")
+        for each in plan.new:
             if book := world.records.get(Book, each.book):
                 touch(world, book, caster)
-        occupy(world, [caster], sitting.start, sitting.minutes)
+        occupy(world, [caster], plan.start, plan.minutes)
         if self.interrupted:
             world.tell(caster, "interrupted", f"{caster.name}'s memorising is broken off: {hours} lost.")
             return
         memory = memory_of(world, caster)
-        memory.held = sitting.kept + sitting.new
+        memory.held = plan.kept + plan.new
         memory.usual = [each.spell for each in memory.held]
-        memory.last_began = sitting.start
-        spells = listed(tallied(each.spell for each in sitting.new))
-        time = f"{hours} for a {ordinal(sitting.minutes // HOUR)}-level slot, done at {world.when(caster.free_at)}"
+        memory.last_began = plan.start
+        spells = listed(tallied(each.spell for each in plan.new))
+        time = f"{hours} for a {ordinal(plan.slot)}-level slot, done at {world.when(caster.free_at)}"
         text = f"{caster.name} memorises {spells}: {time}."
-        gist = f"{caster.name} memorises {listed(tallied(name_for_all(world, each.spell) for each in sitting.new))}."
-        world.tell(caster, "memorised", text, openly=gist, minutes=sitting.minutes)
+        gist = f"{caster.name} memorises {listed(tallied(name_for_all(world, each.spell) for each in plan.new))}."
+        world.tell(caster, "memorised", text, openly=gist, minutes=plan.minutes)
 
 
 def _missing(world: World, caster: Character, usual: list[str], held: list[Held]) -> list[Spell]:

@@ -2,76 +2,70 @@
 
 from boline.common.rulebook import Common
 from boline.plugin.panels import Block, printed_bonus
-from boline.plugin.system import registry_of, switch_of
-from boline.systems.libellus import holy_water
-from boline.systems.libellus.learning.study import FAMILIAR
-from boline.systems.libellus.learning.transcribe import FAULT_CHANCE, FEE_PER_LEVEL, SLIP, TRANSLATORS_SLIP
-from boline.systems.libellus.retainers import MONTH, WAGES
-from boline.systems.libellus.works.duration import Duration, activities
-from boline.systems.libellus.works.laboratory import BLAST, WEAR
-from boline.systems.libellus.works.progress import CURSE_CHANCE
+from boline.systems.libellus.rulebook import LibellusRules
+from boline.systems.libellus.works.duration import ROW_TITLES, Activity
 from boline.text import count
-from boline.world.calendar import DAY, span_words
-from boline.world.money import COIN
 from boline.world.world import World
 
 
 def panel(world: World) -> list[Block]:
-    switch = {name: switch_of(world, name) for name in registry_of(world).house_rules()}
-    return [_time_and_cost(world, switch), _laboratory(world, switch), _retainers(world, switch), _books(world)]
+    rules, coin = LibellusRules.of(world), world.base.coin
+    return [_time_and_cost(rules, coin), _laboratory(rules, coin), _retainers(rules, coin), _books(world, rules, coin)]
 
 
-def _time_and_cost(world: World, switch: dict[str, str]) -> Block:
-    rows: list[tuple[str, ...]] = [
-        (
-            each.title.capitalize(),
-            f"{each.dice} {Duration(activity=each, level=1).unit}s",
-            f"{each.daily_cost // COIN or '–'}",
-            f"{each.facility_per_level // COIN:,}" if each.facility_per_level else "–",
-            "resumes" if each.resumes else "fails",
-        )
-        for each in activities().values()
-    ]
-    short = "doubles it" if switch["libellus.facility"] == "doubles" else "forbids the work"
-    told = "Players are told the length." if switch["libellus.show-durations"] == "on" else "The length is secret."
-    lay = ["Those who cast no spells may attempt rituals."] if switch["libellus.lay-rituals"] == "on" else []
+def _time_and_cost(rules: LibellusRules, coin: str) -> Block:
+    rows: list[tuple[str, ...]] = []
+    for name, title in ROW_TITLES.items():
+        row, activity = rules.row(name), Activity.of(rules, name)
+        cost, facility = f"{row.cost:,}" if activity.daily_cost else "–", f"{row.facility:,}" if row.facility else "–"
+        rows.append((title.capitalize(), f"{row.dice} {activity.unit}s", cost, facility, row.fate))
     notes = [
-        f"Length: the dice less INT or WIS (at least 1), × SL. A lesser library or laboratory {short}. {told}",
-        f"Each stop adds a day per SL. A day holds {switch['libellus.working-day']} hours of copying.",
-        f"A work that fails brings a curse {CURSE_CHANCE}% of the time.",
+        f"Length: the dice less INT or WIS (at least {rules.least_roll}), × SL. "
+        f"A lesser library or laboratory {rules.shortfall}. {rules.secrecy}.",
+        f"Each stop adds {count(rules.interruption_days, 'day')} per SL. "
+        f"A day holds {count(rules.working_day, 'hour')} of copying.",
+        f"A work that fails brings a curse {rules.curse_chance}% of the time.",
+        *["Those who cast no spells may attempt rituals."] * rules.lay_rituals,
     ]
-    headings = ("Work or research", "Dice", f"{world.base.coin} a day", "Facility per SL", "If stopped")
-    return Block("Time and cost", rows, headings, notes + lay)
-
-
-def _laboratory(world: World, switch: dict[str, str]) -> Block:
-    fates = {"saved": "Saved", "failed": "Failed", "explosion": "A natural 1"}
-    wear = f"× {int(switch['libellus.laboratory-wear']):,} {world.base.coin}"
     return Block(
-        "Laboratory: a save at each use",
-        [(fates[fate], f"loses {dice} {wear}") for fate, dice in WEAR.items()],
-        notes=[f"On a 1 the work fails, and all present take {BLAST}; a save against breath halves it."],
+        "Time and cost", rows, ("Work or research", "Dice", f"{coin} a day", "Facility per SL", "If stopped"), notes
     )
 
 
-def _retainers(world: World, switch: dict[str, str]) -> Block:
+def _laboratory(rules: LibellusRules, coin: str) -> Block:
+    save = rules.laboratory
+    fates = {"Saved": save.saved, "Failed": save.failed, rules.explosions: save.explosion}
     rows: list[tuple[str, ...]] = [
-        (trade.title(), f"{world.coins(wage)} for {MONTH // DAY} days", f"saves {switch[f'libellus.{trade}-help']}")
-        for trade, wage in WAGES.items()
+        (fate, f"loses {dice} × {rules.laboratory_wear:,} {coin}") for fate, dice in fates.items()
     ]
-    return Block("Retainers", rows, notes=["Help never brings a work below a day per SL."])
+    blast = f"All present take {save.blast}, or {save.blast_if_saved}% on a save against breath."
+    return Block("Laboratory: a save at each use", rows, notes=[f"In an explosion the work {rules.spoiling}. {blast}"])
 
 
-def _books(world: World) -> Block:
-    water = f"{span_words(holy_water.MINUTES)}, {world.coins(holy_water.PRICE)} and a Bless"
+def _retainers(rules: LibellusRules, coin: str) -> Block:
+    period = f"{coin} for {count(rules.wages.days, 'day')}"
     rows: list[tuple[str, ...]] = [
+        ("Scholar", f"{rules.wages.scholar:,} {period}", f"saves {rules.scholar_help}"),
+        ("Alchemist", f"{rules.wages.alchemist:,} {period}", f"saves {rules.alchemist_help}"),
+    ]
+    return Block("Retainers", rows, notes=[f"Help never brings a work below {count(rules.help_leaves, 'day')} per SL."])
+
+
+def _books(world: World, rules: LibellusRules, coin: str) -> Block:
+    rest, a_level = count(Common.of(world).rest_hours, "hour"), count(rules.memorising.hours_per_level, "hour")
+    study, familiar = count(rules.study.hours_per_level, "hour"), printed_bonus(rules.study.bonus)
+    scholar, water = rules.scholar, rules.holy_water
+    rows: list[tuple[str, ...]] = [
+        ("Memorising", f"after {rest} of rest; {a_level} a level of the highest slot filled"),
+        ("Study", f"{study} per SL and a secret save, once a page; {familiar} if known or taught"),
         (
-            "Memorising",
-            f"after {count(Common.of(world).rest_hours, 'hour')} of rest; an hour a level of the highest slot filled",
+            "Copying",
+            f"{rules.works.transcription.cost:,} {coin} per SL; each copying spoils {rules.copy_fault}% of pages",
         ),
-        ("Study", f"an hour per SL and a secret save, once a page; {printed_bonus(FAMILIAR)} if known or taught"),
-        ("Copying", f"{world.coins(FEE_PER_LEVEL)} per SL; each copying spoils {FAULT_CHANCE}% of pages"),
-        ("By a scholar", f"{SLIP}% error, or {TRANSLATORS_SLIP}% translating, rolled at the first casting"),
-        ("Holy water", f"{water}; a Catholic, on a Sunday"),
+        (
+            "By a scholar",
+            f"{scholar.error}% error, or {scholar.translation_error}% translating, rolled at the first casting",
+        ),
+        ("Holy water", f"{count(water.hours, 'hour')}, {water.cost:,} {coin} and a Bless; a Catholic, on a Sunday"),
     ]
     return Block("Books and prayers", rows)

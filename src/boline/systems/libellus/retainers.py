@@ -1,10 +1,12 @@
 """Scholars and alchemists: hiring them, paying them and letting them go."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, cast
+from typing import Annotated, Literal, Protocol, TypedDict, cast
 
 from boline.common.lookup import find_actor, find_owner
 from boline.errors import Refusal
-from boline.plugin.commands import Action, Result, Who, about
+from boline.plugin.commands import Action, Who, about
+from boline.systems.libellus.rulebook import LibellusRules
+from boline.text import count
 from boline.world.calendar import DAY
 from boline.world.characters import Character
 from boline.world.money import COIN
@@ -12,15 +14,25 @@ from boline.world.purse import pay
 from boline.world.timed import Timed
 from boline.world.world import World
 
-if TYPE_CHECKING:
-    from boline.systems.libellus.works.progress import LibellusWork
-
 Trade = Literal["scholar", "alchemist"]
 
-MONTH = 30 * DAY
-WAGES: dict[Trade, int] = {"scholar": 100 * COIN, "alchemist": 250 * COIN}
 LENT = -1
 """The id of a scholar whom the referee lends for one task, by overruling the want of one."""
+
+
+class Employment(Protocol):
+    """What a retainer knows of a long work."""
+
+    what: str
+    due: int | None
+    scholar: int | None
+    helper: int | None
+
+    def interrupt(self, world: World) -> None: ...
+
+
+class Employed(TypedDict):
+    trade: Trade
 
 
 class Retainer(Timed, kw_only=True):
@@ -31,15 +43,23 @@ class Retainer(Timed, kw_only=True):
 
     trade: Trade
 
+    @property
+    def called(self) -> str:
+        return "an alchemist" if self.trade == "alchemist" else "a scholar"
+
+    def wages(self, world: World) -> int:
+        return int(getattr(LibellusRules.of(world).wages, self.trade)) * COIN
+
     def fall_due(self, world: World) -> None:
-        if world.character(self.owner).purse < WAGES[self.trade]:
+        if world.character(self.owner).purse < self.wages(world):
             self.leave(world, "goes unpaid, and leaves")
         else:
             self.take_wages(world)
 
     def take_wages(self, world: World) -> None:
-        pay(world, world.character(self.owner), WAGES[self.trade], f"the {self.trade}'s wages for 30 days")
-        self.due = world.now + MONTH
+        days = LibellusRules.of(world).wages.days
+        pay(world, world.character(self.owner), self.wages(world), f"the {self.trade}'s wages for {count(days, 'day')}")
+        self.due = world.now + days * DAY
 
     def leave(self, world: World, how: str) -> None:
         employer, task = world.character(self.owner), self.task(world)
@@ -48,23 +68,23 @@ class Retainer(Timed, kw_only=True):
         if task and task.scholar == self.id:
             task.interrupt(world)
 
-    def task(self, world: World) -> "LibellusWork | None":
+    def task(self, world: World) -> Employment | None:
         """The running work that this retainer does or helps with."""
         tasks = world.records.index(("tasks", self.owner), lambda: _tasks(world, self.owner))
         task = tasks.get(self.id)
-        # It may have ended since the index was built.
-        return task if task and task.due and world.records.get(type(task), task.id) else None
+        # It may have stopped since the index was built, and then nothing is due.
+        return task if task and task.due else None
 
     def describe(self, world: World) -> str:
         task = self.task(world)
         doing = f"busy with the {task.what}" if task else "free"
-        return f"{self.trade.title()}: {doing}; {world.coins(WAGES[self.trade])} due on {world.date(self.due or 0)}"
+        return f"{self.trade.title()}: {doing}; {world.coins(self.wages(world))} due on {world.date(self.due or 0)}"
 
 
-def _tasks(world: World, employer: int | None) -> "dict[int | None, LibellusWork]":
+def _tasks(world: World, employer: int | None) -> dict[int | None, Employment]:
     """By the ids of those who work on them."""
-    labours = cast("list[LibellusWork]", world.records.of_kind("labour", owner=employer))
-    return {id: each for each in reversed(labours) if each.due for id in (each.scholar, each.helper)}
+    works = cast("list[Employment]", world.records.of_kind("labour", owner=employer))
+    return {id: each for each in reversed(works) if each.due for id in (each.scholar, each.helper)}
 
 
 def free_retainer(world: World, employer: Character, trade: Trade) -> Retainer | None:
@@ -79,25 +99,27 @@ def engage_scholar(world: World, employer: Character) -> Retainer:
     return scholar or Retainer(id=LENT, trade="scholar")
 
 
-Which = Annotated[Trade, about("A scholar copies, translates and helps in a library; an alchemist, in a laboratory.")]
+WhichTrade = Annotated[
+    Trade, about("A scholar copies, translates and helps in a library; an alchemist, in a laboratory.")
+]
 
 
 class Hire(Action, frozen=True):
-    """Hire a scholar or an alchemist, paid now and every 30 days."""
+    """Hire a scholar or an alchemist, paid now and every {libellus.wages.days} days."""
 
     usage = "hire NAME TRADE"
     example = "hire Greta scholar"
     players = True
 
     name: Who
-    trade: Which
+    trade: WhichTrade
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Employed:
         employer = find_actor(world, self.name)
-        article = "an" if self.trade == "alchemist" else "a"
-        text = f"{employer.name} hires {article} {self.trade}"
+        retainer = world.records.add(Retainer(owner=employer.id, trade=self.trade))
+        text = f"{employer.name} hires {retainer.called}"
         world.tell(employer, "hired", f"{text}, who will need lodging.", openly=f"{text}.")
-        world.records.add(Retainer(owner=employer.id, trade=self.trade)).take_wages(world)
+        retainer.take_wages(world)
         return {"trade": self.trade}
 
 
@@ -109,9 +131,9 @@ class Dismiss(Action, frozen=True):
     players = True
 
     name: Who
-    trade: Which
+    trade: WhichTrade
 
-    def play(self, world: World) -> Result:
+    def play(self, world: World) -> Employed:
         employer = find_owner(world, self.name)
         hired = [each for each in world.records.all(Retainer, owner=employer.id) if each.trade == self.trade]
         if not hired:

@@ -1,37 +1,206 @@
-"""Every figure of the Libellus."""
+"""Every figure of the Libellus, in the order of the post. SL is spell level."""
 
 from typing import Annotated, Literal
 
+from msgspec import structs
+
+from boline.dice.notation import parse
 from boline.errors import Refusal
-from boline.plugin.rulebook import Rulebook, rule
+from boline.plugin.rulebook import Part, Rulebook, rule
+from boline.world.calendar import HOUR
+from boline.world.characters import Encumbrance
+
+_EXACT = "Exact odds and advice try every result."
+_FAULTY = "Research from a faulty copy (while the fault is secret, it costs and resumes as a sound one)"
+_MOST_PAIRS, _MOST_DAYS = 300, 500
+"""A work's lengths are few enough if its time and help rolls have few results, or if it cannot take long."""
 
 
-def _help_dice(value: str) -> str:
-    from boline.dice.notation import parse
+def _results(dice: str) -> int:
     from boline.dice.totals import totals
 
+    return len(totals(parse(dice)).weights)
+
+
+def _tidy(dice: str, least: int, most: int, results: int) -> str:
+    if parse(dice).least < least or parse(dice).most > most or _results(dice) > results:
+        raise Refusal(f"{dice} must stay from {least:,} to {most:,}, with {results} different results at the most.")
+    return parse(dice).text
+
+
+def _dice(label: str, least: int, most: int, results: int) -> object:
+    return rule(label, why=_EXACT, tidy=lambda dice: _tidy(dice, least, most, results))
+
+
+def _help(value: str) -> str:
     dice, _, unit = value.strip().lower().rpartition(" ")
-    if unit.removesuffix("s") not in ("day", "week") or not dice or parse(dice).least < 0:
+    if unit.removesuffix("s") not in ("day", "week") or not dice:
         raise Refusal(f'Help is dice and a unit, like "1d4 weeks" or "1d6 days", not "{value}".')
-    if len(totals(parse(dice)).weights) > 100:
-        raise Refusal(f"Help may have 100 different results at the most, and {dice} has more.")
-    return f"{parse(dice).text} {unit.removesuffix('s')}s"
+    return f"{_tidy(dice, 0, 10**12, 100)} {unit.removesuffix('s')}s"
+
+
+class MemorisingRules(Part, frozen=True, kw_only=True, eq=False):
+    hours_per_level: Annotated[int, rule("Hours for each level of the highest slot filled", 0, 100)] = 1
+    hours_between: Annotated[int, rule("Hours from the start of one to the start of the next", 0, 10_000)] = 24
+
+    def minutes(self, highest_slot: int) -> int:
+        return highest_slot * self.hours_per_level * HOUR
+
+
+class Loads(Part, frozen=True, kw_only=True, eq=False):
+    cleric: Annotated[Encumbrance, rule("For a cleric's spell")] = "heavy"
+    magic_user: Annotated[Encumbrance, rule("For a magic-user's spell")] = "light"
+
+
+class NonCasters(Part, frozen=True, kw_only=True, eq=False):
+    levels_added: Annotated[int, rule("Levels added to every spell, where lay rituals are allowed", 0, 9)] = 2
+    divisor: Annotated[int, rule("What their level is divided by, for a ritual or a talisman", 1, 36)] = 2
+    least_level: Annotated[int, rule("The least that it then counts as", 1, 36)] = 1
+
+
+class NewLevels(Part, frozen=True, kw_only=True, eq=False):
+    spells: Annotated[int, rule("Free spells at each", 0, 2, why=_EXACT)] = 1
+    cleric_from: Annotated[int, rule("The first at which a cleric gains any", 2, 100)] = 4
+
+
+class StudyRules(Part, frozen=True, kw_only=True, eq=False):
+    hours_per_level: Annotated[int, rule("Hours per SL (Boline's own figure)", 0, 1000)] = 1
+    aid_hours: Annotated[int, rule("Hours per SL that a magical reading aid must last", 1, 48)] = 1
+    bonus: Annotated[int, rule("Bonus for a teacher, or for knowing the spell from elsewhere", -20, 20)] = 5
+
+
+class ScholarsCopies(Part, frozen=True, kw_only=True, eq=False):
+    error: Annotated[int, rule("The percent chance of an error", 0, 100)] = 10
+    translation_time: Annotated[int, rule("What translating multiplies the time by", 1, 10)] = 2
+    translation_error: Annotated[int, rule("The percent chance of an error in translating", 0, 100)] = 20
+
+    @property
+    def translating(self) -> str:
+        return f"{self.translation_time} times the hours, and a {self.translation_error}% risk of an error"
+
+
+class Space(Part, frozen=True, kw_only=True, eq=False):
+    library: Annotated[int, rule("Of library", 1, 1_000_000, money=True)] = 500
+    laboratory: Annotated[int, rule("Of laboratory", 1, 1_000_000, money=True)] = 1000
+
+
+class LaboratoryRules(Part, frozen=True, kw_only=True, eq=False):
+    saved: Annotated[str, _dice("Points of wear if it is made", 0, 10_000, 500)] = "1d20"
+    failed: Annotated[str, _dice("Points of wear if it is missed", 0, 10_000, 500)] = "2d20"
+    explodes_on: Annotated[int, rule("The highest natural roll that is an explosion", 0, 20)] = 1
+    explosion: Annotated[str, _dice("Points of wear in an explosion", 0, 10_000, 500)] = "5d20"
+    blast: Annotated[str, _dice("Damage to all present", 0, 1000, 200)] = "1d10"
+    blast_if_saved: Annotated[int, rule("The percentage of it that is taken on a save against breath", 0, 100)] = 50
+
+
+class Wages(Part, frozen=True, kw_only=True, eq=False):
+    scholar: Annotated[int, rule("A scholar's", 0, 1_000_000, money=True)] = 100
+    alchemist: Annotated[int, rule("An alchemist's", 0, 1_000_000, money=True)] = 250
+    days: Annotated[int, rule("Days from one pay day to the next", 1, 3650)] = 30
+
+
+class HolyWaterRules(Part, frozen=True, kw_only=True, eq=False):
+    hours: Annotated[int, rule("Hours for a vial", 0, 24)] = 2
+    cost: Annotated[int, rule("Coins for a vial", 0, 1_000_000, money=True)] = 5
+
+
+class WorkRow(Part, frozen=True, eq=False):
+    dice: Annotated[str, _dice("Days per SL, or hours for a transcription", -200, 200, 50)]
+    cost: Annotated[int, rule("Coins a day, or per SL for a transcription", 0, 100_000, money=True)]
+    facility: Annotated[int, rule("Coins of library or laboratory per SL", 0, 1_000_000, money=True)]
+    resumes: Annotated[bool, rule("It can be resumed. If not, it fails when interrupted, and risks a curse")]
+
+    @property
+    def fate(self) -> str:
+        return "resumes" if self.resumes else "fails"
+
+    @property
+    def cells(self) -> str:
+        return f"{self.cost:,} | {f'{self.facility:,}' if self.facility else 'none'} | {self.fate}"
+
+
+class WorksTable(Part, frozen=True, kw_only=True, eq=False):
+    ritual: Annotated[WorkRow, rule("Ritual")] = WorkRow("2d6", 40, 0, False)
+    scratch: Annotated[WorkRow, rule("Research from scratch")] = WorkRow("3d6", 30, 1000, True)
+    item: Annotated[WorkRow, rule("Research from an item")] = WorkRow("2d6", 25, 750, False)
+    faulty_copy: Annotated[WorkRow, rule(_FAULTY)] = WorkRow("1d6", 20, 500, True)
+    good_copy: Annotated[WorkRow, rule("Research from a sound copy")] = WorkRow("1d4", 20, 250, True)
+    transcription: Annotated[WorkRow, rule("Transcription")] = WorkRow("1d10", 1, 0, True)
+    talisman: Annotated[WorkRow, rule("Talisman or curse")] = WorkRow("2d6", 50, 1000, False)
+    potion: Annotated[WorkRow, rule("Potion")] = WorkRow("1d6", 50, 1000, False)
 
 
 class LibellusRules(Rulebook, frozen=True, kw_only=True, eq=False):
     prefix = "libellus"
 
-    copy_fault: Annotated[int, rule("The percent chance of a fault, for each page at each copying", 0, 100)] = 10
-    facility: Annotated[Literal["doubles", "required"], rule("What a lesser library or laboratory does to a work")] = (
-        "doubles"
-    )
-    show_durations: Annotated[bool, rule("Players are told how long a work will take")] = False
-    working_day: Annotated[int, rule("Hours of copying in a day", 1, 24)] = 8
-    scholar_help: Annotated[str, rule("What a scholar takes off library research", tidy=_help_dice)] = "1d4 weeks"
-    alchemist_help: Annotated[str, rule("What an alchemist takes off laboratory work", tidy=_help_dice)] = "1d6 days"
-    laboratory_wear: Annotated[int, rule("Coins that a laboratory loses for each point of wear", 0, 10_000)] = 100
+    memorising: Annotated[MemorisingRules, rule("Memorising")] = MemorisingRules()
+    loads: Annotated[Loads, rule("The heaviest load for casting")] = Loads()
     lay_rituals: Annotated[bool, rule("Non-casters may study spells and attempt rituals")] = False
+    non_casters: Annotated[NonCasters, rule("Non-casters")] = NonCasters()
+    new_levels: Annotated[NewLevels, rule("New levels")] = NewLevels()
+    study: Annotated[StudyRules, rule("Study")] = StudyRules()
+    copy_fault: Annotated[int, rule("The percent chance of a fault, for each page at each copying", 0, 100)] = 10
+    working_day: Annotated[int, rule("Hours of copying in a day (Boline's own figure)", 1, 24)] = 8
+    scholar: Annotated[ScholarsCopies, rule("A scholar's copy")] = ScholarsCopies()
     curse_spells: Annotated[Literal["bestow-curse", "any"], rule("The spells that a curse can hold")] = "bestow-curse"
+    space: Annotated[Space, rule("Coins' worth that 100 square feet will house")] = Space()
+    loot: Annotated[str, _dice("The percentage of a looted library or laboratory that is of use", 0, 100, 101)] = (
+        "1d100"
+    )
+    laboratory: Annotated[LaboratoryRules, rule("The laboratory save")] = LaboratoryRules()
+    laboratory_wear: Annotated[int, rule("Coins that a laboratory loses for each point of wear", 0, 10_000)] = 100
+    explosion_spoils: Annotated[bool, rule("An explosion makes the work fail (Boline's own rule)")] = True
+    wages: Annotated[Wages, rule("Wages")] = Wages()
+    scholar_help: Annotated[str, rule("What a scholar takes off library research", tidy=_help)] = "1d4 weeks"
+    alchemist_help: Annotated[str, rule("What an alchemist takes off laboratory work", tidy=_help)] = "1d6 days"
+    help_leaves: Annotated[int, rule("Days per SL that help always leaves", 1, 100)] = 1
+    holy_water: Annotated[HolyWaterRules, rule("Holy water")] = HolyWaterRules()
+    leftovers: Annotated[str, _dice("The percentage of leftover supplies that carries over", 0, 100, 101)] = "1d100"
+    interruption_days: Annotated[int, rule("Days per SL that each interruption adds", 0, 100)] = 1
+    curse_chance: Annotated[int, rule("The percent chance that a failed work brings a curse", 0, 100)] = 10
+    least_roll: Annotated[int, rule("The least that a time roll counts as, after INT or WIS", 1, 20)] = 1
+    facility: Annotated[Literal["doubles", "required"], rule("What a lesser library or laboratory does")] = "doubles"
+    doubling: Annotated[int, rule("What a lesser one multiplies the time by", 1, 5)] = 2
+    show_durations: Annotated[bool, rule("Players are told how long a work will take")] = False
+    works: Annotated[WorksTable, rule("Time and cost")] = WorksTable()
+
+    def check(self) -> None:
+        helps = max(_results(help.split()[0]) for help in (self.scholar_help, self.alchemist_help))
+        for row in structs.astuple(self.works):
+            # The slowest that can have help: a modifier of -3, and a spell that counts as 11th level.
+            longest = (parse(row.dice).most + 3) * 11 * self.doubling
+            if _results(row.dice) * helps > _MOST_PAIRS and longest > _MOST_DAYS:
+                raise Refusal(
+                    f"A time of {row.dice}, less help with {helps} results, could give over {_MOST_PAIRS} lengths; "
+                    f"use smaller dice for one of them. {_EXACT}"
+                )
+
+    def row(self, name: str) -> WorkRow:
+        row: WorkRow = getattr(self.works, name.replace("-", "_"))
+        return row
+
+    def set_back(self, level: int) -> int:
+        """The days that an interruption adds."""
+        return level * self.interruption_days
+
+    @property
+    def shortfall(self) -> str:
+        """What a lesser room does to the time. This and the rest are for the rules page and the printed screen."""
+        slower = {1: "does not lengthen it", 2: "doubles it"}.get(self.doubling, f"multiplies it by {self.doubling}")
+        return slower if self.facility == "doubles" else "forbids the work"
+
+    @property
+    def explosions(self) -> str:
+        most = self.laboratory.explodes_on
+        return f"A natural {most}{' or less' * (most > 1)}" if most else "No roll"
+
+    @property
+    def spoiling(self) -> str:
+        return "fails" if self.explosion_spoils else "is not spoilt"
+
+    @property
+    def secrecy(self) -> str:
+        return "Players are told the length" if self.show_durations else "Only the referee is told the length"
 
 
 RULEBOOK = LibellusRules

@@ -1,10 +1,14 @@
-"""What a caster holds in mind."""
+"""What a caster holds in mind, and at what level anyone casts."""
 
 from msgspec import Struct, structs
 
-from boline.world.characters import Character
-from boline.world.classes import slots
+from boline.common.spell_lists import list_for
+from boline.systems.libellus.rulebook import LibellusRules
+from boline.world.calendar import HOUR
+from boline.world.characters import CLERIC, Character
+from boline.world.classes import slots, spell_list
 from boline.world.records import Record, renamed
+from boline.world.spells import Spell
 from boline.world.world import World
 
 
@@ -32,6 +36,10 @@ class Memory(Record, kw_only=True):
         self.held = [structs.replace(each, spell=renamed(each.spell, old, new)) for each in self.held]
         self.usual = [renamed(name, old, new) for name in self.usual]
 
+    def allowed_from(self, rules: LibellusRules) -> int:
+        """When the next memorising may begin."""
+        return 0 if self.last_began is None else self.last_began + rules.memorising.hours_between * HOUR
+
     def release(self, spell: str) -> Held | None:
         """Take out one copy of a spell: the one in the highest slot, which is the most use when free."""
         held = max((each for each in self.held if each.spell == spell), key=lambda each: each.slot, default=None)
@@ -52,3 +60,15 @@ def free_slots(world: World, caster: Character, held: list[Held]) -> dict[int, i
 def lowest_free_slot(world: World, caster: Character, held: list[Held], level: int) -> int | None:
     """Where a spell of this level would go."""
     return min((slot for slot, free in free_slots(world, caster, held).items() if free and slot >= level), default=None)
+
+
+def caster_level(world: World, rules: LibellusRules, character: Character) -> int:
+    lay = rules.non_casters
+    return character.level if spell_list(world, character) else max(lay.least_level, character.level // lay.divisor)
+
+
+def count_for_the_church(world: World, caster: Character, spell: Spell) -> None:
+    on_list = list_for(world, caster, spell)
+    if spell_list(world, caster) == CLERIC and (on_list, spell.levels[on_list]) != (CLERIC, 1):
+        tally, heading = memory_of(world, caster).tally, f"{on_list} level {spell.levels[on_list]}"
+        tally[heading] = tally.get(heading, 0) + 1

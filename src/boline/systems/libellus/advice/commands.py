@@ -1,7 +1,7 @@
 """Advice on the long works. Other means are tried by changing a rehearsal and planning the same work again."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, cast
+from typing import Annotated, cast, get_args
 
 from msgspec import structs
 
@@ -10,11 +10,12 @@ from boline.common.lookup import find_actor
 from boline.common.works import downtime_works
 from boline.errors import Refusal
 from boline.plugin.commands import Answer, Query, Who, about
-from boline.systems.libellus.advice.report import Alternative, SupplyReport, option_title
+from boline.systems.libellus.advice.report import Alternative, SupplyAdvice, SupplyReport
 from boline.systems.libellus.learning.research import Research
-from boline.systems.libellus.retainers import WAGES, Retainer
+from boline.systems.libellus.retainers import Retainer, Trade
+from boline.systems.libellus.rulebook import LibellusRules
 from boline.systems.libellus.works.crafts import MakeCurse, MakePotion, MakeTalisman
-from boline.systems.libellus.works.odds import other_way, resumed_venture, resuming_notes, ventures_of
+from boline.systems.libellus.works.products import PageCopies
 from boline.systems.libellus.works.progress import LibellusWork
 from boline.systems.libellus.works.ritual import Ritual
 from boline.systems.libellus.works.start import StartWork, WorkPlan
@@ -25,17 +26,17 @@ from boline.world.world import World
 Unnamed = Annotated[str, about("Its name, if it is one already held.", option="name")]
 
 
-class Advice(Query, frozen=True):
-    """Mixed into an undertaking. Only one base of a record may have fields, so each one declares its `confidence`."""
+class WorkAdvice(Query, frozen=True):
+    """Mixed into a work. Only one base of a record may have fields, so each command declares its `confidence`."""
 
     rehearses = True
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[SupplyAdvice]:
         work = cast("AdviseRitual", self)
-        return _advise(world, work, work.confidence)
+        return advise_on(world, work, work.confidence, [])
 
 
-class AdviseResearch(Research, Advice, frozen=True, kw_only=True):
+class AdviseResearch(Research, WorkAdvice, frozen=True, kw_only=True):
     """Say what supplies to buy for research, and whether a better library or a scholar would pay."""
 
     usage = "advise research NAME SPELL..."
@@ -44,7 +45,7 @@ class AdviseResearch(Research, Advice, frozen=True, kw_only=True):
     confidence: Confidence = USUAL_CONFIDENCE
 
 
-class AdviseRitual(Ritual, Advice, frozen=True, kw_only=True):
+class AdviseRitual(Ritual, WorkAdvice, frozen=True, kw_only=True):
     """Say what supplies to buy for a ritual."""
 
     usage = "advise ritual NAME SPELL..."
@@ -53,7 +54,7 @@ class AdviseRitual(Ritual, Advice, frozen=True, kw_only=True):
     confidence: Confidence = USUAL_CONFIDENCE
 
 
-class AdviseTalisman(MakeTalisman, Advice, frozen=True, kw_only=True):
+class AdviseTalisman(MakeTalisman, WorkAdvice, frozen=True, kw_only=True):
     """Say what supplies to buy for a talisman, and by what means to make it."""
 
     usage = "advise make talisman NAME SPELL..."
@@ -63,7 +64,7 @@ class AdviseTalisman(MakeTalisman, Advice, frozen=True, kw_only=True):
     confidence: Confidence = USUAL_CONFIDENCE
 
 
-class AdvisePotion(MakePotion, Advice, frozen=True, kw_only=True):
+class AdvisePotion(MakePotion, WorkAdvice, frozen=True, kw_only=True):
     """Say what supplies to buy for a potion, and whether the laboratory or an alchemist would pay."""
 
     usage = "advise make potion NAME SPELL..."
@@ -73,7 +74,7 @@ class AdvisePotion(MakePotion, Advice, frozen=True, kw_only=True):
     confidence: Confidence = USUAL_CONFIDENCE
 
 
-class AdviseCurse(MakeCurse, Advice, frozen=True, kw_only=True):
+class AdviseCurse(MakeCurse, WorkAdvice, frozen=True, kw_only=True):
     """Say what supplies to buy for a curse, and by what means to lay it."""
 
     usage = "advise make curse NAME SPELL..."
@@ -93,54 +94,47 @@ class AdviseResume(Query, frozen=True):
     name: Who
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def answer(self, world: World) -> Answer[Any]:
+    def answer(self, world: World) -> Answer[SupplyAdvice]:
         worker = find_actor(world, self.name)
-        stopped = [
-            each for each in world.records.all(LibellusWork, owner=worker.id) if each.daily_cost and not each.due
-        ]
-        if not stopped:
+        stopped = (each for each in world.records.all(LibellusWork, owner=worker.id) if not each.due)
+        work = next((each for each in stopped if not isinstance(each.product, PageCopies)), None)
+        if not work:
             raise Refusal(f"{worker.name} has no interrupted research; `advise research` plans a new one.")
-        ventures = [resumed_venture(world, stopped[0])]
-        counsel = SupplyReport(
-            ventures=ventures, options=[], confidence=self.confidence, coin=world.base.coin, purse=worker.purse
-        )
-        so_far = f"The {stopped[0].title} stopped after {count(stopped[0].worked, 'day')}."
-        return counsel.advise([so_far, *resuming_notes(stopped[0])])
+        report = SupplyReport([work.gamble(world)], self.confidence, world.base.coin, worker.purse)
+        return report.advise([f"The {work.title} stopped after {count(work.worked, 'day')}.", *work.gamble_notes()])
 
 
-def _advise(world: World, work: StartWork, confidence: float) -> Answer[Any]:
-    supposed = suppose_over(world, downtime_works(world, find_actor(world, work.name)))
-    plan = work.plan(world)
-    notes = plan.quote_lines(world)
+def advise_on(world: World, act: StartWork, confidence: float, notes: list[str]) -> Answer[SupplyAdvice]:
+    supposed = suppose_over(world, downtime_works(world, find_actor(world, act.name)))
+    plan, bought = act.plan(world), hundredths(act.supplies)
+    notes = [*notes, *plan.quote_lines(world)]
     if len(plan.quotes) > 1 and world.refereeing:
-        notes.append(f"In truth it is research {plan.terms.activity.title}, and this advice is for that.")
-    counsel = SupplyReport(
-        ventures=ventures_of(world, plan),
-        options=list(_options(world, work, plan)),
-        confidence=confidence,
-        coin=world.base.coin,
-        bought=hundredths(work.supplies),
-        purse=plan.worker.purse,
+        notes.append(f"In truth it is research {plan.duration.activity.title}, and this advice is for that.")
+    gambles, others = plan.gambles(world), list(_alternatives(world, act, plan))
+    return SupplyReport(gambles, confidence, world.base.coin, plan.worker.purse, others, bought).advise(
+        notes + supposed
     )
-    return counsel.advise([*notes, *supposed])
 
 
-def _options(world: World, work: StartWork, plan: WorkPlan) -> Iterator[Alternative]:
-    worker, facility = plan.worker, plan.task.facility
-    if other := other_way(world, work, plan):
-        name = "with-laboratory" if other.laboratory else "without-laboratory"
-        yield Alternative(name, option_title(name), ventures_of(world, other))
-    if not facility or not work.uses(facility):
+def _alternatives(world: World, act: StartWork, plan: WorkPlan) -> Iterator[Alternative]:
+    worker, facility = plan.worker, plan.facility
+    if other := act.other_way(world, plan):
+        way = "with" if other.laboratory else "without"
+        yield Alternative(f"{way}-laboratory", f"{way.capitalize()} the laboratory", other.gambles(world))
+    if not facility or not act.uses(facility):
         return
     owned = worker.facilities.get(facility, 0)
-    for needed in sorted({each.terms.facility_needed for each in ventures_of(world, plan) if each.terms.doubled}):
+    for needed in sorted(
+        {each.duration.facility_needed for each in plan.gambles(world) if each.duration.lacks_facility}
+    ):
         worker.facilities[facility] = needed
-        title = option_title(facility, world.coins(needed - owned))
-        yield Alternative(facility, title, ventures_of(world, work.plan(world)), needed - owned)
+        title = f"With {world.coins(needed - owned)} more of {facility}"
+        yield Alternative(facility, title, act.plan(world).gambles(world), needed - owned)
     worker.facilities[facility] = owned
-    for trade, wages in () if plan.helper else WAGES.items():
+    for trade in () if plan.helper else get_args(Trade):
         retainer = world.records.add(Retainer(owner=worker.id, trade=trade))
-        if (helped := work.plan(world)).helper:
-            ventures = [structs.replace(venture, wages=wages) for venture in ventures_of(world, helped)]
-            yield Alternative(trade, option_title(trade, world.coins(wages)), ventures)
+        if (helped := act.plan(world)).helper:
+            wages, days = retainer.wages(world), count(LibellusRules.of(world).wages.days, "day")
+            title = f"With {retainer.called}, at {world.coins(wages)} for {days}"
+            yield Alternative(trade, title, [structs.replace(each, wages=wages) for each in helped.gambles(world)])
         world.records.remove(retainer)

@@ -1,1 +1,1 @@
-"""Gaining spells and pages: study, research and transcription."""
+"""Gaining spells and pages: new levels, study, research and transcription."""

@@ -10,6 +10,7 @@ from boline.common.spell_lists import is_prayer, level_for
 from boline.errors import Refusal
 from boline.plugin.commands import AidHours, about
 from boline.systems.libellus.facilities import room_for
+from boline.systems.libellus.rulebook import LibellusRules
 from boline.systems.libellus.works.products import Discovery
 from boline.systems.libellus.works.start import StartLaboratoryWork, Task, require_caster
 from boline.text import ordinal
@@ -39,20 +40,15 @@ class Research(StartLaboratoryWork, frozen=True, kw_only=True):
             return _from_item(world, worker, spell, source)
         if not spell.open and worker.id not in spell.leave:
             world.forbid(f"{spell.name} is no rulebook spell, so it needs the referee's leave; see `spell propose`.")
-        return Task(what=f"research into {spell.name}", product=Discovery(), rows=("scratch",), facility="library")
+        return Task(product=Discovery(), rows=("scratch",), facility="library")
 
     def _from_page(self, world: World, worker: Character, spell: Spell, book: Book) -> Task:
         page = open_at(world, worker, book, spell.name, self.aid_hours)
-        require_reading(world, worker, book, page, level_for(world, worker, spell), self.aid_hours)
+        hours = level_for(world, worker, spell) * LibellusRules.of(world).study.aid_hours
+        require_reading(world, worker, book, page, hours, self.aid_hours)
         rows = ("faulty-copy",) if page.exposed else ("good-copy", "faulty-copy")
-        return Task(
-            what=f"research into {spell.name} from {book.name}",
-            product=Discovery(),
-            rows=rows,
-            true_row=rows.index("faulty-copy" if page.faulty else "good-copy"),
-            facility="library",
-            needs=book,
-        )
+        true_row = rows.index("faulty-copy" if page.faulty else "good-copy")
+        return Task(product=Discovery(source=book.name), rows=rows, true_row=true_row, facility="library", needs=book)
 
 
 def _require_standing(world: World, worker: Character, spell: Spell) -> None:
@@ -77,5 +73,4 @@ def _from_item(world: World, worker: Character, spell: Spell, item: Item) -> Tas
     if item.spell != spell.name or not item.charges:
         raise Refusal(f"{item.name} holds no charge of {spell.name}; leave out --from to work from scratch.")
     touch(world, item, worker)
-    what = f"research into {spell.name} from {item.name}"
-    return Task(what=what, product=Discovery(), rows=("item",), facility=room_for(item.form), consumes=item)
+    return Task(product=Discovery(source=item.name), rows=("item",), facility=room_for(item.form), consumes=item)

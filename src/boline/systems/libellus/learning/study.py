@@ -1,6 +1,6 @@
 """Learning a spell from a page."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from msgspec import Struct, field
 
@@ -12,8 +12,8 @@ from boline.common.schedule import free_from, occupy
 from boline.common.spell_lists import ability_for, knows, level_for
 from boline.dice.source import Dice
 from boline.errors import Refusal
-from boline.plugin.commands import Action, AidHours, Result, SpellName, Who, about
-from boline.plugin.system import switch_of
+from boline.plugin.commands import Action, AidHours, SpellName, Who, about
+from boline.systems.libellus.rulebook import LibellusRules
 from boline.text import count, listed
 from boline.world.books import Book, Page, books_of, has_learnt, learn_page
 from boline.world.calendar import HOUR
@@ -26,17 +26,18 @@ from boline.world.world import World
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
 
-FAMILIAR = 5
 
-SourceBook = Annotated[str, about("The book.", pick="book")]
+class Studied(TypedDict):
+    outcome: str
+    minutes: int
 
 
-class StudyPlan(Struct):
+class PageStudy(Struct):
     readers: list[Character]
     """The student, then the teacher if there is one."""
     book: Book
     page: Page
-    level: int
+    hours: int
     save: Save
     modifiers: str
 
@@ -62,17 +63,17 @@ class Study(Action, frozen=True):
     teacher: Annotated[str, about("Someone who knows the spell and can prepare it.", pick="character")] = ""
     aid_hours: AidHours = 0
 
-    def play(self, world: World) -> Result:
-        lesson = self._lesson(world)
-        student, page, minutes = lesson.readers[0], lesson.page, lesson.level * HOUR
-        occupy(world, lesson.readers, free_from(world, *lesson.readers), minutes)
-        outcome, working = lesson.resolve(world.dice)
+    def play(self, world: World) -> Studied:
+        plan = self._plan(world)
+        student, page, minutes = plan.readers[0], plan.page, plan.hours * HOUR
+        occupy(world, plan.readers, free_from(world, *plan.readers), minutes)
+        outcome, working = plan.resolve(world.dice)
         if outcome == "learnt":
             learn_page(student, page)
         elif page.id not in student.tried:
             student.tried.append(page.id)
         verdict = "learnt" if outcome == "learnt" else "the spell eludes, and only research will master this page"
-        text = f"{student.name} studies {page.spell} in {lesson.book.name} for {count(lesson.level, 'hour')}"
+        text = f"{student.name} studies {page.spell} in {plan.book.name} for {count(plan.hours, 'hour')}"
         fares = "learns" if outcome == "learnt" else "fails to learn"
         gist = f"{student.name} {fares} {name_for_all(world, page.spell)}."
         world.tell(student, outcome, f"{text}: {verdict}.", openly=gist, spell=page.spell)
@@ -83,23 +84,23 @@ class Study(Action, frozen=True):
         from boline.dice.explore import explore
         from boline.plugin.odds import Odds, in_order
 
-        lesson = self._lesson(world)
-        outcomes = in_order(explore(lambda dice: lesson.resolve(dice)[0]), ("learnt", "eludes"))
-        notes = [f"A save against {lesson.save.target}{lesson.modifiers}, after {count(lesson.level, 'hour')}."]
-        if lesson.page.faulty:
+        plan = self._plan(world)
+        outcomes = in_order(explore(lambda dice: plan.resolve(dice)[0]), ("learnt", "eludes"))
+        notes = [f"A save against {plan.save.target}{plan.modifiers}, after {count(plan.hours, 'hour')}."]
+        if plan.page.faulty:
             notes.append("The page is faulty.")
         elif not world.refereeing:
             notes.append("These are the odds if the copy is sound; a faulty one cannot be learnt.")
-        return Odds(outcomes=outcomes, notes=notes, facts={"minutes": lesson.level * HOUR})
+        return Odds(outcomes=outcomes, notes=notes, facts={"minutes": plan.hours * HOUR})
 
-    def _lesson(self, world: World) -> StudyPlan:
-        student = find_actor(world, self.name)
+    def _plan(self, world: World) -> PageStudy:
+        student, rules = find_actor(world, self.name), LibellusRules.of(world).study
         require_learning(world, student, "libellus")
         require_lay_leave(world, student)
         spell = find_spell(world, self.spell)
         book = find_book(world, self.source, student) if self.source else _only_book(world, student, spell)
         page, level = open_at(world, student, book, spell.name, self.aid_hours), level_for(world, student, spell)
-        require_reading(world, student, book, page, level, self.aid_hours)
+        require_reading(world, student, book, page, level * rules.aid_hours, self.aid_hours)
         if has_learnt(student, page):
             raise Refusal(f"{student.name} has already learnt {spell.name} from {book.name}, and need not study it.")
         if page.id in student.tried or page.exposed:
@@ -109,14 +110,16 @@ class Study(Action, frozen=True):
         ability, modifier = ability_for(world, student, spell)
         bonuses = {ability: modifier}
         if teachers or knows(world, student, spell):
-            bonuses["taught" if teachers else "known from elsewhere"] = FAMILIAR
+            bonuses["taught" if teachers else "known from elsewhere"] = rules.bonus
         items = ", ".join(f"{name} {bonus:+}" for name, bonus in bonuses.items() if bonus)
         save = saving_throw(world, student, modifier=sum(bonuses.values()))
-        return StudyPlan([student, *teachers], book, page, level, save, f" ({items})" if items else "")
+        return PageStudy(
+            [student, *teachers], book, page, level * rules.hours_per_level, save, f" ({items})" if items else ""
+        )
 
 
 def require_lay_leave(world: World, character: Character) -> None:
-    if not spell_list(world, character) and switch_of(world, "libellus.lay-rituals") == "off":
+    if not spell_list(world, character) and not LibellusRules.of(world).lay_rituals:
         world.forbid(
             f"{character.name} is no spellcaster; the referee can allow it with `set libellus.lay-rituals on`."
         )

@@ -1,26 +1,28 @@
 """Copying spells from book to book, by hand or by a scholar."""
 
-from typing import TYPE_CHECKING, Annotated
+from functools import partial, reduce
+from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict
 
 from msgspec import Struct, field, structs
 
 from boline.common.lookup import find_actor, find_book, find_pages
 from boline.common.reading import makes_out, may_name, require_open, require_reading
 from boline.common.schedule import stir
-from boline.common.spell_lists import ability_for, level_for
-from boline.common.works import begin, require_free
-from boline.dice.source import Dice, Roll
+from boline.common.works import require_free
+from boline.dice.notation import parse
+from boline.dice.source import Dice
 from boline.errors import Misuse, Refusal
-from boline.plugin.commands import Action, AidHours, Result, Who, about
-from boline.plugin.system import switch_of
-from boline.systems.libellus.learning.study import SourceBook
+from boline.plugin.commands import Action, AidHours, Who, about
+from boline.systems.libellus.facilities import best_room, library_if_needed
 from boline.systems.libellus.retainers import Retainer, engage_scholar
-from boline.systems.libellus.works.duration import Duration, activities
+from boline.systems.libellus.rulebook import LibellusRules
+from boline.systems.libellus.works.duration import Duration
 from boline.systems.libellus.works.products import PageCopies, PageCopy, held_ids
 from boline.systems.libellus.works.progress import LibellusWork
+from boline.systems.libellus.works.start import duration_for, require_facility
 from boline.text import count
 from boline.world.books import Book, Page, has_learnt, own_book, provide_book
-from boline.world.characters import Character
+from boline.world.characters import Character, Facility
 from boline.world.money import COIN
 from boline.world.purse import pay
 from boline.world.spells import spell_called
@@ -30,97 +32,126 @@ from boline.world.world import World
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
 
-FAULT_CHANCE = 10
-FEE_PER_LEVEL = COIN
-SLIP = 10
-TRANSLATORS_SLIP = 20
+MOST_FACES = 600
+"""How many pages' time dice can be added up exactly, as the pages times the span of the dice."""
+
+
+class CopyingBegun(TypedDict):
+    spells: list[str]
+    hours: NotRequired[int]
 
 
 class CopyingPlan(Struct):
     worker: Character
-    scholar: Retainer | None
+    helper: Retainer | None
+    facility: Facility | None
     source: Book
     target: Book
     pages: list[tuple[Page, Duration]]
+    fee: int
 
     @property
-    def fee(self) -> int:
-        return FEE_PER_LEVEL * sum(terms.level for _, terms in self.pages)
+    def duration(self) -> Duration:
+        return self.pages[0][1]
 
 
-class Transcribe(Action, frozen=True, kw_only=True):
+class OnPages(Action, frozen=True):
+    """The fields that Python may give by position."""
+
+    name: Who
+    spells: Annotated[tuple[str, ...], about("The spells, or the numbers of their pages.", pick="spell")] = ()
+
+
+class Transcribe(OnPages, frozen=True, kw_only=True):
     """Copy spells, or a whole book, into one's own. Copying is not learning."""
 
     usage = "transcribe NAME [SPELLS...]"
     example = "transcribe Greta Knock --from Picatrix"
     players = True
 
-    name: Who
-    spells: Annotated[tuple[str, ...], about("The spells, or the numbers of their pages.", pick="spell")] = ()
-    source: SourceBook = field(name="from")
+    source: Annotated[str, about("The book.", pick="book")] = field(name="from")
     all: Annotated[bool, about("Every page that the receiving book lacks.")] = False
     into: Annotated[str, about("The receiving book, if not the character's first.", pick="book")] = ""
     scholar: Annotated[bool, about("A hired scholar does it, and the character stays free.")] = False
-    translate: Annotated[bool, about("The scholar translates: twice the time, and twice the chance of error.")] = False
+    translate: Annotated[bool, about("The scholar translates, at {libellus.scholar.translating}.")] = False
     aid_hours: AidHours = 0
 
-    def play(self, world: World) -> Result:
-        job = self._commission(world)
-        worker, leaves, names, quotes, workings = job.worker, [], [], [], []
-        pay(world, worker, job.fee, "ink and paper")
-        if not job.scholar:
+    def play(self, world: World) -> CopyingBegun:
+        plan, rules = self.plan(world), LibellusRules.of(world)
+        worker, (work, copies, workings) = plan.worker, self.start(world, plan)
+        lines = [
+            f"{work.subject(world)} begins, into {plan.target.name}, at {count(copies.working_day, 'hour')} a day."
+        ]
+        lines += [f"{page.spell}: {duration.quote(rules)}." for page, duration in plan.pages if makes_out(worker, page)]
+        world.tell(worker, "began", "\n  ".join(lines), openly=work.gist(world, "begins"))
+        for copy, working in zip(copies.leaves, workings, strict=True):
+            world.confide(
+                "length", f"{copy.page.spell}. {working}.{' The copy will be faulty.' * copy.page.faulty}", worker
+            )
+        work.confide_end(world, worker, f"{count(work.length, 'hour')} in all")
+        world.secret_results |= {"hours": work.length, "spells": work.spells()}
+        return {"spells": work.known_as(), "hours": work.length} if work.shown else {"spells": work.known_as()}
+
+    def start(self, world: World, plan: CopyingPlan) -> tuple[LibellusWork, PageCopies, list[str]]:
+        """The running work, what it will make, and the working of each page's hours."""
+        worker, source, rules, hours, workings = plan.worker, plan.source, LibellusRules.of(world), 0, []
+        pay(world, worker, plan.fee, "ink and paper")
+        if not plan.helper:
             stir(world, worker)
-            touch(world, job.target, worker)
-        hours = 0
-        for page, terms in job.pages:
-            length, working = terms.roll(world.dice, worker.name)
+            touch(world, plan.target, worker)
+        copies = PageCopies(book=plan.target.id, leaves=[], working_day=rules.working_day)
+        copies.source, copies.translated = source.name, self.translate
+        for page, duration in plan.pages:
+            length, working = duration.roll(rules, world.dice, worker.name)
             hours += length
-            copy = self._copy(world.dice, worker, page)
-            copy.id = world.records.new_id()
-            leaf = PageCopy(page=copy, level=terms.level, hours=hours, learnt=self._is_mastered(worker, page))
-            leaves.append(leaf)
-            leaf.source = None if worker.speaks(page.language) else page.id
-            if makes_out(worker, page):
-                names.append(page.spell)
-                quotes.append(f"{page.spell}: {terms.quote()}.")
-            else:
-                names.append(f"page {job.source.number(page)}")
-                leaf.alias = f"{names[-1]} of {job.source.name}"
-            workings.append(f"{page.spell}. {working}.{' The copy will be faulty.' if copy.faulty else ''}")
-        copies = PageCopies(
-            book=job.target.id, leaves=leaves, working_day=int(switch_of(world, "libellus.working-day"))
-        )
-        spells = names[0] if len(leaves) == 1 else count(len(leaves), "spell")
-        labour = LibellusWork(
+            copy = PageCopy(page=self._copy(rules, world.dice, worker, page), level=duration.level, hours=hours)
+            copy.page.id, copy.learnt = world.records.new_id(), self._is_mastered(worker, page)
+            copy.source = None if worker.speaks(page.language) else page.id
+            copy.alias = "" if makes_out(worker, page) else f"page {source.number(page)} of {source.name}"
+            copies.leaves.append(copy)
+            workings.append(working)
+        first = plan.pages[0][0]
+        work = LibellusWork(
             owner=worker.id,
-            spell=leaves[0].page.spell,
-            scholar=job.scholar.id if job.scholar else None,
-            needs=held_ids(worker, job.source, job.target),
-            what=f"{'translation' if self.translate else 'copying'} of {spells} from {job.source.name}",
+            spell=first.spell,
+            scholar=plan.helper.id if plan.helper else None,
+            needs=held_ids(worker, source, plan.target),
+            what=copies.title(first.spell if makes_out(worker, first) else f"page {source.number(first)}"),
             product=copies,
-            quotes=[job.pages[0][1]],
+            quotes=[plan.duration],
             length=hours,
-            shown=switch_of(world, "libellus.show-durations") == "on",
             since=world.now,
         )
-        begin(world, labour).run(world)
-        pace = f"{count(copies.working_day, 'hour')} a day"
-        lines = [f"{labour.subject(world)} begins, into {job.target.name}, at {pace}.", *quotes]
-        world.tell(worker, "began", "\n  ".join(lines), openly=labour.gist(world, "begins"))
-        for working in workings:
-            world.confide("length", working, worker)
-        labour.confide_end(world, worker, f"{count(hours, 'hour')} in all")
-        world.secret_results["hours"] = hours
-        world.secret_results["spells"] = labour.spells()
-        return {"spells": labour.known_as()} | ({"hours": hours} if labour.shown else {})
+        return work.start(world), copies, workings
 
     def odds(self, world: World) -> "Odds":
-        from boline.systems.libellus.works.odds import copying_odds
+        from boline.dice.explore import explore
+        from boline.dice.weights import certain, summed
+        from boline.plugin.odds import Odds
+        from boline.systems.libellus.advice.supplies import lengths, percent_odds
+        from boline.systems.libellus.works.odds import hours_odds
 
-        job = self._commission(world)
-        return copying_odds(world, job, lambda page, dice: self._copy(dice, job.worker, page))
+        plan, rules = self.plan(world), LibellusRules.of(world)
+        dice = parse(plan.duration.activity.dice)
+        if len(plan.pages) > (most := min(60, MOST_FACES // (dice.most - dice.least + 1))):
+            raise Refusal(
+                f"That is too large to work out exactly; the limit is {count(most, 'page')}, so name fewer spells."
+            )
+        if not all(may_name(world, plan.worker, page) for page, _ in plan.pages):
+            unknown = "The hours and the fee go by the spells' levels, which cannot be told from a page that is unread."
+            return Odds(outcomes=certain("enough"), notes=[unknown])
+        hours = reduce(summed, (lengths(rules, duration) for _, duration in plan.pages))
+        fee = f"The fee is {world.coins(plan.fee)}, and there are no supplies to run out."
+        odds = hours_odds(hours, rules.working_day, fee)
+        odds.notes[:0] = [] if plan.pages[1:] else [f"Time: {plan.duration.quote(rules)}."]
+        if not world.refereeing:
+            odds.notes.append("These are the odds if the source is sound; a copy inherits any fault.")
+        for page, _ in plan.pages:
+            made = explore(partial(self._risk, rules, plan.worker, page))
+            odds.risks[f"{page.spell} faulty"] = made.then(percent_odds)
+        return odds
 
-    def _commission(self, world: World) -> CopyingPlan:
+    def plan(self, world: World) -> CopyingPlan:
         if self.all == bool(self.spells):
             raise Misuse("`transcribe` takes the spells to copy, or else --all.")
         if self.translate and not self.scholar:
@@ -136,9 +167,10 @@ class Transcribe(Action, frozen=True, kw_only=True):
             require_free(world, worker)
         pages = self._wanted(world, worker, source, target)
         touch(world, source, worker)
-        return CopyingPlan(
-            worker, scholar, source, target, [(page, self._terms(world, worker, source, page)) for page in pages]
-        )
+        facility = None if scholar else library_if_needed(world, "transcription")
+        timed = [(page, self._duration(world, worker, source, page, facility)) for page in pages]
+        fee = LibellusRules.of(world).works.transcription.cost * COIN * sum(each.level for _, each in timed)
+        return CopyingPlan(worker, scholar, facility, source, target, timed, fee)
 
     def _target(self, world: World, worker: Character) -> Book:
         target = find_book(world, self.into, worker) if self.into else own_book(world, worker)
@@ -151,13 +183,13 @@ class Transcribe(Action, frozen=True, kw_only=True):
     def _wanted(self, world: World, worker: Character, source: Book, target: Book) -> list[Page]:
         products = (each.product for each in world.records.all(LibellusWork, owner=worker.id))
         copyings = (each for each in products if isinstance(each, PageCopies) and each.book == target.id)
-        coming = [leaf for each in copyings for leaf in each.leaves]
+        coming = [copy for each in copyings for copy in each.leaves]
         had = [page.spell for page in target.pages if makes_out(worker, page) and not page.exposed]
-        had += [leaf.name for leaf in coming]
+        had += [copy.name for copy in coming]
 
         def is_had(page: Page) -> bool:
             """As far as the worker knows: leaving out an unread page would tell which spell is on it."""
-            return any(leaf.source == page.id for leaf in coming) or (makes_out(worker, page) and page.spell in had)
+            return any(copy.source == page.id for copy in coming) or (makes_out(worker, page) and page.spell in had)
 
         if self.all:
             wanted = [page for page in source.pages if not is_had(page) and not page.exposed]
@@ -171,31 +203,36 @@ class Transcribe(Action, frozen=True, kw_only=True):
             world.forbid(f"{target.name} already has, or is getting, {what}; name another with --into.")
         return wanted
 
-    def _terms(self, world: World, worker: Character, source: Book, page: Page) -> Duration:
-        spell = spell_called(world, page.spell)
-        level = level_for(world, worker, spell)
-        if not self.scholar:
-            require_reading(world, worker, source, page, level, self.aid_hours)
-        ability, modifier = ("", 0) if self.scholar else ability_for(world, worker, spell)
-        activity = activities()["transcription"]
-        return Duration(activity=activity, level=level, modifier=modifier, ability=ability, translating=self.translate)
+    def _duration(self, world: World, worker: Character, source: Book, page: Page, room: Facility | None) -> Duration:
+        value = best_room(world, worker, room)[1] if room else 0
+        duration = duration_for(world, worker, spell_called(world, page.spell), "transcription", value)
+        if self.scholar:
+            # A scholar has no modifier, and needs no library.
+            duration = structs.replace(duration, modifier=0, ability="", facility=duration.facility_needed)
+        else:
+            hours = duration.level * LibellusRules.of(world).study.aid_hours
+            require_reading(world, worker, source, page, hours, self.aid_hours)
+        require_facility(world, worker, duration, room)
+        return structs.replace(duration, translating=self.translate)
 
     def _is_mastered(self, worker: Character, page: Page) -> bool:
         """One's own copy of a page that one has learnt is sound, and already learnt."""
         return not self.scholar and has_learnt(worker, page)
 
-    def _copy(self, dice: Dice, worker: Character, page: Page) -> Page:
+    def _copy(self, rules: LibellusRules, dice: Dice, worker: Character, page: Page) -> Page:
+        """Any copy but a master's has its source's fault, and the risk of a new one."""
+        copy = structs.replace(page, id=0, language="" if self.translate else page.language)
         if self._is_mastered(worker, page):
-            return Page(id=0, spell=page.spell, language="" if self.translate else page.language)
-        return copy_of(page, dice, worker.secret_roll("fault"), scholar=self.scholar, translate=self.translate)
+            return Page(id=0, spell=page.spell, language=copy.language)
+        if self.scholar:
+            # An error not yet found in the source is as likely as ever to be in the copy.
+            error = rules.scholar.translation_error if self.translate else rules.scholar.error
+            copy.slip = 100 - (100 - page.slip) * (100 - error) // 100
+        else:
+            copy.faulty |= dice.within(worker.secret_roll("fault"), rules.copy_fault)[0]
+        return copy
 
-
-def copy_of(page: Page, dice: Dice, roll: Roll, *, scholar: bool, translate: bool = False) -> Page:
-    """A copy by someone who has not learnt the page, with any fault that it had and the risk of a new one."""
-    copy = structs.replace(page, id=0, language="" if translate else page.language)
-    if scholar:
-        # An error not yet found in the source is as likely as ever to be in the copy.
-        copy.slip = 100 - (100 - page.slip) * (100 - (TRANSLATORS_SLIP if translate else SLIP)) // 100
-    else:
-        copy.faulty |= dice.within(roll, FAULT_CHANCE)[0]
-    return copy
+    def _risk(self, rules: LibellusRules, worker: Character, page: Page, dice: Dice) -> int:
+        """The percent chance that a copy fails, from the first or at its first casting."""
+        copy = self._copy(rules, dice, worker, page)
+        return 100 if copy.faulty else copy.slip

@@ -1,15 +1,14 @@
 """Talismans, potions and curses."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from boline.common.lookup import find_thing, things_called
 from boline.common.spell_lists import knows, level_for
 from boline.errors import Refusal
 from boline.plugin.commands import about
-from boline.plugin.system import switch_of
-from boline.systems.libellus import SYSTEM
 from boline.systems.libellus.facilities import room_for
-from boline.systems.libellus.works.products import Charge, LaidCurse
+from boline.systems.libellus.rulebook import LibellusRules
+from boline.systems.libellus.works.products import Charge, LaidCurse, usual_name
 from boline.systems.libellus.works.start import StartLaboratoryWork, Task, require_caster
 from boline.text import ordinal
 from boline.world.books import Book, missing_page
@@ -18,6 +17,9 @@ from boline.world.classes import highest_slot
 from boline.world.spells import Spell
 from boline.world.things import Form, Item, Thing, Trigger, aim_curse, require_holding
 from boline.world.world import World
+
+Talisman = Literal["parchment", "charm"]
+Bearer = Literal["parchment", "tablet", "poppet", "object"]
 
 _USUAL_BEARER: dict[Trigger, Form] = {"threshold": "tablet", "poppet": "poppet"}
 
@@ -29,19 +31,15 @@ class MakeTalisman(StartLaboratoryWork, frozen=True, kw_only=True):
     example = "make talisman Greta Shield --material parchment --name Ward --supplies 400"
 
     item: Annotated[str, about("The talisman's name, if not after its spell.", option="name")] = ""
-    material: (
-        Annotated[Literal["parchment", "charm"], about("Parchment, the usual, needs a library; a charm, a laboratory.")]
-        | None
-    ) = None
+    material: Annotated[Talisman, about("Parchment, the usual, needs a library; a charm, a laboratory.")] | None = None
 
     def task(self, world: World, worker: Character, spell: Spell) -> Task:
         _require_knowledge(world, worker, spell)
-        name = self.item or f"Talisman of {spell.name}"
-        held = _vessel(world, worker, name, spell, (self.material,) if self.material else SYSTEM.item_forms)
+        name = self.item or usual_name("charm", spell.name)
+        held = _vessel(world, worker, name, spell, (self.material,) if self.material else get_args(Talisman))
         form = held.form if held else self.material or "parchment"
         product = Charge(name=name, form=form, item=held.id if held else None)
-        what = f"enchanting of {name} with {spell.name}" if self.item else f"enchanting of {name}"
-        return Task(what=what, product=product, rows=("talisman",), facility=room_for(form), needs=held)
+        return Task(product=product, rows=("talisman",), facility=room_for(form), needs=held)
 
 
 class MakePotion(StartLaboratoryWork, frozen=True, kw_only=True):
@@ -56,11 +54,10 @@ class MakePotion(StartLaboratoryWork, frozen=True, kw_only=True):
         _require_knowledge(world, worker, spell)
         if (level := level_for(world, worker, spell)) > highest_slot(world, worker):
             world.forbid(f"{worker.name} cannot brew {spell.name} before having a {ordinal(level)}-level slot for it.")
-        name = self.item or f"Potion of {spell.name}"
+        name = self.item or usual_name("potion", spell.name)
         held = _vessel(world, worker, name, spell, ("potion",))
         product = Charge(name=name, form="potion", item=held.id if held else None)
-        what = f"brewing of {name} ({spell.name})" if self.item else f"brewing of {name}"
-        return Task(what=what, product=product, rows=("potion",), facility="laboratory")
+        return Task(product=product, rows=("potion",), facility="laboratory")
 
 
 class MakeCurse(StartLaboratoryWork, frozen=True, kw_only=True):
@@ -72,13 +69,11 @@ class MakeCurse(StartLaboratoryWork, frozen=True, kw_only=True):
     on: Annotated[str, about("The thing that bears it.", pick="thing")]
     trigger: Annotated[Trigger, about("What sets it off. A poppet must bear some part of its victim.")]
     victim: Annotated[str, about("The one person that it is for.")] = ""
-    material: (
-        Annotated[Literal["parchment", "tablet", "poppet", "object"], about("What a new bearer is made as.")] | None
-    ) = None
+    material: Annotated[Bearer, about("What a new bearer is made as.")] | None = None
 
     def task(self, world: World, worker: Character, spell: Spell) -> Task:
         _require_knowledge(world, worker, spell)
-        if spell.name != world.base.curse and switch_of(world, "libellus.curse-spells") != "any":
+        if spell.name != world.base.curse and LibellusRules.of(world).curse_spells != "any":
             world.forbid(f"A curse holds {world.base.curse}, not {spell.name}; see `set libellus.curse-spells any`.")
         curse = aim_curse(world, spell.name, self.trigger, self.victim, worker.level, worker.id)
         new_form = self.material or _USUAL_BEARER.get(self.trigger)
@@ -89,8 +84,7 @@ class MakeCurse(StartLaboratoryWork, frozen=True, kw_only=True):
             thing = self._bearer(world, worker)
             form = thing.form if isinstance(thing, Item) else "parchment"
             product = LaidCurse(curse=curse, name=thing.name, form=form, thing=thing.id)
-        what = f"cursing of {product.name}"
-        return Task(what=what, product=product, rows=("talisman",), facility=room_for(product.form), needs=thing)
+        return Task(product=product, rows=("talisman",), facility=room_for(product.form), needs=thing)
 
     def _bearer(self, world: World, worker: Character) -> Thing:
         try:

@@ -1,18 +1,31 @@
-"""How long a work takes: the table of time and cost, and the one rule that reads it."""
+"""How long a work takes: a row of the table of time and cost, and the one rule that reads it."""
 
-import os
-from functools import cache
+from typing import Self
 
 from msgspec import Struct
 
 from boline.dice.notation import parse
 from boline.dice.source import Dice, Roll
+from boline.systems.libellus.rulebook import LibellusRules
 from boline.text import count, signed
-from boline.world.base import read_rows
+from boline.world.calendar import DAY, WEEK
 from boline.world.money import COIN
+
+ROW_TITLES = {
+    "ritual": "a ritual",
+    "scratch": "from scratch",
+    "item": "from an item",
+    "faulty-copy": "from a faulty copy",
+    "good-copy": "from a sound copy",
+    "transcription": "copying",
+    "talisman": "a talisman",
+    "potion": "a potion",
+}
 
 
 class Activity(Struct, frozen=True):
+    """A row as a work keeps it, with money in hundredths."""
+
     name: str
     title: str
     dice: str
@@ -20,18 +33,19 @@ class Activity(Struct, frozen=True):
     facility_per_level: int
     resumes: bool
 
+    @classmethod
+    def of(cls, rules: LibellusRules, name: str) -> Self:
+        row = rules.row(name)
+        daily_cost = 0 if name == "transcription" else row.cost * COIN
+        return cls(name, ROW_TITLES[name], row.dice, daily_cost, row.facility * COIN, row.resumes)
 
-@cache
-def activities() -> dict[str, Activity]:
-    rows = read_rows(os.path.join(os.path.dirname(__file__), "data"), "activities.csv")
-    return {
-        name: Activity(name, title, dice, int(cost) * COIN, int(facility) * COIN, fate == "resumes")
-        for name, title, dice, cost, facility, fate in rows
-    }
+    @property
+    def unit(self) -> str:
+        return "hour" if self.name == "transcription" else "day"
 
 
 class Duration(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """All that decides a work's length. They are the same in a campaign and from bare numbers."""
+    """All that decides a work's length, given the rules."""
 
     activity: Activity
     level: int
@@ -49,43 +63,51 @@ class Duration(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.activity.facility_per_level * self.level
 
     @property
-    def doubled(self) -> bool:
-        return self.translating or self.facility < self.facility_needed
+    def lacks_facility(self) -> bool:
+        return self.facility < self.facility_needed
 
     @property
-    def unit(self) -> str:
-        return "hour" if self.activity.name == "transcription" else "day"
+    def help_dice(self) -> str:
+        return self.help.partition(" ")[0] or "0"
 
-    def length(self, rolled: int, helped: int = 0) -> int:
-        return max(self.level, self._unaided(rolled) - helped * self._days_per_help)
+    def length(self, rules: LibellusRules, rolled: int, helped: int) -> int:
+        unaided = self._unaided(rules, rolled)
+        return min(unaided, max(self.level * rules.help_leaves, unaided - self._days_off(helped)))
 
-    def roll(self, dice: Dice, whose: str = "", seen_by: tuple[int, ...] = ()) -> tuple[int, str]:
+    def roll(self, rules: LibellusRules, dice: Dice, whose: str) -> tuple[int, str]:
         """The length, and its working."""
-        time = dice.total(Roll("time", whose, seen_by), self.activity.dice)
-        help = dice.total(Roll("help", whose, seen_by), self.help.split()[0]) if self.help else None
-        length = self.length(time.value, help.value if help else 0)
-        rolls = f"Time {time}, help {help}" if help else f"Time {time}"
-        floor = ", counting as 1" if time.value - self.modifier < 1 else ""
-        days_off = help.value * self._days_per_help if help else 0
-        formula = self._formula(str(time.value), count(days_off, "day") if help else "", floor)
-        least = ", the least allowed" if self._unaided(time.value) - days_off < length else ""
-        return length, f"{rolls}; {formula} = {count(length, self.unit)}{least}"
+        time, help = (
+            dice.total(Roll("time", whose), self.activity.dice),
+            dice.total(Roll("help", whose), self.help_dice),
+        )
+        length, days_off = self.length(rules, time.value, help.value), self._days_off(help.value)
+        rolls = f"Time {time}, help {help}" if self.help else f"Time {time}"
+        floor = f", counting as {rules.least_roll}" if time.value - self.modifier < rules.least_roll else ""
+        formula = self._formula(rules, str(time.value), self.help and count(days_off, "day"), floor)
+        least = ", the least allowed" if self._unaided(rules, time.value) - days_off < length else ""
+        return length, f"{rolls}; {formula} = {count(length, self.activity.unit)}{least}"
 
-    def quote(self) -> str:
+    def quote(self, rules: LibellusRules) -> str:
         """What can be said before the dice are thrown."""
-        time, help = parse(self.activity.dice), parse(self.help.split()[0] if self.help else "0")
-        least, most = self.length(time.least, help.most), self.length(time.most, help.least)
-        span = count(most, self.unit) if least == most else f"{least} to {count(most, self.unit)}"
-        return f"{self._formula(time.text, self.help)} = {span}"
+        time, help = parse(self.activity.dice), parse(self.help_dice)
+        least, most = self.length(rules, time.least, help.most), self.length(rules, time.most, help.least)
+        span = f"{least} to " * (least != most) + count(most, self.activity.unit)
+        return f"{self._formula(rules, time.text, self.help)} = {span}"
 
-    @property
-    def _days_per_help(self) -> int:
-        return 7 if self.help.endswith("weeks") else 1
+    def _days_off(self, helped: int) -> int:
+        return helped * WEEK // DAY if self.help.endswith("weeks") else helped
 
-    def _unaided(self, rolled: int) -> int:
-        return max(1, rolled - self.modifier) * self.level * (2 if self.doubled else 1)
+    def _multiplier(self, rules: LibellusRules) -> int:
+        return rules.scholar.translation_time if self.translating else rules.doubling if self.lacks_facility else 1
 
-    def _formula(self, time: str, help: str, floor: str = "") -> str:
-        reason = f" for {self.ability}" if self.ability else ""
-        rolled = f"({time}{signed(-self.modifier)}{reason}{floor})" if self.modifier else time
-        return f"{rolled} x level {self.level}{' x 2' if self.doubled else ''}{f' - {help} of help' if help else ''}"
+    def _unaided(self, rules: LibellusRules, rolled: int) -> int:
+        return max(rules.least_roll, rolled - self.modifier) * self.level * self._multiplier(rules)
+
+    def _formula(self, rules: LibellusRules, time: str, help: str, floor: str = "") -> str:
+        reason, times = f" for {self.ability}" if self.ability and self.modifier else "", self._multiplier(rules)
+        rolled = (
+            time
+            if time.isalnum() and not (self.modifier or floor)
+            else f"({time}{signed(-self.modifier)}{reason}{floor})"
+        )
+        return f"{rolled} x level {self.level}{f' x {times}' * (times > 1)}{help and f' - {help} of help'}"

@@ -1,86 +1,83 @@
 """What each use does to a laboratory, and to those in it."""
 
+from typing import Self
+
 from msgspec import Struct
 
 from boline.common.harm import hurt
 from boline.common.saves import Save, saving_throw
-from boline.dice.source import Dice, Roll
-from boline.plugin.system import switch_of
+from boline.dice.source import Dice, Roll, Total
+from boline.systems.libellus.rulebook import LibellusRules
 from boline.world.base import built_in_classes
 from boline.world.characters import Character
 from boline.world.money import COIN
 from boline.world.world import World
 
-WEAR = {"saved": "1d20", "failed": "2d20", "explosion": "5d20"}
-BLAST = "1d10"
-
 
 class Wear(Struct, frozen=True):
     exploded: bool
+    spoils: bool
     loss: int
-    working: str
 
 
 class LaboratoryUse(Struct, frozen=True):
-    """The terms of one use."""
-
+    rules: LibellusRules
     save: Save
+    breath: Save
     value: int
-    wear_per_point: int
 
-    def use(self, dice: Dice, whose: str = "", seen_by: tuple[int, ...] = ()) -> Wear:
-        def fate(face: int) -> str:
-            return "explosion" if face == 1 else "saved" if self.save.passes(face) else "failed"
+    @classmethod
+    def of(cls, world: World, rules: LibellusRules, operator: Character, owner: Character) -> Self:
+        value = owner.facilities.get("laboratory", 0)
+        return cls(rules, saving_throw(world, operator), saving_throw(world, operator, "breath"), value)
 
-        face = dice.die(Roll("laboratory", whose, seen_by), 20, by=fate)
-        wear = dice.total(Roll("wear", whose, seen_by), WEAR[fate(face)])
-        working = f"{self.save.working(face)}: {fate(face)}. Wear {wear}, x {self.wear_per_point // COIN}"
-        return Wear(face == 1, min(self.value, wear.value * self.wear_per_point), working)
+    def roll(self, dice: Dice, whose: str = "", seen_by: tuple[int, ...] = ()) -> tuple[Wear, str]:
+        face, rules = dice.die(Roll("laboratory", whose, seen_by), 20, by=self._fate), self.rules
+        fate = self._fate(face)
+        points = dice.total(Roll("wear", whose, seen_by), getattr(rules.laboratory, fate))
+        exploded, loss = fate == "explosion", min(self.value, points.value * rules.laboratory_wear * COIN)
+        working = f"{self.save.working(face)}: {fate}. Wear {points}, x {rules.laboratory_wear}"
+        return Wear(exploded, exploded and rules.explosion_spoils, loss), working
 
+    def blast(self, dice: Dice, roll: Roll) -> Total:
+        return dice.total(roll, self.rules.laboratory.blast)
 
-def bench(world: World, operator: Character, owner: Character) -> LaboratoryUse:
-    wear = int(switch_of(world, "libellus.laboratory-wear")) * COIN
-    return LaboratoryUse(saving_throw(world, operator), owner.facilities.get("laboratory", 0), wear)
+    def damage(self, dice: Dice, blast: Total, breath: Save, roll: Roll) -> tuple[int, str]:
+        saved, working = breath.roll(dice, roll)
+        share = self.rules.laboratory.blast_if_saved if saved else 100
+        return blast.value * share // 100, f" from the blast ({blast}; Breath {working}{f', so {share}%' * saved})"
 
-
-def blast_damage(dice: Dice, blast: int, save: Save, roll: Roll) -> tuple[int, str]:
-    saved, working = save.roll(dice, roll)
-    return (blast // 2, f"Breath {working}, halved") if saved else (blast, f"Breath {working}")
+    def _fate(self, face: int) -> str:
+        if face <= self.rules.laboratory.explodes_on:
+            return "explosion"
+        return "saved" if self.save.passes(face) else "failed"
 
 
 def use_laboratory(
-    world: World, operator: Character, owner: Character, alchemist: bool, others: list[Character]
-) -> bool:
-    """Wear it, and say whether it exploded."""
-    terms = bench(world, operator, owner)
-    mishap = terms.use(world.dice, operator.name, (operator.id,))
-    owner.facilities["laboratory"] = terms.value - mishap.loss
-    loss = f"loses {world.coins(mishap.loss)}, and is worth {world.coins(terms.value - mishap.loss)}"
-    kind = "explosion" if mishap.exploded else "wear"
-    text = f"{operator.name}'s laboratory save, {mishap.working}: the laboratory {loss}."
-    world.tell(operator, kind, text, openly=mishap.exploded and f"The laboratory explodes around {operator.name}.")
+    world: World, rules: LibellusRules, operator: Character, owner: Character, alchemist: bool, others: list[Character]
+) -> Wear:
+    use = LaboratoryUse.of(world, rules, operator, owner)
+    wear, working = use.roll(world.dice, operator.name, (operator.id,))
+    owner.facilities["laboratory"] = use.value - wear.loss
+    loss = f"loses {world.coins(wear.loss)}, and is worth {world.coins(use.value - wear.loss)}"
+    kind = "explosion" if wear.exploded else "wear"
+    text = f"{operator.name}'s laboratory save, {working}: the laboratory {loss}."
+    world.tell(operator, kind, text, openly=wear.exploded and f"The laboratory explodes around {operator.name}.")
     if owner is not operator:
         world.tell(owner, "wear", f"{owner.name}'s laboratory, in a guest's hands, {loss}.")
-    if mishap.exploded:
-        blast = world.dice.total(operator.roll("blast"), BLAST).value
-        _scorch(world, operator, blast)
-        if alchemist:
-            _scorch_alchemist(world, operator, blast)
-        for character in others:
-            _scorch(world, character, blast)
-    return mishap.exploded
+    if wear.exploded:
+        blast = use.blast(world.dice, operator.roll("blast"))
+        for each in (operator, *others):
+            hurt(world, each, *use.damage(world.dice, blast, saving_throw(world, each, "breath"), each.roll("breath")))
+            if alchemist and each is operator:
+                _scorch_alchemist(world, use, operator, blast)
+    return wear
 
 
-def _scorch(world: World, character: Character, blast: int) -> None:
-    save = saving_throw(world, character, "breath")
-    damage, working = blast_damage(world.dice, blast, save, character.roll("breath"))
-    hurt(world, character, damage, f" from the blast (d10 {blast}; {working})")
-
-
-def _scorch_alchemist(world: World, employer: Character, blast: int) -> None:
+def _scorch_alchemist(world: World, use: LaboratoryUse, employer: Character, blast: Total) -> None:
     """An alchemist has no sheet, so saves as a commoner and is left to the referee."""
     save = Save(built_in_classes("lotfp")["commoner"].levels[0].saves["breath"], 0, world.base.naturals)
-    damage, working = blast_damage(world.dice, blast, save, Roll("breath", "alchemist", (employer.id,)))
-    world.tell(employer, "hurt", f"The alchemist takes {damage} damage from the blast (d10 {blast}; {working}).")
+    damage, cause = use.damage(world.dice, blast, save, Roll("breath", "alchemist", (employer.id,)))
+    world.tell(employer, "hurt", f"The alchemist takes {damage} damage{cause}.")
     if damage:
         world.refer(f"{employer.name}'s alchemist takes {damage} damage. Dead, gone, or back at work?", employer)

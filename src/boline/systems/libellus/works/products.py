@@ -1,25 +1,33 @@
 """What a long work comes to, when it comes to something."""
 
 from math import ceil
-from typing import TYPE_CHECKING
+from typing import ClassVar, Protocol
 
 from msgspec import Struct
 
 from boline.common.lookup import thing_by_id
 from boline.common.saves import saving_throw
 from boline.plugin.system import system_of
-from boline.systems.libellus.casting import count_for_the_church
+from boline.systems.libellus.rulebook import LibellusRules
+from boline.systems.libellus.state import caster_level, count_for_the_church
 from boline.text import count, listed
 from boline.world.books import Book, Page, fizzles, has_learnt, inscribe, learn_page
 from boline.world.characters import Character
-from boline.world.classes import caster_level, spell_list
+from boline.world.classes import spell_list
 from boline.world.records import renamed
 from boline.world.spells import spell_called
 from boline.world.things import Curse, Form, Item, Thing, charges_words
 from boline.world.world import World
 
-if TYPE_CHECKING:
-    from boline.systems.libellus.works.progress import LibellusWork
+
+class Progress(Protocol):
+    """What a product knows of its work."""
+
+    spell: str
+    rules: dict[str, str] | None
+    needs: list[int]
+    worked: int
+    supplies: int
 
 
 def held_ids(worker: Character, *things: Thing | None) -> list[int]:
@@ -33,72 +41,91 @@ def holds(world: World, worker: Character, thing_id: int) -> bool:
 
 
 class Product(Struct, kw_only=True, omit_defaults=True, tag_field="makes", tag=str.lower):
+    tries_laymen: ClassVar[bool] = False
+    """Whether one who is no spellcaster must save at the end."""
+
+    def title(self, spell: str) -> str:
+        """What its worker knows the work as."""
+        return self.deed(spell)
+
     def deed(self, spell: str) -> str:
         """What the party knows the work as: nothing, for one done in secret. Its books are no part of that."""
         return ""
 
-    def trial(self, world: World, worker: Character, labour: "LibellusWork") -> str:
+    def slip(self, world: World) -> int:
+        """The percent chance that the page which it is cast from proves false."""
+        return 0
+
+    def trial(self, world: World, worker: Character, work: Progress) -> str:
         """A last hazard when the days are done. Gives the cause of failure, or nothing."""
         return ""
 
-    def deliver(self, world: World, worker: Character, labour: "LibellusWork") -> str:
+    def deliver(self, world: World, worker: Character, work: Progress) -> str:
         """Bring it into being, and say so."""
         raise NotImplementedError
 
-    def follow_up(self, world: World, worker: Character, labour: "LibellusWork") -> None:
+    def follow_up(self, world: World, worker: Character, work: Progress) -> None:
         """What comes of it, once the news has been told."""
 
-    def salvage(self, world: World, worker: Character, labour: "LibellusWork") -> str:
+    def salvage(self, world: World, worker: Character, work: Progress) -> str:
         """Keep what can be kept of a work that is given up, and say so."""
         return ""
-
-    def set_back(self, labour: "LibellusWork") -> int:
-        """What an interruption adds to the length."""
-        return labour.level
-
-    def stretch(self, length: int) -> None:
-        """The referee has set the work's length."""
 
     def rename_spell(self, old: str, new: str) -> None:
         """As for a record."""
 
 
-class Discovery(Product):
+class Discovery(Product, kw_only=True):
+    source: str = ""
+
+    def title(self, spell: str) -> str:
+        return self.deed(spell) + (self.source and f" from {self.source}")
+
     def deed(self, spell: str) -> str:
         return f"research into {spell}"
 
-    def deliver(self, world: World, worker: Character, labour: "LibellusWork") -> str:
-        return f"{labour.spell} is learnt, and {inscribe(world, worker, labour.spell)}"
+    def deliver(self, world: World, worker: Character, work: Progress) -> str:
+        return f"{work.spell} is learnt, and {inscribe(world, worker, work.spell)}"
 
 
 class RitualCasting(Product, kw_only=True, tag="casting"):
+    tries_laymen = True
+
     book: int | None = None
     page: int | None = None
 
     def deed(self, spell: str) -> str:
         return f"ritual of {spell}"
 
-    def trial(self, world: World, worker: Character, labour: "LibellusWork") -> str:
+    def slip(self, world: World) -> int:
+        book = world.records.get(Book, self.book)
+        return sum(page.slip for page in book.pages if page.id == self.page) if book else 0
+
+    def trial(self, world: World, worker: Character, work: Progress) -> str:
         if not spell_list(world, worker):
             saved, working = saving_throw(world, worker).roll(world.dice, worker.roll("save"))
             verdict = "saved" if saved else "failed"
             world.tell(worker, "save", f"{worker.name}, no spellcaster, must save against magic. {working}: {verdict}.")
             if not saved:
-                labour.supplies = 0
+                work.supplies = 0
                 world.refer(
                     f"{worker.name}'s ritual miscarries. Any penalty? An accidental Summon is the custom.", worker
                 )
                 return "the save is missed, and all the supplies are lost"
         return "the page is faulty" if fizzles(world, worker, self.book, self.page) else ""
 
-    def deliver(self, world: World, worker: Character, labour: "LibellusWork") -> str:
-        return f"{labour.spell} takes effect, at level {caster_level(world, worker)}"
+    def deliver(self, world: World, worker: Character, work: Progress) -> str:
+        return f"{work.spell} takes effect, at level {caster_level(world, LibellusRules.of(world, work), worker)}"
 
-    def follow_up(self, world: World, worker: Character, labour: "LibellusWork") -> None:
-        level = caster_level(world, worker)
-        count_for_the_church(world, worker, spell_called(world, labour.spell))
+    def follow_up(self, world: World, worker: Character, work: Progress) -> None:
+        level = caster_level(world, LibellusRules.of(world, work), worker)
+        count_for_the_church(world, worker, spell_called(world, work.spell))
         system_of(world, worker).used_other_magic(world, worker)
-        world.refer(f"{worker.name}'s ritual of {labour.spell} takes effect, at level {level}. What follows?", worker)
+        world.refer(f"{worker.name}'s ritual of {work.spell} takes effect, at level {level}. What follows?", worker)
+
+
+def usual_name(form: Form, spell: str) -> str:
+    return f"{'Potion' if form == 'potion' else 'Talisman'} of {spell}"
 
 
 class Charge(Product, kw_only=True):
@@ -108,14 +135,18 @@ class Charge(Product, kw_only=True):
     form: Form
     item: int | None = None
 
+    def title(self, spell: str) -> str:
+        verb, holding = ("brewing", f" ({spell})") if self.form == "potion" else ("enchanting", f" with {spell}")
+        return f"{verb} of {self.name}{holding * (self.name != usual_name(self.form, spell))}"
+
     def deed(self, spell: str) -> str:
         return f"{'brewing of a potion' if self.form == 'potion' else 'enchanting of a talisman'} of {spell}"
 
-    def deliver(self, world: World, worker: Character, labour: "LibellusWork") -> str:
+    def deliver(self, world: World, worker: Character, work: Progress) -> str:
         item = world.records.get(Item, self.item)
-        if not item or item.owner != worker.id or (item.charges and item.spell != labour.spell):
+        if not item or item.owner != worker.id or (item.charges and item.spell != work.spell):
             item = world.records.add(Item(name=self.name, owner=worker.id, form=self.form))
-        item.spell = labour.spell
+        item.spell = work.spell
         item.charges.append(worker.level)
         return f"{item.name} holds {charges_words(self.form, len(item.charges))} of {item.spell}"
 
@@ -126,11 +157,14 @@ class LaidCurse(Product, kw_only=True, tag="malediction"):
     form: Form = "object"
     thing: int | None = None
 
-    def trial(self, world: World, worker: Character, labour: "LibellusWork") -> str:
-        gone = not all(holds(world, worker, id) for id in labour.needs)
+    def title(self, spell: str) -> str:
+        return f"cursing of {self.name}"
+
+    def trial(self, world: World, worker: Character, work: Progress) -> str:
+        gone = not all(holds(world, worker, id) for id in work.needs)
         return f"{self.name} is no longer to hand" if gone else ""
 
-    def deliver(self, world: World, worker: Character, labour: "LibellusWork") -> str:
+    def deliver(self, world: World, worker: Character, work: Progress) -> str:
         thing = thing_by_id(world, self.thing) or world.records.add(
             Item(name=self.name, owner=worker.id, form=self.form)
         )
@@ -181,39 +215,50 @@ class PageCopies(Product, kw_only=True, tag="copies"):
     book: int
     leaves: list[PageCopy]
     working_day: int
+    source: str = ""
+    translated: bool = False
+
+    def title(self, spell: str) -> str:
+        """For one page, `spell` is what its worker calls it."""
+        pages = count(len(self.leaves), "spell") if self.leaves[1:] else spell
+        return f"{'translation' if self.translated else 'copying'} of {pages}{self.source and f' from {self.source}'}"
 
     def deed(self, spell: str) -> str:
         return f"copying of {count(len(self.leaves), 'spell')}"
 
-    def trial(self, world: World, worker: Character, labour: "LibellusWork") -> str:
+    def trial(self, world: World, worker: Character, work: Progress) -> str:
         return "" if world.records.get(Book, self.book) else "the book that it was going into is gone"
 
-    def deliver(self, world: World, worker: Character, labour: "LibellusWork") -> str:
+    def deliver(self, world: World, worker: Character, work: Progress) -> str:
         book = world.records.get(Book, self.book)
-        done = [leaf for leaf in self.leaves if leaf.hours <= labour.worked]
+        done = [copy for copy in self.leaves if copy.hours <= work.worked]
         if not book or not done:
             return ""
         fates: dict[str, list[str]] = {}
-        for leaf in done:
-            fates.setdefault(leaf.bind(book, worker), []).append(leaf.name)
+        for copy in done:
+            fates.setdefault(copy.bind(book, worker), []).append(copy.name)
         return "; ".join(
             f"{listed(spells)} {'is' if len(spells) == 1 else 'are'} {fate}" for fate, spells in fates.items()
         )
 
     salvage = deliver
 
-    def set_back(self, labour: "LibellusWork") -> int:
-        waiting = [leaf for leaf in self.leaves if leaf.hours > labour.worked]
-        lost = waiting[0].level * self.working_day
-        for leaf in waiting:
-            leaf.hours += lost
+    def set_back(self, rules: LibellusRules, worked: int) -> int:
+        """The hours that an interruption adds, by the page in hand."""
+        waiting = [copy for copy in self.leaves if copy.hours > worked]
+        lost = rules.set_back(waiting[0].level) * self.working_day
+        for copy in waiting:
+            copy.hours += lost
         return lost
 
     def stretch(self, length: int) -> None:
         whole = self.leaves[-1].hours
-        for leaf in self.leaves:
-            leaf.hours = ceil(leaf.hours * length / whole)
+        for copy in self.leaves:
+            copy.hours = ceil(copy.hours * length / whole)
 
     def rename_spell(self, old: str, new: str) -> None:
-        for leaf in self.leaves:
-            leaf.page.spell = renamed(leaf.page.spell, old, new)
+        for copy in self.leaves:
+            copy.page.spell = renamed(copy.page.spell, old, new)
+
+
+AnyProduct = Discovery | RitualCasting | Charge | LaidCurse | PageCopies

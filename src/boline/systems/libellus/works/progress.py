@@ -1,42 +1,34 @@
 """The one mechanism of the Libellus's long works: days, supplies, interruption and the end."""
 
-import re
 from math import ceil
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from boline.common.works import Work, WorkView
-from boline.dice.source import Dice, Roll
+from boline.common.works import Work, WorkView, begin
 from boline.errors import Refusal
 from boline.systems.libellus.retainers import Retainer, engage_scholar
+from boline.systems.libellus.rulebook import LibellusRules
 from boline.systems.libellus.works.duration import Duration
 from boline.systems.libellus.works.laboratory import use_laboratory
-from boline.systems.libellus.works.products import Charge, Discovery, LaidCurse, PageCopies, RitualCasting, holds
+from boline.systems.libellus.works.products import (
+    AnyProduct,
+    PageCopies,
+    holds,
+)
+from boline.systems.libellus.works.stock import NO_SUPPLIES, carried_over, days_paid, stock_up
 from boline.text import count
 from boline.world.calendar import DAY, HOUR, time_of
 from boline.world.characters import Character
-from boline.world.money import COIN, as_number
-from boline.world.purse import pay
+from boline.world.money import as_number
 from boline.world.spells import name_for_all
 from boline.world.world import World
 
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
+    from boline.systems.libellus.advice.supplies import Gamble
 
-CURSE_CHANCE = 10
 GIVEN_UP = "it is given up"
-
-AnyProduct = Discovery | RitualCasting | Charge | LaidCurse | PageCopies
-
-
-def brings_curse(dice: Dice, whose: str = "") -> tuple[bool, int]:
-    return dice.within(Roll("curse", whose), CURSE_CHANCE)
-
-
-def carried_over(left: int, percent: int) -> int:
-    """What leftover supplies are worth to the next work, in whole coins."""
-    return left * percent // (100 * COIN) * COIN
 
 
 class Pace(Struct, frozen=True):
@@ -85,16 +77,17 @@ class LibellusWork(Work, kw_only=True):
         return f"{self.what}, by a scholar" if self.scholar else self.what
 
     @property
-    def level(self) -> int:
-        return self.quotes[0].level
-
-    @property
     def daily_cost(self) -> int:
-        return self.quotes[0].activity.daily_cost
+        return self.duration.activity.daily_cost
 
     @property
     def resumes(self) -> bool:
-        return self.quotes[0].activity.resumes
+        return self.duration.activity.resumes
+
+    @property
+    def duration(self) -> Duration:
+        """The rows of a sound and a faulty copy differ only in what a player cannot see."""
+        return self.quotes[0]
 
     @property
     def pace(self) -> Pace:
@@ -104,17 +97,17 @@ class LibellusWork(Work, kw_only=True):
         return [*super().relies_on(), self.helper]
 
     def known_as(self) -> list[str]:
-        return [leaf.name for leaf in self.product.leaves] if isinstance(self.product, PageCopies) else [self.spell]
+        return [copy.name for copy in self.product.leaves] if isinstance(self.product, PageCopies) else [self.spell]
 
     def spells(self) -> list[str]:
         return (
-            [leaf.page.spell for leaf in self.product.leaves] if isinstance(self.product, PageCopies) else [self.spell]
+            [copy.page.spell for copy in self.product.leaves] if isinstance(self.product, PageCopies) else [self.spell]
         )
 
     def rename_spell(self, old: str, new: str) -> None:
-        if old in self.spells():
-            self.what = re.sub(rf"(?<!\w){re.escape(old)}(?!\w)", lambda _: new, self.what)
-            self.product.rename_spell(old, new)
+        if self.known_as() == [old]:
+            self.what = self.product.title(new)
+        self.product.rename_spell(old, new)
         super().rename_spell(old, new)
 
     def subject(self, world: World) -> str:
@@ -132,12 +125,16 @@ class LibellusWork(Work, kw_only=True):
             self.length = 0
             self.due = self.due and self.since
 
+    def start(self, world: World) -> Self:
+        self.shown = LibellusRules.of(world).show_durations
+        begin(world, self).run(world)
+        return self
+
     def run(self, world: World) -> None:
         """Go on until it is done, or the next day cannot be paid for."""
         if not self.due:
             self.since = world.now
-        left = self.length - self.worked
-        paid_for = min(left, self.supplies // self.daily_cost) if self.daily_cost else left
+        paid_for = days_paid(self.length - self.worked, self.supplies, self.daily_cost)
         self.due = self.since + self.pace.time_for(max(0, paid_for))
 
     def fall_due(self, world: World) -> None:
@@ -175,7 +172,7 @@ class LibellusWork(Work, kw_only=True):
         if (length or 0) % self.unit or (done or 0) % self.unit:
             raise Refusal(f"The {self.title} is counted in whole {pace.unit}s.")
         if supplies is not None and not self.daily_cost:
-            raise Refusal("Copying uses no supplies; leave out --supplies.")
+            raise Refusal(NO_SUPPLIES)
         # The figures are as they stood at `since`, which stays, so that a day half done is not lost.
         lately = pace.done_in(world.now - self.since) if self.due else 0
         if done is not None:
@@ -184,7 +181,8 @@ class LibellusWork(Work, kw_only=True):
             self.supplies = supplies + lately * self.daily_cost
         if length is not None:
             self.length = length // self.unit
-            self.product.stretch(self.length)
+            if isinstance(self.product, PageCopies):
+                self.product.stretch(self.length)
         if done is not None or supplies is not None:
             text = f"{self.subject(world)} stands at {pace.words(self.worked + lately)}. {self.stock_words(world)}"
             world.tell(worker, "sheet", text.strip())
@@ -210,15 +208,48 @@ class LibellusWork(Work, kw_only=True):
     def truth(self, world: World) -> WorkView:
         return self._with_length(world, self.view(world))
 
-    def odds_of_resuming(self, world: World, supplies: int) -> "Odds | None":
-        from boline.systems.libellus.works.odds import resuming_odds
+    def gamble(self, world: World) -> "Gamble":
+        """The rest of it. A player knows only that it is longer than the days already spent.
 
-        return None if self.due else resuming_odds(world, self, supplies)
+        Of two rows, the slower is always supposed: to drop one as the days ruled it out would name the other.
+        """
+        from boline.dice.weights import Weights, certain
+        from boline.systems.libellus.advice.supplies import Gamble, lengths
+
+        rules, left = LibellusRules.of(world, self), certain(self.length - self.worked)
+        duration = max(self.quotes[::-1], key=lambda each: max(lengths(rules, each).weights))
+        if not self.length:
+            spent = self.worked - self.added + rules.set_back(duration.level)
+            # The referee may have set a length that the dice could not give.
+            longer = {days: ways for days, ways in lengths(rules, duration).weights.items() if days > spent} or {
+                spent + 1: 1
+            }
+            left = Weights(longer, sum(longer.values())).map(lambda days: max(1, days + self.added - self.worked))
+        if self.quotes[1:]:
+            activity = structs.replace(duration.activity, name="page", title="from a page")
+            duration = structs.replace(duration, activity=activity)
+        gamble = Gamble.of(world, rules, world.character(self.owner), duration, self.product, self.laboratory)
+        return structs.replace(gamble, carried=gamble.carried + self.supplies, left=left)
+
+    def gamble_notes(self) -> list[str]:
+        return ["This allows for the longer of the two times quoted."] if self.quotes[1:] and not self.length else []
+
+    def odds_of_resuming(self, world: World, supplies: int) -> "Odds | None":
+        from boline.systems.libellus.works.odds import hours_odds, supplies_odds
+
+        if self.due:
+            return None
+        if isinstance(self.product, PageCopies):
+            odds = hours_odds(self.gamble(world).days, self.product.working_day, "Copying needs no supplies.")
+            return odds if self.length else structs.replace(odds, spreads={})
+        odds = supplies_odds(self.gamble(world), supplies, world.base.coin)
+        odds.notes += self.gamble_notes()
+        return odds
 
     def odds_of_stopping(self, world: World, *, for_good: bool) -> "Odds | None":
         from boline.systems.libellus.works.odds import stopping_odds
 
-        return stopping_odds(world, self, for_good=for_good) if self.due or for_good else None
+        return stopping_odds(self.gamble(world), for_good=for_good) if self.due or for_good else None
 
     def stock_words(self, world: World) -> str:
         if not self.daily_cost:
@@ -272,18 +303,23 @@ class LibellusWork(Work, kw_only=True):
             self._end(world, cause)
 
     def _break_off(self, world: World, worker: Character, cause: str) -> None:
-        added = self.product.set_back(self)
+        rules, product = LibellusRules.of(world, self), self.product
+        added = (
+            product.set_back(rules, self.worked)
+            if isinstance(product, PageCopies)
+            else rules.set_back(self.duration.level)
+        )
         self.added += added
         self.length += added
         self.helper = None  # the help is already counted, so the helper is free for other work
         text = f"{self.subject(world)} stops after {self.pace.words(self.worked)}: {cause}."
-        text = f"{text} `resume` takes it up, with a day added for each spell level."
+        text = f"{text} `resume` takes it up, with {count(rules.interruption_days, 'day')} added for each spell level."
         world.tell(worker, "interrupted", text, openly=self.gist(world, "is interrupted"))
 
     def _end(self, world: World, failure: str) -> None:
         worker = world.character(self.owner)
         world.records.remove(self)
-        if self._wear_laboratory(world, worker):
+        if self._laboratory_spoils(world, worker):
             failure = failure or "the laboratory has exploded"
         failure = failure or self.product.trial(world, worker, self)
         if failure:
@@ -307,16 +343,18 @@ class LibellusWork(Work, kw_only=True):
         if not self.resumes:
             self._roll_curse(world, worker)
 
-    def _wear_laboratory(self, world: World, worker: Character) -> bool:
+    def _laboratory_spoils(self, world: World, worker: Character) -> bool:
         owner = world.records.get(Character, self.laboratory)
         if not owner:
             return False
         others = [each for id in self.present if (each := world.records.get(Character, id))]
-        return use_laboratory(world, worker, owner, world.records.get(Retainer, self.helper) is not None, others)
+        alchemist = world.records.get(Retainer, self.helper) is not None
+        return use_laboratory(world, LibellusRules.of(world, self), worker, owner, alchemist, others).spoils
 
     def _roll_curse(self, world: World, worker: Character) -> None:
-        cursed, face = brings_curse(world.dice, worker.name)
-        working = f"Curse roll, d100 {face} against {CURSE_CHANCE}%"
+        chance = LibellusRules.of(world, self).curse_chance
+        cursed, face = world.dice.within(worker.secret_roll("curse"), chance)
+        working = f"Curse roll, d100 {face} against {chance}%"
         if cursed:
             world.confide("curse", f"{working}: the failure brings a curse.", worker, spell=self.spell)
             world.refer(f"{worker.name}'s failed {self.what} brings a curse of your devising. What is it?", worker)
@@ -324,27 +362,9 @@ class LibellusWork(Work, kw_only=True):
             world.confide("spared", f"{working}: no curse follows.", worker)
 
     def _carry_over(self, world: World, worker: Character) -> None:
-        percent = world.dice.die(worker.roll("surplus"), 100)
-        kept = carried_over(self.supplies, percent)
+        percent = world.dice.total(worker.roll("surplus"), LibellusRules.of(world, self).leftovers)
+        kept = carried_over(self.supplies, percent.value)
         worker.supplies += kept
         left = f"{worker.name} has {world.coins(self.supplies)} of supplies left"
-        text = f"{left}; d100 {percent}, so {world.coins(kept)} carries over to the next work."
+        text = f"{left}; {percent}, so {world.coins(kept)} carries over to the next work."
         world.tell(worker, "surplus", text, left=as_number(self.supplies), kept=as_number(kept))
-
-
-def stock_up(world: World, worker: Character, bought: int, daily_cost: int, in_hand: int = 0) -> int:
-    """Pay for supplies, and give all that is now to hand for the work: carried-over supplies too."""
-    if not daily_cost:
-        if bought:
-            raise Refusal("Copying uses no supplies; leave out --supplies.")
-        return 0
-    stock = worker.supplies + bought
-    if in_hand + stock < daily_cost:
-        world.forbid(
-            f"The work uses {world.coins(daily_cost)} of supplies a day, and {worker.name} would have "
-            f"{world.coins(in_hand + stock)}; buy more with --supplies (`advise` says how much)."
-        )
-    pay(world, worker, bought, "supplies")
-    worker.supplies = 0
-    # An overruled shortfall is made up, so that the work can begin.
-    return max(stock, daily_cost - in_hand)

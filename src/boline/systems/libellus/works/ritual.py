@@ -2,6 +2,7 @@
 
 from boline.common.requirements import require_voice
 from boline.common.spell_lists import is_prayer
+from boline.systems.libellus.facilities import library_if_needed
 from boline.systems.libellus.learning.study import require_lay_leave
 from boline.systems.libellus.works.products import RitualCasting
 from boline.systems.libellus.works.start import StartWork, Task
@@ -26,7 +27,7 @@ class Ritual(StartWork, frozen=True):
             world.forbid(
                 f"{spell.name} does not suit a ritual; the referee can rule otherwise with `spell set --ritual`."
             )
-        task = Task(what=f"ritual of {spell.name}", product=RitualCasting(), rows=("ritual",))
+        task = Task(product=RitualCasting(), rows=("ritual",), facility=library_if_needed(world, "ritual"))
         if is_prayer(world, worker, spell):
             return task
         if source := learnt_page(world, worker, spell.name):

@@ -1,22 +1,23 @@
-"""Setting out on a work that uses supplies. Research, rituals and crafts differ only in their plans."""
+"""Setting out on a work that uses supplies. Research, rituals and crafts differ only in their tasks."""
 
-from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from boline.common.lookup import find_actor, find_characters, find_spell
 from boline.common.requirements import require_learning
 from boline.common.schedule import stir
 from boline.common.spell_lists import ability_for, level_for
-from boline.common.works import begin, require_free
-from boline.plugin.commands import Action, Result, SpellName, Who, about, money
-from boline.plugin.system import switch_of
+from boline.common.works import require_free
+from boline.errors import Refusal
+from boline.plugin.commands import Action, SpellName, Who, about, money
 from boline.systems.libellus.facilities import best_room
 from boline.systems.libellus.retainers import Retainer, Trade, free_retainer
-from boline.systems.libellus.works.duration import Duration, activities
-from boline.systems.libellus.works.products import Discovery, held_ids
-from boline.systems.libellus.works.progress import AnyProduct, LibellusWork, stock_up
+from boline.systems.libellus.rulebook import LibellusRules
+from boline.systems.libellus.works.duration import Activity, Duration
+from boline.systems.libellus.works.products import AnyProduct, Discovery, held_ids
+from boline.systems.libellus.works.progress import LibellusWork
+from boline.systems.libellus.works.stock import stock_up
 from boline.text import count
 from boline.world.characters import Character, Facility
 from boline.world.classes import spell_list
@@ -27,12 +28,17 @@ from boline.world.world import World
 
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
+    from boline.systems.libellus.advice.supplies import Gamble
+
+
+class WorkBegun(TypedDict):
+    spell: str
+    days: NotRequired[int]
 
 
 class Task(Struct, kw_only=True):
     """What one kind of work asks for."""
 
-    what: str
     product: AnyProduct
     rows: tuple[str, ...]
     """The rows of the table that it may turn out to be, as far as the player knows."""
@@ -43,27 +49,37 @@ class Task(Struct, kw_only=True):
     consumes: Item | None = None
 
 
-class WorkPlan(Struct, kw_only=True):
+class WorkPlan(Struct):
     """A task, with the means that its worker has. No die has been rolled and nothing has changed."""
 
     task: Task
     worker: Character
     spell: Spell
     quotes: list[Duration]
-    laboratory: Character | None
+    facility: Facility | None
+    laboratory: int | None
+    """Whose laboratory it would wear."""
     helper: Retainer | None
 
     @property
-    def terms(self) -> Duration:
+    def duration(self) -> Duration:
         return self.quotes[self.task.true_row]
 
     def quote_lines(self, world: World) -> list[str]:
-        lines = []
-        for terms in self.quotes:
-            lack = f", doubled for want of a {self.task.facility} worth {world.coins(terms.facility_needed)}"
-            row = terms.activity.title.capitalize() if len(self.quotes) > 1 else "Time"
-            lines.append(f"{row}: {terms.quote()}{lack if terms.doubled else ''}.")
+        lines, rules = [], LibellusRules.of(world)
+        slowed = "doubled" if rules.doubling == 2 else "slowed"
+        for each in self.quotes:
+            lack = f", {slowed} for want of a {self.facility} worth {world.coins(each.facility_needed)}"
+            row = each.activity.title.capitalize() if len(self.quotes) > 1 else "Time"
+            lines.append(f"{row}: {each.quote(rules)}{lack * (each.lacks_facility and rules.doubling > 1)}.")
         return lines
+
+    def gambles(self, world: World) -> "list[Gamble]":
+        """One for each row that the viewer thinks it may be."""
+        from boline.systems.libellus.advice.supplies import Gamble
+
+        rules, rows = LibellusRules.of(world), [self.duration] if world.refereeing else self.quotes
+        return [Gamble.of(world, rules, self.worker, each, self.task.product, self.laboratory) for each in rows]
 
 
 class StartWork(Action, frozen=True):
@@ -82,35 +98,41 @@ class StartWork(Action, frozen=True):
         spell = find_spell(world, self.spell)
         task = self.task(world, worker, spell)
         require_free(world, worker)
-        owner, value = None, 0
-        if task.facility and self.uses(task.facility):
-            owner, value = best_room(world, worker, task.facility)
-        helper = _helper(world, worker, task) if value else None
-        level, (ability, modifier) = level_for(world, worker, spell), ability_for(world, worker, spell)
-        help = switch_of(world, f"libellus.{helper.trade}-help") if helper else ""
-        terms = partial(Duration, level=level, modifier=modifier, ability=ability, facility=value, help=help)
-        quotes = [terms(activity=activities()[row]) for row in task.rows]
-        # Only the first row is held against the switch: refusing for a faulty copy's would betray the fault.
-        if quotes[0].doubled and switch_of(world, "libellus.facility") == "required":
-            needed = world.coins(quotes[0].facility_needed)
-            world.forbid(
-                f"This needs a {task.facility} worth {needed}, and {worker.name} would be using {world.coins(value)} "
-                "of one; `buy` more, or have a better one opened with `share`."
-            )
-        laboratory = owner if value and task.facility == "laboratory" else None
-        return WorkPlan(task=task, worker=worker, spell=spell, quotes=quotes, laboratory=laboratory, helper=helper)
+        room = task.facility
+        owner, value = best_room(world, worker, room) if room and self.uses(room) else (worker, 0)
+        trade: Trade = "alchemist" if room == "laboratory" else "scholar"
+        helps = value and (trade == "alchemist" or isinstance(task.product, Discovery))
+        helper = free_retainer(world, worker, trade) if helps else None
+        help = getattr(LibellusRules.of(world), f"{trade}_help") if helper else ""
+        first, *others = (duration_for(world, worker, spell, row, value, help) for row in task.rows)
+        # A refusal, a daily cost or a way of stopping that was the faulty copy's alone would betray the fault.
+        require_facility(world, worker, first, room)
+        seen = {"daily_cost": first.activity.daily_cost, "resumes": first.activity.resumes}
+        quotes = [first, *(structs.replace(each, activity=structs.replace(each.activity, **seen)) for each in others)]
+        worn = owner.id if value and room == "laboratory" else None
+        return WorkPlan(task, worker, spell, quotes, room, worn, helper)
 
-    def uses(self, facility: Facility | None) -> bool:
+    def other_way(self, world: World, plan: WorkPlan) -> WorkPlan | None:
+        """The same work without the laboratory, or with it, if there is that choice."""
+        if plan.facility != "laboratory":
+            return None
+        try:
+            other = structs.replace(self, laboratory=not self.uses("laboratory")).plan(world)
+        except Refusal:
+            return None
+        return other if other.laboratory != plan.laboratory else None
+
+    def uses(self, facility: Facility) -> bool:
         return True
 
     def others_present(self, world: World) -> list[Character]:
         return []
 
-    def play(self, world: World) -> Result:
-        plan = self.plan(world)
+    def start(self, world: World, plan: WorkPlan) -> tuple[LibellusWork, str]:
+        """The running work, and the working of its length."""
         worker, task = plan.worker, plan.task
         present = [each.id for each in self.others_present(world) if each is not worker]
-        stock = stock_up(world, worker, hundredths(self.supplies), plan.terms.activity.daily_cost)
+        stock = stock_up(world, worker, hundredths(self.supplies), plan.duration.activity.daily_cost)
         stir(world, worker)
         if task.needs:
             touch(world, task.needs, worker)
@@ -118,57 +140,80 @@ class StartWork(Action, frozen=True):
             task.consumes.charges = []
             if task.consumes.form == "potion":
                 world.records.remove(task.consumes)
-        length, working = plan.terms.roll(world.dice, worker.name)
-        labour = LibellusWork(
+        length, working = plan.duration.roll(LibellusRules.of(world), world.dice, worker.name)
+        work = LibellusWork(
             owner=worker.id,
             spell=plan.spell.name,
             needs=held_ids(worker, task.needs),
-            what=task.what,
+            what=task.product.title(plan.spell.name),
             product=task.product,
             quotes=plan.quotes,
             length=length,
-            shown=switch_of(world, "libellus.show-durations") == "on",
             since=world.now,
             supplies=stock,
-            laboratory=plan.laboratory.id if plan.laboratory else None,
+            laboratory=plan.laboratory,
             helper=plan.helper.id if plan.helper else None,
             present=present,
         )
-        begin(world, labour).run(world)
-        lines = [f"{labour.subject(world)} begins.", *plan.quote_lines(world), labour.stock_words(world)]
-        world.tell(worker, "began", "\n  ".join(lines), openly=labour.gist(world, "begins"), spell=plan.spell.name)
+        return work.start(world), working
+
+    def play(self, world: World) -> WorkBegun:
+        plan = self.plan(world)
+        worker, (work, working) = plan.worker, self.start(world, plan)
+        lines = [f"{work.subject(world)} begins.", *plan.quote_lines(world), work.stock_words(world)]
+        world.tell(worker, "began", "\n  ".join(lines).strip(), openly=work.gist(world, "begins"), spell=work.spell)
         # The dice would tell a faulty copy's row from a sound one's, so a player who is shown the length sees no more.
-        if labour.shown:
+        if work.shown:
             world.confide("length", f"{working}.", worker)
-        labour.confide_end(world, worker, count(length, "day") if labour.shown else working)
-        world.secret_results["days"] = length
-        return {"spell": plan.spell.name} | ({"days": length} if labour.shown else {})
+        work.confide_end(world, worker, count(work.length, "day") if work.shown else working)
+        world.secret_results["days"] = work.length
+        return {"spell": work.spell, "days": work.length} if work.shown else {"spell": work.spell}
 
     def odds(self, world: World) -> "Odds":
-        from boline.systems.libellus.works.odds import undertaking_odds
+        from boline.systems.libellus.works.odds import add_both_ways, add_faulty_row, supplies_odds
 
-        return undertaking_odds(world, self)
+        plan, bought = self.plan(world), hundredths(self.supplies)
+        gamble, *others = plan.gambles(world)
+        odds = supplies_odds(gamble, bought, world.base.coin)
+        odds.notes[:0] = plan.quote_lines(world)
+        if bought > plan.worker.purse:
+            odds.notes.append(f"The purse holds only {world.coins(plan.worker.purse)}.")
+        if others:
+            add_faulty_row(odds, others[0], bought)
+        elif len(plan.quotes) > 1:
+            odds.notes.append(f"In truth it is research {plan.duration.activity.title}.")
+        if other := self.other_way(world, plan):
+            add_both_ways(odds, [gamble, other.gambles(world)[0]], world.base.coin)
+        return odds
 
 
 class StartLaboratoryWork(StartWork, frozen=True, kw_only=True):
-    """An undertaking that may need a laboratory."""
+    """A work that may need a laboratory."""
 
-    laboratory: Annotated[bool, about("Use the laboratory, and wear it. Without, the time is doubled.")] = True
+    laboratory: Annotated[bool, about("Work in the laboratory and wear it, or do without it and take longer.")] = True
     present: Annotated[tuple[str, ...], about("Who else is in the laboratory.", pick="character", referee=True)] = ()
 
-    def uses(self, facility: Facility | None) -> bool:
+    def uses(self, facility: Facility) -> bool:
         return self.laboratory or facility != "laboratory"
 
     def others_present(self, world: World) -> list[Character]:
         return find_characters(world, self.present)
 
 
+def duration_for(world: World, worker: Character, spell: Spell, row: str, facility: int, help: str = "") -> Duration:
+    activity, level = Activity.of(LibellusRules.of(world), row), level_for(world, worker, spell)
+    ability, modifier = ability_for(world, worker, spell)
+    return Duration(activity=activity, level=level, modifier=modifier, ability=ability, facility=facility, help=help)
+
+
+def require_facility(world: World, worker: Character, duration: Duration, facility: Facility | None) -> None:
+    if duration.lacks_facility and LibellusRules.of(world).facility == "required":
+        world.forbid(
+            f"This needs a {facility} worth {world.coins(duration.facility_needed)}, and {worker.name} would be using "
+            f"{world.coins(duration.facility)} of one; `buy` more, or have a better one opened with `share`."
+        )
+
+
 def require_caster(world: World, worker: Character, deed: str) -> None:
     if not spell_list(world, worker):
         world.forbid(f"{worker.name} is no spellcaster, and cannot {deed}; a magic-user or a cleric must do it.")
-
-
-def _helper(world: World, worker: Character, task: Task) -> Retainer | None:
-    trade: Trade = "alchemist" if task.facility == "laboratory" else "scholar"
-    helps = trade == "alchemist" or isinstance(task.product, Discovery)
-    return free_retainer(world, worker, trade) if helps else None
