@@ -65,5 +65,5 @@ def test_a_page_is_shown_without_its_markdown_and_loses_no_word(game, system):
 
 
 def test_a_narrow_table_is_in_columns_and_a_wide_one_in_points(game):
-    assert "\n  3, 3, 4  Two components\n" in game("rules maleficar").text
+    assert "\n  Made         1d20 x 100\n" in game("rules libellus").text
     assert "\n- A ring of salt. Option: --salt. Save: +2.\n" in game("rules candle").text
