@@ -8,11 +8,12 @@ from boline.errors import Refusal
 from boline.exchange.exports.download import Download, download
 from boline.plugin.commands import Action, Answer, Query, about
 from boline.plugin.system import registry_of
-from boline.text import count, listed, printable
+from boline.text import count, fold, listed, printable
 from boline.world.world import World
 
 LARGEST = 2**20
 MOST_RULES = 1_000
+_AS_TYPED = str.maketrans("“”„‘’−–", '"""\'\'--')
 _HEADING = "# House rules for Boline: only what differs from the published ones. `boline import rules FILE` reads it.\n"
 
 
@@ -64,7 +65,7 @@ class ImportRules(Action, frozen=True):
         typed, before = _read(self.file), world.settings.switches
         changed = change_rules(world, ({"all": "default"} if self.replace else {}) | typed)
         registry = registry_of(world)
-        named = {registry.house_rule(name, before).name for name, value in typed.items() if value != "default"}
+        named = {registry.house_rule(name, before).name for name, value in typed.items() if fold(value) != "default"}
         lines = [f"{count(len(typed), 'rule')} read, and {len(changed):,} changed."]
         if kept := [name for name in world.settings.switches if name not in named]:
             lines.append(f"Your own {listed(kept)} {'stay' if kept[1:] else 'stays'}; --replace takes only the file's.")
@@ -75,13 +76,16 @@ class ImportRules(Action, frozen=True):
 def _read(file: bytes) -> dict[str, str]:
     import tomllib
 
+    from boline.exchange.reading.cells import clean
     from boline.exchange.reading.source import Source
 
     source = Source(file)
     if source.is_workbook:
         raise Refusal("This is a word processor's file or a spreadsheet; save the rules as plain text.")
+    # Rules are copied from blogs, which set their own spaces, quotation marks and dashes.
+    text = "\n".join(map(clean, source.lines)).translate(_AS_TYPED)
     try:
-        typed = list(_flattened(tomllib.loads(source.text), ""))
+        typed = list(_flattened(tomllib.loads(text), ""))
     except (ValueError, RecursionError) as fault:
         raise Refusal(
             f"The rules cannot be read as TOML: {printable(str(fault))[:200]}. "
@@ -89,6 +93,9 @@ def _read(file: bytes) -> dict[str, str]:
         ) from None
     if len(typed) > MOST_RULES:
         raise Refusal(f"A file may hold {MOST_RULES:,} rules, and this has {len(typed):,}.")
+    spelt = {fold(name): (name, value) for name, value in typed}
+    if twice := [name for name, value in typed if spelt[fold(name)][1] != value]:
+        raise Refusal(f"The file gives {twice[0]} two values; keep one.")
     return dict(typed)
 
 

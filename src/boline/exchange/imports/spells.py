@@ -177,6 +177,7 @@ class SpellImport:
                     self._working_copy(reverse).levels |= levels
 
     def _keep_changes(self) -> None:
+        moved, reworded = list[str](), list[str]()
         for name, old in self.before.items():
             spell = self._working_copy(name)
             if not old:
@@ -184,12 +185,13 @@ class SpellImport:
             elif spell == old:
                 self.report.unchanged.append(name)
             else:
-                self.report.changed.append(f"{name}: {listed(_differences(old, spell))}.")
+                changes = reworded if spell.levels == old.levels else moved
+                changes.append(f"{name}: {listed(_differences(old, spell))}.")
                 spell.id = editable(self.world, old).id
                 spell.leave = list(old.leave)
                 self.world.records.put(spell)
         # A change of level matters more than a new description, and only the first few changes are shown.
-        self.report.changed.sort(key=lambda change: " level " not in change)
+        self.report.changed += moved + reworded
 
 
 def _differences(old: Spell, new: Spell) -> list[str]:
