@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE
-from boline.cli.help import ODDS, description, option_help, option_name
+from boline.cli.help import COMMON, NAMES, description, option_help, option_name, record_of
 from boline.commands import by_task
 from boline.engine.registry import REGISTRY
 from boline.plugin.fields import fields_of
 from boline.plugin.rulebook import rules_in
-from boline.plugin.system import command_in
 from boline.text import listed
 
 NOTICE = "<!-- Written by `make docs` from {}. Change that, not this page. -->"
@@ -28,9 +26,7 @@ def bounds(field):
 
 
 def command_section(name):
-    if name == "odds":
-        return ["", "### odds", "", f"`boline {ODDS[0]}`", "", f"{ODDS[1]} See [odds and advice](odds.md)."]
-    cls = command_in(EVERY_COMMAND[name], name)
+    cls = record_of(name)
     who = "Players may use it." if cls.players else "Referee only."
     rows = [(f"`{option_name(field)}`", option_help(field) + bounds(field)) for field in fields_of(cls)]
     lines = ["", f"### {name}", "", f"`boline {cls.usage}`", "", f"{description(cls)} {who}"]
@@ -38,11 +34,11 @@ def command_section(name):
 
 
 def reference():
-    groups = by_task(["odds", *EVERY_COMMAND])
+    groups = by_task(NAMES)
     links = [
         (task, ", ".join(f"[{name}](#{name.replace(' ', '-')})" for name in names)) for task, names in groups.items()
     ]
-    common = [(f"`{f'{flag} {value}'.strip()}`", meaning) for flag, (value, meaning) in EVERYWHERE.items()]
+    common = [(f"`{name}`", meaning) for name, meaning in COMMON]
     rolls = [
         (system.title, listed(code(system.rolls)), listed(code(system.secret_rolls)) if system.secret_rolls else "")
         for system in REGISTRY.every

@@ -24,37 +24,41 @@ COMMANDS = {
 
 ALIASES = {"memorize": "memorise"}
 
-_TASKS = {
-    "The night": ("show", "wait", "rest", "inbox", "answer", "note", "log", "recap", "undo", "redo", "strike", "roll"),
-    "Casting": ("memorise", "prepare", "kit", "stock", "stars", "cast", "drop", "use", "bones", "cut", "zone"),
-    "Learning and downtime": (
-        *("study", "research", "transcribe", "learn", "aid", "ritual", "make"),
-        *("interrupt", "resume", "abandon", "work", "attend"),
-    ),
-    "Odds and advice": ("odds", "advise", "compare", "try"),
-    "Characters": ("character", "level-up", "hurt", "heal", "forget", "grasp", "owe", "retire"),
-    "Money and means": ("earn", "pay", "ledger", "buy", "loot", "share", "hire", "dismiss"),
-    "Books, items and spells": ("books", "book", "items", "item", "spells", "spell", "give", "reveal"),
-    "The referee's preparation": ("generate", "curse", "handle", "cross", "rename", "remove"),
-    "Rules and tables": ("rules", "set", "tables", "table"),
-    "In and out": ("import", "export", "print"),
-    "The campaign file": (
-        *("new", "open", "demo", "serve", "run"),
-        *("backup", "versions", "restore", "check", "completion"),
-    ),
+TASKS = {
+    "night": ("The night", "show wait rest inbox answer note log recap undo redo strike roll"),
+    "casting": ("Casting", "cast drop use"),
+    "downtime": ("Learning and downtime", "interrupt resume abandon work"),
+    "advice": ("Odds and advice", "odds advise compare try"),
+    "characters": ("Characters", "character level-up hurt heal forget retire"),
+    "money": ("Money and means", "earn pay ledger"),
+    "things": ("Books, items and spells", "books book items item spells spell give reveal"),
+    "referee": ("The referee's preparation", "generate curse handle cross rename remove"),
+    "house": ("Rules and tables", "rules set tables table"),
+    "files": ("In and out", "import export print"),
+    "campaign": ("The campaign file", "new open demo serve run backup versions restore check completion"),
 }
+"""Each task's title, and the first words of its commands. A system adds its own, in `System.tasks`."""
 
 
 def command_named(name: str) -> type[Command]:
     return command_in(COMMANDS[name], name)
 
 
-def by_task(names: list[str]) -> dict[str, list[str]]:
-    """Commands grouped by their first word's task. A system's commands that no task claims go under its title."""
-    groups = {
-        task: [name for word in words for name in names if name.split()[0] == word] for task, words in _TASKS.items()
-    }
-    claimed = {name for group in groups.values() for name in group}
+def topics(names: list[str]) -> dict[str, tuple[str, list[str]]]:
+    """The title of each task and each system, and which of these commands are its."""
+    found = {}
+    for task, (title, shared) in TASKS.items():
+        words = [*(word for system in REGISTRY.every for word in system.tasks.get(task, ())), *shared.split()]
+        found[task] = title, [name for word in dict.fromkeys(words) for name in names if name.split()[0] == word]
     for system in REGISTRY.systems.values():
-        groups[system.title] = [name for name in system.command_modules() if name in names and name not in claimed]
-    return {task: group for task, group in groups.items() if group}
+        found[system.name] = system.title, [name for name in system.command_modules() if name in names]
+    return found
+
+
+def by_task(names: list[str]) -> dict[str, list[str]]:
+    """Each command once, under its task's title, or else its system's."""
+    groups, claimed = {}, set[str]()
+    for title, group in topics(names).values():
+        groups[title] = [name for name in group if name not in claimed]
+        claimed.update(group)
+    return {title: group for title, group in groups.items() if group}

@@ -13,8 +13,9 @@ import pytest
 import segno
 from trust.processes import contents
 
-from boline.cli import console, output
+from boline.cli import console, output, progress
 from boline.engine.reply import Reply
+from boline.storage.progress import STEPS_A_REPORT, counted
 
 NAME = "Dvořák ハル 🜍"
 BLOCKS = {"█": (0, 0), "▀": (0, 1), "▄": (1, 0), " ": (1, 1)}
@@ -164,7 +165,7 @@ def screen(monkeypatch):
     screen = Screen()
     for name in ("NO_COLOR", "TERM"):
         monkeypatch.delenv(name, raising=False)
-    for module in (console, output):
+    for module in (console, output, progress):
         monkeypatch.setattr(module, "sys", SimpleNamespace(platform="win32", stdout=screen, stderr=screen))
     monkeypatch.setitem(sys.modules, "msvcrt", SimpleNamespace(get_osfhandle=lambda descriptor: 7))
     monkeypatch.setattr(ctypes, "windll", SimpleNamespace(kernel32=screen), raising=False)
@@ -182,13 +183,15 @@ def test_a_windows_console_gets_colour_only_once_it_has_agreed(screen, is_modern
 
 
 def test_progress_is_shown_and_cleared_with_no_escape_code(screen):
-    console.show_progress("Importing the journal: 50%")
-    console.show_progress("")
+    with progress.progress_shown():
+        list(counted(range(STEPS_A_REPORT), "Importing", 2 * STEPS_A_REPORT))
     shown, erasure, rest = screen.getvalue().split("\r")
-    assert (shown.strip(), erasure, rest) == ("Importing the journal: 50%", " " * len(shown), "")
+    assert (shown.split(), erasure, rest) == (["Importing:", "[##########----------]", "50%"], " " * len(shown), "")
 
 
-@pytest.mark.parametrize(("is_modern", "colours"), [(True, ("\x1b[38;5;231;48;5;16m", "\x1b[0m")), (False, ("", ""))])
+@pytest.mark.parametrize(
+    ("is_modern", "colours"), [(True, ("\x1b[38;5;231m\x1b[48;5;16m", "\x1b[0m")), (False, ("", ""))]
+)
 def test_a_qr_code_brings_its_own_black_and_white_if_it_can(screen, is_modern, colours):
     screen.is_modern, link = is_modern, "http://192.168.1.9:1632/join/a-key"
     output.show_qr_code(link)

@@ -1,12 +1,18 @@
 import io
 import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
+from boline.cli.grammar import parse
+from boline.cli.help import NAMES, TOPICS
 from boline.cli.main import run
 from boline.cli.script import split_words
+from boline.commands import TASKS
+from boline.engine.registry import REGISTRY
 
 
 @pytest.fixture
@@ -104,6 +110,11 @@ def test_names_match_without_case_accents_commas_or_apostrophes(begun):
         ("casst Kaspar Web", 2, "Did you mean cast?"),
         ("cast Kaspar Web --for", 2, "no option --for"),
         ("prepare Kaspar Web --candle 3", 2, "Did you mean --candles?"),
+        ("prepare Kaspar Web --candles", 2, "--candles needs a value"),
+        ("prepare Kaspar Web --salt=yes", 2, "--salt takes no value"),
+        ("show --as=", 2, "--as needs a value"),
+        ("--level 3 character set Kaspar", 2, "--level cannot stand before the command"),
+        ("help castng", 2, "Did you mean casting?"),
         ("prepare Kaspar Web --roll save", 2, "save=14"),
         ("earn Kaspar 5 --output out.txt", 2, "only read"),
     ],
@@ -207,10 +218,81 @@ def test_output_writes_a_new_file_only(begun, tmp_path):
     assert (tmp_path / "sheet.txt").read_text(encoding="utf-8").startswith("Kaspar, magic-user 3")
 
 
-def test_help_is_grouped_by_task_with_examples(boline):
-    assert "\nCasting\n  memorise " in boline("--help")[1]
-    assert "boline prepare Crispin Web" in boline("prepare --help")[1]
+@pytest.mark.parametrize("text", ["-h", "--help", "--json", "help", "It is -5 outside"])
+def test_any_words_after_two_dashes_are_a_note(begun, text):
+    assert begun(f"--campaign erfurt.boline note -- {text}")[0] == 0
+    assert f"{text}\n" in begun("log --last 1")[1]
+
+
+def test_an_option_in_front_wins_and_faces_keep_their_order():
+    call = parse(split_words("--as Ada --roll own=1 odds --force level up Ada --as Bea --roll own=2"))
+    assert (call.viewer, call.faces, call.odds, call.force) == ("Ada", {"own": [1, 2]}, True, True)
+
+
+@pytest.mark.parametrize("line", ["", "-h", "--help", "help"])
+def test_the_first_help_fits_one_screen_and_names_every_topic(boline, line):
+    status, printed = boline(line)
+    rows = printed.splitlines()
+    assert (status, len(rows) < 24, max(map(len, rows)) <= 80) == (0, True, True)
+    assert [topic for topic in TOPICS if topic not in printed] == []
+
+
+def test_every_command_is_under_a_topic_and_has_a_page_with_its_figures_in(boline):
+    by_topic = "".join(boline(f"help {topic}")[1] for topic in TOPICS if topic != "all")
+    for listing in (by_topic, boline("help all")[1]):
+        assert [name for name in NAMES if f"\n  {name} " not in listing.replace("\n", " \n")] == []
+    for name in NAMES:
+        page = boline(f"{name} --help")[1]
+        assert (page.startswith(f"boline {name}"), "For example" in page, "{" in page) == (True, True, False)
+    assert not {*TOPICS} & {name.split()[0] for name in NAMES}
     assert "make potion" in boline("help make")[1]
+    assert "--roll NAME=FACES" in boline("help options")[1]
+
+
+def test_a_system_declares_only_tasks_that_exist_and_suggests_only_commands_that_do(boline):
+    for system in REGISTRY.every:
+        assert {*system.tasks} <= {*TASKS}
+        for word, meant in system.other_words.items():
+            assert f"Did you mean {meant}?" in boline(word)[1]
+            assert meant.partition(" --")[0] in NAMES
+
+
+def test_a_system_can_put_a_command_under_a_task(boline, monkeypatch):
+    monkeypatch.setitem(REGISTRY.systems["candle"].tasks, "money", ("stock",))
+    assert "\n  stock " in boline("help money")[1]
+    assert "\n  stock " in boline("help candle")[1]
+
+
+def test_an_option_that_is_on_unless_refused_is_shown_both_ways(boline):
+    page = " ".join(boline("export campaign --help")[1].split())
+    assert "--journal / --no-journal With its past: the log, the ledger, undo and redo. Default --journal." in page
+
+
+def test_help_has_the_figures_of_the_campaign_in_hand(begun):
+    assert "+4" in begun("prepare --help")[1]
+    begun("set candle.modifiers.book 3")
+    assert ("+3" in begun("prepare --help")[1], "+4" in begun("prepare --help")[1]) == (True, False)
+    begun("new Gotha")
+    assert "+4" in begun("help prepare")[1]
+    assert "+4" not in begun("--campaign erfurt.boline help prepare")[1]
+
+
+def make_newer(path):
+    with closing(sqlite3.connect(path)) as db:
+        db.execute("PRAGMA user_version = 99")
+
+
+@pytest.mark.parametrize("spoil", [lambda path: path.write_bytes(b"?" * 999), make_newer, lambda path: path.unlink()])
+def test_what_needs_no_campaign_says_when_it_cannot_follow_the_current_one(begun, tmp_path, spoil):
+    lines = ["prepare --help", "odds try rite --level 3 --spell-level 1 --book"]
+    published = [begun(line)[1] for line in lines]
+    begun("set candle.modifiers.book 3")
+    assert not {begun(line)[1] for line in lines} & {*published}
+    spoil(tmp_path / "erfurt.boline")
+    for line, answer in zip(lines, published, strict=True):
+        status, printed = begun(line)
+        assert (status, printed.startswith(f"{answer}These are the published rules")) == (0, True)
+    assert begun(f"{lines[1]} --campaign erfurt.boline")[0] == 1
 
 
 @pytest.mark.parametrize(
@@ -224,6 +306,14 @@ def test_help_is_grouped_by_task_with_examples(boline):
         (["prepare", "Kaspar", "Web", "--with", "staff,ath"], ["staff,athame"]),
         (["prepare", "Kaspar", "Web", "--can"], ["--candles"]),
         (["study", "Kaspar", "Web", "--as", "Kaspar", "--from", ""], ["Kaspar's spellbook"]),
+        (["--as=Kaspar", "give", ""], ["Kaspar's spellbook"]),
+        (["give", "--as", "=", "Kaspar", ""], ["Kaspar's spellbook"]),
+        (["prepare", "--modifier", "-2", "--salt", "Kaspar", "Sle"], ["Sleep"]),
+        (["show", "--as", "k"], ["Kaspar"]),
+        (["show", "--as=k"], ["--as=Kaspar"]),
+        (["prepare", "--with=ath"], ["--with=athame"]),
+        (["show", "--campaign", ""], []),
+        (["help", "down"], ["downtime"]),
     ],
 )
 def test_completion_knows_the_campaigns_names(begun, typed, offered):

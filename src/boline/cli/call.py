@@ -1,13 +1,17 @@
 """One command as it was typed, and the commands that only a terminal has."""
 
-import os
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from boline.cli.current import campaign_path
 from boline.dice.source import REFEREE
 from boline.engine.campaign import Campaign, Viewer
 from boline.engine.reply import Reply
 from boline.plugin.commands import Command
+
+if TYPE_CHECKING:
+    from boline.engine.long_reply import LongReply
 
 FILE_COMMANDS = {
     "new": "boline.cli.files",
@@ -36,20 +40,13 @@ class Call(Struct, kw_only=True):
     json: bool = False
     output: str = ""
 
-    def has_campaign(self) -> bool:
-        from boline.cli.current import named_path, remembered_path
-
-        return bool(self.path) or os.path.isfile(named_path("") or remembered_path())
-
     def open(self) -> Campaign:
-        from boline.cli.current import campaign_path
-
         return Campaign(campaign_path(self.path))
 
 
 class FileCommand(Command, frozen=True):
     """Works on files of this machine, and so is never offered on the web."""
 
-    def run(self, call: Call) -> Reply | None:
+    def run(self, call: Call) -> "Reply | LongReply | None":
         """Gives nothing if it has done its own printing."""
         raise NotImplementedError

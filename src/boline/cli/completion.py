@@ -1,20 +1,27 @@
 """Shell completion, which knows the campaign's names."""
 
-from itertools import pairwise
+import re
+from functools import partial
 from typing import Annotated, Literal
+
+import click
+from click.shell_completion import ShellComplete
 
 from boline.cli.call import Call, FileCommand
 from boline.cli.current import campaign_path
-from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE, find_command, following, lead_with_command
+from boline.cli.grammar import EVERY_COMMAND, find_command, following
+from boline.cli.help import TOPICS
+from boline.cli.options import EVERYWHERE, common_option, option, skim
 from boline.dice.source import REFEREE
 from boline.engine.campaign import Campaign
 from boline.engine.reply import Reply
 from boline.engine.views.names import names_for
 from boline.errors import Refusal
-from boline.plugin.commands import Command, about
-from boline.plugin.fields import Field, fields_of, flags_of
+from boline.plugin.commands import about
+from boline.plugin.fields import fields_of
 from boline.text import fold
 
+# click's own scripts leave a name's spaces unquoted in bash, and cut it at a comma in fish.
 _SCRIPTS = {
     "bash": """\
 _boline() {
@@ -52,42 +59,43 @@ class Completion(FileCommand, frozen=True):
 def candidates(typed: list[str]) -> list[str]:
     """What the last word could become."""
     *before, last = [word.replace("\\", "").strip("\"'") for word in typed] or [""]
-    done, comma, start = last.rpartition(",")
+    # bash hands over `--as=Ada` as three words.
+    before, last = [word for word in before if word != "="], last.removeprefix("=")
+    start = re.split("[,=]", last)[-1]
+    flag, joined, value = last.partition("=")
     try:
-        options = _options(before, last)
+        offers = _offers([*before, flag], value) if joined else _offers(before, last)
     except Refusal:
         return []
-    return [done + comma + option for option in options if fold(option).startswith(fold(start))]
+    return [last.removesuffix(start) + offer for offer in offers if fold(offer).startswith(fold(start))]
 
 
-def _options(before: list[str], last: str) -> list[str]:
-    words = [word for word in lead_with_command(before) if word != "odds"]
+def _offers(before: list[str], last: str) -> list[str]:
+    common, words = skim(before)
+
+    def names(pick: str, choices: tuple[str, ...], *_: object) -> list[str]:
+        if not pick:
+            return list(choices)
+        with (
+            Campaign(campaign_path(common.get("_campaign", [""])[-1])) as campaign,
+            campaign.reading(common.get("_as", [REFEREE])[0]) as world,
+        ):
+            return names_for(world, pick)
+
+    if before[-1:] and EVERYWHERE.get(before[-1], [""])[0]:
+        return names("character", ()) if before[-1] == "--as" else []
+    opening, words = (words[0], words[1:]) if words[:1] in (["odds"], ["help"]) else ("", words)
     if not words:
-        return sorted({name.split()[0] for name in EVERY_COMMAND} | {"odds"})
+        return sorted({*following(""), "odds", "help", *(TOPICS if opening == "help" else ())})
     if " ".join(words) not in EVERY_COMMAND and (family := following(" ".join(words))):
         return family
     cls, rest = find_command(words)
-    if last.startswith("-"):
-        return [*flags_of(cls), *EVERYWHERE]
-    field = _field_due(cls, rest)
-    pick = field.pick if field else ""
-    if rest[-1:] == ["--as"]:
-        pick = "character"
-    if not pick:
-        return list(field.choices) if field else []
-    given = dict(pairwise(before))
-    with (
-        Campaign(campaign_path(given.get("--campaign", ""))) as campaign,
-        campaign.reading(given.get("--as", REFEREE)) as world,
-    ):
-        return names_for(world, pick)
-
-
-def _field_due(cls: type[Command], words: list[str]) -> Field | None:
-    options = {flag: field for flag, field in flags_of(cls).items() if field.type is not bool}
-    takes_value = {*options, *(flag for flag, (value, _) in EVERYWHERE.items() if value)}
-    if words and words[-1] in takes_value:
-        return options.get(words[-1])
-    placed = sum(not word.startswith("-") and before not in takes_value for before, word in pairwise(["", *words]))
-    places = {field.position: field for field in fields_of(cls) if field.position is not None}
-    return places.get(placed) or next((field for field in places.values() if field.many), None)
+    parameters: list[click.Parameter] = [*map(common_option, EVERYWHERE)]
+    for field in sorted(fields_of(cls), key=lambda field: field.position or 0):
+        offer = partial(names, field.pick, field.choices)
+        if field.position is None:
+            parameters.append(option(field, shell_complete=offer))
+        else:
+            parameters.append(click.Argument([field.key], nargs=-1 if field.many else 1, shell_complete=offer))
+    shell = ShellComplete(click.Command(None, params=parameters), {"ignore_unknown_options": True}, "boline", "")
+    return [item.value for item in shell.get_completions(rest, last)]

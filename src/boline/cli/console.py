@@ -61,12 +61,6 @@ def remark(text: str, end: str = "\n") -> None:
         write(sys.stderr, text + end)
 
 
-def show_progress(text: str) -> None:
-    """One short line, in place of the last; an empty one clears it. Spaces erase on any console."""
-    if sys.stderr.isatty():
-        remark(f"{text:40}", end="\r")
-
-
 def obeys_escape_codes(stream: TextIO) -> bool:
     """A Windows console prints them as they are until it is asked not to, and an old one refuses."""
     if not stream.isatty() or os.environ.get("TERM") == "dumb":

@@ -2,7 +2,11 @@
 
 import os
 
+from boline.cli.console import remark
+from boline.engine.campaign import Campaign
+from boline.engine.registry import REGISTRY
 from boline.errors import Refusal
+from boline.text import printable
 
 
 def named_path(given: str) -> str:
@@ -21,6 +25,19 @@ def campaign_path(given: str) -> str:
     if path := named_path(given) or remembered_path():
         return path
     raise Refusal("There is no current campaign; start one with `boline new NAME`, or try `boline demo`.")
+
+
+def rules_in_hand(given: str) -> dict[str, str] | None:
+    """The house rules, for what can do without a campaign. None if there is none, or, as it then says, none to read."""
+    if not (path := named_path(given) or remembered_path()):
+        return None
+    try:
+        with Campaign(path) as campaign:
+            changes = campaign.house_rules()
+        return REGISTRY.changed(changes, {}) if changes else changes
+    except Refusal as refusal:
+        remark(printable(f"These are the published rules, since the campaign's cannot be read. {refusal}"))
+        return None
 
 
 def make_current(path: str) -> str:

@@ -1,16 +1,18 @@
 """From typed words to a call."""
 
-import getopt
 import os
 import re
 import sys
+from collections.abc import Iterable
 from functools import cache
 from itertools import takewhile
 from typing import Any
 
 from boline.cli import suggestions
 from boline.cli.call import FILE_COMMANDS, Call
+from boline.cli.options import Given, read_options
 from boline.commands import ALIASES, COMMANDS
+from boline.dice.source import REFEREE
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Command
 from boline.plugin.fields import Field, build, fields_of, flags_of
@@ -23,19 +25,9 @@ MOST_FACES = 10_000
 MOST_WORDS = 10_000
 LARGEST_FILE = 256 * 2**20
 
-EVERYWHERE = {
-    "--campaign": ("FILE", "The campaign; else $BOLINE_CAMPAIGN, else the current one."),
-    "--as": ("NAME", "Act and see as that character's player."),
-    "--roll": ("NAME=FACES", "Real dice, like save=14 or Ada.own=2,3,5. Boline rolls the rest."),
-    "--ask": ("", "Ask for each roll as it comes up."),
-    "--force": ("", "Overrule a rule's refusal. It is logged."),
-    "--json": ("", "Print one JSON object."),
-    "--output": ("FILE", "Write the answer to a new file."),
-}
 
-
-def find_command(words: list[str]) -> tuple[type[Command], list[str]]:
-    """The command that the first words name, and the words after it."""
+def find_command(words: list[str], also: Iterable[str] = ()) -> tuple[type[Command], list[str]]:
+    """The command that the first words name, and the words after it. A miss may suggest one of `also`."""
     first = ALIASES.get(words[0].lower(), words[0].lower())
     openings = {length: " ".join([first, *words[1:length]]).lower() for length in (3, 2, 1)}
     for length, name in openings.items():
@@ -44,79 +36,47 @@ def find_command(words: list[str]) -> tuple[type[Command], list[str]]:
     for opening in openings.values():
         if family := following(opening):
             raise Misuse(f"`{opening}` is followed by {listed(family, 'or')}.")
-    raise suggestions.no_command(words, [*EVERY_COMMAND, "odds"])
+    raise suggestions.no_command(words, [*EVERY_COMMAND, "odds", "help", *also])
 
 
 def following(opening: str) -> list[str]:
     """The words that can come next in a command's name."""
-    rests = (name.removeprefix(f"{opening} ") for name in EVERY_COMMAND if name.startswith(f"{opening} "))
-    return list(dict.fromkeys(rest.split()[0] for rest in rests))
-
-
-def lead_with_command(words: list[str]) -> list[str]:
-    """Move any options that stand before the command to the end."""
-    start = 0
-    while start < len(words) and (flag := words[start].partition("=")[0]) in EVERYWHERE:
-        start += 2 if EVERYWHERE[flag][0] and flag == words[start] else 1
-    return words[start:] + words[:start] if start < len(words) else []
+    start = f"{opening} ".lstrip()
+    return list(dict.fromkeys(name.removeprefix(start).split()[0] for name in EVERY_COMMAND if name.startswith(start)))
 
 
 def parse(words: list[str]) -> Call:
     if len(words) > MOST_WORDS:
         raise Refusal(f"A command may have {MOST_WORDS:,} words, and this has {len(words):,}.")
-    words = lead_with_command(words)
+    first, words = _leading(words)
     odds = bool(words) and words[0].lower() == "odds"
-    words = lead_with_command(words[1:]) if odds else words
+    second, words = _leading(words[1:]) if odds else ({}, words)
     if not words:
         raise Misuse("`odds` stands in front of an act, like `odds cast Greta Sleep`." if odds else "Give a command.")
     cls, rest = find_command(words)
-    options, positionals = _split(cls, _with_name_joined(cls, rest))
+    options, positionals = read_options(cls, _with_name_joined(cls, rest))
     given = _positionals(cls, positionals)
-    fields, common = flags_of(cls), []
-    for flag, value in options:
-        if not (field := fields.get(flag)):
-            common.append((flag, value))
-        elif field.type is bool:
-            given[field.key] = flag == field.flag
-        elif field.many:
-            given.setdefault(field.key, []).append(value)
-        else:
-            given[field.key] = value
+    for field in fields_of(cls):
+        if (value := options.get(field.key)) is not None:
+            given[field.key] = value if field.many or field.type is bool else value[-1]
     _read_files(cls, given)
-    call = Call(command=build(cls, given), odds=odds)
-    for flag, value in common:
-        _apply(call, flag, value)
-    return call
+    # What stands in front wins, so that a bot can put --as before a player's words.
+    common = options | second | first
+    return Call(
+        command=build(cls, given),
+        odds=odds,
+        path=common.get("_campaign", [""])[-1],
+        viewer=common.get("_as", [REFEREE])[-1],
+        force="_force" in common,
+        faces=_faces(roll for each in (first, second, options) for roll in each.get("_roll", ())),
+        ask="_ask" in common,
+        json="_json" in common,
+        output=common.get("_output", [""])[-1],
+    )
 
 
-@cache
-def _long_options(cls: type[Command]) -> list[str]:
-    takes_value = {flag: bool(value) for flag, (value, _) in EVERYWHERE.items()}
-    takes_value |= {flag: field.type is not bool for flag, field in flags_of(cls).items()}
-    return [flag[2:] + "=" * takes for flag, takes in takes_value.items()]
-
-
-def _split(cls: type[Command], words: list[str]) -> tuple[list[tuple[str, str]], list[str]]:
-    # A space keeps a negative number from looking like an option, and is stripped when it is read.
-    words = [f" {word}" if word[:1] == "-" and word[1:2].isdigit() else word for word in words]
-    try:
-        options, positionals = getopt.gnu_getopt(words, "", _long_options(cls))
-    except getopt.GetoptError as fault:
-        flag = ("--" if len(fault.opt) > 1 else "-") + fault.opt
-        if flag in flags_of(cls) or flag in EVERYWHERE:
-            wants = "needs a" if f"{fault.opt}=" in _long_options(cls) else "takes no"
-            raise Misuse(f"{flag} {wants} value.") from None
-        raise suggestions.no_option(cls, flag, EVERYWHERE) from None
-    # getopt takes any prefix for an option, and so would read a stray --for as --force.
-    typed = [word.partition("=")[0] for word in words]
-    for flag, value in options:
-        if flag not in typed:
-            raise suggestions.no_option(
-                cls, next(word for word in typed if word[2:] and flag.startswith(word)), EVERYWHERE
-            )
-        if value in EVERYWHERE or value in flags_of(cls):
-            raise Misuse(f"{flag} needs a value.")
-    return options, positionals
+def _leading(words: list[str]) -> tuple[Given, list[str]]:
+    return read_options(None, words) if words and words[0].startswith("-") else ({}, words)
 
 
 @cache
@@ -169,18 +129,14 @@ def read_file(path: str, largest: int) -> bytes:
     return contents
 
 
-def _apply(call: Call, flag: str, value: str) -> None:
-    if EVERYWHERE[flag][0] and not value:
-        raise Misuse(f"{flag} needs a value.")
-    if flag == "--roll":
-        name, _, faces = value.rpartition("=")
+def _faces(rolls: Iterable[str]) -> dict[str, list[int]]:
+    typed: dict[str, list[int]] = {}
+    for roll in rolls:
+        name, _, faces = roll.rpartition("=")
         if not name:
-            raise Misuse(f'--roll takes a name and faces, like save=14 or own=2,3,5, not "{printable(value)}".')
-        call.faces.setdefault(printable(name.strip()), []).extend(read_faces(faces))
-    elif flag == "--as":
-        call.viewer = value
-    else:
-        setattr(call, "path" if flag == "--campaign" else flag[2:], value or True)
+            raise Misuse(f'--roll takes a name and faces, like save=14 or own=2,3,5, not "{printable(roll)}".')
+        typed.setdefault(printable(name.strip()), []).extend(read_faces(faces))
+    return typed
 
 
 def read_faces(text: str) -> list[int]:

@@ -1,114 +1,114 @@
-"""`--help`, from the commands' own records."""
+"""Help, from the commands' own records."""
 
-from textwrap import fill
+from collections.abc import Callable
+from functools import partial
 
-from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE, find_command, lead_with_command
+import click
+
+from boline.cli.current import rules_in_hand
+from boline.cli.grammar import EVERY_COMMAND, find_command, following
+from boline.cli.options import EVERYWHERE, skim
 from boline.cli.wrapping import terminal_width
-from boline.commands import by_task
+from boline.commands import TASKS, by_task, topics
 from boline.engine.registry import REGISTRY
 from boline.engine.reply import Reply
 from boline.plugin.commands import Command
 from boline.plugin.fields import Field, fields_of
 from boline.plugin.system import command_in
 
-NARROWEST, WIDEST = 50, 100
+Fill = Callable[[str], str]
+"""Puts in the figures of the house rules that a text names."""
+Rows = list[tuple[str, str]]
 
-ODDS = ("odds COMMAND ...", "The exact odds of any act. Nothing is rolled and nothing is kept.")
-_OPENING = """\
-Boline keeps a campaign's magic: the Libellus, Book and Candle, and the Maleficar.
-
-  boline demo                               a sample campaign, ready to play
-  boline new Magdeburg --date 1632-03-01    one of your own
-  boline character add Greta --class magic-user --level 3 --spells Sleep,Web
-  boline memorise Greta Sleep Web
-  boline cast Greta Sleep
-  boline odds research Greta Knock --supplies 600
-  boline serve                              all of it in a browser
-"""
+NARROWEST, USUAL, WIDEST = 50, 80, 100
+AT_THE_TABLE = ("show", "cast", "use", "wait", "rest", "roll", "odds", "inbox", "answer", "note", "log", "undo")
+NAMES = ["odds", *EVERY_COMMAND]
+TOPICS = [*topics([]), "options", "all"]
+COMMON = [(f"{flag} {value}".strip(), help) for flag, (value, help) in EVERYWHERE.items()]
 
 
-def assist(words: list[str]) -> Reply:
-    if words[:1] == ["--version"]:
-        from importlib.metadata import version
+class OddsOf(Command, frozen=True):
+    """The exact odds of any act. Nothing is rolled and nothing is kept."""
 
-        return Reply(f"boline {version('boline')}", {"version": version("boline")})
-    if words[:1] == ["--complete"]:
-        from boline.cli.completion import candidates
-
-        return Reply("\n".join(candidates(words[1:])), {})
-    topic = [word for word in lead_with_command(words) if word != "help" and not word.startswith("-")]
-    if topic == ["odds"]:
-        return Reply(
-            f"boline {ODDS[0]}\n  {ODDS[1]}\n\nFor example\n  boline odds study Greta Knock --from Picatrix", {}
-        )
-    topic = topic[1:] if topic[:1] == ["odds"] else topic
-    if not topic:
-        return Reply(_overview(), {})
-    family = [name for name in EVERY_COMMAND if name.startswith(f"{topic[0]} ")]
-    if family and topic[0] not in EVERY_COMMAND and not {" ".join(topic[:2]), " ".join(topic[:3])} & {*family}:
-        return Reply("\n".join([f"boline {topic[0]} ...", *_columns([_summary(name) for name in family])]), {})
-    return Reply(_page(find_command(topic)[0]), {})
+    usage = "odds COMMAND ..."
+    example = "odds cast Greta Sleep"
+    players = True
 
 
-def description(cls: type[Command]) -> str:
-    return REGISTRY.filled(" ".join((cls.__doc__ or "").split()))
+def record_of(name: str) -> type[Command]:
+    return OddsOf if name == "odds" else command_in(EVERY_COMMAND[name], name)
+
+
+def help_for(words: list[str]) -> Reply:
+    common, others = skim(words)
+    topic = [word.lower() for word in others if not word.startswith("-")]
+    topic = topic[topic[:1] == ["help"] :]
+    text = _page(topic, str)
+    # The campaign is opened only for a page that has a figure in it.
+    if "{" in text:
+        text = _page(topic, partial(REGISTRY.filled, changes=rules_in_hand(common.get("_campaign", [""])[-1]) or {}))
+    return Reply(text, {})
+
+
+def description(cls: type[Command], fill: Fill = REGISTRY.filled) -> str:
+    return fill(" ".join((cls.__doc__ or "").split()))
 
 
 def option_name(field: Field) -> str:
     if field.position is not None:
         return field.label
     if field.type is bool:
-        return field.opposite if field.default else " / ".join(filter(None, (field.flag, field.opposite)))
+        return " / ".join(filter(None, (field.flag, field.opposite)))
     value = "|".join(field.choices) or ("N" if field.type in (int, float) else (field.pick or "text").upper())
     return f"{field.flag} {value}{',...' if field.many else ''}"
 
 
-def option_help(field: Field) -> str:
+def option_help(field: Field, fill: Fill = REGISTRY.filled) -> str:
     marks = [
         f"One of {', '.join(field.choices)}." if field.choices and field.position is not None else "",
         "Required." if field.required and field.position is None else "",
-        f"Default {field.default}." if field.default and field.type is not bool and not field.many else "",
+        f"Default {field.flag if field.type is bool else field.default}." if field.default and not field.many else "",
         "Referee only." if field.referee else "",
     ]
-    return " ".join(filter(None, [REGISTRY.filled(field.help), *marks]))
+    return " ".join(filter(None, [fill(field.help), *marks]))
 
 
-def _width() -> int:
-    return max(NARROWEST, min(WIDEST, terminal_width() or WIDEST))
+def _page(topic: list[str], fill: Fill) -> str:
+    page = click.HelpFormatter(width=max(NARROWEST, min(WIDEST, terminal_width() or USUAL)))
 
+    def section(title: str, rows: Rows) -> None:
+        page.write(f"\n{title}\n")
+        with page.indentation():
+            page.write_dl(rows, col_max=22)
 
-def _summary(name: str) -> tuple[str, str]:
-    if name == "odds":
-        return name, ODDS[1].partition(". ")[0] + "."
-    return name, description(command_in(EVERY_COMMAND[name], name)).partition(". ")[0].rstrip(".") + "."
+    def commands(title: str, names: list[str] | tuple[str, ...]) -> None:
+        firsts = (description(record_of(name), fill).partition(". ")[0].rstrip(".") + "." for name in names)
+        section(title, list(zip(names, firsts, strict=True)))
 
-
-def _overview() -> str:
-    lines = [_OPENING]
-    for task, names in by_task(["odds", *EVERY_COMMAND]).items():
-        lines += [task, *_columns([_summary(name) for name in names]), ""]
-    common = [(f"{flag} {value}".strip(), help) for flag, (value, help) in EVERYWHERE.items()]
-    return "\n".join([*lines, "After any command", *_columns([*common, ("--help", "That command's options.")])])
-
-
-def _page(cls: type[Command]) -> str:
-    fields = sorted(fields_of(cls), key=lambda field: (field.position is None, field.position, not field.required))
-    who = "Players may use it too." if cls.players else "For the referee."
-    lines = [
-        f"boline {cls.usage}",
-        fill(f"{description(cls)} {who}", _width(), initial_indent="  ", subsequent_indent="  "),
-    ]
-    if fields:
-        lines += ["", "Takes", *_columns([(option_name(field), option_help(field)) for field in fields])]
-    return "\n".join([*lines, "", "For example", f"  boline {cls.example}"])
-
-
-def _columns(rows: list[tuple[str, str]]) -> list[str]:
-    indent, lines = " " * 26, []
-    for name, words in rows:
-        lead = f"  {name:22}  "
-        if len(lead) > len(indent):
-            lines.append(lead.rstrip())
-            lead = indent
-        lines.append(fill(words, _width(), initial_indent=lead, subsequent_indent=indent))
-    return lines
+    topic = topic[topic[:1] == ["odds"] and len(topic) > 1 :]
+    wanted = " ".join(topic)
+    if wanted in ("", "help"):
+        page.write_text("Boline keeps a campaign's magic. Begin with `boline demo` or `boline new NAME`.")
+        page.write_text("`boline serve` has all of it in a browser.")
+        commands("At the table", AT_THE_TABLE)
+        by = [("By task", ", ".join(TASKS)), ("By system", ", ".join(REGISTRY.systems))]
+        section("`boline help TOPIC` has the rest", [*by, ("Or", "any command, options (for every command), all")])
+    elif wanted in ("all", "options"):
+        for title, names in by_task(NAMES if wanted == "all" else []).items():
+            commands(title, names)
+        section("Before or after any command", [*COMMON, ("--help", "That command's options.")])
+    elif wanted not in NAMES and wanted in topics(NAMES):
+        commands(*topics(NAMES)[wanted])
+    elif wanted not in NAMES and following(wanted):
+        commands(f"boline {wanted} ...", [name for name in NAMES if name.startswith(f"{wanted} ")])
+    else:
+        cls = OddsOf if wanted == "odds" else find_command(topic, also=TOPICS)[0]
+        page.write(f"boline {cls.usage}\n")
+        who = "Players may use it too." if cls.players else "For the referee."
+        with page.indentation():
+            page.write_text(f"{description(cls, fill)} {who}")
+        fields = sorted(fields_of(cls), key=lambda field: (field.position is None, field.position, not field.required))
+        if fields:
+            section("Takes", [(option_name(field), option_help(field, fill)) for field in fields])
+        page.write(f"\nFor example\n  boline {cls.example}")
+    return page.getvalue().strip()

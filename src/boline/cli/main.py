@@ -3,6 +3,11 @@
 import gc
 import os
 import sys
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from boline.engine.reply import Reply
 
 DONE, REFUSED, MISUSED, UNWRITTEN, INTERRUPTED = 0, 1, 2, 3, 130
 
@@ -23,7 +28,7 @@ def main() -> None:
         from boline.cli.output import show_refusal
 
         advice = "`boline log` shows what was kept. Run it again with BOLINE_TRACE=1 for the details to report."
-        show_refusal(f"Boline met a fault of its own: {fault!r}. {advice}", as_json="--json" in sys.argv)
+        show_refusal(f"Boline met a fault of its own: {fault!r}. {advice}", as_json="--json" in _flags(sys.argv))
         status = REFUSED
     gc.freeze()
     sys.exit(status)
@@ -32,32 +37,55 @@ def main() -> None:
 def run(words: list[str]) -> int:
     """Carry out one command, print what comes of it, and give the exit status."""
     from boline.cli import output
-    from boline.cli.console import Unwritten, show_progress
+    from boline.cli.console import Unwritten
     from boline.cli.grammar import parse
     from boline.cli.perform import perform
+    from boline.cli.progress import progress_shown
     from boline.errors import Misuse, Refusal
-    from boline.storage.progress import watched
 
-    done = None
+    done, as_json = None, "--json" in _flags(words) and words[0] != "--complete"
     try:
-        if not words or words[0] in ("help", "--version", "--complete") or "--help" in words or "-h" in words:
-            from boline.cli.help import assist
-
-            output.show(assist(words), as_json="--json" in words[1:] and words[:1] != ["--complete"])
+        if assistance := _assistance(words):
+            output.show(assistance, as_json=as_json)
             return DONE
         call = parse(words)
         if call.output:
             output.require_savable(call)
-        with watched(show_progress):
+        with progress_shown():
             reply = perform(call)
         if reply:
             reply = output.save(reply, call.output) if call.output else reply
             done = call
             output.show(reply, as_json=call.json, verbatim=call.command.verbatim, saved=bool(call.output))
     except Refusal as refusal:
-        output.show_refusal(str(refusal), as_json="--json" in words)
+        output.show_refusal(str(refusal), as_json=as_json)
         return MISUSED if isinstance(refusal, Misuse) else REFUSED
     except Unwritten as reason:
         output.show_unwritten(reason, done)
         return UNWRITTEN
     return DONE
+
+
+def _flags(words: list[str]) -> set[str]:
+    """After `--`, no word is an option."""
+    return set(takewhile(lambda word: word != "--", words))
+
+
+def _assistance(words: list[str]) -> "Reply | None":
+    """The answer to a question about Boline itself, if that is what the words are."""
+    from boline.cli.options import skim
+    from boline.engine.reply import Reply
+
+    if words[:1] == ["--version"]:
+        from importlib.metadata import version
+
+        return Reply(f"boline {version('boline')}", {"version": version("boline")})
+    if words[:1] == ["--complete"]:
+        from boline.cli.completion import candidates
+
+        return Reply("\n".join(candidates(words[1:])), {})
+    if not words or _flags(words) & {"--help", "-h"} or skim(words)[1][:1] == ["help"]:
+        from boline.cli.help import help_for
+
+        return help_for(words)
+    return None

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+import click
 from msgspec import json, structs
 
 from boline.cli.call import Call, FileCommand
@@ -21,8 +22,7 @@ from boline.text import printable_lines
 if TYPE_CHECKING:
     from boline.engine.long_reply import LongReply
 
-BOLD, SECRET, RULING, PLAIN = "\x1b[1m", "\x1b[35m", "\x1b[33m", "\x1b[0m"
-WHITE_ON_BLACK = "\x1b[38;5;231;48;5;16m"
+WHITE, BLACK = 231, 16
 """From the 256 colours, because a theme changes the first sixteen."""
 
 
@@ -50,7 +50,7 @@ def _text_pieces(reply: "Reply | LongReply") -> Iterable[str]:
 def _show_lines(text: str, width: int | None) -> None:
     lines = printable_lines(text.removesuffix("\n")).split("\n")
     blocks = ["\n".join(rows) for rows in wrapped(lines, width)]
-    coloured = blocks if os.environ.get("NO_COLOR") else _coloured(blocks)
+    coloured = blocks if os.environ.get("NO_COLOR") else list(map(_coloured, blocks, [*blocks[1:], ""]))
     # Asking a Windows console takes time, which a plain answer is spared.
     shown = coloured if coloured != blocks and obeys_escape_codes(sys.stdout) else blocks
     write(sys.stdout, "\n".join(shown) + "\n")
@@ -64,8 +64,9 @@ def show_qr_code(link: str) -> None:
 
     picture = io.StringIO()
     segno.make_qr(link, error="L").terminal(picture, compact=True)
-    opening, closing = (WHITE_ON_BLACK, PLAIN) if obeys_escape_codes(sys.stdout) else ("", "")
-    write(sys.stdout, "".join(f"{opening}{row}{closing}\n" for row in picture.getvalue().splitlines()) + "\n")
+    rows = picture.getvalue().splitlines()
+    rows = [click.style(row, WHITE, BLACK) for row in rows] if obeys_escape_codes(sys.stdout) else rows
+    write(sys.stdout, "\n".join(rows) + "\n\n")
 
 
 def show_refusal(message: str, *, as_json: bool) -> None:
@@ -123,13 +124,9 @@ def _in_ascii(document: str) -> bytes:
     return re.sub(r"[^\x00-\x7f]+", escaped, document).encode()
 
 
-def _coloured(lines: list[str]) -> list[str]:
-    def style(line: str, following: str) -> str:
-        if line.lstrip().startswith("[referee]"):
-            return SECRET
-        if line.lstrip().startswith("[ruling"):
-            return RULING
-        return BOLD if line[:1].strip() and following.startswith("  ") else ""
-
-    styled = ((style(line, following), line) for line, following in zip(lines, [*lines[1:], ""], strict=True))
-    return [f"{code}{line}{PLAIN}" if code else line for code, line in styled]
+def _coloured(line: str, following: str) -> str:
+    if line.lstrip().startswith("[referee]"):
+        return click.style(line, "magenta")
+    if line.lstrip().startswith("[ruling"):
+        return click.style(line, "yellow")
+    return click.style(line, bold=True) if line[:1].strip() and following.startswith("  ") else line

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from boline.cli.call import Call, FileCommand
 from boline.cli.console import remark
+from boline.cli.current import rules_in_hand
 from boline.cli.grammar import read_faces
 from boline.dice.cup import FacesWanted
 from boline.dice.source import REFEREE
@@ -27,13 +28,18 @@ def perform(call: Call) -> "Reply | LongReply | None":
         if call.viewer != REFEREE and not command.players:
             raise Refusal(f"`{command.command()}` is for the referee.")
         return command.run(call)
-    if isinstance(command, Calculation) and not (command.follows_rules and call.has_campaign()):
+    if isinstance(command, Calculation) and not (command.follows_rules and _has_rules(call)):
         return perform_in(None, call)
     with call.open() as campaign:
         if isinstance(command, Report) and not (call.odds or call.faces):
             return campaign.stream(command, viewer=call.viewer, force=call.force)
         attended = sys.stdin.isatty() and sys.stderr.isatty() and not (call.json or call.force)
         return perform_in(campaign, call, agreed="" if attended else None)
+
+
+def _has_rules(call: Call) -> bool:
+    """A campaign that the command names must open. A calculation can do without any other."""
+    return bool(call.path) or rules_in_hand("") is not None
 
 
 def perform_in(campaign: Campaign | None, call: Call, seed: str | None = None, agreed: str | None = None) -> Reply:

@@ -1,6 +1,9 @@
 """Playing a file of commands."""
 
 import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain
 from typing import Annotated
 
 from msgspec import structs
@@ -9,6 +12,7 @@ from boline.cli.call import Call, FileCommand
 from boline.cli.grammar import parse
 from boline.cli.perform import perform_in
 from boline.engine.campaign import Campaign
+from boline.engine.long_reply import LongReply, joined
 from boline.engine.reply import Reply
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import about
@@ -33,7 +37,7 @@ class Run(FileCommand, frozen=True):
     file: Annotated[bytes, about("The script, or - for standard input.", largest=LARGEST_SCRIPT)]
     encoding: Annotated[str, about("The script's encoding, like cp1250, if it is not Unicode or Western.")] = ""
 
-    def run(self, call: Call) -> Reply:
+    def run(self, call: Call) -> Reply | LongReply:
         from boline.exchange.reading.source import Source
 
         if call.ask or call.faces:
@@ -42,30 +46,36 @@ class Run(FileCommand, frozen=True):
         if source.is_workbook:
             raise Refusal("This is a word processor's file or a spreadsheet; save the script as plain text.")
         script = source.text
-        with call.open() as campaign:
-            reply = play_script(campaign, script, call)
         # Only a guess that could have changed a letter is worth a line.
         guesses = [] if script.isascii() else source.notes.assumed
-        return structs.replace(reply, text="\n".join([reply.text, *guesses]))
+        with call.open() as campaign, campaign.together():
+            played = _played(campaign, script, call)
+            if not call.json:
+                return LongReply(joined(chain(filter(None, (reply.text for reply in played)), guesses)), {})
+            replies = list(played)
+        return Reply(
+            "\n".join([*(reply.text for reply in replies if reply.text), *guesses]),
+            {"commands": len(replies), "results": [reply.result for reply in replies]},
+            [roll for reply in replies for roll in reply.rolls],
+            [event for reply in replies for event in reply.events],
+        )
 
 
-def play_script(campaign: Campaign, script: str, outer: Call, seed: str = "") -> Reply:
-    """Each line is its own entry in the journal, but all are in one transaction."""
-    lines, replies = script.split("\n"), []
+def play_script(campaign: Campaign, script: str, outer: Call, seed: str = "") -> None:
     with campaign.together():
-        campaign.file.copy_first("script")
-        for number, line in counted(enumerate(lines, 1), "Playing the script", len(lines)):
-            try:
-                if words := split_words(line):
-                    replies.append(perform_in(campaign, _call_for(words, outer), seed and f"{seed} {number}"))
-            except Refusal as refusal:
-                raise Refusal(f"Line {number} ({printable(line.strip()[:80])}): {refusal} Nothing was kept.") from None
-    return Reply(
-        "\n".join(reply.text for reply in replies if reply.text),
-        {"commands": len(replies), "results": [reply.result for reply in replies]},
-        [roll for reply in replies for roll in reply.rolls],
-        [event for reply in replies for event in reply.events],
-    )
+        deque(_played(campaign, script, outer, seed), maxlen=0)
+
+
+def _played(campaign: Campaign, script: str, outer: Call, seed: str = "") -> Iterator[Reply]:
+    """Each line is its own entry in the journal. The caller holds one transaction for them all."""
+    lines = script.split("\n")
+    campaign.file.copy_first("script")
+    for number, line in counted(enumerate(lines, 1), "Playing the script", len(lines)):
+        try:
+            if words := split_words(line):
+                yield perform_in(campaign, _call_for(words, outer), seed and f"{seed} {number}")
+        except Refusal as refusal:
+            raise Refusal(f"Line {number} ({printable(line.strip()[:80])}): {refusal} Nothing was kept.") from None
 
 
 def split_words(line: str) -> list[str]:

@@ -1,10 +1,12 @@
 """What was probably meant, when typed words are not a command."""
 
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection
 
+from boline.engine.registry import REGISTRY
 from boline.errors import Misuse
 from boline.plugin.commands import Command
-from boline.plugin.fields import flags_of
+from boline.plugin.fields import Field, flags_of
 from boline.text import listed, nearest, printable
 
 MOST_LISTED = 8
@@ -17,25 +19,25 @@ _OTHER_WORDS = {
     "damage": "hurt",
     "sleep": "rest",
     "drink": "use",
-    "brew": "make potion",
-    "copy": "transcribe",
-    "translate": "transcribe --translate",
     "decipher": "book open",
+    **{word: meant for system in REGISTRY.every for word, meant in system.other_words.items()},
 }
 
 
 def no_command(words: list[str], names: Collection[str]) -> Misuse:
     first, turned = words[0].lower(), " ".join(words[1::-1]).lower()
     meant = turned if turned in names else _OTHER_WORDS.get(first) or nearest(first, names)
-    hint = f"Did you mean {meant}?" if meant else "`boline --help` lists them."
+    hint = f"Did you mean {meant}?" if meant else "`boline help all` lists them."
     return Misuse(f'There is no command "{printable(words[0])}". {hint}')
 
 
-def no_option(cls: type[Command], flag: str, common: Iterable[str]) -> Misuse:
+def no_option(cls: type[Command] | None, flag: str, common: Collection[str]) -> Misuse:
+    if not cls:
+        return Misuse(f"{printable(flag)} cannot stand before the command. Only {listed(common)} can.")
     flags = flags_of(cls)
     word = flag.lstrip("-").lower()
     begun = [each for each in flags if len(word) > 2 and each.startswith(f"--{word}")]
-    valued = [f"{field.flag} {word}" for field in flags.values() if word in field.choices]
+    valued = [f"{field.flag} {word}" for field in flags.values() if word in _values(field)]
     # The dashes are left out, or they would make any two short options look alike.
     near = nearest(word, (each[2:] for each in (*flags, *common)), least=0.7)
     if meant := [*begun, *valued, *([f"--{near}"] if near else [])]:
@@ -45,6 +47,12 @@ def no_option(cls: type[Command], flag: str, common: Iterable[str]) -> Misuse:
     else:
         hint = f"See `boline {cls.command()} --help`."
     return Misuse(f"`{cls.command()}` has no option {printable(flag)}. {hint}")
+
+
+def _values(field: Field) -> set[str]:
+    """Its choices, or the names that a rulebook fills into its help."""
+    filled, written = (set(re.findall(r"[\w-]+", text)) for text in (REGISTRY.filled(field.help), field.help))
+    return filled - written if field.pick else set(field.choices)
 
 
 def no_place(cls: type[Command], word: str) -> Misuse:

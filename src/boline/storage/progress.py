@@ -9,31 +9,24 @@ T = TypeVar("T")
 
 STEPS_A_REPORT = 2_000
 
-_watcher: ContextVar[Callable[[str], None] | None] = ContextVar("watcher", default=None)
+Watcher = Callable[[str, int, int], None]
+"""It is told what is being done, how many steps are done, and out of how many, or 0 if that is not known."""
+
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 @contextmanager
-def watched(show: Callable[[str], None]) -> Iterator[None]:
-    """`show` gets each report. If there was any, it gets an empty one at the end."""
-    shown = False
-
-    def watcher(report: str) -> None:
-        nonlocal shown
-        shown = True
-        show(report)
-
+def watched(watcher: Watcher | None) -> Iterator[None]:
     token = _watcher.set(watcher)
     try:
         yield
     finally:
         _watcher.reset(token)
-        if shown:
-            show("")
 
 
 def counted(steps: Iterable[T], doing: str, total: int = 0) -> Iterator[T]:
-    show = _watcher.get()
+    watcher = _watcher.get()
     for done, step in enumerate(steps, 1):
-        if show and done % STEPS_A_REPORT == 0:
-            show(f"{doing}: {done / total:.0%}" if total else f"{doing}: {done:,}")
+        if watcher and done % STEPS_A_REPORT == 0:
+            watcher(doing, done, total)
         yield step
