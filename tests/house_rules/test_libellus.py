@@ -61,6 +61,8 @@ ROWS = {
 WITH_ODDS = ("research", "ritual", "make potion", "make talisman", "make curse", "transcribe", "study")
 # Each rule, another value for it, and play that should then go differently.
 SCENES = {
+    "starting-spells.magic-user": (5, "character add Ida --class magic-user", "show Ida"),
+    "starting-spells.elf": (0, "character add Ida --class elf", "show Ida"),
     "memorising.hours-per-level": (3, "memorise Greta Web"),
     "memorising.hours-between": (1, "memorise Greta Web", "memorise Greta Sleep"),
     "loads.cleric": ("light", "memorise Anselm Bless", "character set Anselm --encumbrance heavy", "cast Anselm Bless"),

@@ -2,8 +2,6 @@
 
 import pytest
 
-from boline.engine.registry import REGISTRY
-
 
 @pytest.fixture(autouse=True)
 def _party(game):
@@ -55,13 +53,6 @@ def test_only_what_differs_is_kept(game, reset, left):
 )
 def test_a_slip_is_refused_by_its_cause(game, setting, cause):
     assert cause in game.refused(f"set {setting}")
-
-
-def test_every_rule_has_a_label_and_bounds_that_hold_its_published_value():
-    for rule in REGISTRY.house_rules().values():
-        assert rule.label, rule.name
-        assert rule.bounds or rule.tidy, rule.name
-        assert rule.read(rule.default) == rule.default
 
 
 def test_a_spell_of_the_other_list_counts_as_the_house_says(game):

@@ -25,7 +25,7 @@ def test_a_rest_keeps_for_twelve_hours_and_no_longer(game):
     game("wait 12h --except Ag")
     assert game.sheet("Ag")["magic"]["notes"] == ["May memorise now."]
     game("wait 1m --except Ag")
-    assert game.sheet("Ag")["magic"]["notes"] == ["May memorise after six hours' rest."]
+    assert game.sheet("Ag")["magic"]["notes"] == ["May memorise after 6 hours' rest."]
     assert "rest" in game.refused("memorise Ag Sleep")
     assert game.result("memorise Cleo Bless")["outcome"] == "memorised"
 

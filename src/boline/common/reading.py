@@ -68,20 +68,20 @@ def open_at(world: World, reader: Character, book: Book, spell: str, aid_hours: 
 
 
 def require_reading(
-    world: World, reader: Character, book: Book, page: Page, level: int = 0, aid_hours: float = 0
+    world: World, reader: Character, book: Book, page: Page, hours: int = 0, aid_hours: float = 0
 ) -> None:
-    """With no level given, no magical aid will serve."""
+    """`hours` is how long a magical aid must last. With none, no aid will serve."""
     if reader.speaks(page.language):
         return
     named = may_name(world, reader, page)
-    if named and 0 < level <= aid_hours:
+    if named and 0 < hours <= aid_hours:
         _require_vouching(world)
     elif named and aid_hours:
-        world.forbid(f"A reading aid must last {count(level, 'hour')} for {page.spell}, not {aid_hours:g}.")
+        world.forbid(f"A reading aid must last {count(hours, 'hour')} for {page.spell}, not {aid_hours:g}.")
     else:
         what = page.spell if named else f"Page {book.number(page)}"
-        lasting = count(level, "hour") if named else "an hour for each spell level"
-        by_magic = f", or use magic that lasts {lasting} (--aid-hours)" if level else ""
+        lasting = count(hours, "hour") if named else "long enough"
+        by_magic = f", or use magic that lasts {lasting} (--aid-hours)" if hours else ""
         world.forbid(
             f"{what} in {book.name} is in {page.language}, which {reader.name} cannot read; "
             f"have a scholar translate it{by_magic}."

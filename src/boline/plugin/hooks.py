@@ -105,6 +105,10 @@ class MagicSystem:
         """How many levels higher a spell counts when it is not on the character's own list, if not as usual."""
         return None
 
+    def starting_spells(self, world: World, character: Character) -> int | None:
+        """How many are rolled for a new character who learns by this way, if not as the base game says."""
+        return None
+
     def gear(self, world: World) -> list[str]:
         """The kinds of gear that this system has a use for."""
         return []

@@ -144,7 +144,8 @@ class AddCharacter(SheetEdit, frozen=True):
         if table.spell_list == CLERIC and "holy-symbol" not in character.gear and self.gear != ():
             character.gear.append("holy-symbol")
         if table.spell_list == MAGIC_USER and self.spells is None:
-            for _ in range(traits.starting_spells):
+            number = REGISTRY.hooks(system_of(world, character).learns_by).starting_spells(world, character)
+            for _ in range(traits.starting_spells if number is None else number):
                 grant(world, character, roll_spell(world, character, 1))
         if book := own_book(world, character):
             world.tell(character, "book", f"{book.name} holds {listed(page.spell for page in book.pages)}.")

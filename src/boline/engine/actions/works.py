@@ -54,7 +54,7 @@ def _named(world: World, works: list[Work], name: str) -> list[Work]:
 
 
 class Interrupt(OnWork, frozen=True):
-    """Break off a long work. Copying, and research that uses up no item, can be resumed; anything else fails."""
+    """Break off a long work. Some kinds can be resumed, and the rest fail; `rules interrupt` says which."""
 
     usage = "interrupt NAME"
     example = "interrupt Greta"

@@ -33,7 +33,6 @@ from boline.world.things import Item
 from boline.world.world import World
 
 LOADS = get_args(Encumbrance)
-_NUMBERS = dict(enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine"), 2))
 
 
 class Libellus(MagicSystem):
@@ -92,6 +91,10 @@ class Libellus(MagicSystem):
     def levels_off_list(self, world: World, character: Character) -> int | None:
         rules = LibellusRules.of(world)
         return rules.non_casters.levels_added if rules.lay_rituals and not spell_list(world, character) else None
+
+    def starting_spells(self, world: World, character: Character) -> int | None:
+        rules = LibellusRules.of(world).starting_spells
+        return {"magic-user": rules.magic_user, "elf": rules.elf}.get(character.class_name)
 
     def gear(self, world: World) -> list[str]:
         return ["holy-symbol"]
@@ -190,7 +193,7 @@ def require_conditions(world: World, caster: Character, spell: Spell) -> None:
 
 def _when_to_memorise(world: World, caster: Character, memory: Memory) -> str:
     allowed, hours = memory.allowed_from(LibellusRules.of(world)), Common.of(world).rest_hours
-    rest = f"{_NUMBERS.get(hours, hours)} hours'" if hours > 1 else "an hour's"
+    rest = f"{hours} hours'" if hours > 1 else "an hour's"
     waits = [] if is_rested(world, caster, max(allowed, free_from(world, caster))) else [f"after {rest} rest"]
     if allowed > world.now:
         waits.append(f"from {world.when(allowed)}")

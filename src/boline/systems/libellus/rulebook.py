@@ -39,6 +39,11 @@ def _help(value: str) -> str:
     return f"{_tidy(dice, 0, 10**12, 100)} {unit.removesuffix('s')}s"
 
 
+class StartingSpells(Part, frozen=True, kw_only=True, eq=False):
+    magic_user: Annotated[int, rule("A magic-user's", 0, 12)] = 3
+    elf: Annotated[int, rule("An elf's", 0, 12)] = 1
+
+
 class MemorisingRules(Part, frozen=True, kw_only=True, eq=False):
     hours_per_level: Annotated[int, rule("Hours for each level of the highest slot filled", 0, 100)] = 1
     hours_between: Annotated[int, rule("Hours from the start of one to the start of the next", 0, 10_000)] = 24
@@ -133,6 +138,7 @@ class WorksTable(Part, frozen=True, kw_only=True, eq=False):
 class LibellusRules(Rulebook, frozen=True, kw_only=True, eq=False):
     prefix = "libellus"
 
+    starting_spells: Annotated[StartingSpells, rule("Starting spells")] = StartingSpells()
     memorising: Annotated[MemorisingRules, rule("Memorising")] = MemorisingRules()
     loads: Annotated[Loads, rule("The heaviest load for casting")] = Loads()
     lay_rituals: Annotated[bool, rule("Non-casters may study spells and attempt rituals")] = False

@@ -199,7 +199,7 @@ class PageCopy(Struct, kw_only=True, omit_defaults=True):
         old, readable = book.page(self.page.spell), worker.speaks(self.page.language)
         if readable or not self.alias or self.source in worker.glimpsed:
             self.alias = ""
-            pages = filter(None, [self.source, self.page.id])
+            pages = filter(None, [self.source, not readable and self.page.id])
             worker.glimpsed += [id for id in pages if id not in worker.glimpsed]
         if old and has_learnt(worker, old):
             return "not needed, being already learnt from that book"
