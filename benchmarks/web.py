@@ -33,7 +33,7 @@ YOUNG = 300
 PLAYERS = ("odile", "benno", "tycho", "zofia", "hob")
 OPEN = ("/referee/", "/referee/journal", "/projector/", *(f"/player/{name}/" for name in PLAYERS))
 PAGES = (
-    *(f"/referee/{name}" for name in ("", "party", "character?name=Odile", "books", "journal", "ledger", "switches")),
+    *(f"/referee/{name}" for name in ("", "party", "character?name=Odile", "books", "journal", "ledger", "rules")),
     *(f"/referee/{name}" for name in ("files", "links", "commands", "set-up", "form/research")),
     *(f"/player/odile/{name}" for name in ("", "memorise", "works", "books", "goods", "story")),
     *("/player/tycho/rite", "/player/zofia/", "/projector/"),

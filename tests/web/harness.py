@@ -1,7 +1,9 @@
 """A real server on loopback, and the ways in which tests talk to it."""
 
+import html
 import json
 import os
+import re
 import threading
 from pathlib import Path
 
@@ -77,6 +79,11 @@ class Table:
 
     def bot(self, who="referee"):
         return self.stranger(headers={"authorization": f"Bearer {self.link(who).rpartition('/')[2]}"})
+
+
+def words(response):
+    assert response.status_code == 200, response.text
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
 
 
 def events(response):

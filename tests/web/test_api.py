@@ -163,9 +163,9 @@ def test_the_description_has_every_command_with_its_bounds(table):
     described = table.stranger().get("/api/openapi.json")
     paths, schemas = described.json()["paths"], described.json()["components"]["schemas"]
     assert {f"/api/commands/{name.replace(' ', '/')}" for name in COMMANDS} <= set(paths)
-    learn = paths["/api/commands/learn"]["post"]["requestBody"]["content"]["application/json"]["schema"]
-    weeks = learn["allOf"][1]["properties"]["fields"]["properties"]["weeks"]
-    assert (weeks["minimum"], weeks["maximum"], weeks["default"]) == (1, 7, 4)
+    learn = paths["/api/commands/try/learn"]["post"]["requestBody"]["content"]["application/json"]["schema"]
+    level = learn["allOf"][1]["properties"]["fields"]["properties"]["level"]
+    assert (level["minimum"], level["maximum"], level["default"]) == (1, 36, 1)
     referred = {part.partition('"')[0] for part in described.text.split("#/components/schemas/")[1:]}
     assert referred <= set(schemas)
     identifiers = [each["operationId"] for path in paths.values() for each in path.values()]

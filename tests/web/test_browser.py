@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from web.harness import notice, photograph, scrolls_sideways, serious_findings, settle, tap
 
-REFEREES = ("", "party", "character?name=Greta", "books", "journal", "ledger", "switches", "files", "links", "commands")
+REFEREES = ("", "party", "character?name=Greta", "books", "journal", "ledger", "rules", "files", "links", "commands")
 PAGES = (*(f"referee/{name}" for name in (*REFEREES, "set-up", "form/prepare")), "projector/", "no-link")
 
 
@@ -223,11 +223,13 @@ def test_a_revoked_page_goes_dark_and_the_referee_sees_the_new_link(table, visit
     expect(page.get_by_label("Projector: link")).to_have_value(table.link("projector"))
 
 
-def test_a_switch_is_set_and_the_books_are_searched(table, visit):
+def test_a_rule_is_set_and_the_books_are_searched(table, visit):
     table.game("book add Picatrix --spells Knock")
     page = visit(table.link())
-    tap(page, "Switches")
-    tap(page, "on", page.get_by_role("form", name="Lay rituals"))
+    tap(page, "Rules")
+    page.get_by_label("Find a rule").fill("lay-rituals")
+    expect(page.locator(".rules li")).to_have_count(1)
+    tap(page, "on")
     expect(notice(page)).to_contain_text("libellus.lay-rituals is now on")
     tap(page, "Books")
     page.get_by_label("Find a title or a spell").fill("knock")

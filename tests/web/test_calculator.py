@@ -1,12 +1,11 @@
 """The pages that need no campaign and no link."""
 
-import html
 import re
 from fractions import Fraction
 
 import pytest
 from playwright.sync_api import expect
-from web.harness import photograph, scrolls_sideways, serious_findings, tap
+from web.harness import photograph, scrolls_sideways, serious_findings, tap, words
 
 import boline
 from boline.dice.weights import Weights, certain, fair_die, summed
@@ -21,11 +20,6 @@ PAGES = [*RECKONERS, "/compare/", "/rules/", *(f"/rules/{name}" for name in REGI
 @pytest.fixture
 def empty(serve):
     return serve(None)
-
-
-def words(response):
-    assert response.status_code == 200
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
 
 
 def test_the_pages_are_the_same_with_a_campaign_and_without(empty, table):
@@ -118,13 +112,17 @@ def test_dice_are_charted_as_they_are_typed(visit, empty):
     expect(page.locator("#quote rect")).to_have_count(16)
 
 
-def test_the_comparison_follows_its_switches(visit, empty):
+def test_the_comparison_follows_the_rules_that_are_tried(visit, empty):
     page = visit(f"{empty.origin}/compare/")
     first = page.locator("#measure-backlash tbody tr").first
     expect(first).to_have_text(re.compile(r"1\s*0%\s*5.0%\s*0%"))
-    page.get_by_text("Try other switches").click()
+    page.get_by_text("Try other rules").click()
+    page.get_by_label("A rule to try").select_option("candle.safe-allotment")
     page.get_by_label("candle.safe-allotment").select_option("on")
-    expect(first).to_have_text(re.compile(r"1\s*0%\s*0%\s*0%"))
+    expect(first).to_have_text(re.compile(r"1\s*0%\s*0%\s*5.0%\s*0%"))
+    expect(page.locator("#measure-backlash polyline.published")).to_have_count(1)
+    expect(page.get_by_label("A rule to try")).to_have_value("")
+    assert len(page.url) < 200
     page.reload()
     expect(page.get_by_label("candle.safe-allotment")).to_have_value("on")
 

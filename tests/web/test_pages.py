@@ -23,7 +23,7 @@ def test_every_command_has_a_form_for_whoever_may_give_it(serve, sample):
 
 
 def test_a_form_has_the_commands_bounds_and_none_of_the_referees_options(table):
-    assert re.search(r'name="weeks"[^>]*min="1" max="7"', table.client().get("/referee/form/learn").text)
+    assert re.search(r'name="level"[^>]*min="1" max="36"', table.client().get("/referee/form/try/learn").text)
     assert 'name="stolen"' in table.client().get("/referee/form/give").text
     assert 'name="stolen"' not in table.client("Greta").get("/player/greta/form/give").text
 

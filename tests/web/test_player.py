@@ -5,17 +5,13 @@ import re
 from pathlib import Path
 
 import pytest
+from web.harness import words
 
 from boline.commands import COMMANDS, command_named
 from boline.engine.registry import CORE, REGISTRY
 from boline.plugin.system import Registry
 
 PARTY = ("Greta", "Anselm", "Crispin", "Vesna", "Jost")
-
-
-def words(response):
-    assert response.status_code == 200, response.text
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
 
 
 def links(response):

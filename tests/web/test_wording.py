@@ -41,9 +41,9 @@ def test_markup_in_a_message_stays_text():
 def test_no_form_or_list_of_commands_speaks_terminal(serve, sample):
     referee = serve(sample).client()
     forms = [f"/referee/form/{name.replace(' ', '/')}" for name in COMMANDS]
-    for path in (*forms, "/referee/commands", "/referee/files", "/referee/switches", "/player/greta/more", "/compare/"):
+    for path in (*forms, "/referee/commands", "/referee/files", "/referee/rules", "/player/greta/more", "/compare/"):
         text = html.unescape(re.sub(r"<[^>]*>", " ", referee.get(path).text))
-        assert re.findall(r".{0,30}(?:`|--[a-z]).{0,30}", text) == [], path
+        assert re.findall(r".{0,30}(?:`|--[a-z]|\{).{0,30}", text) == [], path
 
 
 def test_a_command_leads_to_its_form_only_for_whoever_may_give_it(table):

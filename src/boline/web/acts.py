@@ -13,10 +13,10 @@ from boline.plugin.commands import Calculation
 from boline.storage.excerpts import MOST_EVENTS
 from boline.web.downloads import download
 from boline.web.forms import from_form
-from boline.web.orders import carry_out, command_at, read_order, replied, report
+from boline.web.orders import calculate, carry_out, command_at, read_order, replied, report
 from boline.web.pages import fragment, page
 from boline.web.plain_form import form, odds
-from boline.web.seats import NO_LINK, visit_to
+from boline.web.seats import NO_LINK, rules_of_browser, visit_to
 from boline.web.wording import phrases
 
 LONGEST_REPORT = 200_000
@@ -62,7 +62,7 @@ async def do_with_no_campaign(request: Request) -> Response:
     if not issubclass(cls, Calculation):
         raise HTTPException(401, NO_LINK)
     order = await read_order(request, cls)
-    reply = await carry_out(request, None, from_form(cls, order.fields), order)
+    reply = await calculate(request, from_form(cls, order.fields), order, rules_of_browser(request))
     return replied(reply, phrases=phrases(reply.text, command=cls.command()))
 
 

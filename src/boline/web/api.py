@@ -14,8 +14,8 @@ from boline.plugin.commands import Calculation, Command
 from boline.plugin.fields import build
 from boline.web.forms import from_form
 from boline.web.openapi import description
-from boline.web.orders import Order, carry_out, command_at, json_response, read_order, replied, report
-from boline.web.seats import Visit, digest, seat_of
+from boline.web.orders import Order, calculate, carry_out, command_at, json_response, read_order, replied, report
+from boline.web.seats import Visit, digest, rules_for, seat_of
 from boline.web.site import site_of
 from boline.web.streams import stream
 
@@ -39,6 +39,11 @@ def _visit(request: Request) -> Visit:
     return Visit(request, site, borrowed, borrowed=True)
 
 
+def _rules(request: Request) -> dict[str, str]:
+    """A dead token is refused, so that a bot cannot take the published figures for its campaign's."""
+    return rules_for(site_of(request), seated="authorization" in request.headers and bool(_visit(request)))
+
+
 async def _received(request: Request) -> tuple[Command, Order]:
     cls = command_at(request)
     if not issubclass(cls, Calculation):
@@ -56,15 +61,18 @@ async def do(request: Request) -> Response:
     command, order = await _received(request)
     if request.method != "POST" and changes_campaign(type(command)):
         raise HTTPException(405, f"`{command.command()}` changes the campaign, so it takes a POST.", {"allow": "POST"})
+    if isinstance(command, Calculation):
+        return replied(await calculate(request, command, order, _rules(request)))
     if isinstance(command, Report) and not (order.seen or order.force or order.rolls or order.ask):
         return StreamingResponse((await report(request, _visit, command)).json_pieces(), media_type="application/json")
-    return replied(await carry_out(request, None if isinstance(command, Calculation) else _visit, command, order))
+    return replied(await carry_out(request, _visit, command, order))
 
 
 async def odds(request: Request) -> Response:
     command, order = await _received(request)
     if isinstance(command, Calculation):
-        return replied(await site_of(request).turns.reckon(lambda: odds_reply(reckon_odds(command))))
+        rules = _rules(request)
+        return replied(await site_of(request).turns.reckon(lambda: odds_reply(reckon_odds(command, rules=rules))))
     visit = _visit(request)
     return replied(odds_reply(visit.campaign.odds(command, viewer=visit.viewer, force=order.force)))
 
@@ -87,7 +95,8 @@ async def states(request: Request) -> Response:
 
 
 async def openapi(request: Request) -> Response:
-    return json_response(description())
+    changes = tuple(_rules(request).items())
+    return json_response(await site_of(request).turns.reckon(lambda: description(changes)))
 
 
 ROUTES: list[BaseRoute] = [

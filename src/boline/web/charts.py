@@ -1,12 +1,15 @@
 """The geometry of charts, in percentages of their width and height. `charts.html` draws them, with their figures."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, count
 from math import floor, gcd, log10
+from typing import TypeVar
 
 from boline.dice.weights import Weights
+
+K = TypeVar("K", bound=Hashable)
 
 MOST_COLUMNS = 80
 MOST_TICKS = 8
@@ -136,13 +139,13 @@ def strip(chances: Mapping[str, Fraction]) -> list[Segment]:
 
 @dataclass(frozen=True)
 class Graph:
-    lines: dict[str, list[tuple[float, float]]]
+    lines: dict[Hashable, list[tuple[float, float]]]
     """Each series' points, from the left and from the top."""
     across: list[Tick]
     up: list[Tick]
 
 
-def graph(series: Mapping[str, Mapping[int, float]], *, chances: bool = False) -> Graph:
+def graph(series: Mapping[K, Mapping[int, float]], *, chances: bool = False) -> Graph:
     """Several series against one run of whole numbers, on a scale that starts at nothing."""
     places = sorted({place for points in series.values() for place in points})
     first, width = places[0], places[-1] - places[0] or 1

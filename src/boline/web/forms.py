@@ -33,8 +33,8 @@ class Control(Struct, kw_only=True):
     value: Any
 
 
-def help_of(cls: type[Command], *, briefly: bool = False) -> Markup:
-    text = REGISTRY.filled(" ".join((cls.__doc__ or "").split()))
+def help_of(cls: type[Command], world: World, *, briefly: bool = False) -> Markup:
+    text = REGISTRY.filled(" ".join((cls.__doc__ or "").split()), world.settings.switches)
     return worded(f"{text.partition('. ')[0].rstrip('.')}." if briefly else text, command=cls.command())
 
 
@@ -59,6 +59,8 @@ def controls(cls: type[Command], world: World | None = None, values: Mapping[str
     if "kind" in values:
         offered = [structs.replace(each, pick=values["kind"]) if each.key == "name" else each for each in offered]
     picks = {pick: addresses(names_for(world, pick)) if world else [] for pick in {field.pick for field in offered}}
+    changes = world.settings.switches if world else {}
+    offered = [structs.replace(field, help=REGISTRY.filled(field.help, changes)) for field in offered]
     return {
         field.key: _control(cls, field, list(field.choices) or picks[field.pick], values.get(field.key, field.default))
         for field in offered
@@ -70,7 +72,7 @@ def _control(cls: type[Command], field: Field, options: list[str], value: Any) -
     widget = _widget(field, options)
     if field.type is bool and value is None:
         widget, options = "select", ["true", "false"]
-    label, help = label_of(field, cls.command()), worded(REGISTRY.filled(field.help), command=cls.command())
+    label, help = label_of(field, cls.command()), worded(field.help, command=cls.command())
     return Control(field=field, label=label, help=help, widget=widget, options=options, value=value)
 
 

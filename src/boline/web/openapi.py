@@ -1,6 +1,6 @@
 """The API's OpenAPI description, generated from the commands' records."""
 
-from functools import cache
+from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
 
@@ -50,15 +50,15 @@ class Failure(Struct, omit_defaults=True):
     version: str = ""
 
 
-@cache
-def description() -> Schema:
+@lru_cache(maxsize=4)
+def description(changes: tuple[tuple[str, str], ...]) -> Schema:
     shapes = (Order, Reply, Failure, Briefing, BriefingTruth)
     _, schemas = json.schema_components(shapes, ref_template="#/components/schemas/{name}")
     schemas["Reply"]["properties"]["ok"] = {"const": True}
     paths = _state_paths()
     for task, names in by_task(list(COMMANDS)).items():
         for cls in map(command_named, names):
-            paths |= _command_paths(cls, task)
+            paths |= _command_paths(cls, task, dict(changes))
     token = {"type": "http", "scheme": "bearer", "description": "The last part of a referee's or a player's link."}
     return {
         "openapi": "3.1.0",
@@ -96,24 +96,24 @@ def _state_paths() -> Schema:
     }
 
 
-def _command_paths(cls: type[Command], task: str) -> Schema:
+def _command_paths(cls: type[Command], task: str, changes: dict[str, str]) -> Schema:
     name = cls.command()
     path, identifier = name.replace(" ", "/"), name.replace(" ", "_").replace("-", "_")
     is_open = issubclass(cls, Calculation)
     common = {
         "tags": [task],
         "summary": title_of(name),
-        "description": REGISTRY.filled(" ".join((cls.__doc__ or "").split()))
+        "description": REGISTRY.filled(" ".join((cls.__doc__ or "").split()), changes)
         + ("" if cls.players else " For the referee only."),
         "responses": _responses(_body(_named("Reply"))),
-        **({"security": []} if is_open else {}),
+        **({"security": [{}, {"link": []}]} if is_open else {}),
     }
     viewer = [] if is_open else [_AS]
-    query = [
-        {"name": field.key, "in": "query", "required": field.required, "schema": _field_schema(field)}
-        for field in fields_of(cls)
-    ]
-    order = _body({"allOf": [_named("Order"), {"properties": {"fields": _fields_schema(cls)}}]})
+    schemas = {field.key: _field_schema(field, changes) for field in fields_of(cls)}
+    required = [field.key for field in fields_of(cls) if field.required]
+    query = [{"name": key, "in": "query", "required": key in required, "schema": each} for key, each in schemas.items()]
+    fields = {"type": "object", "properties": schemas, "required": required, "additionalProperties": False}
+    order = _body({"allOf": [_named("Order"), {"properties": {"fields": fields}}]})
     methods = {"post": {**common, "operationId": f"do_{identifier}", "parameters": viewer, "requestBody": order}}
     if not changes_campaign(cls):
         methods["get"] = {**common, "operationId": f"get_{identifier}", "parameters": query + viewer}
@@ -125,16 +125,7 @@ def _command_paths(cls: type[Command], task: str) -> Schema:
     return paths
 
 
-def _fields_schema(cls: type[Command]) -> Schema:
-    return {
-        "type": "object",
-        "properties": {field.key: _field_schema(field) for field in fields_of(cls)},
-        "required": [field.key for field in fields_of(cls) if field.required],
-        "additionalProperties": False,
-    }
-
-
-def _field_schema(field: Field) -> Schema:
+def _field_schema(field: Field, changes: dict[str, str]) -> Schema:
     facets = {
         "type": ["string", "integer"] if field.dice else _TYPES[field.type],
         "enum": field.choices or None,
@@ -147,4 +138,4 @@ def _field_schema(field: Field) -> Schema:
         schema = {"type": "array", "items": schema}
     if field.default:
         schema["default"] = field.default
-    return {**schema, "description": REGISTRY.filled(field.help)}
+    return {**schema, "description": REGISTRY.filled(field.help, changes)}

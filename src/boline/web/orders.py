@@ -67,14 +67,14 @@ async def read_order(request: Request, cls: type[Command] | None = None) -> Orde
         raise Misuse(f"That is not an order that Boline can read: {fault}.") from None
 
 
-async def carry_out(request: Request, admit: Admit | None, command: Command, order: Order) -> Reply:
-    """Only a command that needs no campaign can be carried out with no one admitted."""
-    if order.ask and not order.key:
-        raise Misuse('An order with "ask" needs a "key", so that each replay meets the same dice.')
+async def calculate(request: Request, command: Calculation, order: Order, rules: Mapping[str, str]) -> Reply:
+    site = site_of(request)
+    dice = _dice(site, None, command, order)
+    return await site.turns.reckon(lambda: reckon(command, rules=rules, **dice))
+
+
+async def carry_out(request: Request, admit: Admit, command: Command, order: Order) -> Reply:
     site, cls = site_of(request), type(command)
-    if not admit:
-        assert isinstance(command, Calculation)
-        return await site.turns.reckon(lambda: reckon(command, **_dice(site, None, command, order)))
     visit = request.state.visit = admit(request)
     if _may_be_long(cls):
         reply = await site.turns.aside(site.campaign, lambda own: _do(replace(visit, connection=own), command, order))
@@ -109,6 +109,8 @@ def _do(visit: Visit, command: Command, order: Order) -> Reply:
 
 
 def _dice(site: Site, visit: Visit | None, command: Command, order: Order) -> dict[str, Any]:
+    if order.ask and not order.key:
+        raise Misuse('An order with "ask" needs a "key", so that each replay meets the same dice.')
     return {
         "faces": order.rolls,
         "ask": order.ask,

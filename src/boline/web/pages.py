@@ -8,9 +8,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from boline.dice.cup import Cup
+from boline.engine.registry import REGISTRY
 from boline.errors import Refusal
+from boline.plugin.house import House
 from boline.web.rendering import render, stamped
-from boline.web.seats import Visit, command_in_path, visit_to
+from boline.web.seats import Visit, command_in_path, rules_of_browser, visit_to
 from boline.web.site import site_of
 from boline.web.streams import GONE, stream
 from boline.web.wording import worded
@@ -48,11 +51,12 @@ def fragment(path: str, draw: Draw) -> Route:
     return Route(path, endpoint)
 
 
-def open_page(path: str, draw: Callable[[Request], str]) -> Route:
-    """A page that needs no link, and so is given no campaign."""
+def open_page(path: str, draw: Callable[[Request, World], str]) -> Route:
+    """A page that needs no link. Its world is empty, but for the house rules if the browser holds a seat."""
 
     async def endpoint(request: Request) -> Response:
-        return HTMLResponse(await site_of(request).turns.reckon(lambda: draw(request)))
+        house = House(REGISTRY, rules_of_browser(request), Cup())
+        return HTMLResponse(await site_of(request).turns.reckon(lambda: draw(request, house.scratch())))
 
     return Route(path, endpoint)
 

@@ -39,7 +39,7 @@ def form(visit: Visit, world: World) -> str:
         "form.html",
         visit,
         command=cls.command(),
-        help=help_of(cls),
+        help=help_of(cls, world),
         settled=settled,
         usual=usual,
         further=further,
@@ -90,7 +90,10 @@ def odds(visit: Visit, world: World) -> str:
     )
 
 
-def offered_commands(visit: Visit) -> dict[str, dict[str, Markup]]:
+def offered_commands(visit: Visit, world: World) -> dict[str, dict[str, Markup]]:
     """Each task's commands that this seat may give, with what they do."""
     tasks = by_task([name for name in COMMANDS if visit.may_give(name)])
-    return {task: {name: help_of(command_named(name), briefly=True) for name in names} for task, names in tasks.items()}
+    return {
+        task: {name: help_of(command_named(name), world, briefly=True) for name in names}
+        for task, names in tasks.items()
+    }

@@ -45,6 +45,7 @@ TEMPLATES.filters |= {
     "sentence": sentence,
     "worded": worded,
 }
+TEMPLATES.tests["under"] = lambda name, group: name.startswith(f"{group}.")
 TEMPLATES.globals |= {"player_base": player_base, "systems": REGISTRY.systems, "title_of": title_of, "words": words}
 
 

@@ -125,6 +125,15 @@ def seats_held(request: Request) -> list[Seat]:
     return sorted(seats, key=lambda seat: (seat.viewer == EVERYONE, seat.viewer))
 
 
+def rules_for(site: Site, *, seated: bool) -> dict[str, str]:
+    """The house rules. A stranger gets the published ones, and so learns nothing of the campaign."""
+    return site.campaign.house_rules() if seated and site.founded else {}
+
+
+def rules_of_browser(request: Request) -> dict[str, str]:
+    return rules_for(site_of(request), seated=bool(seats_held(request)))
+
+
 def visit_to(request: Request) -> Visit:
     """The seat that the address names, if this browser may sit in it."""
     site, held = site_of(request), seats_held(request)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 from markupsafe import Markup
 from starlette.exceptions import HTTPException
@@ -10,7 +10,8 @@ from starlette.requests import Request
 
 from boline.engine.registry import REGISTRY
 from boline.text import fold
-from boline.web.rendering import render
+from boline.web.calculator.frame import framed
+from boline.world.world import World
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Chapter:
     """Each section's heading, by its anchor."""
 
 
+@lru_cache(maxsize=16)
 def typeset(markdown: str) -> Chapter:
     from markdown_it import MarkdownIt
 
@@ -39,19 +41,18 @@ def typeset(markdown: str) -> Chapter:
     return Chapter(Markup(html), sections)
 
 
-@cache
-def _chapter(system: str) -> Chapter:
-    return typeset(REGISTRY.rules_page(REGISTRY.systems[system]))
+def _chapter(system: str, world: World) -> Chapter:
+    return typeset(REGISTRY.rules_page(REGISTRY.systems[system], world.settings.switches))
 
 
-def contents(request: Request) -> str:
-    return render(
-        "calculator/contents.html", here="/rules/", chapters={name: _chapter(name) for name in REGISTRY.systems}
-    )
+def contents(request: Request, world: World) -> str:
+    chapters = {name: _chapter(name, world) for name in REGISTRY.systems}
+    return framed("calculator/contents.html", world, "/rules/", chapters=chapters)
 
 
-def page(request: Request) -> str:
+def page(request: Request, world: World) -> str:
     name = request.path_params["system"]
     if name not in REGISTRY.systems:
         raise HTTPException(404, "No system of magic has that page.")
-    return render("calculator/rules.html", here="/rules/", system=REGISTRY.systems[name], chapter=_chapter(name))
+    chapter = _chapter(name, world)
+    return framed("calculator/rules.html", world, "/rules/", system=REGISTRY.systems[name], chapter=chapter)

@@ -73,4 +73,4 @@ def story(visit: Visit, world: World) -> str:
 
 
 def more(visit: Visit, world: World) -> str:
-    return draw("more", visit, world, own_sheet(world), tasks=offered_commands(visit))
+    return draw("more", visit, world, own_sheet(world), tasks=offered_commands(visit, world))

@@ -3,7 +3,7 @@
 from starlette.routing import BaseRoute, Route
 
 from boline.web.pages import page
-from boline.web.referee import files, links, records, screen, shelves, start, versions
+from boline.web.referee import files, links, records, rules, screen, shelves, start, versions
 
 ROUTES: list[BaseRoute] = [
     page("/", screen.screen),
@@ -12,7 +12,8 @@ ROUTES: list[BaseRoute] = [
     page("/books", shelves.books),
     page("/journal", records.journal),
     page("/ledger", records.purses),
-    page("/switches", records.house_rules),
+    page("/rules", rules.rules),
+    Route("/switches", rules.former_address),
     page("/commands", records.commands),
     page("/files", files.files),
     page("/versions", versions.versions),

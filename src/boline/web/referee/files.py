@@ -32,7 +32,7 @@ class Upload(Command, frozen=True):
 
 def files(visit: Visit, world: World) -> str:
     def starting(word: str) -> dict[str, str]:
-        return {name: help_of(command_named(name)) for name in COMMANDS if name.startswith(f"{word} ")}
+        return {name: help_of(command_named(name), world) for name in COMMANDS if name.startswith(f"{word} ")}
 
     groups = {word: starting(word) for word in ("import", "print", "export")}
     party = {character.name: bool(spell_list(world, character)) for character in players(world)}

@@ -1,10 +1,9 @@
-"""Pages to look things up in: the journal, the ledger, the switches and the commands."""
+"""Pages to look things up in: the journal, the ledger and the commands."""
 
-from itertools import groupby, islice
+from itertools import islice
 
 from boline.common.lookup import find_character
 from boline.engine.views.history import excerpts, rows_back
-from boline.engine.views.house_rules import house_rules as rules_in_force
 from boline.engine.views.names import names_for
 from boline.web.plain_form import offered_commands
 from boline.web.referee.frame import framed
@@ -49,10 +48,5 @@ def purses(visit: Visit, world: World) -> str:
     )
 
 
-def house_rules(visit: Visit, world: World) -> str:
-    by_system = {title: list(rules) for title, rules in groupby(rules_in_force(world), lambda each: each.system)}
-    return framed("switches", visit, world, by_system=by_system)
-
-
 def commands(visit: Visit, world: World) -> str:
-    return framed("commands", visit, world, tasks=offered_commands(visit))
+    return framed("commands", visit, world, tasks=offered_commands(visit, world))

@@ -38,7 +38,7 @@ async function fieldsOf(form, submitter) {
     const empty = value === "" || value.name === "";
     if (onlyChanges && !fixed ? !controls.some(isTouched) : empty) continue;
     const isFile = controls.some((control) => control.type === "file");
-    (fields[name] ??= []).push(isFile ? await encoded(value) : value);
+    (fields[name] ??= []).push(isFile ? await encoded(value) : (controls[0]?.dataset.prefix ?? "") + value);
     if (value.name && form.elements.filename) fields.filename = [value.name];
   }
   return fields;
