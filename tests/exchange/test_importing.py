@@ -203,6 +203,12 @@ def test_a_foundry_character(game, line):
     assert game.result("cast Odo Sleep")["outcome"] == "cast"
 
 
+@pytest.mark.parametrize(("magic", "held"), [("candle", ["Sleep"] * 2), ("maleficar", [])])
+def test_a_character_arrives_holding_what_her_way_has_room_for(game, line, magic, held):
+    assert "does not arrive holding" in game(line("character", ACTOR, f"--magic {magic}")).text
+    assert game.sheet("Odo")["prepared"] == held
+
+
 def told_to_players(game):
     own = ("show", "log", "spells", "export spells", "export chronicle", "print cards Greta")
     texts = [game(f"{each} --as Greta").text for each in own] + [game("export chronicle --party").text]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from boline.errors import Refusal
 from boline.exchange.reading.source import Source
-from boline.exchange.reading.tables import read_table
+from boline.exchange.reading.tables.formats import read_table
 
 PETS = ("d6", [(1, 2, "a goat"), (3, 3, "3 hens, loose"), (4, 6, "an eel")])
 

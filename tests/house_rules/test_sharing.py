@@ -35,9 +35,10 @@ def test_an_export_holds_only_what_differs(game):
 
 def test_rules_go_round_into_a_new_campaign(game, new_game, importing):
     house = HOUSE | {"candle.incense-price": "12.5", "candle.trappings.bone-wand": "2", "candle.max-candles": "4"}
+    house |= {"libellus.works.scratch.dice": "2d6", "libellus.copy-fault": "25"}
     game(*(f"set {name} {value}" for name, value in house.items()))
     other, line = new_game(), importing(game("export rules").text)
-    assert other.result(line) == {"read": 6, "changed": house, "preview": False}
+    assert other.result(line) == {"read": 8, "changed": house, "preview": False}
     assert changes(other) == changes(game) == house
     assert other.result(line)["changed"] == {}
 

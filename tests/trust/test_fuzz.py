@@ -17,7 +17,7 @@ from boline.dice.source import Roll
 from boline.dice.totals import totals
 from boline.errors import Refusal
 from boline.exchange.reading.source import Source
-from boline.exchange.reading.tables import read_table
+from boline.exchange.reading.tables.formats import read_table
 from boline.plugin.fields import fields_of, spoken
 from boline.world import calendar
 

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from types import SimpleNamespace
 from typing import Annotated
 
 from boline.common.lookup import find_own, seen_spells
@@ -23,6 +24,8 @@ from boline.world.world import World
 
 # Text that already starts with apostrophes gets one more, so that the guard can always be taken off again.
 _FORMULA = re.compile(r"'*[=+\-@]")
+# A writer on this gives back each line that it writes.
+_ECHO = SimpleNamespace(write=str)
 
 
 def guarded(cell: Fact) -> Fact:
@@ -32,21 +35,14 @@ def guarded(cell: Fact) -> Fact:
     return f"'{cell.strip()}" if _FORMULA.match(cell.strip()) else cell.strip()
 
 
-class _Echo:
-    """A writer on this gives back each line that it writes."""
-
-    def write(self, line: str) -> str:
-        return line
-
-
 def spreadsheet(
     title: str, headings: list[str], rows: Iterable[Sequence[Fact]], *, secrets: bool
 ) -> LongReply[Download]:
     """The notice of secrets is a last heading, as a line above the header would trip other programs."""
     headings = [*headings, SECRETS] if secrets else headings
-    header = csv.writer(_Echo(), lineterminator="\n").writerow(map(guarded, headings))
+    header = csv.writer(_ECHO, lineterminator="\n").writerow(map(guarded, headings))
     # Some spreadsheets also split on semicolons, and so would find a formula in the middle of unquoted text.
-    writer = csv.writer(_Echo(), lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer = csv.writer(_ECHO, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     lines = Spool((writer.writerow([*map(guarded, row), *[""] * (len(headings) - len(row))]) for row in rows), str)
     # Without the mark, Excel reads UTF-8 as the local code page.
     mark = "" if header.isascii() and all(map(str.isascii, lines)) else "\ufeff"
@@ -124,4 +120,5 @@ class ExportTable(Query, frozen=True):
         table = find_table(world, self.table)
         # A spreadsheet turns 1-5 into a date, and leaves "1 to 5" alone.
         rows = ((row.low if row.low == row.high else row.span, row.text) for row in table.rows)
-        return spreadsheet(table.name.partition(" (")[0], [table.die, "Result"], rows, secrets=True).whole()
+        title = table.name if table.id else self.table
+        return spreadsheet(title, [table.die, "Result"], rows, secrets=True).whole()

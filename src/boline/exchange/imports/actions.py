@@ -103,7 +103,7 @@ class ImportTable(Import, frozen=True, kw_only=True):
 
     def play(self, world: World) -> TableImported:
         from boline.exchange.imports.roll_tables import keep_table, usual_die
-        from boline.exchange.reading.tables import read_table
+        from boline.exchange.reading.tables.formats import read_table
 
         source, report = self.opened()
         usual = usual_die(world, self.replace or self.name)

@@ -6,7 +6,7 @@ from boline.common.roll_tables import RollTable, built_in_name, built_in_table
 from boline.engine.actions.table_rolls import ReplaceTable
 from boline.errors import Refusal
 from boline.exchange.imports.report import ImportReport, require_name
-from boline.exchange.reading.tables import ReadTable
+from boline.exchange.reading.tables.formats import ReadTable
 from boline.text import count
 from boline.world.world import World
 

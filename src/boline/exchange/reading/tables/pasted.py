@@ -7,10 +7,10 @@ from msgspec import Struct, structs
 from boline.errors import Refusal
 from boline.exchange.reading import limits
 from boline.exchange.reading.cells import clean
-from boline.exchange.reading.draft import Draft
 from boline.exchange.reading.markup import from_markdown, hold_marks
 from boline.exchange.reading.notes import Notes, quoted
-from boline.exchange.reading.spans import Line, Span, is_seamless, leading_span
+from boline.exchange.reading.tables.draft import Draft
+from boline.exchange.reading.tables.spans import Line, Span, is_seamless, leading_span
 
 BULLET = re.compile(r"^[-*+•·◦‣] ")
 ASIDE = re.compile(r"[*†‡]|#+ |[-_=]{3,}$")

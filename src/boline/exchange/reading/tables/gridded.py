@@ -6,10 +6,10 @@ from boline.dice.notation import parse
 from boline.errors import Refusal
 from boline.exchange.reading import limits
 from boline.exchange.reading.cells import keyword, one_line
-from boline.exchange.reading.draft import DIE, Draft
 from boline.exchange.reading.notes import Notes, quoted, refuse_any, some
 from boline.exchange.reading.sheets import Grid, GridRow
-from boline.exchange.reading.spans import Line, Span, cell_span, date_span, is_seamless, with_tens
+from boline.exchange.reading.tables.draft import DIE, Draft
+from boline.exchange.reading.tables.spans import Line, Span, cell_span, date_span, is_seamless, with_tens
 
 ROLL_HEADINGS = ("roll", "die", "dice", "dieroll", "diceroll", "d")
 LOW_HEADINGS = ("low", "min", "from", "start")

@@ -9,7 +9,7 @@ from boline.dice.rows import Row
 from boline.dice.totals import totals
 from boline.errors import Refusal
 from boline.exchange.reading.notes import Notes, refuse_any, some
-from boline.exchange.reading.spans import OPEN, Line, Span
+from boline.exchange.reading.tables.spans import OPEN, Line, Span
 
 DIE = re.compile(r"(?<![\w.])\d{0,2}d(?:\d{1,5}|%)(?: ?[+-] ?(?:\d?d)?\d{1,3}){0,3}(?![\w%])(?! times)", re.IGNORECASE)
 USUAL_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100, 1000)

@@ -9,14 +9,14 @@ from boline.dice.rows import Row
 from boline.errors import Misuse, Refusal
 from boline.exchange.reading import foundry, limits
 from boline.exchange.reading.cells import as_text, one_line, whole
-from boline.exchange.reading.draft import Draft, settle
-from boline.exchange.reading.gridded import gridded_draft, rows_with_spans
 from boline.exchange.reading.markup import from_html
 from boline.exchange.reading.notes import quoted, refuse_any
-from boline.exchange.reading.pasted import pasted_draft, texts_in, title_of
 from boline.exchange.reading.sheets import Grid, sheets_of
 from boline.exchange.reading.source import Source
-from boline.exchange.reading.spans import Line, Span, leading_span, with_tens
+from boline.exchange.reading.tables.draft import Draft, settle
+from boline.exchange.reading.tables.gridded import gridded_draft, rows_with_spans
+from boline.exchange.reading.tables.pasted import pasted_draft, texts_in, title_of
+from boline.exchange.reading.tables.spans import Line, Span, leading_span, with_tens
 
 
 class ReadTable(Struct, frozen=True):
