@@ -43,6 +43,9 @@ def reference():
         (system.title, listed(code(system.rolls)), listed(code(system.secret_rolls)) if system.secret_rolls else "")
         for system in REGISTRY.every
     ]
+    secret_here = [
+        f"The `{roll}` of `{name}` is secret too." for name in NAMES for roll in record_of(name).secret_rolls
+    ]
     lines = [
         "# Commands",
         "",
@@ -52,7 +55,7 @@ def reference():
     ]
     lines += table(("Task", "Commands"), links)
     lines += ["", "## After any command", *table(("Option", "Meaning"), common)]
-    lines += ["", "## Roll names", "", "For `--roll`. The `save` of a `study` is secret too."]
+    lines += ["", "## Roll names", "", " ".join(["For `--roll`.", *secret_here])]
     lines += table(("Part", "Open", "Secret"), rolls)
     for task, names in groups.items():
         lines += ["", f"## {task}", *(line for name in names for line in command_section(name))]

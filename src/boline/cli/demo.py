@@ -16,14 +16,7 @@ from boline.engine.queries.show import Show
 from boline.engine.reply import Reply
 from boline.plugin.commands import about
 
-_NEXT = """\
-Things to try
-  boline log --last 12
-  boline show Vesna
-  boline odds prepare Crispin Web --kit
-  boline advise research Greta Web
-  boline wait --until next
-  boline serve"""
+_TO_TRY = "# Try: "
 
 
 class Demo(FileCommand, frozen=True):
@@ -39,7 +32,9 @@ class Demo(FileCommand, frozen=True):
         build_demo(path)
         with Campaign(path) as campaign:
             briefing = campaign.do(Show())
-        reply = structs.replace(briefing, text=f"{briefing.text}\n\n{_NEXT}\n\n{make_current(path)}")
+        ideas = [f"  {line.removeprefix(_TO_TRY)}" for line in _script().splitlines() if line.startswith(_TO_TRY)]
+        lines = [briefing.text, "", "Things to try", *ideas, "", make_current(path)]
+        reply = structs.replace(briefing, text="\n".join(lines))
         if not self.serve:
             return reply
         if not call.json:
@@ -48,12 +43,15 @@ class Demo(FileCommand, frozen=True):
         return None
 
 
-def build_demo(path: str) -> None:
+def _script() -> str:
     with open(os.path.join(os.path.dirname(__file__), "demo.txt"), encoding="utf-8") as file:
-        script = file.read()
+        return file.read()
+
+
+def build_demo(path: str) -> None:
     with Campaign.founding(path) as campaign:
         campaign.begin("The Ashes of Magdeburg", "1632-03-01")
-        play_script(campaign, script, Call(command=Demo()), seed="1632")
+        play_script(campaign, _script(), Call(command=Demo()), seed="1632")
 
 
 def _spare_path() -> str:

@@ -134,7 +134,7 @@ def _faces(rolls: Iterable[str]) -> dict[str, list[int]]:
     for roll in rolls:
         name, _, faces = roll.rpartition("=")
         if not name:
-            raise Misuse(f'--roll takes a name and faces, like save=14 or own=2,3,5, not "{printable(roll)}".')
+            raise Misuse(f'--roll takes a name and faces, like save=14 or dice=2,3,5, not "{printable(roll)}".')
         typed.setdefault(printable(name.strip()), []).extend(read_faces(faces))
     return typed
 

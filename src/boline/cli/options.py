@@ -18,7 +18,7 @@ Given = dict[str, Any]
 EVERYWHERE = {
     "--campaign": ("FILE", "The campaign; else $BOLINE_CAMPAIGN, else the current one."),
     "--as": ("NAME", "Act and see as that character's player."),
-    "--roll": ("NAME=FACES", "Real dice, like save=14 or Ada.own=2,3,5. Boline rolls the rest."),
+    "--roll": ("NAME=FACES", "Real dice, like save=14 or Ada.dice=2,3,5. Boline rolls the rest."),
     "--ask": ("", "Ask for each roll as it comes up."),
     "--force": ("", "Overrule a rule's refusal. It is logged."),
     "--json": ("", "Print one JSON object."),
