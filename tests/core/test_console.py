@@ -13,7 +13,8 @@ import pytest
 import segno
 from trust.processes import contents
 
-from boline.cli import console, output, progress
+from boline.cli import output
+from boline.cli.streams import console, progress
 from boline.engine.reply import Reply
 from boline.storage.progress import STEPS_A_REPORT, counted
 

@@ -14,13 +14,8 @@ if TYPE_CHECKING:
     from boline.engine.long_reply import LongReply
 
 FILE_COMMANDS = {
-    "new": "boline.cli.files",
-    "open": "boline.cli.files",
-    "backup": "boline.cli.files",
-    "versions": "boline.cli.versions",
-    "restore": "boline.cli.versions",
-    "check": "boline.cli.files",
-    "import campaign": "boline.cli.restore",
+    **dict.fromkeys(("new", "open", "backup", "check", "import campaign"), "boline.cli.files"),
+    **dict.fromkeys(("versions", "restore"), "boline.cli.versions"),
     "run": "boline.cli.script",
     "demo": "boline.cli.demo",
     "serve": "boline.cli.serve",

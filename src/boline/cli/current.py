@@ -2,7 +2,7 @@
 
 import os
 
-from boline.cli.console import remark
+from boline.cli.streams.console import remark
 from boline.engine.campaign import Campaign
 from boline.engine.registry import REGISTRY
 from boline.errors import Refusal

@@ -8,7 +8,7 @@ import click
 from boline.cli.current import rules_in_hand
 from boline.cli.grammar import EVERY_COMMAND, find_command, following
 from boline.cli.options import EVERYWHERE, skim
-from boline.cli.wrapping import terminal_width
+from boline.cli.streams.wrapping import terminal_width
 from boline.commands import TASKS, by_task, topics
 from boline.engine.registry import REGISTRY
 from boline.engine.reply import Reply

@@ -15,7 +15,7 @@ DONE, REFUSED, MISUSED, UNWRITTEN, INTERRUPTED = 0, 1, 2, 3, 130
 def main() -> None:
     # Start-up makes many objects and almost no garbage, so collecting during it, or at exit, only costs time.
     gc.set_threshold(100_000)
-    from boline.cli.console import prepare_streams
+    from boline.cli.streams.console import prepare_streams
 
     prepare_streams()
     try:
@@ -37,10 +37,10 @@ def main() -> None:
 def run(words: list[str]) -> int:
     """Carry out one command, print what comes of it, and give the exit status."""
     from boline.cli import output
-    from boline.cli.console import Unwritten
     from boline.cli.grammar import parse
     from boline.cli.perform import perform
-    from boline.cli.progress import progress_shown
+    from boline.cli.streams.console import Unwritten
+    from boline.cli.streams.progress import progress_shown
     from boline.errors import Misuse, Refusal
 
     done, as_json = None, "--json" in _flags(words) and words[0] != "--complete"

@@ -11,8 +11,8 @@ import click
 from msgspec import json, structs
 
 from boline.cli.call import Call, FileCommand
-from boline.cli.console import Unwritten, obeys_escape_codes, remark, write
-from boline.cli.wrapping import terminal_width, wrapped
+from boline.cli.streams.console import Unwritten, obeys_escape_codes, remark, write
+from boline.cli.streams.wrapping import terminal_width, wrapped
 from boline.engine.campaign import changes_campaign
 from boline.engine.reply import Reply
 from boline.errors import Misuse

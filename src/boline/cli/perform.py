@@ -5,9 +5,9 @@ import sys
 from typing import TYPE_CHECKING
 
 from boline.cli.call import Call, FileCommand
-from boline.cli.console import remark
 from boline.cli.current import rules_in_hand
 from boline.cli.grammar import read_faces
+from boline.cli.streams.console import remark
 from boline.dice.cup import FacesWanted
 from boline.dice.source import REFEREE
 from boline.engine.campaign import Campaign, Report, Unconfirmed

@@ -7,9 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from boline.cli.call import FILE_COMMANDS, Call, FileCommand
-from boline.cli.console import remark
 from boline.cli.current import campaign_path, make_current, named_path, remembered_path
 from boline.cli.output import show, show_qr_code
+from boline.cli.streams.console import remark
 from boline.engine.campaign import Campaign
 from boline.engine.reply import Reply
 from boline.errors import Misuse, Refusal
@@ -81,7 +81,7 @@ class Serve(FileCommand, frozen=True):
 
 def _found(call: Call, way: str, fields: dict[str, Any]) -> Campaign:
     """Make a campaign for the start page, just as the terminal would, and make it the current one."""
-    from boline.cli.restore import import_campaign
+    from boline.cli.files import import_campaign
     from boline.web.referee.files import Upload
 
     # A page sends a file's contents, and may never name a path on this machine.

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from boline.cli.console import remark
-from boline.cli.wrapping import terminal_width
+from boline.cli.streams.console import remark
+from boline.cli.streams.wrapping import terminal_width
 from boline.storage.progress import watched
 
 

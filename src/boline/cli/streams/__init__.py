@@ -1,0 +1,1 @@
+"""The standard streams: encodings, widths and progress."""
