@@ -124,7 +124,7 @@ def supplies(campaign):
 def supplies_add_up(before, after, events, each):
     """What was there, plus what was bought, less what the days used and what spoilt."""
     told = "\n".join(event.text for event in events)
-    if each.name.split()[0] in ("character", "remove", "import") or "all the supplies are lost" in told:
+    if each.name.split()[0] in ("character", "work", "remove", "import") or "all the supplies are lost" in told:
         return True
     (total, works), (new_total, new_works) = before, after
     for event in events:

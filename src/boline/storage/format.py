@@ -14,9 +14,13 @@ RecordType = Callable[[str], type[Record]]
 
 
 def _to_format_2(db: sqlite3.Connection, record_type: RecordType) -> None:
-    from boline.storage.upgrade import to_format_2
+    from boline.storage.upgrade import upgrade_bodies
 
-    to_format_2(db, record_type)
+    known_as = identity(db)
+    for statement in _SINCE_2:
+        db.execute(statement)
+    db.execute("UPDATE state SET identity = ?", (known_as,))
+    upgrade_bodies(db, record_type)
 
 
 MIGRATIONS: list[Callable[[sqlite3.Connection, RecordType], None]] = [_to_format_2]
@@ -44,7 +48,7 @@ _SINCE_1 = (
     "CREATE TABLE links (token TEXT PRIMARY KEY, viewer INTEGER NOT NULL UNIQUE)",
     "CREATE TABLE retries (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, reply BLOB NOT NULL)",
 )
-SINCE_2 = (
+_SINCE_2 = (
     "ALTER TABLE state ADD COLUMN identity TEXT NOT NULL DEFAULT ''",
     # So that the party can be named without reading its characters.
     "ALTER TABLE records ADD COLUMN in_party TEXT",
@@ -65,7 +69,7 @@ SINCE_2 = (
     "ALTER TABLE retries ADD COLUMN entry INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE retries ADD COLUMN serial INTEGER NOT NULL DEFAULT 0",
 )
-SCHEMA = (*_SINCE_1, *SINCE_2)
+SCHEMA = (*_SINCE_1, *_SINCE_2)
 
 _LAYOUT = "SELECT sql FROM sqlite_master"
 

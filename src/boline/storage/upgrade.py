@@ -1,13 +1,13 @@
 """Taking a format 1 campaign to format 2, one record or entry at a time."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec import Raw, json
 
-from boline.storage import format, format1
+from boline.storage import format1
 from boline.storage.journal import ABSENT, Bodies, Entry, file_entry
-from boline.world.records import change_to, decode
+from boline.world.records import Record, change_to, decode
 
 CHARACTER = "character"
 
@@ -33,11 +33,7 @@ class Walk:
         return Raw(json.encode(told)), [(kind, id, upgraded(kind, body)) for kind, id, body in bodies]
 
 
-def to_format_2(db: sqlite3.Connection, record_type: format.RecordType) -> None:
-    identity = format.identity(db)
-    for statement in format.SINCE_2:
-        db.execute(statement)
-    db.execute("UPDATE state SET identity = ?", (identity,))
+def upgrade_bodies(db: sqlite3.Connection, record_type: Callable[[str], type[Record]]) -> None:
     _upgrade_journal(db, record_type)
     for row, kind, body in db.execute("SELECT rowid, kind, body FROM records NOT INDEXED"):
         new = change_to(decode(bytes(upgraded(kind, body)), record_type(kind)))
@@ -45,7 +41,7 @@ def to_format_2(db: sqlite3.Connection, record_type: format.RecordType) -> None:
         db.execute("UPDATE records SET name = ?, owner = ?, due = ?, in_party = ?, body = ? WHERE rowid = ?", values)
 
 
-def _upgrade_journal(db: sqlite3.Connection, record_type: format.RecordType) -> None:
+def _upgrade_journal(db: sqlite3.Connection, record_type: Callable[[str], type[Record]]) -> None:
     def as_stored(kind: str, body: Raw) -> Raw:
         # Bodies are compared as bytes, so each is spelt just as its record would spell it.
         return body if body == ABSENT else Raw(json.encode(decode(bytes(body), record_type(kind))))
