@@ -10,11 +10,11 @@ from web.harness import photograph, scrolls_sideways, serious_findings, tap, wor
 import boline
 from boline.dice.weights import Weights, certain, fair_die, summed
 from boline.engine.registry import REGISTRY
+from boline.plugin.charts import MOST_COLUMNS, graph, histogram
 from boline.web.calculator.rules import typeset
-from boline.web.charts import MOST_COLUMNS, graph, histogram
 
-RECKONERS = ["/calculator/", *(f"/calculator/{each}" for each in ("research", "crafts", "study", "dice"))]
-PAGES = [*RECKONERS, "/compare/", "/rules/", *(f"/rules/{name}" for name in REGISTRY.systems)]
+CALCULATORS = ["/calculator/", *(f"/calculator/{each}" for each in ("research", "crafts", "study", "dice"))]
+PAGES = [*CALCULATORS, "/compare/", "/rules/", *(f"/rules/{name}" for name in REGISTRY.systems)]
 
 
 @pytest.fixture
@@ -98,8 +98,8 @@ def test_a_rite_is_weighed_and_rolled_with_a_real_die(visit, empty):
 
 
 def test_each_calculator_rolls_as_it_opens(visit, empty):
-    page = visit(empty.origin + RECKONERS[0])
-    for path in RECKONERS:
+    page = visit(empty.origin + CALCULATORS[0])
+    for path in CALCULATORS:
         page.goto(empty.origin + path)
         tap(page, "Roll it")
         expect(page.locator(".answer")).to_contain_text(re.compile(r"\dd\d|d20|variance"))

@@ -2,6 +2,7 @@
 
 import html
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -69,8 +70,10 @@ def test_a_layman_gets_works_when_the_referee_allows_lay_rituals(table):
     assert "Works" in tabs(table.client("Jost").get("/player/jost/"))
 
 
-def test_a_system_with_no_pages_of_its_own_is_still_played(serve, game, monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "docs" / "examples")
+def test_a_system_with_no_pages_of_its_own_is_still_played(serve, game, monkeypatch, tmp_path):
+    example = Path(__file__).parents[2] / "docs" / "examples" / "plain"
+    shutil.copytree(example, tmp_path / "plain", ignore=shutil.ignore_patterns("pages"))
+    monkeypatch.syspath_prepend(tmp_path)
     added = Registry(CORE, [*(system.package for system in REGISTRY.systems.values()), "plain"])
     for register in ("systems", "commands", "records"):
         for name, entry in getattr(added, register).items():
@@ -121,6 +124,27 @@ def test_the_rites_figures_are_those_of_its_odds(served):
     assert (odds["modifier"], odds["minutes"], odds["outcomes"]["prepared"]) == (-2, 24, "1/4")
     page = served.client("Crispin").get("/player/crispin/rite/quote?spell=Web&quiet=true&foe=10&holy_ground=")
     assert "Modifier −2 Minutes 24 Success 25.0%" in words(page)
+
+
+def test_the_rite_offers_the_wizards_own_trappings_with_the_houses_figures(served):
+    served.game("set candle.trappings.silver-bell 3", "set candle.modifiers.book 6")
+    served.game("character set Crispin --gear silver-bell,focus")
+    page = words(served.client("Crispin").get("/player/crispin/rite"))
+    assert "The book +6 Focus +2 Silver bell +3 Salt +2" in page
+
+
+def test_a_study_keeps_the_lengths_that_it_began_under(served):
+    served.game("set maleficar.weeks 9")
+    client = served.client("Vesna")
+    old = client.get("/player/vesna/aid?spell=Mirror+Image").text
+    served.game("abandon Vesna")
+    new = client.get("/player/vesna/learn?spell=Fly").text
+    assert [re.findall(r'name="weeks" value="(\d+)"', page)[-1] for page in (old, new)] == ["7", "12"]
+
+
+def test_a_work_that_costs_nothing_still_has_its_chart(table):
+    table.game("set libellus.works.scratch.cost 0")
+    assert "Days 6 to 36" in words(table.client("Greta").get("/player/greta/research?spell=Identify"))
 
 
 def test_a_rites_advice_names_the_trappings(served):

@@ -8,4 +8,5 @@ SYSTEM = System(
     package=__name__,
     commands={"casting": ("ready",)},
     records={"mind": "casting"},
+    routine=("refreshed",),
 )

@@ -1,4 +1,4 @@
-"""Once a day, an hour fills slots of exactly each spell's level. A spell that is cast is gone."""
+"""Once a day, a caster fills slots of exactly each spell's level. A spell that is cast is gone."""
 
 from typing import Annotated
 
@@ -11,22 +11,28 @@ from boline.plugin.commands import Action, Result, Who, about
 from boline.plugin.hooks import Magic, MagicSystem, Ready
 from boline.text import listed
 from boline.world.books import Book, learnt_page, missing_page
-from boline.world.calendar import last_dawn
+from boline.world.calendar import DAY, last_dawn
 from boline.world.characters import Character
 from boline.world.classes import slots
-from boline.world.records import Record, renamed
+from boline.world.records import renamed
 from boline.world.spells import Spell
+from boline.world.timed import Timed
 from boline.world.world import World
 
 from .rulebook import PlainRules
 
 
-class Mind(Record, kw_only=True):
+class Mind(Timed, kw_only=True):
+    """Due at the next dawn, once the day's spells are chosen."""
+
     kind = "mind"
-    one_each = True
+    one_each = routine = True
 
     held: list[tuple[str, int]] = []
-    day: int = 0
+
+    def fall_due(self, world: World) -> None:
+        caster, self.due = world.character(self.owner), None
+        world.tell(caster, "refreshed", f"{caster.name} may choose spells again.")
 
     def rename_spell(self, old: str, new: str) -> None:
         self.held = [(renamed(spell, old, new), level) for spell, level in self.held]
@@ -37,7 +43,7 @@ def mind_of(world: World, caster: Character) -> Mind:
 
 
 class MakeReady(Action, frozen=True):
-    """Choose the day's spells."""
+    """Choose the day's spells, in {plain.minutes} minutes."""
 
     usage = "ready NAME SPELLS..."
     example = "ready Greta Sleep Web"
@@ -51,7 +57,7 @@ class MakeReady(Action, frozen=True):
         require_way(world, caster, "plain")
         rules = PlainRules.of(world)
         mind, free, chosen = mind_of(world, caster), slots(world, caster), []
-        if mind.day == last_dawn(world.now):
+        if mind.due:
             world.forbid(f"{caster.name} has chosen today's spells, and must wait for dawn.")
         for spell in find_spells(world, self.spells):
             needs_book = rules.needs_book and not is_prayer(world, caster, spell)
@@ -62,7 +68,7 @@ class MakeReady(Action, frozen=True):
             if free[level] < 0:
                 world.forbid(f"{caster.name} has no slot of level {level} left for {spell.name}.")
             chosen.append((spell.name, level))
-        mind.held, mind.day = chosen, last_dawn(world.now)
+        mind.held, mind.due = chosen, last_dawn(world.now) + DAY
         occupy(world, [caster], free_from(world, caster), rules.minutes)
         world.tell(caster, "readied", f"{caster.name} readies {listed(name for name, _ in chosen)}.")
         return {"minutes": rules.minutes}

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
+from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
@@ -16,6 +17,7 @@ from boline.web.assets import Assets
 from boline.web.failures import HANDLERS
 from boline.web.guards import Guard
 from boline.web.site import Site
+from boline.web.systems import styles
 
 
 def make_app(site: Site) -> ASGIApp:
@@ -31,6 +33,7 @@ def make_app(site: Site) -> ASGIApp:
             Mount("/player/{seat}", routes=[*acts.ROUTES, *player.ROUTES]),
             Mount("/projector", routes=projector.ROUTES),
             Mount("/api", routes=api.ROUTES),
+            Route("/static/systems.css", lambda _: Response(styles(), media_type="text/css")),
             Mount("/static", Assets("static")),
             Mount("/vendor", Assets("vendor")),
             Route("/", joining.home),

@@ -3,6 +3,7 @@
 from starlette.routing import BaseRoute
 
 from boline.common.lookup import seen_things
+from boline.engine.registry import REGISTRY
 from boline.engine.views.briefing import briefing
 from boline.engine.views.history import excerpts
 from boline.engine.views.things import book_view
@@ -18,8 +19,9 @@ SEARCHED = 12
 
 def projector(visit: Visit, world: World) -> str:
     entries = excerpts(world, visit.campaign.journal, last=SEARCHED)
-    # The clock and today's stars are already on the screen.
-    news = [(entry, event) for entry in entries for event in entry.events if event.kind not in ("time", "stars")]
+    # The clock is on the screen already, and a system's briefing has what still holds of its bookkeeping.
+    untold = REGISTRY.routine.union(*(system.bookkeeping for system in REGISTRY.systems.values()))
+    news = [(entry, event) for entry in entries for event in entry.events if event.kind not in untold]
     return render(
         "projector.html",
         visit,

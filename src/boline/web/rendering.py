@@ -2,18 +2,23 @@
 
 from itertools import groupby
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined
 from msgspec import structs
 
 from boline.engine.chances import percent
 from boline.engine.registry import REGISTRY
 from boline.engine.reply import RollView
 from boline.engine.views import words
+from boline.plugin.rulebook import Rulebook
 from boline.text import count, listed, ordinal
 from boline.web.seats import Visit, digest, player_base
+from boline.web.systems import folder_of, parts_for
 from boline.web.wording import deed, title_of, worded
+from boline.world.things import charges_words
+from boline.world.world import World
 
 _BLANK_VERSION = 'data-version=""'
+_SYSTEMS_TEMPLATES = {system: FileSystemLoader(folder_of(system) / "templates") for system in REGISTRY.systems}
 
 
 def sentence(text: str) -> str:
@@ -27,7 +32,7 @@ def gathered(rolls: list[RollView]) -> list[RollView]:
 
 
 TEMPLATES = Environment(
-    loader=PackageLoader("boline.web"),
+    loader=ChoiceLoader([PackageLoader("boline.web"), PrefixLoader(_SYSTEMS_TEMPLATES)]),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -43,10 +48,23 @@ TEMPLATES.filters |= {
     "ordinal": ordinal,
     "percent": percent,
     "sentence": sentence,
+    "signed": lambda number: f"{number:+,}".replace("-", "\N{MINUS SIGN}"),
     "worded": worded,
 }
 TEMPLATES.tests["under"] = lambda name, group: name.startswith(f"{group}.")
-TEMPLATES.globals |= {"player_base": player_base, "systems": REGISTRY.systems, "title_of": title_of, "words": words}
+TEMPLATES.globals |= {
+    "charges_words": charges_words,
+    "parts_for": parts_for,
+    "player_base": player_base,
+    "systems": REGISTRY.systems,
+    "title_of": title_of,
+    "words": words,
+}
+
+
+def rulebooks(world: World) -> dict[str, Rulebook]:
+    """For a template to read its figures from."""
+    return {rulebook.prefix: rulebook.of(world) for _, rulebook in REGISTRY.rulebooks()}
 
 
 def render(template: str, visit: Visit | None = None, /, **context: object) -> str:

@@ -9,11 +9,11 @@ from boline.engine.calculator import reckon
 from boline.engine.compare.command import Compare
 from boline.engine.views.house_rules import house_rules
 from boline.errors import Refusal
+from boline.plugin.charts import graph
 from boline.plugin.fields import build
+from boline.web.asking import filled_in
 from boline.web.calculator.frame import framed
-from boline.web.charts import graph
 from boline.web.forms import controls
-from boline.web.quotes import filled_in
 from boline.web.wording import worded
 from boline.world.world import World
 

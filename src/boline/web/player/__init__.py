@@ -1,19 +1,22 @@
 """A player's pages. Each is drawn from that player's views, and every chance on it is an act's own odds."""
 
+from functools import partial
+
+from boline.engine.registry import REGISTRY
 from boline.web.pages import fragment, page
-from boline.web.player import readying, sheets, undertakings
+from boline.web.player import forms, sheets
+from boline.web.systems import pages_of
+
+_SYSTEMS_PAGES = [(system, each) for system in REGISTRY.systems for each in pages_of(system).phone]
 
 ROUTES = [
     page("/", sheets.cast),
-    page("/memorise", readying.memorise),
-    page("/rite", readying.rite),
-    fragment("/rite/quote", readying.rite_quote),
     page("/works", sheets.works),
-    *(page(each.path, each.form, live=False) for each in undertakings.UNDERTAKINGS),
-    *(fragment(f"{each.path}/quote", each.preview) for each in undertakings.UNDERTAKINGS),
     page("/books", sheets.books),
     page("/spell", sheets.spell),
     page("/goods", sheets.goods),
     page("/story", sheets.story),
     page("/more", sheets.more),
+    *(page(each.path, partial(forms.form, system, each), live=bool(each.tab)) for system, each in _SYSTEMS_PAGES),
+    *(fragment(each.quoted_at, partial(forms.preview, each)) for _, each in _SYSTEMS_PAGES if each.command),
 ]

@@ -1,79 +1,85 @@
 """What all of a player's pages have: the sheet, the date, and the tabs that suit the character."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import TypeVar
 
-from boline.commands import command_named
 from boline.common.lookup import seen_things
+from boline.engine.registry import REGISTRY
 from boline.engine.views.briefing import today
-from boline.engine.views.sheet import Sheet, sheet
+from boline.engine.views.sheet import sheet
 from boline.engine.views.things import BookView, ItemView, book_view, item_view
-from boline.plugin.system import registry_of, switch_of
+from boline.plugin.commands import Command
+from boline.plugin.odds import Odds
 from boline.text import ordinal
+from boline.web.asking import Visitor
 from boline.web.forms import addresses
-from boline.web.rendering import render
+from boline.web.rendering import render, rulebooks
 from boline.web.seats import Visit, digest
+from boline.web.systems import own_commands, pages_of
 from boline.world.books import Book
 from boline.world.things import Item, Thing
 from boline.world.world import World
 
 T = TypeVar("T", bound=Thing)
 
-_READYING = {"libellus": {"/memorise": "Memorise"}, "candle": {"/rite": "Rite"}, "maleficar": {}}
-"""The systems that these pages are laid out for. Any other's commands get plain forms."""
 
+class Player(Visitor):
+    """A player at a page, who is told only what the character knows."""
 
-def own_sheet(world: World) -> Sheet:
-    return sheet(world, world.character(world.viewer))
+    visit: Visit
 
+    def __init__(self, visit: Visit, world: World) -> None:
+        super().__init__(world)
+        self.visit, self._world = visit, world
+        self.sheet = sheet(world, world.character(world.viewer))
 
-def draw(template: str, visit: Visit, world: World, mine: Sheet, /, **context: object) -> str:
-    learning, own_commands = _learning(world, mine), _own_commands(world, mine)
-    tabs = {"/": "Cast" if mine.caster else "Tonight"}
-    if mine.caster:
-        tabs |= _READYING.get(mine.system, {})
-    if learning or own_commands or mine.works:
-        tabs["/works"] = "Study" if learning == "maleficar" else "Works"
-    tabs |= {"/books": "Books", "/goods": "Goods", "/story": "Story"}
-    return render(
-        f"player/{template}.html",
-        visit,
-        sheet=mine,
-        today=today(world),
-        tabs=tabs,
-        learning=learning,
-        own_commands=own_commands,
-        mark=mark,
-        **context,
-    )
+    @cached_property
+    def books(self) -> dict[str, BookView]:
+        books = _oldest_first(self._world, Book)
+        return {name: book_view(self._world, book) for name, book in zip(_names(books), books, strict=True)}
 
+    @property
+    def own_books(self) -> dict[str, BookView]:
+        return dict(zip(addresses(book.title for book in self.sheet.books), self.sheet.books, strict=True))
 
-def _learning(world: World, mine: Sheet) -> str:
-    """The system by which the character can learn spells, if it is one that has pages here."""
-    learns_by = registry_of(world).hooks(mine.system).learns_by
-    may_learn = mine.caster or switch_of(world, "libellus.lay-rituals") == "on"
-    return learns_by if may_learn and learns_by in _READYING else ""
+    @property
+    def others(self) -> list[str]:
+        return [name for name in self._world.shelf.party() if name != self.sheet.name]
 
+    def draw(self, template: str, /, **context: object) -> str:
+        mine, learns_by = self.sheet, REGISTRY.hooks(self.sheet.system).learns_by
+        learning, commands = learns_by if pages_of(learns_by).teaches(self) else "", own_commands(mine.system)
+        own_pages = [page for page in pages_of(mine.system).phone if page.tab and mine.caster]
+        tabs = {"/": "Cast" if mine.caster else "Tonight"} | {page.path: page.tab for page in own_pages}
+        if learning or commands or mine.works:
+            tabs["/works"] = pages_of(learns_by).works_tab
+        return render(
+            template,
+            self.visit,
+            player=self,
+            sheet=mine,
+            today=today(self._world),
+            rules=rulebooks(self._world),
+            tabs=tabs | {"/books": "Books", "/goods": "Goods", "/story": "Story"},
+            learning=learning,
+            own_pages=own_pages,
+            own_commands=commands,
+            mark=mark,
+            by_level=by_level,
+            **context,
+        )
 
-def _own_commands(world: World, mine: Sheet) -> list[str]:
-    if mine.system in _READYING:
-        return []
-    return [name for name in registry_of(world).systems[mine.system].command_modules() if command_named(name).players]
+    def _odds(self, act: Command) -> Odds:
+        return self.visit.campaign.odds(act, viewer=self.visit.viewer)
+
+    def _result(self, question: Command) -> object:
+        return self.visit.campaign.do(question, viewer=self.visit.viewer).result
 
 
 def mark(*parts: object) -> str:
     """An id by which a live update knows an element again, so that focus stays on the same thing."""
     return digest(repr(parts).encode())[:8]
-
-
-def others(world: World, mine: Sheet) -> list[str]:
-    return [name for name in world.shelf.party() if name != mine.name]
-
-
-def books_seen(world: World) -> dict[str, BookView]:
-    """Each by the name that a command would know it by, which tells namesakes apart."""
-    books = _oldest_first(world, Book)
-    return {name: book_view(world, book) for name, book in zip(_names(books), books, strict=True)}
 
 
 def items_seen(world: World) -> list[tuple[ItemView, str, str]]:

@@ -6,7 +6,7 @@ from boline.engine.views.sheet import card
 from boline.plugin.system import registry_of
 from boline.text import ordinal
 from boline.web.plain_form import offered_commands
-from boline.web.player.frame import books_seen, by_level, draw, items_seen, own_sheet
+from boline.web.player.frame import Player, items_seen
 from boline.web.seats import Visit
 from boline.world.classes import spell_list
 from boline.world.world import World
@@ -22,23 +22,20 @@ def cast(visit: Visit, world: World) -> str:
     # The date is already on the page, so the passing of time alone is no news.
     entries = [entry for entry in entries if any(event.kind != "time" for event in entry.events)][-LATELY:]
     usable = {name: item for item, name, _ in items_seen(world) if item.held and item.charges != 0}
-    mine = own_sheet(world)
-    omens = registry_of(world).hooks(mine.system).briefing(world)
-    return draw("cast", visit, world, mine, omens=omens, entries=entries, usable=usable)
+    player = Player(visit, world)
+    omens = registry_of(world).hooks(player.sheet.system).briefing(world)
+    return player.draw("player/cast.html", omens=omens, entries=entries, usable=usable)
 
 
 def works(visit: Visit, world: World) -> str:
-    mine = own_sheet(world)
-    pages = [(name, page) for name, book in books_seen(world).items() for page in book.pages]
-    pages = [(name, page) for name, page in pages if page.readable and page.spell not in mine.known]
-    known, unknown = by_level(mine.levels), catalogue(world, but=mine.known)
-    return draw("works", visit, world, mine, unmastered=pages, known=known, unknown=unknown)
+    player = Player(visit, world)
+    pages = [(name, page) for name, book in player.books.items() for page in book.pages]
+    pages = [(name, page) for name, page in pages if page.readable and page.spell not in player.sheet.known]
+    return player.draw("player/works.html", unmastered=pages, unknown=catalogue(world, but=player.sheet.known))
 
 
 def books(visit: Visit, world: World) -> str:
-    mine = own_sheet(world)
-    known = by_level(mine.levels)
-    return draw("books", visit, world, mine, books=books_seen(world), known=known, catalogue=catalogue(world))
+    return Player(visit, world).draw("player/books.html", catalogue=catalogue(world))
 
 
 def catalogue(world: World, but: list[str] | None = None) -> dict[str, list[str]]:
@@ -56,12 +53,12 @@ def catalogue(world: World, but: list[str] | None = None) -> dict[str, list[str]
 
 def spell(visit: Visit, world: World) -> str:
     asked = card(world, world.character(world.viewer), find_spell(world, visit.asked("spell")))
-    return draw("spell", visit, world, own_sheet(world), card=asked)
+    return Player(visit, world).draw("player/spell.html", card=asked)
 
 
 def goods(visit: Visit, world: World) -> str:
     rows = list(ledger(world, visit.campaign.journal, last=LEDGER_ROWS))
-    return draw("goods", visit, world, own_sheet(world), items=items_seen(world), ledger=rows)
+    return Player(visit, world).draw("player/goods.html", items=items_seen(world), ledger=rows)
 
 
 def story(visit: Visit, world: World) -> str:
@@ -69,8 +66,8 @@ def story(visit: Visit, world: World) -> str:
     entries = excerpts(world, visit.campaign.journal, last=ENTRIES_A_LEAF + 1, skip=leaf * ENTRIES_A_LEAF)
     has_earlier = len(entries) > ENTRIES_A_LEAF
     shown = entries[-ENTRIES_A_LEAF:]
-    return draw("story", visit, world, own_sheet(world), entries=shown, leaf=leaf, has_earlier=has_earlier)
+    return Player(visit, world).draw("player/story.html", entries=shown, leaf=leaf, has_earlier=has_earlier)
 
 
 def more(visit: Visit, world: World) -> str:
-    return draw("more", visit, world, own_sheet(world), tasks=offered_commands(visit, world))
+    return Player(visit, world).draw("player/more.html", tasks=offered_commands(visit, world))

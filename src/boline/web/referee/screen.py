@@ -4,12 +4,14 @@ from msgspec import Struct
 
 from boline.common.lookup import find_character
 from boline.common.works import WorkView
+from boline.engine.registry import REGISTRY
 from boline.engine.views.briefing import BriefingTruth, Glance, briefing
 from boline.engine.views.history import excerpts
-from boline.engine.views.sheet import sheet
+from boline.engine.views.sheet import Sheet, sheet
 from boline.web.referee.frame import framed
 from boline.web.referee.shelves import shelves
 from boline.web.seats import Visit
+from boline.web.systems import all_pages, own_commands
 from boline.world.world import World
 
 RECENT = 6
@@ -56,4 +58,17 @@ def character(visit: Visit, world: World) -> str:
     found = find_character(world, visit.asked("name"))
     entries = excerpts(world, visit.campaign.journal, found, last=RECENT)[::-1]
     things = shelves(world, holder=found)
-    return framed("character", visit, world, sheet=sheet(world, found), entries=entries, **things)
+    view = sheet(world, found)
+    return framed("character", visit, world, sheet=view, acts=_acts(view), entries=entries, **things)
+
+
+def _acts(view: Sheet) -> dict[str, list[str]]:
+    acts = {
+        "Magic": [*own_commands(view.system), *["cast"] * view.caster, "use"],
+        "Works": [],
+        "Means": ["earn", "pay"],
+    }
+    for pages in all_pages():
+        for heading, commands in pages.acts(view, REGISTRY.hooks(view.system).learns_by).items():
+            acts.setdefault(heading, []).extend(commands)
+    return acts | {"Fortunes": ["hurt", "heal", "level-up", "handle", "forget", "retire"]}

@@ -5,6 +5,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from boline.commands import command_named
 from boline.engine.campaign import DEFAULT_DATE
+from boline.engine.registry import REGISTRY
 from boline.engine.views.briefing import briefing
 from boline.engine.views.names import names_for
 from boline.errors import Misuse
@@ -15,6 +16,7 @@ from boline.web.referee.files import Upload
 from boline.web.referee.frame import framed
 from boline.web.rendering import render
 from boline.web.seats import Visit, visit_to
+from boline.web.systems import all_pages
 from boline.world.world import World
 
 _WAYS = {"new": ("name", "date", "calendar", "base"), "demo": (), "import campaign": ("file",)}
@@ -40,12 +42,14 @@ async def start(request: Request) -> Response:
 
 
 def set_up(visit: Visit, world: World) -> str:
+    usual = {"class": "magic-user", "magic": next(iter(REGISTRY.systems))}
     return framed(
         "set-up",
         visit,
         world,
         night=briefing(world),
         titles=names_for(world, "book"),
-        character=controls(command_named("character add"), world, {"class": "magic-user", "magic": "libellus"}),
+        character=controls(command_named("character add"), world, usual),
+        further=["languages", "faith", *(key for pages in all_pages() for key in pages.set_up), "role"],
         book=controls(command_named("book add"), world),
     )

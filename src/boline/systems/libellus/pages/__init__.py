@@ -1,0 +1,94 @@
+"""The web pages of the Libellus."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from boline.errors import Refusal
+from boline.plugin.pages import A, Given, PlayerAsker, SheetFacts, SystemPages, WebPage
+from boline.systems.libellus.pages.supplies import supplies_chart
+from boline.systems.libellus.rulebook import LibellusRules
+
+
+class StudyPage(WebPage[PlayerAsker]):
+    def opening(self, asker: PlayerAsker, given: Given) -> Given:
+        if given["from"] not in asker.books:
+            raise Refusal("There is no such book in sight; choose one from your books.")
+        return given
+
+
+class CopyingPage(StudyPage):
+    def opening(self, asker: PlayerAsker, given: Given) -> Given:
+        source = asker.books[str(super().opening(asker, given)["from"])]
+        pages = [page.spell for page in source.pages] + [str(page.number) for page in source.unread]
+        into = next((name for name, book in asker.own_books.items() if book != source), "")
+        return {**given, "spells": pages[:1], "into": into}
+
+
+@dataclass(frozen=True)
+class SuppliesPage(WebPage[A]):
+    quoting: str = "libellus/work_quote.html"
+
+    def figures(self, asker: A, given: Given) -> dict[str, object]:
+        quote = asker.quote(self.command, given)
+        return {"quote": quote, "supplies": supplies_chart(quote), "advice": asker.advice(self.command, given)}
+
+
+@dataclass(frozen=True)
+class WorkPage(SuppliesPage[PlayerAsker]):
+    named: str = ""
+    """How what it makes is called, until the player says otherwise."""
+
+    def opening(self, asker: PlayerAsker, given: Given) -> Given:
+        """The supplies that are advised, so far as the purse allows."""
+        given = super().opening(asker, {**given, "item": self.named.format(given["spell"])} if self.named else given)
+        advice = asker.advice(self.command, given)
+        return {**given, "supplies": min(advice["supplies"], asker.sheet.purse) if advice else ""}
+
+
+class CursePage(WorkPage):
+    def opening(self, asker: PlayerAsker, given: Given) -> Given:
+        return super().opening(asker, {**given, "on": next(iter([*asker.own_books, *asker.sheet.items]), "")})
+
+
+_WORK, _CALCULATOR = "libellus/work.html", "libellus/calculator.html"
+_CASTER = {"level": 3, "spell_level": 2}
+_WORKS = ("research", "transcribe", "ritual", "make talisman", "make potion", "make curse", "make holy-water")
+
+
+class LibellusPages(SystemPages):
+    phone = (
+        WebPage("/memorise", "libellus/memorise.html", tab="Memorise"),
+        StudyPage("/study", "libellus/study.html", "study"),
+        CopyingPage("/transcribe", "libellus/transcribe.html", "transcribe"),
+        WorkPage("/research", _WORK, "research", title="Research"),
+        WorkPage("/ritual", _WORK, "ritual", title="A ritual of"),
+        WorkPage("/talisman", _WORK, "make talisman", title="A talisman of", named="Talisman of {}"),
+        WorkPage("/potion", _WORK, "make potion", title="A potion of", named="Potion of {}"),
+        CursePage("/curse", _WORK, "make curse", title="A curse:", defaults={"trigger": "thief"}),
+        WorkPage("/resume", _WORK, "resume", title="Resume the work on"),
+    )
+    calculator = (
+        SuppliesPage("/research", _CALCULATOR, "try research", tab="Research", defaults=_CASTER | {"supplies": 720}),
+        SuppliesPage(
+            "/crafts",
+            _CALCULATOR,
+            "try work",
+            tab="Crafts",
+            defaults={**_CASTER, "activity": "potion", "supplies": 500},
+        ),
+    )
+    set_up = ("library", "laboratory")
+
+    def teaches(self, player: PlayerAsker) -> bool:
+        return player.sheet.caster or LibellusRules.under(player.changes).lay_rituals
+
+    def acts(self, sheet: SheetFacts, learns_by: str) -> Mapping[str, tuple[str, ...]]:
+        memorises, learns = sheet.caster and sheet.system == "libellus", learns_by == "libellus"
+        return {
+            "Magic": ("memorise", "drop") * memorises + ("study",) * learns,
+            "Works": (_WORKS if sheet.caster else ("ritual",)) * learns,
+            "Means": ("buy", "loot", "share", "hire", "dismiss"),
+        }
+
+
+PAGES = LibellusPages()
