@@ -18,7 +18,7 @@ from timing import medians
 from boline.dice.source import EVERYONE, REFEREE
 from boline.engine.campaign import Campaign
 from boline.web.app import make_app
-from boline.web.site import Site
+from boline.web.server.site import Site
 
 WIZARD = "--class magic-user --level 5 --spells Sleep --library 5000"
 

@@ -11,8 +11,8 @@ from trust.chance import READERS, TakeBack, tentatively
 
 from boline.plugin.fields import given_fields
 from boline.web.app import make_app
-from boline.web.seats import seat_of
-from boline.web.site import Site
+from boline.web.server.seats import seat_of
+from boline.web.server.site import Site
 
 LINKS = re.compile(r'(?:href|data-preview)="(/[^"]*)"')
 MOST_LINKS = 25

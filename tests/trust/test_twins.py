@@ -10,8 +10,8 @@ from boline import REFEREE
 from boline.common import lookup
 from boline.engine.views import things
 from boline.systems.libellus.works.progress import LibellusWork
-from boline.web import guards
-from boline.web.seats import Visit
+from boline.web.server import guards
+from boline.web.server.seats import Visit
 from boline.world.books import Book
 from boline.world.characters import Character
 from boline.world.things import Item

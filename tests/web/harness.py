@@ -11,8 +11,9 @@ import httpx
 
 from boline.dice.source import EVERYONE, REFEREE
 from boline.engine.campaign import Campaign
-from boline.web.server import Server, listen
-from boline.web.site import Site
+from boline.web.app import Server
+from boline.web.server.listening import listen
+from boline.web.server.site import Site
 
 PHONE = {"width": 360, "height": 740}
 LAPTOP = {"width": 1280, "height": 800}

@@ -11,7 +11,7 @@ import boline
 from boline.dice.weights import Weights, certain, fair_die, summed
 from boline.engine.registry import REGISTRY
 from boline.plugin.charts import MOST_COLUMNS, graph, histogram
-from boline.web.calculator.rules import typeset
+from boline.web.pages.calculator.rules import typeset
 
 CALCULATORS = ["/calculator/", *(f"/calculator/{each}" for each in ("research", "crafts", "study", "dice"))]
 PAGES = [*CALCULATORS, "/compare/", "/rules/", *(f"/rules/{name}" for name in REGISTRY.systems)]

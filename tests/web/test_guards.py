@@ -1,6 +1,6 @@
 import pytest
 
-from boline.web import guards
+from boline.web.server import guards
 
 WAIT = {"fields": {"span": "1h"}}
 

@@ -1,8 +1,9 @@
 import pytest
 from starlette.routing import Route
 
-from boline.web import acts, api, player, projector, referee
-from boline.web.seats import player_base
+from boline.web.api import routes as api
+from boline.web.pages import acts, player, projector, referee
+from boline.web.server.seats import player_base
 
 
 def requests_to(base, routes):

@@ -4,10 +4,10 @@ import pytest
 from web.harness import events
 
 from boline.commands import COMMANDS, command_named
-from boline.web import streams
-from boline.web.forms import addresses, from_form
-from boline.web.referee.screen import timeline
-from boline.web.wording import title_of
+from boline.web.pages.forms import addresses, from_form
+from boline.web.pages.referee.screen import timeline
+from boline.web.pages.wording import title_of
+from boline.web.server import streams
 
 MARKUP = '<img src=x onerror="alert(1)">'
 STREAM = {"accept": "text/event-stream"}

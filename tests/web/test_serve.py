@@ -15,8 +15,9 @@ import pytest
 from boline.cli import serve as command
 from boline.cli.call import Call
 from boline.cli.main import run
-from boline.web import server
-from boline.web.site import Site
+from boline.web import app
+from boline.web.server import listening
+from boline.web.server.site import Site
 
 
 @contextmanager
@@ -73,7 +74,7 @@ def test_the_browser_is_sent_to_the_referees_screen_only_if_asked(game, monkeypa
             thread.join(20)
 
     monkeypatch.setattr(webbrowser, "open", opened.append)
-    monkeypatch.setattr(server.Server, "run", stop_once_ready)
+    monkeypatch.setattr(app.Server, "run", stop_once_ready)
     monkeypatch.setattr(command, "THREAD_TURN", sys.getswitchinterval())
     assert run(["serve", "--port", "0", "--json", "--campaign", str(game.path), *options]) == 0
     referee = json.loads(capsys.readouterr().out)["result"]["referee"]
@@ -88,14 +89,14 @@ def test_a_port_in_use_is_named(game, capsys):
 
 
 def test_it_listens_on_loopback_alone():
-    with server.listen(0, lan=False) as listener:
+    with listening.listen(0, lan=False) as listener:
         assert listener.getsockname()[0] == "127.0.0.1"
 
 
 def test_the_home_network_comes_first(monkeypatch):
     ips = [SimpleNamespace(ip=ip) for ip in ("127.0.0.1", "172.17.0.1", ("::1", 0, 0), "169.254.3.3", "192.168.1.9")]
-    monkeypatch.setattr(server.ifaddr, "get_adapters", lambda: [SimpleNamespace(ips=ips)])
-    assert server.lan_addresses() == ["192.168.1.9", "172.17.0.1"]
+    monkeypatch.setattr(listening.ifaddr, "get_adapters", lambda: [SimpleNamespace(ips=ips)])
+    assert listening.lan_addresses() == ["192.168.1.9", "172.17.0.1"]
 
 
 def test_each_player_gets_a_code_in_the_terminal(game, monkeypatch, capsys):

@@ -12,7 +12,7 @@ import pytest
 import uvicorn.loops.auto
 
 import boline.web
-from boline.web import server
+from boline.web.server import listening
 
 WEB = Path(boline.web.__file__).parent
 TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
@@ -70,7 +70,7 @@ def many_sockets(monkeypatch):
 
 
 def test_more_connections_than_select_can_hold_are_turned_away(many_sockets, table):
-    address = (server.LOOPBACK, httpx.URL(table.origin).port)
+    address = (listening.LOOPBACK, httpx.URL(table.origin).port)
     with ExitStack() as stack:
         crowd = [stack.enter_context(socket.create_connection(address, timeout=20)) for _ in range(600)]
         assert crowd[-1].recv(1) == b""

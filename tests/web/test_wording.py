@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from web.harness import notice, tap
 
 from boline.commands import COMMANDS
-from boline.web.wording import deed, phrases, worded
+from boline.web.pages.wording import deed, phrases, worded
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from boline.storage.copies import WAY_BACK, Copies
 from boline.text import printable
 
 if TYPE_CHECKING:
-    from boline.web.site import Site
+    from boline.web.server.site import Site
 
 DEFAULT_PORT = 1632
 THREAD_TURN = 0.0002
@@ -39,8 +39,9 @@ class Serve(FileCommand, frozen=True):
     open: Annotated[bool, about("Open the referee's screen in a browser.")] = False
 
     def run(self, call: Call) -> None:
-        from boline.web.server import Server, listen
-        from boline.web.site import Site
+        from boline.web.app import Server
+        from boline.web.server.listening import listen
+        from boline.web.server.site import Site
 
         sys.setswitchinterval(THREAD_TURN)
         path, address = named_path(call.path) or remembered_path(), self._address()
@@ -53,7 +54,7 @@ class Serve(FileCommand, frozen=True):
                 Server(site, lambda: self._announce(invitation, call)).run([listener])
 
     def _address(self) -> str:
-        from boline.web.server import LOOPBACK, lan_addresses
+        from boline.web.server.listening import LOOPBACK, lan_addresses
 
         if not self.lan:
             if self.address:
@@ -82,7 +83,7 @@ class Serve(FileCommand, frozen=True):
 def _found(call: Call, way: str, fields: dict[str, Any]) -> Campaign:
     """Make a campaign for the start page, just as the terminal would, and make it the current one."""
     from boline.cli.files import import_campaign
-    from boline.web.referee.files import Upload
+    from boline.web.pages.referee.files import Upload
 
     # A page sends a file's contents, and may never name a path on this machine.
     command = build(Upload if way == Upload.command() else command_in(FILE_COMMANDS[way], way), fields)

@@ -8,12 +8,12 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from boline.dice.cup import FacesWanted
 from boline.engine.campaign import Unconfirmed
 from boline.errors import Forbidden, Misuse, Refusal
-from boline.web.guards import wants_json
-from boline.web.openapi import Failure, Wanted
-from boline.web.orders import Stale, json_response
-from boline.web.rendering import render
-from boline.web.seats import OTHER_SEAT, Visit, command_in_path, seats_held
-from boline.web.wording import phrases, worded
+from boline.web.api.openapi import Failure, Wanted
+from boline.web.pages.rendering import render
+from boline.web.pages.wording import phrases, worded
+from boline.web.server.guards import wants_json
+from boline.web.server.orders import Stale, json_response
+from boline.web.server.seats import OTHER_SEAT, Visit, command_in_path, seats_held
 
 _HEADINGS = {401: "A link is needed", 403: "Not for this seat", 404: "No such page"}
 

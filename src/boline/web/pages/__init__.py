@@ -1,0 +1,1 @@
+"""The HTML pages, and the forms and words that they share."""

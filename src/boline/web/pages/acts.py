@@ -1,0 +1,79 @@
+"""What every seat has for every command that it may give: a form, its odds, and the place to send it."""
+
+from msgspec import structs
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from boline.engine.campaign import Report, changes_campaign
+from boline.engine.long_reply import LongReply
+from boline.engine.reply import Reply
+from boline.plugin.commands import Calculation
+from boline.storage.excerpts import MOST_EVENTS
+from boline.web.pages.downloads import download
+from boline.web.pages.forms import from_form
+from boline.web.pages.plain_form import form, odds
+from boline.web.pages.routing import fragment, page
+from boline.web.pages.wording import phrases
+from boline.web.server.orders import calculate, carry_out, command_at, json_response, read_order, replied, report
+from boline.web.server.seats import NO_LINK, rules_of_browser, visit_to
+
+LONGEST_REPORT = 200_000
+
+
+async def do(request: Request) -> Response:
+    cls = command_at(request, visit_to(request))
+    order = await read_order(request, cls)
+    command = from_form(cls, order.fields)
+    if isinstance(command, Report):
+        reply = _opening(await report(request, visit_to, command))
+    else:
+        reply = await carry_out(request, visit_to, command, order)
+        reply = _ending(reply) if changes_campaign(cls) else reply
+    return replied(reply, phrases=phrases(reply.text, request.state.visit, cls.command()))
+
+
+def _opening(long: LongReply) -> Reply:
+    text = ""
+    for piece in long.text_pieces():
+        text += piece
+        if len(text) > LONGEST_REPORT:
+            text = text[:LONGEST_REPORT].rpartition("\n")[0]
+            return Reply(
+                f"{text}\n...This is too long for a page. Ask for less, or download the chronicle or ledger.", {}
+            )
+    return Reply(text, {})
+
+
+def _ending(reply: Reply) -> Reply:
+    """One wait can hold any number of events, and its last lines say where it ended."""
+    most, lines = MOST_EVENTS, reply.text.split("\n")
+    if len(reply.events) <= most:
+        return reply
+    text = "\n".join(
+        [f"{len(lines) - most:,} earlier lines are left off; the chronicle has the story.", *lines[-most:]]
+    )
+    return structs.replace(reply, text=text, result={}, events=reply.events[-most:], rolls=reply.rolls[-most:])
+
+
+async def do_with_no_campaign(request: Request) -> Response:
+    cls = command_at(request)
+    if not issubclass(cls, Calculation):
+        raise HTTPException(401, NO_LINK)
+    order = await read_order(request, cls)
+    reply = await calculate(request, from_form(cls, order.fields), order, rules_of_browser(request))
+    return replied(reply, phrases=phrases(reply.text, command=cls.command()))
+
+
+def told(text: str) -> Response:
+    """A page's reply to something that is no command."""
+    return json_response({"ok": True, "text": text, "phrases": phrases(text)})
+
+
+ROUTES: list[BaseRoute] = [
+    Route("/do/{command:path}", do, methods=["POST"]),
+    Route("/download/{command:path}", download),
+    page("/form/{command:path}", form, live=False),
+    fragment("/odds/{command:path}", odds),
+]

@@ -1,0 +1,111 @@
+"""A command's form, from its record; and a form's entries, back into the command."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, TypeVar
+
+from markupsafe import Markup
+from msgspec import Struct, structs
+from starlette.datastructures import QueryParams
+
+from boline.engine.registry import REGISTRY
+from boline.engine.views.names import names_for
+from boline.plugin.commands import Command
+from boline.plugin.fields import Field, build, fields_of
+from boline.text import fold
+from boline.web.pages.wording import label_of, worded
+from boline.world.world import World
+
+C = TypeVar("C", bound=Command)
+Widget = Literal["text", "number", "prose", "file", "select", "chips", "check"]
+
+MOST_CHIPS = 16
+_CLOSED_PICKS = ("character", "book", "item", "class", "table", "built-in-table", "gear")
+"""Those whose value must be one of the names. Any other may be new, or have too many names for a menu."""
+
+
+class Control(Struct, kw_only=True):
+    field: Field
+    label: str
+    help: Markup
+    widget: Widget
+    options: list[str]
+    value: Any
+
+
+def help_of(cls: type[Command], world: World, *, briefly: bool = False) -> Markup:
+    text = REGISTRY.filled(" ".join((cls.__doc__ or "").split()), world.settings.switches)
+    return worded(f"{text.partition('. ')[0].rstrip('.')}." if briefly else text, command=cls.command())
+
+
+def addresses(names: Iterable[str]) -> list[str]:
+    """How to name each of these things, oldest first, where some share a name."""
+    every = list(names)
+    total, so_far = Counter(map(fold, every)), Counter[str]()
+    named = []
+    for name in every:
+        so_far[fold(name)] += 1
+        named.append(name if total[fold(name)] == 1 else f"{name}#{so_far[fold(name)]}")
+    return named
+
+
+def controls(cls: type[Command], world: World | None = None, values: Mapping[str, Any] = {}) -> dict[str, Control]:
+    """A control for each field that the viewer may give, with the required ones first.
+
+    Where the `values` have a kind of thing, its names are offered.
+    """
+    offered = [field for field in fields_of(cls) if not field.referee or not world or world.refereeing]
+    offered.sort(key=lambda field: (field.position is None, field.position, not field.required))
+    if "kind" in values:
+        offered = [structs.replace(each, pick=values["kind"]) if each.key == "name" else each for each in offered]
+    picks = {pick: addresses(names_for(world, pick)) if world else [] for pick in {field.pick for field in offered}}
+    changes = world.settings.switches if world else {}
+    offered = [structs.replace(field, help=REGISTRY.filled(field.help, changes)) for field in offered]
+    return {
+        field.key: _control(cls, field, list(field.choices) or picks[field.pick], values.get(field.key, field.default))
+        for field in offered
+        if field.key != "filename"
+    }
+
+
+def _control(cls: type[Command], field: Field, options: list[str], value: Any) -> Control:
+    widget = _widget(field, options)
+    if field.type is bool and value is None:
+        widget, options = "select", ["true", "false"]
+    label, help = label_of(field, cls.command()), worded(field.help, command=cls.command())
+    return Control(field=field, label=label, help=help, widget=widget, options=options, value=value)
+
+
+def _widget(field: Field, options: list[str]) -> Widget:
+    closed = bool(options) and (bool(field.choices) or field.pick in _CLOSED_PICKS)
+    if field.many:
+        return "chips" if closed and len(options) <= MOST_CHIPS else "text"
+    if closed:
+        return "select"
+    by_type: dict[type, Widget] = {bool: "check", bytes: "file", int: "number", float: "number"}
+    return by_type.get(field.type, "prose" if field.prose else "text")
+
+
+def from_form(cls: type[C], entries: Mapping[str, Any]) -> C:
+    """A form gives each name a list. A field that takes one value gets the last, as a ticked box follows its "no"."""
+    fields = {field.key: field for field in fields_of(cls)}
+    given = {}
+    for key, values in entries.items():
+        field = fields.get(key)
+        value = last_of(values) if field and not field.many else values
+        given[key] = None if field and value == "" and (field.type is not str or field.choices) else value
+    return build(cls, given)
+
+
+def last_of(values: Any) -> Any:
+    return values[-1] if values and isinstance(values, list) else values
+
+
+def query_entries(cls: type[Command], query: QueryParams) -> dict[str, list[str]]:
+    """The command's fields that an address fills in."""
+    entries = {field.key: list(filter(None, query.getlist(field.key))) for field in fields_of(cls)}
+    return {key: values for key, values in entries.items() if values}
+
+
+def from_query(cls: type[C], query: QueryParams) -> C:
+    return from_form(cls, query_entries(cls, query))

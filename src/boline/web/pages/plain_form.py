@@ -1,0 +1,99 @@
+"""The plain form that every command has, and its odds."""
+
+from typing import Any
+
+from markupsafe import Markup
+from msgspec import to_builtins
+
+from boline.commands import COMMANDS, by_task, command_named
+from boline.common.lookup import find_book, find_character, find_item, find_spell
+from boline.engine.campaign import changes_campaign
+from boline.engine.chances import fewer, summary
+from boline.engine.views.sheet import sheet
+from boline.engine.views.things import book_view, item_view, spell_view
+from boline.plugin.commands import Action, Command
+from boline.plugin.fields import fields_of
+from boline.web.pages.downloads import gives_a_file
+from boline.web.pages.forms import Control, controls, from_query, help_of, query_entries
+from boline.web.pages.rendering import render
+from boline.web.pages.wording import worded
+from boline.web.server.orders import command_at
+from boline.web.server.seats import Visit
+from boline.world.world import World
+
+MOST_SHOWN = 10
+_SELDOM = ("aid_hours", "column", "encoding", "highest_level", "interrupted", "lines", "present", "sheet")
+
+
+def form(visit: Visit, world: World) -> str:
+    """Fields that the address gives are settled, and the rest are asked for."""
+    cls = command_at(visit.request, visit)
+    settled = query_entries(cls, visit.request.query_params)
+    if visit.name and any(field.key == "name" and field.pick == "character" for field in fields_of(cls)):
+        settled["name"] = [visit.name]
+    edits = cls.command().endswith(" set")
+    kind = {"kind": settled["kind"][-1]} if "kind" in settled else {}
+    offered = controls(cls, world, _as_it_stands(cls, settled, world) if edits else kind)
+    usual, further = _arranged([control for key, control in offered.items() if key not in (*settled, "preview")])
+    return render(
+        "form.html",
+        visit,
+        command=cls.command(),
+        help=help_of(cls, world),
+        settled=settled,
+        usual=usual,
+        further=further,
+        previews="preview" in offered,
+        gives_a_file=gives_a_file(cls),
+        edits=edits,
+        reads=not changes_campaign(cls),
+        has_odds=issubclass(cls, Action) and cls.has_odds and changes_campaign(cls),
+    )
+
+
+def _arranged(asked: list[Control]) -> tuple[list[Control], list[Control]]:
+    """Those to show at once, and those to fold away."""
+    usual = [each for each in asked if each.field.required or each.field.key not in _SELDOM][:MOST_SHOWN]
+    return usual, [each for each in asked if each not in usual]
+
+
+def _as_it_stands(cls: type[Command], settled: dict[str, list[str]], world: World) -> dict[str, Any]:
+    """The present figures of the thing to be changed."""
+    subject = next(field for field in fields_of(cls) if field.position == 0)
+    if subject.key not in settled:
+        return {}
+    name = settled[subject.key][-1]
+    if subject.pick == "character":
+        character = find_character(world, name)
+        figures = to_builtins(sheet(world, character))
+        return {**figures, "magic": figures["system"], "note": character.note}
+    if subject.pick == "book":
+        return dict(to_builtins(book_view(world, find_book(world, name))))
+    if subject.pick == "item":
+        return dict(to_builtins(item_view(world, find_item(world, name))))
+    return dict(to_builtins(spell_view(world, find_spell(world, name))))
+
+
+def odds(visit: Visit, world: World) -> str:
+    cls = command_at(visit.request, visit)
+    entries = query_entries(cls, visit.request.query_params)
+    if any(field.required and field.key not in entries for field in fields_of(cls)):
+        return ""
+    found = visit.campaign.odds(from_query(cls, visit.request.query_params), viewer=visit.viewer)
+    outcomes = fewer(found.outcomes)
+    return render(
+        "odds.html",
+        notes=[worded(note, visit, cls.command()) for note in found.notes],
+        outcomes=outcomes if len(outcomes) > 1 or (found.notes and "done" not in outcomes) else {},
+        risks={name: risk.chance(bool) for name, risk in found.risks.items()},
+        spreads={name: summary(spread) for name, spread in found.spreads.items()},
+    )
+
+
+def offered_commands(visit: Visit, world: World) -> dict[str, dict[str, Markup]]:
+    """Each task's commands that this seat may give, with what they do."""
+    tasks = by_task([name for name in COMMANDS if visit.may_give(name)])
+    return {
+        task: {name: help_of(command_named(name), world, briefly=True) for name in names}
+        for task, names in tasks.items()
+    }

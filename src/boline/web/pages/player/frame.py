@@ -1,0 +1,106 @@
+"""What all of a player's pages have: the sheet, the date, and the tabs that suit the character."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TypeVar
+
+from boline.common.lookup import seen_things
+from boline.engine.registry import REGISTRY
+from boline.engine.views.briefing import today
+from boline.engine.views.sheet import sheet
+from boline.engine.views.things import BookView, ItemView, book_view, item_view
+from boline.plugin.commands import Command
+from boline.plugin.odds import Odds
+from boline.text import ordinal
+from boline.web.pages.asking import Visitor
+from boline.web.pages.forms import addresses
+from boline.web.pages.rendering import render, rulebooks
+from boline.web.pages.systems import own_commands, pages_of
+from boline.web.server.seats import Visit, digest
+from boline.world.books import Book
+from boline.world.things import Item, Thing
+from boline.world.world import World
+
+T = TypeVar("T", bound=Thing)
+
+
+class Player(Visitor):
+    """A player at a page, who is told only what the character knows."""
+
+    visit: Visit
+
+    def __init__(self, visit: Visit, world: World) -> None:
+        super().__init__(world)
+        self.visit, self._world = visit, world
+        self.sheet = sheet(world, world.character(world.viewer))
+
+    @cached_property
+    def books(self) -> dict[str, BookView]:
+        books = _oldest_first(self._world, Book)
+        return {name: book_view(self._world, book) for name, book in zip(_names(books), books, strict=True)}
+
+    @property
+    def own_books(self) -> dict[str, BookView]:
+        return dict(zip(addresses(book.title for book in self.sheet.books), self.sheet.books, strict=True))
+
+    @property
+    def others(self) -> list[str]:
+        return [name for name in self._world.shelf.party() if name != self.sheet.name]
+
+    def draw(self, template: str, /, **context: object) -> str:
+        mine, learns_by = self.sheet, REGISTRY.hooks(self.sheet.system).learns_by
+        learning, commands = learns_by if pages_of(learns_by).teaches(self) else "", own_commands(mine.system)
+        own_pages = [page for page in pages_of(mine.system).phone if page.tab and mine.caster]
+        tabs = {"/": "Cast" if mine.caster else "Tonight"} | {page.path: page.tab for page in own_pages}
+        if learning or commands or mine.works:
+            tabs["/works"] = pages_of(learns_by).works_tab
+        return render(
+            template,
+            self.visit,
+            player=self,
+            sheet=mine,
+            today=today(self._world),
+            rules=rulebooks(self._world),
+            tabs=tabs | {"/books": "Books", "/goods": "Goods", "/story": "Story"},
+            learning=learning,
+            own_pages=own_pages,
+            own_commands=commands,
+            mark=mark,
+            by_level=by_level,
+            **context,
+        )
+
+    def _odds(self, act: Command) -> Odds:
+        return self.visit.campaign.odds(act, viewer=self.visit.viewer)
+
+    def _result(self, question: Command) -> object:
+        return self.visit.campaign.do(question, viewer=self.visit.viewer).result
+
+
+def mark(*parts: object) -> str:
+    """An id by which a live update knows an element again, so that focus stays on the same thing."""
+    return digest(repr(parts).encode())[:8]
+
+
+def items_seen(world: World) -> list[tuple[ItemView, str, str]]:
+    """Each with its name among items, and its name among books and items together."""
+    books, items = _oldest_first(world, Book), _oldest_first(world, Item)
+    views = (item_view(world, item) for item in items)
+    return list(zip(views, _names(items), _names([*books, *items])[len(books) :], strict=True))
+
+
+def _oldest_first(world: World, kind: type[T]) -> list[T]:
+    return sorted(seen_things(world, kind), key=lambda thing: thing.id)
+
+
+def _names(things: Iterable[Thing]) -> list[str]:
+    return addresses(thing.name for thing in things)
+
+
+def by_level(levels: Mapping[str, int], among: Iterable[int] | None = None) -> dict[str, list[str]]:
+    """Spells under a heading for each level, or for each of those given."""
+    groups = {
+        f"{ordinal(level)} level": [name for name in levels if levels[name] == level]
+        for level in (sorted(set(levels.values())) if among is None else among)
+    }
+    return {heading: names for heading, names in groups.items() if names}

@@ -1,0 +1,73 @@
+"""The pages that mostly tell: what is ready, and the character's works, books, goods and story."""
+
+from boline.common.lookup import find_spell, seen_spells
+from boline.engine.views.history import excerpts, ledger
+from boline.engine.views.sheet import card
+from boline.plugin.system import registry_of
+from boline.text import ordinal
+from boline.web.pages.plain_form import offered_commands
+from boline.web.pages.player.frame import Player, items_seen
+from boline.web.server.seats import Visit
+from boline.world.classes import spell_list
+from boline.world.world import World
+
+LATELY = 3
+SEARCHED = 8
+ENTRIES_A_LEAF = 15
+LEDGER_ROWS = 20
+
+
+def cast(visit: Visit, world: World) -> str:
+    entries = excerpts(world, visit.campaign.journal, last=SEARCHED)
+    # The date is already on the page, so the passing of time alone is no news.
+    entries = [entry for entry in entries if any(event.kind != "time" for event in entry.events)][-LATELY:]
+    usable = {name: item for item, name, _ in items_seen(world) if item.held and item.charges != 0}
+    player = Player(visit, world)
+    omens = registry_of(world).hooks(player.sheet.system).briefing(world)
+    return player.draw("player/cast.html", omens=omens, entries=entries, usable=usable)
+
+
+def works(visit: Visit, world: World) -> str:
+    player = Player(visit, world)
+    pages = [(name, page) for name, book in player.books.items() for page in book.pages]
+    pages = [(name, page) for name, page in pages if page.readable and page.spell not in player.sheet.known]
+    return player.draw("player/works.html", unmastered=pages, unknown=catalogue(world, but=player.sheet.known))
+
+
+def books(visit: Visit, world: World) -> str:
+    return Player(visit, world).draw("player/books.html", catalogue=catalogue(world))
+
+
+def catalogue(world: World, but: list[str] | None = None) -> dict[str, list[str]]:
+    """The spells that the player has heard of, by list and level, with the character's own list first."""
+    own = spell_list(world, world.character(world.viewer))
+    shelves: dict[tuple[bool, str, int], list[str]] = {}
+    for spell in seen_spells(world):
+        if spell.name not in (but or ()):
+            on_list = own if own in spell.levels else min(spell.levels)
+            shelves.setdefault((on_list != own, on_list, spell.levels[on_list]), []).append(spell.name)
+    return {
+        f"{on_list}, {ordinal(level)} level": sorted(names) for (_, on_list, level), names in sorted(shelves.items())
+    }
+
+
+def spell(visit: Visit, world: World) -> str:
+    asked = card(world, world.character(world.viewer), find_spell(world, visit.asked("spell")))
+    return Player(visit, world).draw("player/spell.html", card=asked)
+
+
+def goods(visit: Visit, world: World) -> str:
+    rows = list(ledger(world, visit.campaign.journal, last=LEDGER_ROWS))
+    return Player(visit, world).draw("player/goods.html", items=items_seen(world), ledger=rows)
+
+
+def story(visit: Visit, world: World) -> str:
+    leaf = visit.number("back")
+    entries = excerpts(world, visit.campaign.journal, last=ENTRIES_A_LEAF + 1, skip=leaf * ENTRIES_A_LEAF)
+    has_earlier = len(entries) > ENTRIES_A_LEAF
+    shown = entries[-ENTRIES_A_LEAF:]
+    return Player(visit, world).draw("player/story.html", entries=shown, leaf=leaf, has_earlier=has_earlier)
+
+
+def more(visit: Visit, world: World) -> str:
+    return Player(visit, world).draw("player/more.html", tasks=offered_commands(visit, world))

@@ -1,0 +1,34 @@
+"""A screen for the whole table, holding only what every player knows."""
+
+from starlette.routing import BaseRoute
+
+from boline.common.lookup import seen_things
+from boline.engine.registry import REGISTRY
+from boline.engine.views.briefing import briefing
+from boline.engine.views.history import excerpts
+from boline.engine.views.things import book_view
+from boline.web.pages.rendering import render
+from boline.web.pages.routing import page
+from boline.web.server.seats import Visit
+from boline.world.books import Book
+from boline.world.world import World
+
+RECENT = 5
+SEARCHED = 12
+
+
+def projector(visit: Visit, world: World) -> str:
+    entries = excerpts(world, visit.campaign.journal, last=SEARCHED)
+    # The clock is on the screen already, and a system's briefing has what still holds of its bookkeeping.
+    untold = REGISTRY.routine.union(*(system.bookkeeping for system in REGISTRY.systems.values()))
+    news = [(entry, event) for entry in entries for event in entry.events if event.kind not in untold]
+    return render(
+        "projector.html",
+        visit,
+        night=briefing(world),
+        news=news[::-1][:RECENT],
+        books=[book_view(world, book) for book in seen_things(world, Book)],
+    )
+
+
+ROUTES: list[BaseRoute] = [page("/", projector)]

@@ -1,0 +1,59 @@
+"""Handing out links, and taking them back."""
+
+from functools import lru_cache
+
+import segno
+from markupsafe import Markup
+from starlette.requests import Request
+from starlette.responses import Response
+
+from boline.common.lookup import find_character
+from boline.dice.source import EVERYONE, REFEREE
+from boline.errors import Misuse
+from boline.web.pages.acts import told
+from boline.web.pages.referee.frame import framed
+from boline.web.server.joining import keep_token
+from boline.web.server.orders import read_order
+from boline.web.server.seats import Visit, visit_to
+from boline.world.world import World
+
+_SEATS = {"referee": REFEREE, "projector": EVERYONE}
+
+
+@lru_cache(maxsize=256)
+def qr_code(link: str) -> Markup:
+    # Dark on white whatever the theme: many cameras read nothing else.
+    return Markup(segno.make_qr(link, error="M").svg_inline(omitsize=True, light="#fff", title="QR code"))
+
+
+def links(visit: Visit, world: World) -> str:
+    site = visit.site
+    return framed(
+        "links",
+        visit,
+        world,
+        players=site.player_links(),
+        projector=site.projector_link(),
+        referee=site.link(REFEREE),
+        qr_code=qr_code,
+    )
+
+
+async def revoke(request: Request) -> Response:
+    visit_to(request)
+    order = await read_order(request)
+    visit = visit_to(request)
+    match order.fields:
+        case {"name": [str(name)]}:
+            with visit.campaign.reading() as world:
+                character = find_character(world, name)
+            viewer, whose = character.id, character.name
+        case {"seat": [str(seat)]} if seat in _SEATS:
+            viewer, whose = _SEATS[seat], f"The {seat}"
+        case _:
+            raise Misuse("Say whose link to revoke.")
+    token = await visit.site.turns.write(visit.campaign, lambda: visit_to(request).site.revoke(viewer))
+    response = told(f"{whose}'s old link no longer works. Here is a new one.")
+    if viewer == REFEREE:
+        keep_token(response, token)
+    return response

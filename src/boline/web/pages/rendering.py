@@ -1,0 +1,77 @@
+"""Templates, and the few words and figures that they all need."""
+
+from itertools import groupby
+
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined
+from msgspec import structs
+
+from boline.engine.chances import percent
+from boline.engine.registry import REGISTRY
+from boline.engine.reply import RollView
+from boline.engine.views import words
+from boline.plugin.rulebook import Rulebook
+from boline.text import count, listed, ordinal
+from boline.web.pages.systems import folder_of, parts_for
+from boline.web.pages.wording import deed, title_of, worded
+from boline.web.server.seats import Visit, digest, player_base
+from boline.world.things import charges_words
+from boline.world.world import World
+
+_BLANK_VERSION = 'data-version=""'
+_SYSTEMS_TEMPLATES = {system: FileSystemLoader(folder_of(system) / "templates") for system in REGISTRY.systems}
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def gathered(rolls: list[RollView]) -> list[RollView]:
+    """Each run of the same roll, as one."""
+    runs = groupby(rolls, lambda roll: structs.replace(roll, faces=()))
+    return [structs.replace(kind, faces=tuple(face for roll in run for face in roll.faces)) for kind, run in runs]
+
+
+TEMPLATES = Environment(
+    loader=ChoiceLoader([PackageLoader("boline.web"), PrefixLoader(_SYSTEMS_TEMPLATES)]),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.filters |= {
+    "amount": words.amount,
+    "counted": count,
+    "deed": deed,
+    "gathered": gathered,
+    "listed": listed,
+    "ordinal": ordinal,
+    "percent": percent,
+    "sentence": sentence,
+    "signed": lambda number: f"{number:+,}".replace("-", "\N{MINUS SIGN}"),
+    "worded": worded,
+}
+TEMPLATES.tests["under"] = lambda name, group: name.startswith(f"{group}.")
+TEMPLATES.globals |= {
+    "charges_words": charges_words,
+    "parts_for": parts_for,
+    "player_base": player_base,
+    "systems": REGISTRY.systems,
+    "title_of": title_of,
+    "words": words,
+}
+
+
+def rulebooks(world: World) -> dict[str, Rulebook]:
+    """For a template to read its figures from."""
+    return {rulebook.prefix: rulebook.of(world) for _, rulebook in REGISTRY.rulebooks()}
+
+
+def render(template: str, visit: Visit | None = None, /, **context: object) -> str:
+    return TEMPLATES.get_template(template).render(visit=visit, **context)
+
+
+def stamped(page: str) -> tuple[str, str]:
+    """A page with its version written in, and that version: a digest of all that its reader can see on it."""
+    version = digest(page.encode())
+    return page.replace(_BLANK_VERSION, f'data-version="{version}" data-live', 1), version

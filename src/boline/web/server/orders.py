@@ -1,0 +1,136 @@
+"""An order: one command and how to carry it out, from a page or from the API."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, json, structs
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from boline.commands import COMMANDS, command_named
+from boline.engine.calculator import reckon
+from boline.engine.campaign import JournalCommand, Report, changes_campaign
+from boline.engine.long_reply import LongReply
+from boline.engine.reply import Reply
+from boline.errors import Misuse, Refusal
+from boline.plugin.commands import Calculation, Command
+from boline.plugin.fields import fields_of
+from boline.text import printable, suggestion
+from boline.web.server.guards import body_of
+from boline.web.server.seats import Admit, Visit, command_in_path
+from boline.web.server.site import Site, site_of
+
+LARGEST_ORDER = 256_000
+MOST_ANSWERS = 10_000
+
+Answers = list[list[int] | None]
+
+
+class Order(Struct, forbid_unknown_fields=True):
+    fields: Annotated[dict[str, Any], Meta(description="The command's own fields.")] = {}
+    key: Annotated[str, Meta(max_length=200, description="Your name for this order. Sent again, it acts once.")] = ""
+    force: Annotated[bool, Meta(description="The referee overrules a rule's refusal.")] = False
+    rolls: Annotated[dict[str, list[int]], Meta(description="Real dice, by roll name.")] = {}
+    ask: Annotated[bool, Meta(description="Be asked for each open roll. It needs a key.")] = False
+    answers: Annotated[
+        Answers,
+        Meta(max_length=MOST_ANSWERS, description="The faces asked for so far. Null leaves the rest to Boline."),
+    ] = []
+    agreed: Annotated[str | None, Meta(description="Be warned first: empty, and then the warning's words.")] = None
+    seen: Annotated[str, Meta(description="Act only if this is still the viewer's version of the campaign.")] = ""
+
+
+class Stale(Refusal):
+    """The order was given in sight of a campaign that has since moved on."""
+
+
+def command_at(request: Request, visit: Visit | None = None) -> type[Command]:
+    """The command that the address names."""
+    name = command_in_path(request)
+    if name not in COMMANDS:
+        raise HTTPException(404, f'There is no command "{printable(name[:60])}".{suggestion(name[:60], COMMANDS)}')
+    cls = command_named(name)
+    if visit and not (visit.refereeing or cls.players):
+        raise HTTPException(403, f"`{name}` is for the referee.")
+    return cls
+
+
+async def read_order(request: Request, cls: type[Command] | None = None) -> Order:
+    files = sum(field.largest for field in fields_of(cls)) if cls else 0
+    body = await body_of(request, LARGEST_ORDER + files * 4 // 3)  # base64 is a third longer
+    try:
+        return json.decode(body or b"{}", type=Order)
+    except (ValueError, RecursionError) as fault:
+        raise Misuse(f"That is not an order that Boline can read: {fault}.") from None
+
+
+async def calculate(request: Request, command: Calculation, order: Order, rules: Mapping[str, str]) -> Reply:
+    site = site_of(request)
+    dice = _dice(site, None, command, order)
+    return await site.turns.calculate(lambda: reckon(command, rules=rules, **dice))
+
+
+async def carry_out(request: Request, admit: Admit, command: Command, order: Order) -> Reply:
+    site, cls = site_of(request), type(command)
+    visit = request.state.visit = admit(request)
+    if _may_be_long(cls):
+        reply = await site.turns.aside(site.campaign, lambda own: _do(replace(visit, connection=own), command, order))
+    elif changes_campaign(cls):
+        reply = await site.turns.write(site.campaign, lambda: _do(admit(request), command, order))
+    else:
+        reply = _do(visit, command, order)
+    if changes_campaign(cls):
+        site.changes.announce()
+    return reply
+
+
+async def report(request: Request, admit: Admit, command: Report) -> LongReply:
+    visit = request.state.visit = admit(request)
+    return await visit.site.turns.aside(visit.campaign, lambda own: own.stream(command, viewer=visit.viewer))
+
+
+def _may_be_long(cls: type[Command]) -> bool:
+    """Whether it reads a file, writes one, or may go through the whole journal."""
+    reads_the_journal = issubclass(cls, JournalCommand) and not cls.writes
+    return reads_the_journal or cls.command().startswith(("import ", "export ", "print "))
+
+
+def _do(visit: Visit, command: Command, order: Order) -> Reply:
+    with visit.campaign.file.transaction(writing=changes_campaign(type(command))):
+        if order.seen and order.seen != visit.version() and not visit.campaign.answered(visit.viewer, order.key):
+            raise Stale("Something else has happened since you looked, so nothing was done. Look again, and retry.")
+        dice = _dice(visit.site, visit, command, order)
+        return visit.campaign.do(
+            command, viewer=visit.viewer, force=order.force, key=order.key, agreed=order.agreed, **dice
+        )
+
+
+def _dice(site: Site, visit: Visit | None, command: Command, order: Order) -> dict[str, Any]:
+    if order.ask and not order.key:
+        raise Misuse('An order with "ask" needs a "key", so that each replay meets the same dice.')
+    return {
+        "faces": order.rolls,
+        "ask": order.ask,
+        "answers": _answers(order.answers, refereeing=visit is None or visit.refereeing),
+        "seed": site.seed(f"{visit and visit.viewer} {command.command()} {order.key}") if order.ask else None,
+    }
+
+
+def _answers(given: Answers, *, refereeing: bool) -> list[list[int]]:
+    """A player who leaves one roll to Boline leaves it the rest: a further prompt would be a chance to back out."""
+    answers: list[list[int]] = []
+    for faces in given:
+        if faces is None or not (faces or refereeing):
+            return answers + [[]] * MOST_ANSWERS
+        answers.append(faces)
+    return answers
+
+
+def json_response(body: Mapping[str, Any], status: int = 200) -> Response:
+    return Response(json.encode(body), status, media_type="application/json")
+
+
+def replied(reply: Reply, **further: object) -> Response:
+    return json_response({"ok": True, **structs.asdict(reply), **further})

@@ -1,0 +1,158 @@
+"""Who is asking: the seats that a browser holds, and the one that a request comes from."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from msgspec import json
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from boline.commands import ALIASES, command_named
+from boline.dice.source import EVERYONE, REFEREE
+from boline.engine.campaign import Campaign
+from boline.engine.views.history import excerpts
+from boline.text import fold
+from boline.web.server.site import Site, site_of
+from boline.world.characters import Character
+from boline.world.world import World
+
+COOKIE = "boline-"
+NO_LINK = "This page needs a link to the table. Ask the referee for yours: an earlier one may have been revoked."
+OTHER_SEAT = "Your link does not open that page."
+
+
+@dataclass(frozen=True)
+class Seat:
+    viewer: int
+    name: str
+    """The character's, or nothing for the referee and the projector."""
+    base: str
+
+
+REFEREE_SEAT = Seat(REFEREE, "", "/referee")
+PROJECTOR_SEAT = Seat(EVERYONE, "", "/projector")
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One request, from one seat."""
+
+    request: Request
+    site: Site
+    seat: Seat
+    borrowed: bool = False
+    """The referee is looking through another's eyes."""
+    connection: Campaign | None = None
+    """A long job's own."""
+
+    @property
+    def viewer(self) -> int:
+        return self.seat.viewer
+
+    @property
+    def name(self) -> str:
+        return self.seat.name
+
+    @property
+    def refereeing(self) -> bool:
+        return self.viewer == REFEREE
+
+    @property
+    def campaign(self) -> Campaign:
+        return self.connection or self.site.campaign
+
+    def asked(self, key: str, default: str = "") -> str:
+        return self.request.query_params.get(key, default)
+
+    def number(self, key: str) -> int:
+        """0 for anything but a plain count."""
+        text = self.asked(key)
+        return int(text) if text.isdecimal() and len(text) < 9 else 0
+
+    def may_give(self, command: str) -> bool:
+        return self.refereeing or (self.viewer != EVERYONE and command_named(command).players)
+
+    def url(self, path: str = "/", /, **query: object) -> str:
+        given = {key: value for key, value in query.items() if value not in (None, "")}
+        return f"{self.seat.base}{path}{'?' if given else ''}{urlencode(given, doseq=True)}"
+
+    def command_url(self, verb: str, command: str, /, **query: object) -> str:
+        """Where to `do` a command, or get its `form` or its `odds`."""
+        return self.url(f"/{verb}/{command.replace(' ', '/')}", **query)
+
+    def version(self) -> str:
+        """A digest of the last thing that this viewer was told, which no secret moves."""
+        with self.campaign.reading(self.viewer) as world:
+            return digest(json.encode(excerpts(world, self.campaign.journal, last=1)))
+
+
+Admit = Callable[[Request], Visit]
+"""Checks a request's link. It is called again after any wait, in which the link may have been revoked."""
+
+
+def command_in_path(request: Request) -> str:
+    name: str = request.path_params.get("command", "").replace("/", " ")
+    return ALIASES.get(name, name)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def player_base(name: str) -> str:
+    """A different, plain path for each name."""
+    spelt = re.sub(r"[^a-z0-9 ]", lambda found: f"_{ord(found[0]):x}_", fold(name))
+    return f"/player/{spelt.replace(' ', '-')}"
+
+
+def seat_of(site: Site, viewer: int | None) -> Seat | None:
+    """None for a character who is no longer in the campaign."""
+    if viewer is None or viewer in (REFEREE, EVERYONE):
+        return {REFEREE: REFEREE_SEAT, EVERYONE: PROJECTOR_SEAT, None: None}[viewer]
+    with site.campaign.reading() as world:
+        character = world.records.get(Character, viewer)
+    return Seat(viewer, character.name, player_base(character.name)) if character else None
+
+
+def seats_held(request: Request) -> list[Seat]:
+    """The referee's comes first, and the projector's last."""
+    site = site_of(request)
+    tokens = [token for name, token in request.cookies.items() if name.startswith(COOKIE)]
+    seats = filter(None, (seat_of(site, site.viewer_of(token)) for token in tokens))
+    return sorted(seats, key=lambda seat: (seat.viewer == EVERYONE, seat.viewer))
+
+
+def rules_for(site: Site, *, seated: bool) -> dict[str, str]:
+    """The house rules. A stranger gets the published ones, and so learns nothing of the campaign."""
+    return site.campaign.house_rules() if seated and site.founded else {}
+
+
+def rules_of_browser(request: Request) -> dict[str, str]:
+    return rules_for(site_of(request), seated=bool(seats_held(request)))
+
+
+def visit_to(request: Request) -> Visit:
+    """The seat that the address names, if this browser may sit in it."""
+    site, held = site_of(request), seats_held(request)
+    if not held:
+        raise HTTPException(401, NO_LINK)
+    base = request.scope["root_path"]
+    for seat in held:
+        if seat.base == base:
+            return Visit(request, site, seat)
+    if REFEREE_SEAT not in held:
+        raise HTTPException(403, OTHER_SEAT)
+    with site.campaign.reading() as world:
+        return Visit(request, site, _seat_at(world, base), borrowed=True)
+
+
+def _seat_at(world: World, base: str) -> Seat:
+    if base == PROJECTOR_SEAT.base:
+        return PROJECTOR_SEAT
+    for character in world.records.all(Character):
+        if player_base(character.name) == base:
+            return Seat(character.id, character.name, base)
+    raise HTTPException(404, "No character has that page.")

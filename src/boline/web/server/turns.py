@@ -1,0 +1,58 @@
+"""Whatever might keep the pages waiting: a write that needs the file's lock, a long job, and the calculator."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from starlette.concurrency import run_in_threadpool
+
+from boline.engine.campaign import Campaign
+from boline.storage.connection import PATIENCE, Locked
+
+T = TypeVar("T")
+
+RETRY = 0.01
+
+
+class Turns:
+    """Pages and taps are quick, and share one thread and one connection. Nothing may block that thread."""
+
+    def __init__(self) -> None:
+        self._queue = asyncio.Lock()
+        """Writes and long jobs would lock each other out, so they go in the order in which they came."""
+        self._calculating = asyncio.Lock()
+
+    async def write(self, campaign: Campaign, deed: Callable[[], T]) -> T:
+        """One transaction, as soon as no other connection is using the file."""
+        deadline = time.monotonic() + PATIENCE
+        async with self._queue:
+            while True:
+                try:
+                    with campaign.file.transaction(writing=True, at_once=True):
+                        return deed()
+                except Locked:
+                    if time.monotonic() > deadline:
+                        raise
+                await asyncio.sleep(RETRY)
+
+    async def aside(self, campaign: Campaign, deed: Callable[[Campaign], T]) -> T:
+        """A long job, with a thread and a connection of its own, just as if a terminal did it."""
+        if campaign.file.db.in_transaction:
+            return deed(campaign)  # no other connection can see what is not yet committed
+
+        def apart() -> T:
+            with Campaign(campaign.file.path) as own:
+                return deed(own)
+
+        return await self.alone(apart)
+
+    async def alone(self, deed: Callable[[], T]) -> T:
+        """A long job that opens the file for itself."""
+        async with self._queue:
+            return await run_in_threadpool(deed)
+
+    async def calculate(self, deed: Callable[[], T]) -> T:
+        """Work that needs no campaign. Anyone may ask for it, so it gets one thread however many do."""
+        async with self._calculating:
+            return await run_in_threadpool(deed)
