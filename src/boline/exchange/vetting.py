@@ -115,11 +115,11 @@ class Snapshot:
 
     def vet(self, record: Record) -> None:
         """Ids of what may since have gone, like a curse's maker or a page once read, are left alone."""
-        if single := isinstance(record, Settings | Clock) or getattr(record, "single", False):
+        if record.single:
             require(record.id == 0, "there can be only one, with the id 0")
         else:
             self._vet_id(record.id)
-        if record.owner is not None or not (single or isinstance(record, Named | Ruling | Strike)):
+        if record.owner is not None or not (record.single or isinstance(record, Named | Ruling | Strike)):
             require((Character.kind, record.owner) in self.records, f"its owner, {record.owner}, is not a character")
         if isinstance(record, Named):
             require(record.name.strip(), "it has no name")

@@ -61,6 +61,15 @@ class Magic(Struct, kw_only=True):
     lapsing: list[str] = []
 
 
+class SpellFacts(Struct, frozen=True):
+    """What a way adds to a spell's card. Its player sees all of it."""
+
+    figures: dict[str, object] = {}
+    lines: list[str] = []
+    terms: list[tuple[str, str]] = []
+    """For paper, in place of the lines: each a label and its text."""
+
+
 class MagicSystem:
     name: str
     learns_by: str
@@ -148,12 +157,8 @@ class MagicSystem:
         """Lines of the sheet for the referee alone."""
         return []
 
-    def spell_facts(self, world: World, character: Character, spell: Spell) -> "tuple[Result, list[str]]":
-        """What this way adds to a spell's card, as figures and as lines. The player sees both.
-
-        Paper shows the lines, unless the figures have "terms": pairs of a label and its text.
-        """
-        return {}, []
+    def spell_facts(self, world: World, character: Character, spell: Spell) -> SpellFacts:
+        return SpellFacts()
 
     def briefing(self, world: World) -> list[str]:
         """Lines for the briefing of the world's viewer."""

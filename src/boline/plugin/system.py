@@ -181,7 +181,3 @@ def registry_of(world: World) -> Registry:
 
 def system_of(world: World, character: Character) -> "MagicSystem":
     return registry_of(world).hooks(character.magic)
-
-
-def switch_of(world: World, name: str) -> str:
-    return world.settings.switches.get(name) or registry_of(world).house_rule(name).default

@@ -17,6 +17,8 @@ class Record(Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=True):
     """Defaults are not stored, so changing one changes the file format."""
 
     kind: ClassVar[str]
+    single: ClassVar[bool] = False
+    """Whether a campaign has only one, with the id 0."""
     one_each: ClassVar[bool] = False
     """Whether each character has one, under the character's own id."""
     counted: ClassVar[tuple[str, ...]] = ()

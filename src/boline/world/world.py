@@ -20,6 +20,7 @@ BaseName = Literal["lotfp", "bx"]
 
 class Settings(Record, kw_only=True):
     kind = "settings"
+    single = True
 
     title: str
     calendar: Calendar
@@ -33,6 +34,7 @@ class Clock(Record, kw_only=True):
     """Waits are counted here, and not on each character, so that a wait need not touch them all."""
 
     kind = "clock"
+    single = True
 
     now: int
     settled: int

@@ -1,6 +1,6 @@
 """A character's sheet, for that character's player or the referee."""
 
-from msgspec import Struct, convert, field, structs
+from msgspec import Struct, field, structs
 
 from boline.common.lookup import require_own
 from boline.common.spell_lists import known_spells, knows, level_for
@@ -141,8 +141,12 @@ def sheet(world: World, character: Character) -> Sheet:
 
 def card(world: World, character: Character, spell: Spell) -> Card:
     require_own(world, character)
-    facts, lines = system_of(world, character).spell_facts(world, character, spell)
-    level, known = level_for(world, character, spell), knows(world, character, spell)
-    facts = dict(facts)
-    terms = convert(facts.pop("terms", [("", line) for line in lines]), list[tuple[str, str]])
-    return Card(spell=spell_view(world, spell), level=level, known=known, facts=facts, lines=lines, terms=terms)
+    own = system_of(world, character).spell_facts(world, character, spell)
+    return Card(
+        spell=spell_view(world, spell),
+        level=level_for(world, character, spell),
+        known=knows(world, character, spell),
+        facts=own.figures,
+        lines=own.lines,
+        terms=own.terms or [("", line) for line in own.lines],
+    )

@@ -14,6 +14,7 @@ SYSTEM = System(
         "kit": ("kit", "stock"),
         "stars": ("stars",),
     },
+    tasks={"casting": ("prepare", "kit", "stock", "stars")},
     records={"conduit": "state", "sky": "stars"},
     rolls=("stars", "harm", "assistants", "devices"),
     bookkeeping=("kit", "stock", "stars"),

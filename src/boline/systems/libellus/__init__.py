@@ -27,6 +27,12 @@ SYSTEM = System(
         ),
         "calculator": ("try research", "try work", "advise try research", "advise try work"),
     },
+    tasks={
+        "casting": ("memorise",),
+        "downtime": ("study", "research", "transcribe", "ritual", "make", "attend"),
+        "money": ("buy", "loot", "share", "hire", "dismiss"),
+    },
+    other_words={"brew": "make potion", "copy": "transcribe", "translate": "transcribe --translate"},
     records={"memory": "state", "labour": "works.progress", "retainer": "retainers"},
     works=("labour",),
     rolls=("surplus", "laboratory", "wear", "blast", "breath", "loot"),

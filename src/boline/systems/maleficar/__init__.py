@@ -15,6 +15,7 @@ SYSTEM = System(
         "zones": ("zone end",),
         "overrides": ("grasp", "owe"),
     },
+    tasks={"casting": ("bones", "cut", "zone"), "downtime": ("learn", "aid"), "characters": ("grasp", "owe")},
     records={"abyss": "state", "obsession": "learning.study", "zone": "zones"},
     works=("obsession",),
     rolls=(

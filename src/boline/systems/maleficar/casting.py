@@ -7,7 +7,7 @@ from boline.common.requirements import require_voice
 from boline.common.spell_lists import is_prayer, known_spells, knows, level_for
 from boline.dice.rows import Row
 from boline.plugin.commands import Result
-from boline.plugin.hooks import Magic, MagicSystem, Pool, Ready
+from boline.plugin.hooks import Magic, MagicSystem, Pool, Ready, SpellFacts
 from boline.systems.maleficar.bands import FAILED, FROM_MEMORY
 from boline.systems.maleficar.bones import bones_rows, cast_the_bones
 from boline.systems.maleficar.rulebook import MaleficarRules
@@ -107,12 +107,12 @@ class MaleficarCasting(MagicSystem):
         pool = Pool("Cataclysm", state.cataclysm)
         return MaleficarMagic(ready=ready, pool=pool, cataclysm=pool.points, notes=notes + owed, lapsing=owed)
 
-    def spell_facts(self, world: World, character: Character, spell: Spell) -> tuple[Result, list[str]]:
+    def spell_facts(self, world: World, character: Character, spell: Spell) -> SpellFacts:
         grasp = _grasp(world, character, spell) or maleficar_state(world, character).grasps.get(spell.name)
         level = level_for(world, character, spell)
         facts = {**structs.asdict(grasp or Grasp()), "cost": (grasp or Grasp()).cost(world, level)}
         if not grasp:
-            return facts | {"band": None}, ["The one shot at it is still to come."]
+            return SpellFacts(facts | {"band": None}, ["The one shot at it is still to come."])
         rolled = "" if grasp.variance is None else f" (variance {grasp.variance:+})"
         lines = [f"Band {grasp.band}{rolled}: {MaleficarRules.of(world).meanings[grasp.band]}."]
         if grasp.band not in FAILED:
@@ -120,8 +120,8 @@ class MaleficarCasting(MagicSystem):
             lines += dict.fromkeys(filter(None, [*grasp.demands(), grasp.affliction]))
         terms = [("Casting", MaleficarRules.of(world).meanings[grasp.band]), ("Cost", grasp.cost_words(world, level))]
         terms += [("Component", it.text) for it in grasp.components] + [("Ritual", it.text) for it in grasp.rituals]
-        facts["terms"] = terms[:1] if grasp.band in FAILED else [*terms, ("Complication", grasp.affliction)]
-        return facts, lines
+        terms.append(("Complication", grasp.affliction))
+        return SpellFacts(facts, lines, terms[:1] if grasp.band in FAILED else terms)
 
     def briefing(self, world: World) -> list[str]:
         zones = world.records.all(Zone)
