@@ -26,7 +26,7 @@ ALIASES = {"memorize": "memorise"}
 
 TASKS = {
     "night": ("The night", "show wait rest inbox answer note log recap undo redo strike roll"),
-    "casting": ("Casting", "cast drop use"),
+    "casting": ("Casting", "cast drop use effects effect"),
     "downtime": ("Learning and downtime", "interrupt resume abandon work"),
     "advice": ("Odds and advice", "odds advise compare try"),
     "characters": ("Characters", "character level-up hurt heal forget retire"),

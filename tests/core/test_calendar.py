@@ -46,18 +46,18 @@ def test_a_date_that_does_not_exist_is_refused(date):
     ("span", "minutes"), [("30m", 30), ("3t", 30), ("6H", 360), ("2 days", 2880), ("1w 1d", 11520), ("1y", 525600)]
 )
 def test_spans(span, minutes):
-    assert calendar.parse_span(span) == minutes
+    assert calendar.parse_span(span, 6) == minutes * 60
 
 
 @pytest.mark.parametrize("span", ["3", "-1d", "1.5h", "3 months", "d"])
 def test_a_span_that_cannot_be_read_is_refused(span):
     with pytest.raises(Refusal, match="not a span"):
-        calendar.parse_span(span)
+        calendar.parse_span(span, 6)
 
 
 def test_the_game_day_turns_at_six_and_the_date_at_midnight(game):
-    assert game.result("wait 23h") == {"minutes": 1380, "date": "1632-03-02", "time": "05:00"}
-    assert game.result("wait --until dawn") == {"minutes": 60, "date": "1632-03-02", "time": "06:00"}
+    assert game.result("wait 23h") == {"minutes": 1380, "seconds": 82800, "date": "1632-03-02", "time": "05:00"}
+    assert game.result("wait --until dawn") == {"minutes": 60, "seconds": 3600, "date": "1632-03-02", "time": "06:00"}
     assert game.result("wait --until dawn")["minutes"] == 1440
     assert game.result("wait --until 1632-04-01")["date"] == "1632-04-01"
     assert "has passed" in game.refused("wait --until 1632-03-31")

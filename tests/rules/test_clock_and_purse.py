@@ -96,7 +96,7 @@ def test_a_players_lesson_waits_for_the_referee_to_vouch_for_the_teacher(game):
 
 def test_a_day_turns_at_six(game):
     game("wait 23h")
-    assert game.result("wait --until dawn") == {"minutes": 60, "date": "1632-03-02", "time": "06:00"}
+    assert game.result("wait --until dawn") == {"minutes": 60, "seconds": 3600, "date": "1632-03-02", "time": "06:00"}
     assert game.result("wait --until dawn")["minutes"] == 24 * 60
 
 

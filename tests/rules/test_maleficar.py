@@ -143,7 +143,7 @@ def test_any_level_takes_four_weeks_and_nothing_interrupts(game):
     game("spell add Starfall --level 9 --open")
     assert game.result("learn Mor Starfall")["days"] == 28
     assert "`abandon`" in game.refused("interrupt Mor")
-    game("cast Mor Light", "hurt Mor 3")
+    game("cast Mor Light", "hurt Mor 3", "effect end Light")
     assert game.result("wait --until next")["date"] == "1632-03-29"
 
 

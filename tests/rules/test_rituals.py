@@ -17,7 +17,7 @@ def test_a_ritual_needs_no_slot_or_room_and_takes_effect_only_at_the_end(game):
     assert game.kinds("wait 19d") == ["time"]
     assert game.sheet("Ida")["works"][0]["supplies_left"] == 40
     ended = game("wait 1d")
-    assert [event.kind for event in ended.events] == ["finished", "ruling", "time"]
+    assert [event.kind for event in ended.events] == ["finished", "effect", "ruling", "time"]
     assert "Confusion takes effect, at level 2" in ended.text
 
 

@@ -1,11 +1,15 @@
 """Reading a book: its lock, its languages, and what a reader knows of pages in a strange tongue."""
 
+from boline.common.curses import touch
+from boline.common.effects import aid_left
+from boline.common.schedule import free_from
 from boline.errors import Refusal
 from boline.text import count, listed
 from boline.world.books import Book, Page, books_of
+from boline.world.calendar import HOUR, span_words
 from boline.world.characters import Character
 from boline.world.inbox import AwaitsReferee
-from boline.world.things import require_holding, touch
+from boline.world.things import require_holding
 from boline.world.world import World
 
 
@@ -45,7 +49,11 @@ def require_open(world: World, reader: Character, book: Book, *, aided: bool = F
         world.forbid(f"{book.name} is closed to {reader.name} ({book.lock}); the referee opens it with `book open`.")
     if book.otherworldly:
         world.forbid(f"{book.name} lies outside these rules; what it does is for the referee to say.")
-    if aided and unread_pages(reader, book) and not world.rehearsal:
+    if not unread_pages(reader, book):
+        return
+    if _aid_in_effect(world, reader):
+        glimpse(world, reader, book)
+    elif aided and not world.rehearsal:
         _require_vouching(world)
         glimpse(world, reader, book)
 
@@ -74,10 +82,13 @@ def require_reading(
     if reader.speaks(page.language):
         return
     named = may_name(world, reader, page)
-    if named and 0 < hours <= aid_hours:
-        _require_vouching(world)
-    elif named and aid_hours:
-        world.forbid(f"A reading aid must last {count(hours, 'hour')} for {page.spell}, not {aid_hours:g}.")
+    left = _aid_in_effect(world, reader)
+    if named and 0 < hours <= max(left, aid_hours):
+        if hours > left:
+            _require_vouching(world)
+    elif named and hours and (left or aid_hours):
+        lasts = span_words(int(max(left, aid_hours) * HOUR))
+        world.forbid(f"A reading aid must last {count(hours, 'hour')} for {page.spell}, not {lasts}.")
     else:
         what = page.spell if named else f"Page {book.number(page)}"
         lasting = count(hours, "hour") if named else "long enough"
@@ -88,6 +99,10 @@ def require_reading(
         )
     if not makes_out(reader, page):
         reader.glimpsed.append(page.id)
+
+
+def _aid_in_effect(world: World, reader: Character) -> float:
+    return aid_left(world, reader, free_from(world, reader))
 
 
 def _require_vouching(world: World) -> None:

@@ -9,8 +9,9 @@ from boline.common.rulebook import Common
 from boline.dice.source import REFEREE
 from boline.errors import Refusal
 from boline.plugin.system import registry_of
-from boline.world.calendar import HOUR, LONGEST_WAIT, last_dawn, span_words
+from boline.world.calendar import HOUR, LONGEST_WAIT, MINUTE, last_dawn, span_words
 from boline.world.characters import Character
+from boline.world.effects import Effect
 from boline.world.inbox import AwaitsReferee
 from boline.world.records import Key
 from boline.world.timed import Timed
@@ -24,16 +25,17 @@ def _timed(world: World, until: int) -> Mapping[Key, Timed]:
 
 
 def advance(world: World, end: int, *, resting: bool = False, until_news: bool = False) -> None:
-    """Go from one thing that falls due to the next, so that the cost is by events and not by days."""
-    clock, timed, arrivals = world.clock, _timed(world, end), cast("list[Timed]", world.records.arrivals)
-    reached, everyday = clock.now, {"purse", *registry_of(world).routine}
+    """Go from one thing that falls due to the next, so that the cost is by events and not by days. It is in seconds."""
+    clock, timed, arrivals = world.clock, _timed(world, end // MINUTE), cast("list[Timed]", world.records.arrivals)
+    reached, everyday = world.instant, {"purse", *registry_of(world).routine}
 
     def turn(record: Timed | None) -> Turn | None:
-        if not record or record.due is None or record.due > end:
+        if not record or (due := record.instant) is None or due > end:
             return None
-        return max(record.due, last_dawn(end)) if record.daily else record.due, record.kind, record.id
+        return max(due, last_dawn(end // MINUTE) * MINUTE) if record.daily else due, record.kind, record.id
 
-    def move_to(moment: int) -> None:
+    def move_to(instant: int) -> None:
+        moment, clock.second = divmod(instant, MINUTE)
         if resting:
             clock.waited, clock.woke = clock.waited + moment - clock.now, moment
         clock.now = moment
@@ -47,7 +49,7 @@ def advance(world: World, end: int, *, resting: bool = False, until_news: bool =
                 if not record or turn(record) != coming:  # an earlier event has moved or removed it
                     continue
                 move_to(coming[0])
-                reached, told, arrived = max(reached, clock.now), len(world.events), len(arrivals)
+                reached, told, arrived = max(reached, world.instant), len(world.events), len(arrivals)
                 with world.falling_due():
                     record.fall_due(world)
                 if until_news and end > reached and any(event.kind not in everyday for event in world.events[told:]):
@@ -59,14 +61,14 @@ def advance(world: World, end: int, *, resting: bool = False, until_news: bool =
 
 
 def wait(world: World, end: int | None, awake: list[Character]) -> int:
-    """Let time pass until `end`, or with no end until something happens. Gives the minutes that passed."""
-    start = world.now
+    """Let time pass until `end`, or with no end until something happens. Gives the seconds that passed."""
+    start = world.instant
     if end is None:
-        timed = _timed(world, start + LONGEST_WAIT).values()
-        coming = [each.due for each in timed if each.due and not each.routine]
+        timed = _timed(world, world.now + LONGEST_WAIT).values()
+        coming = [due for each in timed if (due := each.instant) and not each.routine]
         if not coming:
             raise Refusal("Nothing is under way, so there is nothing to wait for; give a span, like `wait 1d`.")
-    elif end - start > LONGEST_WAIT:
+    elif end - start > LONGEST_WAIT * MINUTE:
         raise Refusal("One wait may be 100 years at the most.")
     for character in awake:
         break_rest(world, character)
@@ -75,7 +77,7 @@ def wait(world: World, end: int | None, awake: list[Character]) -> int:
     world.clock.settled = world.now
     for character, as_before in zip(awake, woke, strict=True):
         character.woke, character.waited = as_before, world.clock.waited
-    return world.now - start
+    return world.instant - start
 
 
 def on_stage(characters: list[Character]) -> list[Character]:
@@ -114,7 +116,7 @@ def occupy(world: World, characters: list[Character], start: int, minutes: int) 
     if world.viewer != REFEREE:
         _require_considerate(world, end, minutes)
     if end > world.now:
-        advance(world, end)
+        advance(world, end * MINUTE + world.clock.second)
 
 
 def _require_considerate(world: World, end: int, minutes: int) -> None:
@@ -125,3 +127,8 @@ def _require_considerate(world: World, end: int, minutes: int) -> None:
         # To wait on a stranger's spell would tell the player of it.
         if runs_out and not world.character(record.owner).npc:
             raise AwaitsReferee("would outlast someone's fleeting spell")
+    # By the earliest that it is known to end: to go by the truth would tell of a secret roll.
+    for effect in world.records.all(Effect) if end > world.now else ():
+        runs_out = effect.expected and effect.expected[0] <= end * MINUTE + world.clock.second
+        if runs_out and effect.owner not in (None, world.viewer):
+            raise AwaitsReferee("would outlast someone's spell")

@@ -8,7 +8,7 @@ MagicName = Literal["libellus", "candle", "maleficar"]
 """The systems in play, each by the name of its folder. A new character follows the first."""
 
 _COMMANDS = {
-    "boline.engine.queries.show": ("show", "inbox"),
+    "boline.engine.queries.show": ("show", "effects", "inbox"),
     "boline.engine.queries.shelves": ("books", "book show", "items", "spells", "spell show"),
     "boline.engine.queries.rules": ("rules",),
     "boline.engine.queries.table_lists": ("tables", "table show"),
@@ -38,6 +38,7 @@ _COMMANDS = {
     ),
     "boline.engine.actions.spells": ("spell add", "spell set", "spell propose"),
     "boline.engine.actions.casting": ("cast", "drop"),
+    "boline.engine.actions.effects": ("effect add", "effect set", "effect end"),
     "boline.engine.actions.works": ("interrupt", "resume", "abandon", "work set"),
     "boline.engine.actions.table_rolls": ("table roll", "table replace", "table restore"),
     "boline.engine.actions.generate": ("generate grimoire", "generate caster"),
@@ -56,13 +57,15 @@ CORE = System(
         "spell": "boline.world.spells",
         "book": "boline.world.books",
         "item": "boline.world.things",
+        "effect": "boline.world.effects",
         "ruling": "boline.world.inbox",
         "table": "boline.common.roll_tables",
         "strike": "boline.world.strikes",
     },
     rolls=("dice", "table", "spell", "save", "error", "generate", "points"),
+    secret_rolls=("duration",),
     routine=("time",),
-    bookkeeping=("purse", "sheet", "book", "deferred", "awake"),
+    bookkeeping=("purse", "sheet", "book", "deferred", "awake", "effect", "effect-ended"),
 )
 
 REGISTRY = Registry(CORE, [f"boline.systems.{name}" for name in get_args(MagicName)])

@@ -102,6 +102,8 @@ class Met(TypedDict):
 
 class Waited(TypedDict):
     minutes: int
+    seconds: int
+    """The same span, with any odd rounds."""
     date: str
     time: str
 
@@ -140,6 +142,14 @@ class ItemList(TypedDict):
 
 class SpellList(TypedDict):
     spells: list[View]
+
+
+class EffectList(TypedDict):
+    effects: list[View]
+
+
+class OfEffect(TypedDict):
+    effect: str
 
 
 class Rulings(TypedDict):

@@ -4,6 +4,7 @@ from boline.engine.actions.books import AddBook, OpenBook, ReadBook, SetBook
 from boline.engine.actions.casting import Cast, Drop
 from boline.engine.actions.characters import Forget, Heal, Hurt, LevelUp, Retire
 from boline.engine.actions.curses import Cross, Handle, LiftCurse, PlaceCurse, RevealCurse, SendCurse, StrikeCurse
+from boline.engine.actions.effects import AddEffect, EndEffect, SetEffect
 from boline.engine.actions.generate import GenerateCaster, GenerateGrimoire
 from boline.engine.actions.house_rules import SetSwitch
 from boline.engine.actions.money import Earn, Pay
@@ -20,18 +21,79 @@ from boline.engine.queries.history import Ledger, Log
 from boline.engine.queries.recap import Recap
 from boline.engine.queries.rules import ShowRules
 from boline.engine.queries.shelves import Books, Items, ShowBook, ShowSpell, Spells
-from boline.engine.queries.show import Inbox, Show
+from boline.engine.queries.show import Effects, Inbox, Show
 from boline.engine.queries.table_lists import ShowTable, Tables
 from boline.engine.roll import RollDice
 from boline.engine.striking.command import StrikeEntry
 from boline.engine.undo import Redo, Undo
 
 __all__ = [
-    "Abandon", "AddBook", "AddCharacter", "AddItem", "AddSpell", "AnswerRuling", "Books", "Cast", "Compare", "Cross",
-    "Drop", "Earn", "Forget", "GenerateCaster", "GenerateGrimoire", "Give", "Handle", "Heal", "Hurt", "Inbox",
-    "Interrupt", "Items", "Ledger", "LevelUp", "LiftCurse", "Log", "OpenBook", "Pay", "PlaceCurse", "ProposeSpell",
-    "ReadBook", "Recap", "Redo", "Remove", "Rename", "ReplaceTable", "Rest", "RestoreTable", "Resume", "Retire",
-    "Reveal", "RevealCurse", "RollDice", "RollOnTable", "SendCurse", "SetBook", "SetCharacter", "SetItem", "SetSpell",
-    "SetSwitch", "SetWork", "Show", "ShowBook", "ShowRules", "ShowSpell", "ShowTable", "Spells", "StrikeCurse",
-    "StrikeEntry", "Tables", "Undo", "Use", "Wait", "WriteNote",
+    "Abandon",
+    "AddBook",
+    "AddCharacter",
+    "AddEffect",
+    "AddItem",
+    "AddSpell",
+    "AnswerRuling",
+    "Books",
+    "Cast",
+    "Compare",
+    "Cross",
+    "Drop",
+    "Earn",
+    "Effects",
+    "EndEffect",
+    "Forget",
+    "GenerateCaster",
+    "GenerateGrimoire",
+    "Give",
+    "Handle",
+    "Heal",
+    "Hurt",
+    "Inbox",
+    "Interrupt",
+    "Items",
+    "Ledger",
+    "LevelUp",
+    "LiftCurse",
+    "Log",
+    "OpenBook",
+    "Pay",
+    "PlaceCurse",
+    "ProposeSpell",
+    "ReadBook",
+    "Recap",
+    "Redo",
+    "Remove",
+    "Rename",
+    "ReplaceTable",
+    "Rest",
+    "RestoreTable",
+    "Resume",
+    "Retire",
+    "Reveal",
+    "RevealCurse",
+    "RollDice",
+    "RollOnTable",
+    "SendCurse",
+    "SetBook",
+    "SetCharacter",
+    "SetEffect",
+    "SetItem",
+    "SetSpell",
+    "SetSwitch",
+    "SetWork",
+    "Show",
+    "ShowBook",
+    "ShowRules",
+    "ShowSpell",
+    "ShowTable",
+    "Spells",
+    "StrikeCurse",
+    "StrikeEntry",
+    "Tables",
+    "Undo",
+    "Use",
+    "Wait",
+    "WriteNote",
 ]  # fmt: skip

@@ -17,6 +17,7 @@ from boline.text import fold, printable, printable_lines
 from boline.world.base import HIGHEST_SPELL_LEVEL, SAVES, ClassTable, built_in_classes
 from boline.world.books import Book
 from boline.world.characters import Character
+from boline.world.effects import Effect
 from boline.world.inbox import Ruling
 from boline.world.records import Key, Named, Record
 from boline.world.spells import Spell, rulebook
@@ -119,7 +120,7 @@ class Snapshot:
             require(record.id == 0, "there can be only one, with the id 0")
         else:
             self._vet_id(record.id)
-        if record.owner is not None or not (record.single or isinstance(record, Named | Ruling | Strike)):
+        if record.owner is not None or not (record.single or isinstance(record, Named | Ruling | Strike | Effect)):
             require((Character.kind, record.owner) in self.records, f"its owner, {record.owner}, is not a character")
         if isinstance(record, Named):
             require(record.name.strip(), "it has no name")

@@ -77,6 +77,8 @@ class MagicSystem:
     how_to_ready: str
     how_to_learn: str
     """These two finish "X ...", to name the right verb in a refusal."""
+    failures: tuple[str, ...] = ("fizzled",)
+    """The outcomes of `cast` in which the spell does not take effect."""
 
     def admit(self, world: World, character: Character) -> None:
         """Refuse a character who cannot follow this way."""

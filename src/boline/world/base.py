@@ -28,6 +28,10 @@ class Base(Struct, frozen=True):
     coin: str
     curse: str
     """The spell that a curse tablet holds."""
+    reading_aid: str
+    """The spell by which any language can be read."""
+    round: int
+    """In seconds."""
     naturals: bool
     """Whether a natural 20 always saves and a natural 1 always fails."""
     modifiers: dict[int, int]

@@ -20,14 +20,18 @@ MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
-_UNITS = {
-    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 1),
-    **dict.fromkeys(("t", "turn", "turns"), TURN),
-    **dict.fromkeys(("h", "hour", "hours"), HOUR),
-    **dict.fromkeys(("d", "day", "days"), DAY),
-    **dict.fromkeys(("w", "week", "weeks"), WEEK),
-    **dict.fromkeys(("y", "year", "years"), 365 * DAY),
+MINUTE = 60
+"""In seconds, by which rounds and the spells in effect are counted. All else goes by the minute."""
+SECONDS = {"second": 1, "minute": MINUTE, "turn": TURN * MINUTE, "hour": HOUR * MINUTE, "day": DAY * MINUTE}
+SECONDS |= {"week": WEEK * MINUTE, "year": 365 * DAY * MINUTE}
+_SHORT = {"second": "sec", "round": "rd rnd", "minute": "min", "hour": "hr", "week": "wk", "year": "yr"}
+UNITS = {
+    spelling: unit
+    for unit in (*SECONDS, "round")
+    for word in (unit, *_SHORT.get(unit, "").split())
+    for spelling in (unit[0], word, f"{word}s")
 }
+"""Each unit of time, by every way of writing it."""
 
 
 def _day_number(year: int, month: int, day: int, calendar: Calendar) -> int:
@@ -84,17 +88,35 @@ def last_dawn(moment: int) -> int:
     return moment - (moment - DAWN) % DAY
 
 
-def parse_span(text: str) -> int:
+def seconds_in(unit: str, round: int) -> int:
+    return round if unit == "round" else SECONDS[unit]
+
+
+def parse_span(text: str, round: int) -> int:
+    """In seconds, as a `round` is."""
     part = r"(\d{1,12}) *([a-z]+)[ ,]*"
     parts = re.findall(part, text.lower()) if re.fullmatch(f"(?:{part})+", text.strip().lower()) else []
     if "month" in text.lower():
         raise Refusal(f'Months differ, so "{text}" is not a span of time; write it like 30d or 4w, or --until a date.')
-    if not parts or any(unit not in _UNITS for _, unit in parts):
-        raise Refusal(f'"{text}" is not a span of time; write it like 30m, 3t (turns), 6h, 12d, 4w or 1y.')
-    return sum(int(number) * _UNITS[unit] for number, unit in parts)
+    if not parts or any(unit not in UNITS for _, unit in parts):
+        raise Refusal(f'"{text}" is not a span of time; write it like 2r (rounds), 30m, 3t (turns), 6h, 12d, 4w or 1y.')
+    return sum(int(number) * seconds_in(UNITS[unit], round) for number, unit in parts)
 
 
 def span_words(minutes: int) -> str:
     days, rest = divmod(minutes, DAY)
     parts = zip((days, *divmod(rest, HOUR)), ("day", "hour", "minute"), strict=True)
     return " ".join(count(number, unit) for number, unit in parts if number) or "no time"
+
+
+def table_words(seconds: int, round: int) -> str:
+    """A span as it is counted in play: rounds in a fight, turns in a dungeon, and then hours and days.
+
+    Beyond the rounds, an odd part of a minute is left off.
+    """
+    minutes = seconds // MINUTE
+    if 0 < seconds < 5 * MINUTE:
+        return count(-(-seconds // round), "round")
+    if TURN <= minutes <= 3 * HOUR:
+        return count(minutes // TURN, "turn") + (f" {span_words(minutes % TURN)}" if minutes % TURN else "")
+    return span_words(minutes)

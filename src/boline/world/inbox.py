@@ -29,6 +29,8 @@ class Ruling(Record, kw_only=True):
     proposal: Proposal | None = None
     topic: str = ""
     """What it is about, if it must not be asked twice, or can lapse."""
+    effect: int | None = None
+    """The curse in effect beside which the answer is to stand."""
     asked: bool = False
     """A player asked, and so hears the answer."""
 

@@ -25,6 +25,8 @@ class Record(Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=True):
     """Fields that `strike` takes back by their difference, whatever has been added or spent since."""
     ordered: ClassVar[tuple[str, ...]] = ()
     """Lists in which a member's place is its meaning. From any other, `strike` can take one member."""
+    passing: ClassVar[bool] = False
+    """Whether it comes and goes by itself, so that no later entry can be said to depend on it."""
     indivisible: ClassVar[bool] = False
     """Whether its fields hang together, so that any later change depends on an earlier one."""
 

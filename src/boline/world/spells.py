@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from boline.errors import Refusal
 from boline.text import fold, listed
@@ -34,6 +34,14 @@ class Spell(Named, kw_only=True):
         self.reverse_of = renamed(self.reverse_of, old, new)
 
 
+class Extent(Struct, frozen=True):
+    """How far a spell reaches and how long it lasts, as they are written, and its page in the base game's book."""
+
+    range: str = ""
+    duration: str = ""
+    page: int | None = None
+
+
 def levels_words(levels: dict[str, int]) -> str:
     return listed(f"{on_list} {level}" for on_list, level in levels.items())
 
@@ -45,10 +53,15 @@ def spellings(name: str) -> list[str]:
 
 
 @cache
+def _rows(base: str) -> list[list[str]]:
+    return read_rows(folder_of(base), "spells.csv")
+
+
+@cache
 def rulebook(base: str) -> dict[str, Spell]:
     """The base game's spells in catalogue order, by name. They are shared: change one only through `editable`."""
     spells: dict[str, Spell] = {}
-    for on_list, level, name, reverse in read_rows(folder_of(base), "spells.csv"):
+    for on_list, level, name, reverse, *_ in _rows(base):
         for form, reverse_of in ((name, ""), (reverse, name)):
             if form in spells:
                 spells[form].levels[on_list] = int(level)
@@ -64,8 +77,28 @@ def _rulebook_names(base: str) -> dict[str, str]:
 
 @cache
 def rulebook_list(base: str, on_list: str, level: int) -> list[str]:
-    rows = read_rows(folder_of(base), "spells.csv")
-    return [name for its_list, its_level, name, _ in rows if (its_list, int(its_level)) == (on_list, level)]
+    return [name for its_list, its_level, name, *_ in _rows(base) if (its_list, int(its_level)) == (on_list, level)]
+
+
+@cache
+def _printed(base: str) -> dict[tuple[str, str], Extent]:
+    """By spell and list, for the two lists do not always agree. With no list, the first that has it."""
+    printed: dict[tuple[str, str], Extent] = {}
+    for on_list, _, name, reverse, page, range, duration, reversed_duration in _rows(base):
+        for form, lasts in ((name, duration), (reverse, reversed_duration or duration)):
+            printed[form, on_list] = Extent(range, lasts, int(page) if page else None)
+            printed.setdefault((form, ""), printed[form, on_list])
+    return printed
+
+
+def extent_of(world: World, spell: Spell, on_list: str = "") -> Extent:
+    """The campaign's word, or else the base game's, or else that of the spell which it reverses."""
+    printed = _printed(world.settings.base)
+    usual = printed.get((spell.name, on_list)) or printed.get((spell.name, ""))
+    if not usual:
+        normal = catalogued(world, spell.reverse_of) if spell.reverse_of else None
+        usual = extent_of(world, normal, on_list) if normal and not normal.reverse_of else Extent()
+    return Extent(spell.range or usual.range, spell.duration or usual.duration, usual.page)
 
 
 def catalogued(world: World, name: str) -> Spell | None:

@@ -17,7 +17,7 @@ Contact = Literal["handles", "steals", "crosses", "sent"]
 NO_SHEET = 0
 """Stands for a victim who is not among the campaign's characters."""
 
-_SET_OFF_BY: dict[Trigger, tuple[Contact, ...]] = {
+SET_OFF_BY: dict[Trigger, tuple[Contact, ...]] = {
     "thief": ("steals",),
     "handler": ("handles", "steals"),
     "named": ("handles", "steals", "crosses"),
@@ -114,18 +114,3 @@ def aim_curse(world: World, spell: str, trigger: Trigger, victim: str, level: in
 def require_holding(world: World, character: Character, thing: Thing) -> None:
     if thing.owner != character.id:
         world.forbid(f"{character.name} does not hold {thing.name}; it must be handed over first, with `give`.")
-
-
-def touch(world: World, thing: Thing, character: Character, contact: Contact = "handles") -> bool:
-    """Let a thing's curses have their chance at someone, and say whether one struck. Only the referee hears of it."""
-    if any(curse.struck == character.id for curse in thing.curses):
-        return False
-    for curse in thing.curses:
-        live = curse.is_live and curse.maker != character.id
-        if live and contact in _SET_OFF_BY[curse.trigger] and curse.is_for(character):
-            curse.struck = character.id
-            text = f"The curse on {thing.name} strikes {character.name}: {curse.spell}, at level {curse.level}."
-            world.confide("curse", text, character, spell=curse.spell, thing=thing.name, level=curse.level)
-            world.refer(f"What does {curse.spell}, from {thing.name}, do to {character.name}?", character)
-            return True
-    return False

@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from boline.world.calendar import MINUTE
 from boline.world.records import Due
 from boline.world.world import World
 
@@ -15,6 +16,11 @@ class Timed(Due, kw_only=True):
     """Not worth waiting for."""
     perishable: ClassVar[bool] = False
     """Something is lost when it falls due, so another player may not run its time out unasked."""
+
+    @property
+    def instant(self) -> int | None:
+        """When it falls due, in seconds."""
+        return None if self.due is None else self.due * MINUTE
 
     def fall_due(self, world: World) -> None:
         """Do what happens, and move or clear `due`."""

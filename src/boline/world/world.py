@@ -39,6 +39,8 @@ class Clock(Record, kw_only=True):
     now: int
     settled: int
     """When the present sitting began."""
+    second: int = 0
+    """How far rounds have taken it into the minute."""
     waited: int = 0
     woke: int = 0
     """When the last wait ended."""
@@ -90,6 +92,11 @@ class World:
     @property
     def now(self) -> int:
         return self.clock.now
+
+    @property
+    def instant(self) -> int:
+        """Now, in seconds."""
+        return self.clock.now * calendar.MINUTE + self.clock.second
 
     @property
     def refereeing(self) -> bool:
@@ -155,13 +162,14 @@ class World:
         topic: str = "",
         *,
         asked: bool = False,
+        effect: int | None = None,
     ) -> None:
         """Leave something to the referee. It is one line, so that nobody's words can pass for another question."""
         if about and self._pending(about, topic):
             return
         self.clock.rulings += 1
         ruling = Ruling(number=self.clock.rulings, at=self.now, text=" ".join(question.split()), proposal=proposal)
-        ruling.owner, ruling.topic, ruling.asked = about.id if about else None, topic, asked
+        ruling.owner, ruling.topic, ruling.asked, ruling.effect = about.id if about else None, topic, asked, effect
         self.confide("ruling", self.records.add(ruling).text, about, number=ruling.number)
 
     def withdraw(self, about: Character, topic: str) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from boline.common.curses import touch
 from boline.common.lookup import find_actor, find_book, find_character, find_characters, find_spells
 from boline.common.reading import require_open, unread_pages
 from boline.engine.actions.hands import place
@@ -14,7 +15,7 @@ from boline.text import count, fold, listed
 from boline.world.books import Book, Page, has_learnt, learn_page, write_waiting
 from boline.world.characters import Character
 from boline.world.spells import Spell
-from boline.world.things import Item, touch
+from boline.world.things import Item
 from boline.world.world import World
 
 Title = Annotated[str, about("The book.", pick="book")]
@@ -153,10 +154,10 @@ class ReadBook(Action, frozen=True):
     def play(self, world: World) -> OfBook:
         reader = find_actor(world, self.name)
         book = find_book(world, self.title, reader)
-        require_open(world, reader, book)
-        if not unread_pages(reader, book):
-            raise Refusal(f"{reader.name} already knows what {book.name} holds; `book show` lists it.")
+        unread = unread_pages(reader, book)
         require_open(world, reader, book, aided=True)
+        if not unread:
+            raise Refusal(f"{reader.name} already knows what {book.name} holds; `book show` lists it.")
         touch(world, book, reader)
         return {"title": book.name}
 

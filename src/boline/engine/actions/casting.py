@@ -4,8 +4,10 @@ from typing import Annotated, cast
 
 from msgspec import field
 
+from boline.common.effects import take_effect
 from boline.common.lookup import find_actor, find_book, find_spell
 from boline.common.schedule import end_sitting, stir
+from boline.common.targets import Whom, find_targets, query_slips
 from boline.engine.results import OfSpell, WasCast
 from boline.plugin.commands import Action, SpellName, Who, about
 from boline.plugin.system import system_of
@@ -16,13 +18,14 @@ class Cast(Action, frozen=True):
     """Cast a spell."""
 
     usage = "cast NAME SPELL..."
-    example = "cast Greta Sleep"
+    example = 'cast Greta Sleep --on "the guards"'
     players = True
 
     name: Who
     spell: SpellName
     source: Annotated[str, about("The book that a Maleficar reads from.", pick="book")] = field(default="", name="from")
     disrupted: Annotated[bool, about("The caster is hit or thwarted: the spell is spent, and does nothing.")] = False
+    on: Whom = ()
 
     def play(self, world: World) -> WasCast:
         caster = find_actor(world, self.name)
@@ -31,7 +34,11 @@ class Cast(Action, frozen=True):
         stir(world, caster)
         end_sitting(world, caster)
         if not self.disrupted:
-            return cast("WasCast", system_of(world, caster).cast(world, caster, spell, source))
+            result = cast("WasCast", system_of(world, caster).cast(world, caster, spell, source))
+            if result["outcome"] not in system_of(world, caster).failures:
+                take_effect(world, caster, spell, caster.level, targets := find_targets(world, self.on))
+                query_slips(world, targets)
+            return result
         text = f"{caster.name}'s casting of {spell.name} is disrupted."
         world.tell(caster, "disrupted", text, openly=True, spell=spell.name)
         spent = system_of(world, caster).waste(world, caster, spell, source)

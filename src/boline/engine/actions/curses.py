@@ -2,14 +2,16 @@
 
 from typing import Annotated
 
+from boline.common.curses import strike, touch
 from boline.common.lookup import find_actor, find_character, find_item, find_spell, find_thing
 from boline.engine.results import Met, OfThing
 from boline.errors import Refusal
 from boline.plugin.commands import Action, ThingName, Who, about
 from boline.text import count
 from boline.world.characters import Character
+from boline.world.effects import Effect
 from boline.world.inbox import Proposal
-from boline.world.things import NO_SHEET, Contact, Curse, Thing, Trigger, aim_curse, require_holding, touch
+from boline.world.things import Contact, Curse, Thing, Trigger, aim_curse, require_holding
 from boline.world.world import World
 
 Poppet = Annotated[str, about("The poppet.", pick="item")]
@@ -54,22 +56,27 @@ class RevealCurse(Action, frozen=True):
             curse.revealed = True
             if victim := world.records.get(Character, curse.struck):
                 world.tell(victim, "revealed", f"{victim.name} was struck by {curse.spell}, from {thing.name}.")
+        for effect in _standing(world, thing):
+            effect.known_to = [target.id for target in effect.on if target.id]
         if holder := world.records.get(Character, thing.owner):
             world.tell(holder, "revealed", f"{holder.name} learns that a curse was laid on {thing.name}.")
         return {"thing": thing.name}
 
 
 class LiftCurse(Action, frozen=True):
-    """End the curses that still wait on a thing. No player is told."""
+    """End a thing's curses: those that wait on it, and those that have struck. Only one who knew of it is told."""
 
     usage = "curse lift THING"
     example = "curse lift Picatrix"
     has_odds = False
 
     thing: ThingName
+    waiting: Annotated[bool, about("Only those that have not yet struck.")] = False
 
     def play(self, world: World) -> OfThing:
         thing = _cursed(world, self.thing)
+        for effect in [] if self.waiting else _standing(world, thing):
+            effect.fall_due(world)
         for curse in thing.curses:
             curse.lifted = curse.struck is None
         world.confide("lifted", f"No curse waits on {thing.name} now.")
@@ -114,10 +121,7 @@ class StrikeCurse(Action, frozen=True):
             raise Refusal(f"{poppet.name} has no curse in it to send.")
         if victim := next((each for each in world.records.all(Character) if curse.is_for(each)), None):
             return _meet(world, poppet, victim, "sent")
-        curse.struck = NO_SHEET
-        world.confide(
-            "curse", f"The curse on {poppet.name} strikes {curse.victim}: {curse.spell}, level {curse.level}."
-        )
+        strike(world, poppet, curse, None)
         return {"struck": True, "outcome": "struck"}
 
 
@@ -159,6 +163,10 @@ def _cursed(world: World, name: str) -> Thing:
     if not thing.curses:
         raise Refusal(f"{thing.name} bears no curse.")
     return thing
+
+
+def _standing(world: World, thing: Thing) -> list[Effect]:
+    return [effect for effect in world.records.all(Effect) if effect.source == thing.id]
 
 
 def _unsent(poppet: Thing) -> Curse | None:

@@ -1,9 +1,10 @@
 """What follows when a book or an item comes into someone's hands, or leaves them."""
 
+from boline.common.curses import touch
 from boline.common.works import question_work, works_of
 from boline.world.books import write_waiting
 from boline.world.characters import Character
-from boline.world.things import Thing, touch
+from boline.world.things import Thing
 from boline.world.world import World
 
 

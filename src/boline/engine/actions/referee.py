@@ -14,6 +14,7 @@ from boline.plugin.system import registry_of
 from boline.text import fold, listed
 from boline.world.books import Book
 from boline.world.characters import Character
+from boline.world.effects import Effect
 from boline.world.inbox import Proposal, Ruling
 from boline.world.world import World
 
@@ -45,6 +46,8 @@ class AnswerRuling(Action, frozen=True):
         world.confide("answered", f"{ruling.text} Ruled: {self.text or 'closed.'}", concerned)
         if concerned and self.text and (self.tell or ruling.asked):
             world.tell(concerned, "note", f"The referee rules for {concerned.name}: {self.text}")
+        if effect := world.records.get(Effect, ruling.effect):
+            effect.ruling, effect.ruling_told = self.text, self.tell
         if ruling.proposal and verdict == ruling.proposal.word:
             return cast("Ruled", {"number": self.number, **_carry_out(world, ruling.proposal)})
         if ruling.proposal and not ruling.yes_or_no and ruling.proposal.word in fold(self.text):

@@ -2,8 +2,11 @@
 
 from typing import Annotated
 
+from boline.common.curses import touch
+from boline.common.effects import take_effect, target_of
 from boline.common.lookup import find_actor, find_character, find_item, find_spell, find_thing
 from boline.common.schedule import end_sitting, stir
+from boline.common.targets import find_targets, query_slips
 from boline.engine.actions.books import Owner, require_new_title
 from boline.engine.actions.hands import hand_over, place
 from boline.engine.results import Given, OfItem, Used
@@ -14,7 +17,9 @@ from boline.plugin.hooks import Activation
 from boline.plugin.system import registry_of, system_of
 from boline.text import count
 from boline.world.characters import Character
-from boline.world.things import Form, Item, charges_words, require_holding, touch
+from boline.world.effects import Target
+from boline.world.spells import spell_called
+from boline.world.things import Form, Item, charges_words, require_holding
 from boline.world.world import World
 
 ItemName = Annotated[str, about("The item.", pick="item")]
@@ -117,12 +122,12 @@ class Use(Action, frozen=True):
 
     name: Who
     item: ItemName
-    on: Annotated[str, about("A willing ally who wears it or drinks it.", pick="character")] = ""
+    on: Annotated[str, about("A willing ally who wears it or drinks it; or a wand's target.", pick="target")] = ""
 
     def play(self, world: World) -> Used:
         user = find_actor(world, self.name)
         item = find_item(world, self.item, user)
-        ally = find_character(world, self.on) if self.on else user
+        ally, targets = self._targets(world, user, item)
         require_holding(world, user, item)
         if not item.unidentified:
             _require_charge(world, item)
@@ -144,10 +149,20 @@ class Use(Action, frozen=True):
         witnesses = [user] if ally is user or user.hidden else [user, ally]
         gist = f"{user.name} uses {item.name}{f' on {ally.name}' * (ally is not user)}."
         world.tell(witnesses, "used", text, openly=not item.covert and gist, spell=item.spell, caster_level=level)
+        if item.spell:
+            take_effect(world, user, spell_called(world, item.spell), level, targets, openly=not item.covert)
+            query_slips(world, targets)
         if not item.charges and item.form in ("potion", "holy-water"):
             world.records.remove(item)
         system_of(world, user).used_other_magic(world, user)
         return {"outcome": "activated", "caster_level": level, "spell": item.spell}
+
+    def _targets(self, world: World, user: Character, item: Item) -> tuple[Character, list[Target]]:
+        """Who bears it, and what its spell is on. A wand is pointed at whatever its user likes."""
+        if item.form in ("device", "holy-water"):
+            return user, find_targets(world, filter(None, map(str.strip, self.on.split(","))))
+        ally = find_character(world, self.on) if self.on else user
+        return ally, [target_of(ally)]
 
 
 def _require_charge(world: World, item: Item) -> None:
@@ -160,7 +175,6 @@ def _use_words(user: Character, item: Item, ally: Character, activation: Activat
     if not item.spell:
         # Holy water holds no spell. Nor, in a player's odds, does an unidentified item, whose charges are unknown.
         return f"{user.name} uses {item.name}{f'; {left} left' if item.form == 'holy-water' else ''}."
-    # A wand is pointed at whatever its user likes.
-    target = "" if item.form == "device" and ally is user else f" on {ally.name}"
+    target = "" if item.form == "device" else f" on {ally.name}"
     manner, level = activation.manner, activation.level
     return f"{user.name} uses {item.name}{manner}: {item.spell} takes effect{target}, at level {level}; {left} left."

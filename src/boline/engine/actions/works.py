@@ -3,12 +3,13 @@
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from boline.common.lookup import find_actor, find_owner, find_spell
+from boline.common.rulebook import round_of
 from boline.common.works import Work, works_of
 from boline.engine.results import Outcome
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Action, Who, about, money
 from boline.text import fold, listed
-from boline.world.calendar import DAY, HOUR, LONGEST_WAIT, parse_span, span_words
+from boline.world.calendar import DAY, HOUR, LONGEST_WAIT, MINUTE, parse_span, span_words
 from boline.world.money import hundredths
 from boline.world.world import World
 
@@ -124,7 +125,7 @@ class SetWork(OnWork, frozen=True):
         if not (self.length or self.done) and self.supplies is None:
             raise Misuse(f"Say what to change, like `{self.example}`.")
         work = self.work(world)
-        length, done = (_minutes(span, work) if span else None for span in (self.length, self.done))
+        length, done = (_minutes(world, span, work) if span else None for span in (self.length, self.done))
         if length == 0:
             raise Refusal(f"The {work.title} must take some time; to end it now, give --length 1 --done 1.")
         truth = work.truth(world)
@@ -135,8 +136,8 @@ class SetWork(OnWork, frozen=True):
         return {"outcome": "changed" if world.records.get(type(work), work.id) else "ended"}
 
 
-def _minutes(span: str, work: Work) -> int:
-    minutes = int(span) * work.unit if span.isdecimal() else parse_span(span)
+def _minutes(world: World, span: str, work: Work) -> int:
+    minutes = int(span) * work.unit if span.isdecimal() else parse_span(span, round_of(world)) // MINUTE
     if minutes > LONGEST_WAIT:
         raise Refusal(f"A work may take 100 years at the most, and {span} is more.")
     return minutes

@@ -3,9 +3,10 @@
 from typing import Annotated
 
 from boline.common.lookup import find_own, find_spell
-from boline.engine.results import Rulings, View, plain
+from boline.engine.results import EffectList, Rulings, View, plain
 from boline.engine.views import words
 from boline.engine.views.briefing import briefing, inbox
+from boline.engine.views.effects import running
 from boline.engine.views.sheet import card, sheet
 from boline.errors import Misuse
 from boline.plugin.commands import Answer, Query, about
@@ -31,10 +32,26 @@ class Show(Query, frozen=True):
         character = find_own(world, self.name)
         if self.spell:
             held = card(world, character, find_spell(world, self.spell))
-            result = {**plain(held.spell), "level": held.level, "known": held.known, **held.facts}
+            result = {**plain(held.spell), "level": held.level, "known": held.known, "books": held.books}
+            result |= held.facts
             return Answer("\n".join(words.card_lines(held, character.name)), result)
         view = sheet(world, character)
         return Answer("\n".join(words.sheet_lines(view)), plain(view))
+
+
+class Effects(Query, frozen=True):
+    """What is in effect, on whom and for how long, soonest first."""
+
+    usage = "effects"
+    example = "effects"
+    players = True
+
+    all: Annotated[bool, about("With those that have been put away.")] = False
+
+    def answer(self, world: World) -> Answer[EffectList]:
+        effects = running(world, away=self.all)
+        text = "\n".join(words.effect_lines(effects))
+        return Answer(text or "Nothing is in effect.", {"effects": [*map(plain, effects)]})
 
 
 class Inbox(Query, frozen=True):

@@ -18,6 +18,7 @@ from boline.world.records import Key, Named, Record, decode
 from boline.world.spells import Spell
 from boline.world.strikes import struck_entries
 from boline.world.things import Thing
+from boline.world.timed import Timed
 from boline.world.world import Clock, World
 
 _NOT_A_LETTER = re.compile(r"[ -/:-@\[-`{-~‘-”]+")
@@ -49,6 +50,8 @@ class Thread:
         """The record as it next stood, and the entry that then changed it: 0 for one that does not count."""
         if self._pending is None:
             self.after = version
+        elif self.before is None and self.after and self.after.passing:
+            pass
         elif self._pending and self.before != self.after and version != self.latest:
             self.changed_by = self._pending
             try:
@@ -64,6 +67,8 @@ class Thread:
 
     def taken_back(self) -> Record | None:
         """The present record, less the entry's change."""
+        if self.before is None and self.after and self.after.passing:
+            return None
         try:
             record = carry(self.after, self.before, self.latest)
         except Clash:
@@ -88,7 +93,9 @@ class Aftermath:
         """The last later entry to change a spell of each name."""
         self._first_use: dict[int | None, int] = {}
         """The first later entry to set a work going with each thing or person."""
-        threads = (Thread((kind, id), self._version(kind, id, body)) for kind, id, body in journal.entry(number)[1])
+        entry, bodies = journal.entry(number)
+        self._ended = entry.ended if entry.ended > entry.began else 0
+        threads = (Thread((kind, id), self._version(kind, id, body)) for kind, id, body in bodies)
         self._threads = {thread.key: thread for thread in threads if not self._is_apart(thread, left_alone)}
 
     def follow(self) -> list[Thread]:
@@ -144,6 +151,8 @@ class Aftermath:
     def _is_apart(self, thread: Thread, left_alone: set[int]) -> bool:
         kind, id = thread.key
         record = thread.before or self._present(kind, id)
+        if isinstance(record, Timed) and record.passing and record.due and record.due <= self._ended:
+            return True
         return kind == Clock.kind or id in left_alone or (record is not None and record.owner in left_alone)
 
     def _version(self, kind: str, id: int, body: Raw | bytes) -> Record | None:

@@ -107,14 +107,14 @@ def _bystanders(entry: Entry, number: int) -> set[int]:
     if any(event.kind == "time" for event in entry.events):
         raise Refusal(f"Entry {number} lets time pass, and the clock goes back only by `undo`.")
     actors = {id for event in entry.events if not event.fell_due for id in (event.about, *event.audience)}
-    bystanders = {event.about for event in entry.events if event.fell_due and event.about}
+    bystanders = {event.about for event in entry.events if event.fell_due and event.kind != "effect-ended"} - {None}
     if bystanders & actors:
         raise Refusal(
             f"Something else fell due for the same character during entry {number}, and the two cannot be told apart; "
             "`undo` back to it, or put the sheet right with `character set`."
         )
     # What is everyone's, like the day's stars, is not taken back with the deed that happened to settle it.
-    return bystanders | ({0} if actors - {EVERYONE, None} else set())
+    return {*filter(None, bystanders)} | ({0} if actors - {EVERYONE, None} else set())
 
 
 def _put_back(world: World, thread: Thread, entry: Entry) -> Record | None:

@@ -16,8 +16,8 @@ from boline.world.world import Settings, World
 
 
 def require_fit(world: World, record: Record, aftermath: Aftermath) -> None:
-    if isinstance(record, Timed) and record.due is not None and record.due <= world.now:
-        raise Depended(aftermath.passing(record.due), "moves the clock past the end of what it would bring back")
+    if isinstance(record, Timed) and record.instant is not None and record.instant <= world.instant:
+        raise Depended(aftermath.passing(record.due or 0), "moves the clock past the end of what it would bring back")
     needs: list[tuple[type[Record], int]] = [(Character, record.owner)] if record.owner else []
     needs += [(RollTable, id) for id in record.replaced.values()] if isinstance(record, Settings) else []
     for kind, id in needs:

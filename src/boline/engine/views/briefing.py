@@ -4,6 +4,7 @@ from msgspec import Struct, field, structs
 
 from boline.common.lookup import players
 from boline.common.works import WorkView
+from boline.engine.views.effects import EffectView, running
 from boline.engine.views.sheet import role_of, work_views
 from boline.errors import Refusal
 from boline.plugin.hooks import Magic
@@ -20,6 +21,8 @@ class Today(Struct, kw_only=True):
     date: str
     long_date: str
     time: str
+    second: int
+    """How far rounds have taken the clock into the minute."""
     weekday: str
     calendar: str
     base: str
@@ -54,6 +57,7 @@ class Briefing(Today, kw_only=True):
     glances: list[Glance]
     """The whole party for the referee; for a player, the player's own character."""
     notes: list[str]
+    effects: list[EffectView]
 
 
 class BriefingTruth(Briefing, kw_only=True):
@@ -68,6 +72,7 @@ def today(world: World) -> Today:
         date=calendar.iso_date(world.now, world.settings.calendar),
         long_date=world.date(world.now),
         time=calendar.time_of(world.now),
+        second=world.clock.second,
         weekday=calendar.weekday(world.now),
         calendar=world.settings.calendar,
         base=world.settings.base,
@@ -78,6 +83,7 @@ def today(world: World) -> Today:
 def briefing(world: World) -> Briefing:
     view = Briefing(
         **structs.asdict(today(world)),
+        effects=running(world),
         party=world.shelf.party(),
         glances=[_glance(world, character) for character in _watched(world)],
         notes=[line for name in registry_of(world).systems for line in registry_of(world).hooks(name).briefing(world)],

@@ -3,13 +3,15 @@
 from msgspec import Struct, field, structs
 
 from boline.common.lookup import require_own
+from boline.common.reading import may_name
 from boline.common.spell_lists import known_spells, knows, level_for
 from boline.common.works import WorkView, works_of
+from boline.engine.views.effects import EffectView, effects_of
 from boline.engine.views.things import BookView, ItemView, SpellView, book_view, item_view, spell_view
 from boline.plugin.commands import Result
 from boline.plugin.hooks import Magic
 from boline.plugin.system import registry_of, system_of
-from boline.world.books import books_of
+from boline.world.books import Book, books_of
 from boline.world.characters import Character
 from boline.world.classes import save_targets, spell_list
 from boline.world.money import as_number
@@ -48,6 +50,9 @@ class Sheet(Struct, kw_only=True):
     known: list[str]
     levels: dict[str, int]
     """What level each known spell counts as."""
+    effects: list[str]
+    in_effect: list[EffectView]
+    """What this character has cast, or is under. `effects` are their names."""
     work: str | None
     works: list[WorkView]
     books: list[BookView]
@@ -67,6 +72,8 @@ class Card(Struct, kw_only=True):
     spell: SpellView
     level: int
     known: bool
+    books: list[str]
+    """The titles in hand that are known to hold it."""
     facts: Result
     lines: list[str]
     terms: list[tuple[str, str]]
@@ -97,6 +104,7 @@ def sheet(world: World, character: Character) -> Sheet:
     levels = {spell.name: level_for(world, character, spell) for spell in known_spells(world, character)}
     holdings = [item_view(world, item) for item in world.records.all(Item, owner=character.id)]
     ways = [registry_of(world).hooks(name) for name in registry_of(world).systems]
+    effects = effects_of(world, character)
     waiting = [f"{spell} waits for a book to be written in." for spell in character.unwritten]
     view = Sheet(
         name=character.name,
@@ -126,6 +134,8 @@ def sheet(world: World, character: Character) -> Sheet:
         prepared=magic.prepared,
         known=list(levels),
         levels=levels,
+        effects=[effect.name for effect in effects],
+        in_effect=effects,
         work=next((work.state for work in works if not work.by_scholar), None),
         works=works,
         books=[book_view(world, book) for book in books_of(world, character)],
@@ -143,10 +153,16 @@ def card(world: World, character: Character, spell: Spell) -> Card:
     require_own(world, character)
     own = system_of(world, character).spell_facts(world, character, spell)
     return Card(
-        spell=spell_view(world, spell),
+        spell=spell_view(world, spell, character),
+        books=[book.name for book in books_of(world, character) if _shows(world, book, character, spell)],
         level=level_for(world, character, spell),
         known=knows(world, character, spell),
         facts=own.figures,
         lines=own.lines,
         terms=own.terms or [("", line) for line in own.lines],
     )
+
+
+def _shows(world: World, book: Book, reader: Character, spell: Spell) -> bool:
+    page = book.page(spell.name)
+    return bool(page and (world.refereeing or book.is_open_to(reader.id)) and may_name(world, reader, page))

@@ -4,13 +4,15 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from boline.common.effects import extent_for
 from boline.common.lookup import players
 from boline.common.reading import makes_out
 from boline.common.spell_lists import level_for
 from boline.dice.source import EVERYONE
 from boline.world.books import Book, Page, has_learnt
 from boline.world.characters import Character
-from boline.world.spells import Spell, spell_called
+from boline.world.measures import worked_duration, worked_range
+from boline.world.spells import Spell, extent_of, spell_called
 from boline.world.things import Curse, Item, Thing
 from boline.world.world import World
 
@@ -82,6 +84,8 @@ class SpellView(Struct, kw_only=True):
     reverse_of: str
     range: str
     duration: str
+    page: int | None
+    """In the base game's book."""
     description: str
     rulebook: bool
 
@@ -176,13 +180,16 @@ def _fate(world: World, curse: Curse) -> str:
     return f"struck {victim.name}" if victim else "spent"
 
 
-def spell_view(world: World, spell: Spell) -> SpellView:
+def spell_view(world: World, spell: Spell, caster: Character | None = None) -> SpellView:
+    """For a caster, its range and duration are worked out."""
+    extent = extent_for(world, caster, spell) if caster else extent_of(world, spell)
     view = SpellView(
         name=spell.name,
         levels=spell.levels,
         reverse_of=spell.reverse_of,
-        range=spell.range,
-        duration=spell.duration,
+        range=worked_range(extent.range, caster.level) if caster else extent.range,
+        duration=worked_duration(extent.duration, caster.level) if caster else extent.duration,
+        page=extent.page,
         description=spell.description,
         rulebook=spell.open,
     )

@@ -2,6 +2,7 @@
 
 from boline.common.works import WorkView
 from boline.engine.views.briefing import Briefing, BriefingTruth, Glance, RulingView
+from boline.engine.views.effects import EffectTruth, EffectView
 from boline.engine.views.sheet import Card, Sheet, SheetTruth
 from boline.engine.views.things import (
     BookTruth,
@@ -36,6 +37,7 @@ def amount(number: float, coin: str) -> str:
 
 def briefing_lines(view: Briefing) -> list[str]:
     lines = [f"{view.campaign}: {view.weekday} {view.long_date}, {view.time}", *indented(view.notes)]
+    lines += section("In effect", effect_lines(view.effects))
     for glance in view.glances:
         lines += ["", *_glance_lines(glance, view.coin)]
     if not isinstance(view, BriefingTruth):
@@ -57,6 +59,20 @@ def _glance_lines(glance: Glance, coin: str) -> list[str]:
         lines.append(f"{pool.name}: {pool.points}")
     lines += [*glance.magic.lapsing, *(work_line(work, coin) for work in glance.works)]
     return [f"{glance.name}, {glance.class_name} {glance.level} ({', '.join(state)})", *indented(lines)]
+
+
+def effect_lines(effects: list[EffectView]) -> list[str]:
+    return [_effect_line(effect) for effect in effects]
+
+
+def _effect_line(effect: EffectView) -> str:
+    secret = isinstance(effect, EffectTruth) and effect.secret
+    marks = [f"by {effect.by}" if effect.by and [effect.by] != effect.on else "", "a curse" * (effect.kind == "curse")]
+    if isinstance(effect, EffectTruth):
+        marks += ["rolled in secret" * bool(effect.between and not secret), "put away" * effect.away]
+    line = effect.name + f" on {listed(effect.on)}" * bool(effect.on) + f": {effect.left}" * bool(effect.left)
+    line += f" ({'; '.join(filter(None, marks))})" * any(marks) + f". {effect.ruling}" * bool(effect.ruling)
+    return "[referee] " * secret + line
 
 
 def inbox_lines(inbox: list[RulingView]) -> list[str]:
@@ -82,6 +98,7 @@ def sheet_lines(sheet: Sheet) -> list[str]:
     lines = [f"{sheet.name}, {sheet.class_name} {sheet.level}{f' ({sheet.system})' if sheet.caster else ''}{fate}"]
     if sheet.caster or sheet.magic.ready:
         lines += section("Can cast now", _magic_lines(sheet.magic))
+    lines += section("In effect", effect_lines(sheet.in_effect))
     lines += section("At work", [work_line(work, sheet.coin) for work in sheet.works])
     lines += known_lines(sheet.levels)
     lines += section("Books", [line for book in sheet.books for line in book_lines(book, briefly=True)])
@@ -173,7 +190,7 @@ def item_lines(item: ItemView) -> list[str]:
 
 
 def spell_lines(spell: SpellView) -> list[str]:
-    named = {"Reverse of": spell.reverse_of, "Range": spell.range, "Duration": spell.duration}
+    named = {"Reverse of": spell.reverse_of, "Range": spell.range, "Duration": spell.duration, "Page": spell.page}
     details = [*(f"{label}: {value}" for label, value in named.items() if value), *filter(None, [spell.description])]
     if isinstance(spell, SpellTruth) and spell.note:
         details.append(f"[referee] {spell.note}")
@@ -182,4 +199,5 @@ def spell_lines(spell: SpellView) -> list[str]:
 
 def card_lines(card: Card, name: str) -> list[str]:
     standing = f"{name} {'knows it' if card.known else 'has not learnt it'}; it counts as {ordinal(card.level)} level."
-    return [*spell_lines(card.spell), *indented([standing, *card.lines])]
+    books = [f"It is in {listed(card.books)}."] if card.books else []
+    return [*spell_lines(card.spell), *indented([standing, *books, *card.lines])]

@@ -26,7 +26,8 @@ class PrintedSpell(Struct, kw_only=True):
 
 
 def leaf(spell: SpellView, level: int, own: list[Paragraph]) -> PrintedSpell:
-    terms = {"Range": spell.range, "Duration": spell.duration, "Reverse of": spell.reverse_of}
+    terms = {"Range": spell.range, "Duration": spell.duration, "Page": str(spell.page or "")}
+    terms["Reverse of"] = spell.reverse_of
     return PrintedSpell(
         name=spell.name,
         level=level,

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, TypedDict
 
 from msgspec import Struct
 
+from boline.common.curses import touch
 from boline.common.lookup import find_actor, find_spells, players, require_able
 from boline.common.reading import require_reading
 from boline.common.requirements import require_way
@@ -21,7 +22,6 @@ from boline.world.calendar import HOUR
 from boline.world.characters import Character
 from boline.world.classes import highest_slot, slots
 from boline.world.spells import Spell, catalogued, name_for_all
-from boline.world.things import touch
 from boline.world.world import World
 
 

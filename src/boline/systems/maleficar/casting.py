@@ -2,6 +2,7 @@
 
 from msgspec import structs
 
+from boline.common.curses import touch
 from boline.common.reading import open_at, readable_copy, require_reading
 from boline.common.requirements import require_voice
 from boline.common.spell_lists import is_prayer, known_spells, knows, level_for
@@ -18,7 +19,6 @@ from boline.world.books import Book
 from boline.world.characters import Character
 from boline.world.classes import spell_list
 from boline.world.spells import Spell
-from boline.world.things import touch
 from boline.world.world import World
 
 _MANNERS = dict.fromkeys(FROM_MEMORY, "from memory") | {"spontaneous": "at once, with no word or motion"}
@@ -33,6 +33,7 @@ class MaleficarCasting(MagicSystem):
     name = learns_by = "maleficar"
     how_to_ready = "is a Maleficar, who prepares nothing and needs only `cast`"
     how_to_learn = "is a Maleficar, who gains spells with `learn` and follows none of the Libellus's crafts"
+    failures = ("fails", "backlash")
 
     def ruled_table(self, world: World, name: str) -> tuple[str, list[Row]] | None:
         return bones_rows(MaleficarRules.of(world)) if name == "bones" else None

@@ -4,6 +4,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from msgspec import Struct
 
+from boline.common.curses import touch
 from boline.common.harm import hurt
 from boline.common.saves import Save
 from boline.common.schedule import occupy
@@ -18,7 +19,6 @@ from boline.world.characters import Character
 from boline.world.classes import save_targets
 from boline.world.purse import pay
 from boline.world.spells import name_for_all
-from boline.world.things import touch
 from boline.world.world import World
 
 _FOR_THE_STORY = {"prepared": "succeeds", "failed": "fails", "backlash": "fails, and lashes back"}

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import field
 
+from boline.common.curses import touch
 from boline.common.lookup import find_thing
 from boline.common.reading import open_at, require_reading
 from boline.common.spell_lists import is_prayer, level_for
@@ -18,7 +19,7 @@ from boline.world.books import Book, learnt_page, own_book
 from boline.world.characters import Character
 from boline.world.classes import highest_slot, spell_list
 from boline.world.spells import Spell
-from boline.world.things import Item, require_holding, touch
+from boline.world.things import Item, require_holding
 from boline.world.world import World
 
 

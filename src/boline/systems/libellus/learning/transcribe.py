@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict
 
 from msgspec import Struct, field, structs
 
+from boline.common.curses import touch
 from boline.common.lookup import find_actor, find_book, find_pages
 from boline.common.reading import makes_out, may_name, require_open, require_reading
 from boline.common.schedule import stir
@@ -26,7 +27,6 @@ from boline.world.characters import Character, Facility
 from boline.world.money import COIN
 from boline.world.purse import pay
 from boline.world.spells import spell_called
-from boline.world.things import touch
 from boline.world.world import World
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from typing import ClassVar, Protocol
 
 from msgspec import Struct
 
+from boline.common.effects import take_effect
 from boline.common.lookup import thing_by_id
 from boline.common.saves import saving_throw
 from boline.plugin.system import system_of
@@ -14,6 +15,7 @@ from boline.text import count, listed
 from boline.world.books import Book, Page, fizzles, has_learnt, inscribe, learn_page
 from boline.world.characters import Character
 from boline.world.classes import spell_list
+from boline.world.effects import Target
 from boline.world.records import renamed
 from boline.world.spells import spell_called
 from boline.world.things import Curse, Form, Item, Thing, charges_words
@@ -93,6 +95,7 @@ class RitualCasting(Product, kw_only=True, tag="casting"):
 
     book: int | None = None
     page: int | None = None
+    on: list[Target] = []
 
     def deed(self, spell: str) -> str:
         return f"ritual of {spell}"
@@ -119,7 +122,9 @@ class RitualCasting(Product, kw_only=True, tag="casting"):
 
     def follow_up(self, world: World, worker: Character, work: Progress) -> None:
         level = caster_level(world, LibellusRules.of(world, work), worker)
-        count_for_the_church(world, worker, spell_called(world, work.spell))
+        spell = spell_called(world, work.spell)
+        count_for_the_church(world, worker, spell)
+        take_effect(world, worker, spell, level, self.on, openly=spell.open)
         system_of(world, worker).used_other_magic(world, worker)
         world.refer(f"{worker.name}'s ritual of {work.spell} takes effect, at level {level}. What follows?", worker)
 

@@ -2,6 +2,7 @@
 
 from boline.common.requirements import require_voice
 from boline.common.spell_lists import is_prayer
+from boline.common.targets import Whom, find_targets
 from boline.systems.libellus.facilities import library_if_needed
 from boline.systems.libellus.learning.study import require_lay_leave
 from boline.systems.libellus.works.products import RitualCasting
@@ -20,6 +21,8 @@ class Ritual(StartWork, frozen=True):
     usage = "ritual NAME SPELL..."
     example = "ritual Greta Fly --supplies 900"
 
+    on: Whom = ()
+
     def task(self, world: World, worker: Character, spell: Spell) -> Task:
         require_lay_leave(world, worker)
         require_voice(world, worker, "work a ritual")
@@ -27,12 +30,13 @@ class Ritual(StartWork, frozen=True):
             world.forbid(
                 f"{spell.name} does not suit a ritual; the referee can rule otherwise with `spell set --ritual`."
             )
-        task = Task(product=RitualCasting(), rows=("ritual",), facility=library_if_needed(world, "ritual"))
+        on = find_targets(world, self.on)
+        task = Task(product=RitualCasting(on=on), rows=("ritual",), facility=library_if_needed(world, "ritual"))
         if is_prayer(world, worker, spell):
             return task
         if source := learnt_page(world, worker, spell.name):
             book, page = source
-            task.product, task.needs = RitualCasting(book=book.id, page=page.id), book
+            task.product, task.needs = RitualCasting(book=book.id, page=page.id, on=on), book
         else:
             world.forbid(missing_page(worker, spell.name))
         return task

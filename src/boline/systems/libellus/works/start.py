@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict
 
 from msgspec import Struct, structs
 
+from boline.common.curses import touch
 from boline.common.lookup import find_actor, find_characters, find_spell
 from boline.common.requirements import require_learning
 from boline.common.schedule import stir
@@ -23,7 +24,7 @@ from boline.world.characters import Character, Facility
 from boline.world.classes import spell_list
 from boline.world.money import hundredths
 from boline.world.spells import Spell
-from boline.world.things import Item, Thing, touch
+from boline.world.things import Item, Thing
 from boline.world.world import World
 
 if TYPE_CHECKING:

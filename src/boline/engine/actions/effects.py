@@ -1,0 +1,174 @@
+"""The referee's hand on what is in effect."""
+
+from typing import Annotated
+
+from msgspec import field
+
+from boline.common.effects import begin, bounds, run_for, until
+from boline.common.rulebook import round_of
+from boline.common.targets import Whom, find_targets, query_slips
+from boline.engine.results import OfEffect
+from boline.engine.views.effects import seen_effects
+from boline.errors import Misuse, Refusal
+from boline.plugin.commands import Action, about
+from boline.text import fold, listed, suggestion
+from boline.world.calendar import LONGEST_WAIT, MINUTE, table_words
+from boline.world.characters import Character
+from boline.world.effects import Effect
+from boline.world.measures import time_amounts, worked_duration
+from boline.world.spells import catalogued
+from boline.world.world import World
+
+Span = Annotated[str, about("How long, like 3r (rounds), 6t (turns), 2h or 1d4 turns. Dice are rolled in secret.")]
+Everyone = Annotated[bool, about("Every player sees it, and so does the projector.")]
+
+MOST_OFFERED = 5
+
+
+class AddEffect(Action, frozen=True):
+    """Start a timer of your own, such as a torch. Any character that it is on is told."""
+
+    usage = "effect add TEXT..."
+    example = "effect add Torch --on Jost --for 6t --everyone"
+    has_odds = False
+
+    text: Annotated[str, about("What it is.")]
+    on: Whom = ()
+    span: Span = field(default="", name="for")
+    secret: Annotated[bool, about("Tell no one, not even those that it is on.")] = False
+    everyone: Everyone = False
+
+    def play(self, world: World) -> OfEffect:
+        if self.secret and self.everyone:
+            raise Misuse("An effect is --secret or for --everyone, and not both.")
+        _bounds(world, self.span)
+        spell = catalogued(world, self.text)
+        effect = Effect(title=spell.name if spell and spell.open else self.text, on=find_targets(world, self.on))
+        effect.spell, effect.seen_by_all = bool(spell and spell.name == effect.title), self.everyone
+        effect.known_to = [] if self.secret else [target.id for target in effect.on if target.id]
+        begin(world, effect, self.span, 1)
+        query_slips(world, effect.on)
+        return {"effect": effect.title}
+
+
+class OnEffect(Action, frozen=True):
+    has_odds = False
+
+    text: Annotated[str, about("The spell or the timer, or a word of its name.", pick="effect")]
+    on: Whom = ()
+    by: Annotated[str, about("Who cast it, if there are several.", pick="character")] = ""
+
+    def effect(self, world: World) -> Effect:
+        """Of several that cannot be told apart, the soonest to end."""
+        every = [each for each in seen_effects(world) if world.refereeing or each.owner == world.viewer]
+        named = [each for each in every if fold(each.title) == fold(self.text)]
+        named = named or [each for each in every if f" {fold(self.text)}" in f" {fold(each.title)}"]
+        if not named:
+            hint = suggestion(self.text, {each.title for each in every}) or " `effects` lists what is."
+            raise Refusal(
+                f'Nothing called "{self.text}" is in effect{"" if world.refereeing else " by your casting"}.{hint}'
+            )
+        meant = [each for each in named if self._fits(world, each)]
+        kinds = list(dict.fromkeys(_description(world, each) for each in meant or named))
+        if not meant:
+            raise Refusal(f"There is no such {self.text} in effect, only {listed(kinds[:MOST_OFFERED])}.")
+        if len(kinds) > 1:
+            raise Refusal(f'"{self.text}" could be {listed(kinds[:MOST_OFFERED], "or")}; say which with --on or --by.')
+        return meant[0]
+
+    def _fits(self, world: World, effect: Effect) -> bool:
+        names = [f" {fold(target.called(world, truly=world.refereeing))} " for target in effect.on]
+        caster = world.records.get(Character, effect.owner)
+        wanted = [f" {fold(target.name)} " for target in find_targets(world, self.on)]
+        by_her = not self.by or (caster is not None and f" {fold(self.by)} " in f" {fold(caster.name)} ")
+        return by_her and all(any(part in name for name in names) for part in wanted)
+
+
+class EndEffect(OnEffect, frozen=True):
+    """End a spell, a timer or a curse now. With --on, only for those named. A player may end her own spells."""
+
+    usage = "effect end TEXT..."
+    example = "effect end Torch"
+    players = True
+
+    def play(self, world: World) -> OfEffect:
+        effect, named = self.effect(world), {target.id for target in find_targets(world, self.on)}
+        freed = [target for target in effect.on if target.id and target.id in named]
+        if freed and len(freed) < len(effect.on) and None not in named:
+            others, effect.on = [target for target in effect.on if target not in freed], freed
+            effect.report(world, "effect-ended", "ends")
+            effect.on = others
+            effect.known_to = [id for id in effect.known_to if id == effect.owner or id not in named]
+        else:
+            effect.fall_due(world)
+        return {"effect": effect.title}
+
+
+class SetEffect(OnEffect, frozen=True):
+    """Lengthen or shorten what is in effect, put it away, or make it known."""
+
+    usage = "effect set TEXT..."
+    example = "effect set Torch --extend 2t"
+
+    extend: Annotated[str, about("How much longer, like 3r or 2t.")] = ""
+    span: Span = field(default="", name="for")
+    away: Annotated[bool, about("Keep it on the sheets, but out of the night's list.")] | None = None
+    tell: Annotated[bool, about("Let those that it is on know of it.")] = False
+    everyone: Everyone = False
+
+    def play(self, world: World) -> OfEffect:
+        if not (self.extend or self.span or self.tell or self.everyone) and self.away is None:
+            raise Misuse(f"Say what to change, like `{self.example}`.")
+        if self.extend and self.span:
+            raise Misuse("Give --extend for how much longer, or --for for how long from now, and not both.")
+        _bounds(world, self.span)
+        effect = self.effect(world)
+        if self.span or self.extend:
+            self._retime(world, effect)
+        if self.tell or self.everyone:
+            if self.tell and not any(target.id for target in effect.on):
+                raise Refusal(f"{effect.title} is on no character; --everyone shows it to all.")
+            effect.known_to = list(dict.fromkeys([*effect.known_to, *(each.id for each in effect.on if each.id)]))
+            effect.seen_by_all |= self.everyone
+            effect.report(world, "effect", "is in effect")
+        if self.away is not None:
+            effect.away = self.away
+            news = "is put away; `effects --all` lists it" if self.away else "is listed again"
+            world.confide("effect", f"{effect.subject(world, truly=True)} {news}.")
+        return {"effect": effect.title}
+
+    def _retime(self, world: World, effect: Effect) -> None:
+        # Those who did not know how long it would last do not learn it now.
+        told = effect.known_to, effect.seen_by_all
+        if unknown := effect.source or (effect.owner and world.character(effect.owner).npc):
+            effect.known_to, effect.seen_by_all = [], False
+        if self.span:
+            run_for(world, effect, time_amounts(self.span, 1), f"now lasts {worked_duration(self.span, 1)}")
+        elif not effect.ends:
+            raise Refusal(f"{effect.title} has no end to put off; give it one with --for.")
+        else:
+            least, more = _bounds(world, self.extend)
+            if least < more:
+                raise Refusal(f"--extend takes no dice, as {self.extend} has; give a number, or use --for.")
+            effect.end_at(effect.ends + more)
+            effect.expected = effect.expected and (effect.expected[0] + more, effect.expected[1] + more)
+            sure = not effect.expected or effect.expected[0] == effect.expected[1]
+            effect.report(
+                world, "effect", f"lasts {table_words(more, round_of(world))} more{until(world, effect) * sure}"
+            )
+        effect.known_to, effect.seen_by_all = told
+        effect.expected = None if unknown else effect.expected
+
+
+def _description(world: World, effect: Effect) -> str:
+    caster = world.records.get(Character, effect.owner)
+    return effect.subject(world, truly=world.refereeing) + (f" by {caster.name}" if caster and effect.on else "")
+
+
+def _bounds(world: World, span: str) -> tuple[int, int]:
+    least, most = bounds(world, time_amounts(span, 1))
+    if span and most <= 0:
+        raise Refusal(f'"{span}" is not a span of time; write it like 3r (rounds), 6t (turns), 2h or "1d4 turns".')
+    if most > LONGEST_WAIT * MINUTE:
+        raise Refusal(f"An effect may be timed for 100 years at the most, and {span} is more; leave out --for.")
+    return least, most

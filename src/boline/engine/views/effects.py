@@ -1,0 +1,89 @@
+"""What is in effect, as a viewer knows it."""
+
+from math import inf
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from boline.common.rulebook import round_of
+from boline.dice.source import EVERYONE
+from boline.world.calendar import table_words
+from boline.world.characters import Character
+from boline.world.effects import Effect
+from boline.world.world import World
+
+
+class EffectView(Struct, kw_only=True):
+    name: str
+    kind: Literal["spell", "curse", "timer"]
+    by: str | None
+    on: list[str]
+    seconds_left: int | None
+    """None if it has no end, or the viewer does not know it."""
+    between: tuple[int, int] | None
+    """The least and the most seconds that can be left, where the players know only that."""
+    left: str
+    """Either of those, or a duration that has no end, in words."""
+    ruling: str
+
+
+class EffectTruth(EffectView, kw_only=True):
+    secret: bool
+    """No player knows of it."""
+    away: bool
+
+
+def is_known(world: World, effect: Effect) -> bool:
+    if world.refereeing or effect.seen_by_all:
+        return True
+    return effect.open if world.viewer == EVERYONE else world.viewer in effect.known_to
+
+
+def seen_effects(world: World) -> list[Effect]:
+    """Soonest first, by what the viewer knows."""
+
+    def end(effect: Effect) -> tuple[float, ...]:
+        return (effect.ends or inf,) if world.refereeing else effect.expected or (inf,)
+
+    return sorted((each for each in world.records.all(Effect) if is_known(world, each)), key=end)
+
+
+def running(world: World, *, away: bool = False) -> list[EffectView]:
+    return [effect_view(world, each) for each in seen_effects(world) if away or not each.away]
+
+
+def effects_of(world: World, character: Character) -> list[EffectView]:
+    """Those that a character cast, or that are on that character."""
+    own = (each for each in seen_effects(world) if each.owner == character.id or each.is_on(character))
+    return [effect_view(world, each) for each in own]
+
+
+def effect_view(world: World, effect: Effect) -> EffectView:
+    least, most = (max(0, each - world.instant) for each in effect.expected or (0, 0))
+    seconds = effect.ends - world.instant if world.refereeing and effect.ends else least if 0 < least == most else None
+    between = (least, most) if least < most else None
+    caster = world.records.get(Character, effect.owner)
+    view = EffectView(
+        name=effect.title,
+        kind="curse" if effect.source else "spell" if effect.spell else "timer",
+        by=caster.name if caster and (world.refereeing or not caster.hidden or caster.id == world.viewer) else None,
+        on=[target.called(world, truly=world.refereeing or target.id == world.viewer) for target in effect.on],
+        seconds_left=seconds,
+        between=between,
+        left=_left(seconds, between, round_of(world)) or effect.lasts,
+        ruling=effect.ruling if world.refereeing or effect.ruling_told else "",
+    )
+    if not world.refereeing:
+        return view
+    told = (world.records.get(Character, id) for id in effect.known_to)
+    secret = not effect.seen_by_all and not any(each and each.has_player for each in told)
+    return EffectTruth(**structs.asdict(view), secret=secret, away=effect.away)
+
+
+def _left(seconds: int | None, between: tuple[int, int] | None, round: int) -> str:
+    if seconds:
+        return f"{table_words(seconds, round)} left"
+    if not between:
+        return ""
+    least, most = (table_words(each, round) for each in between)
+    return f"{least} to {most} left" if between[0] else f"up to {most} left"
