@@ -68,7 +68,7 @@ def _addresses(paths, base, tries):
     queries = [(each, urlencode(given_fields(each.command), doseq=True)) for each in tries]
     for number, path in enumerate(paths):
         path = path.replace("/player/{seat}", base if base.startswith("/player") else "/player/greta")
-        # The open pages are given no campaign, and cost the most to draw.
+        # The open pages are given only the house rules, and cost the most to draw.
         if not path.startswith(("/player", "/projector", "/referee", "/api")) or path.endswith("openapi.json"):
             continue
         if "{command:path}" not in path:

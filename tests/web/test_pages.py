@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from web.harness import events
+from web.harness import events, words
 
 from boline.commands import COMMANDS, command_named
 from boline.web.pages.forms import addresses, from_form
@@ -151,3 +151,30 @@ def test_the_projector_dates_old_news_and_forgets_old_stars(table):
 
 def test_renaming_offers_the_names_of_that_kind(table):
     assert '<option value="Magic Missile">' in table.client().get("/referee/form/rename?kind=spell").text
+
+
+@pytest.mark.parametrize(
+    ("begun", "figures"),
+    [
+        ("research Ilse Web --supplies 600 --roll time=1,1,1", {"length": "12", "done": "3", "supplies": "510"}),
+        ("learn Vesna Web --weeks 5", {"length": "5", "done": "3d"}),
+    ],
+)
+def test_correcting_a_work_starts_from_its_own_figures(table, begun, figures):
+    table.game(
+        "character add Ilse --class magic-user --level 3 --purse 900",
+        "character add Vesna --class magic-user --level 3 --magic maleficar",
+        begun,
+        "character set Ilse --supplies 77",
+        "wait 3d",
+    )
+    client = table.client()
+    address = re.search(r'href="(/referee/form/work/set[^"]*)"', client.get("/referee/").text)[1]
+    form = client.get(address.replace("&amp;", "&")).text
+    assert dict(re.findall(r'<input id="asked-(\w+)"[^>]* value="([^"]*)"', form)) == figures
+
+
+def test_a_question_in_the_inbox_has_its_date(table):
+    then = table.game.result("show")["long_date"]
+    table.game("hurt Jost 20", "wait 2d")
+    assert f"Inbox {then} Jost" in words(table.client().get("/referee/"))

@@ -284,3 +284,11 @@ def test_a_run_of_one_roll_is_shown_as_one(table):
     dice = " ".join(f"--roll cataclysm={face}" for face in (3, 1, 4))
     table.game(f"character add Vesna --class magic-user --level 3 --magic maleficar --spells Sleep {dice}")
     assert "cataclysm d4: 3, 1, 4 real dice" in words(table.client("Vesna").get("/player/vesna/story"))
+
+
+def test_what_fell_due_in_a_wait_is_under_its_own_day(table):
+    table.game("research Greta Identify --supplies 500 --roll time=1,1,1", "wait 30d")
+    (ended,) = [each for each in table.game.campaign.log("Greta")[-1].events if each.kind == "finished"]
+    page = words(table.client("Greta").get("/player/greta/story"))
+    headings = re.findall(r"(\d+) \w+ 1632 \d\d:\d\d ", page[: page.index(ended.text)])
+    assert int(headings[-1]) == int(ended.date[-2:]) != int(table.game.result("show")["date"][-2:])

@@ -7,10 +7,12 @@ from msgspec import to_builtins
 
 from boline.commands import COMMANDS, by_task, command_named
 from boline.common.lookup import find_book, find_character, find_item, find_spell
+from boline.engine.actions.works import SetWork
 from boline.engine.campaign import changes_campaign
 from boline.engine.chances import fewer, summary
 from boline.engine.views.sheet import sheet
 from boline.engine.views.things import book_view, item_view, spell_view
+from boline.errors import Refusal
 from boline.plugin.commands import Action, Command
 from boline.plugin.fields import fields_of
 from boline.web.pages.downloads import gives_a_file
@@ -19,6 +21,7 @@ from boline.web.pages.rendering import render
 from boline.web.pages.wording import worded
 from boline.web.server.orders import command_at
 from boline.web.server.seats import Visit
+from boline.world.calendar import DAY
 from boline.world.world import World
 
 MOST_SHOWN = 10
@@ -33,7 +36,11 @@ def form(visit: Visit, world: World) -> str:
         settled["name"] = [visit.name]
     edits = cls.command().endswith(" set")
     kind = {"kind": settled["kind"][-1]} if "kind" in settled else {}
-    offered = controls(cls, world, _as_it_stands(cls, settled, world) if edits else kind)
+    if issubclass(cls, SetWork):
+        figures = _work_as_it_stands(visit, world)
+        offered = {key: each for key, each in controls(cls, world, figures).items() if key in figures or not figures}
+    else:
+        offered = controls(cls, world, _as_it_stands(cls, settled, world) if edits else kind)
     usual, further = _arranged([control for key, control in offered.items() if key not in (*settled, "preview")])
     return render(
         "form.html",
@@ -72,6 +79,22 @@ def _as_it_stands(cls: type[Command], settled: dict[str, list[str]], world: Worl
     if subject.pick == "item":
         return dict(to_builtins(item_view(world, find_item(world, name))))
     return dict(to_builtins(spell_view(world, find_spell(world, name))))
+
+
+def _work_as_it_stands(visit: Visit, world: World) -> dict[str, Any]:
+    """Only the figures that this work has; or none, if the address does not say which work is meant."""
+    try:
+        work = from_query(SetWork, visit.request.query_params).work(world)
+    except Refusal:
+        return {}
+    view = work.truth(world)
+
+    def counted(days: int, hours: int | None) -> str:
+        units, over = divmod(days * DAY, work.unit) if hours is None else (hours, 0)
+        return f"{days}d" if over else str(units)
+
+    figures = {"length": counted(view.days or 0, view.hours), "done": counted(view.days_worked, view.hours_worked)}
+    return figures if view.supplies_left is None else {**figures, "supplies": view.supplies_left}
 
 
 def odds(visit: Visit, world: World) -> str:

@@ -21,7 +21,7 @@ def projector(visit: Visit, world: World) -> str:
     entries = excerpts(world, visit.campaign.journal, last=SEARCHED)
     # The clock is on the screen already, and a system's briefing has what still holds of its bookkeeping.
     untold = REGISTRY.routine.union(*(system.bookkeeping for system in REGISTRY.systems.values()))
-    news = [(entry, event) for entry in entries for event in entry.events if event.kind not in untold]
+    news = [event for entry in entries for event in entry.events if event.kind not in untold]
     return render(
         "projector.html",
         visit,

@@ -7,13 +7,15 @@ from msgspec import structs
 
 from boline.engine.chances import percent
 from boline.engine.registry import REGISTRY
-from boline.engine.reply import RollView
+from boline.engine.reply import EventView, RollView
 from boline.engine.views import words
+from boline.engine.views.history import EntryView
 from boline.plugin.rulebook import Rulebook
 from boline.text import count, listed, ordinal
 from boline.web.pages.systems import folder_of, parts_for
 from boline.web.pages.wording import deed, title_of, worded
 from boline.web.server.seats import Visit, digest, player_base
+from boline.world.calendar import MONTHS
 from boline.world.things import charges_words
 from boline.world.world import World
 
@@ -23,6 +25,22 @@ _SYSTEMS_TEMPLATES = {system: FileSystemLoader(folder_of(system) / "templates") 
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def spelt_out(iso_date: str) -> str:
+    year, month, day = map(int, iso_date.split("-"))
+    return f"{day} {MONTHS[month - 1]} {year}"
+
+
+def by_day(entries: list[EntryView]) -> dict[str, list[tuple[EntryView, list[EventView], bool]]]:
+    """Newest first. A wait may reach over many days, and has its events under each; its last part is marked."""
+    days: dict[str, list[tuple[EntryView, list[EventView], bool]]] = {}
+    for entry in entries:
+        news = [event for event in entry.events if event.kind != "time"] or entry.events
+        for date, run in groupby(news, lambda event: event.date):
+            events = list(run)
+            days.setdefault(date, []).insert(0, (entry, events, events[-1] is news[-1]))
+    return dict(sorted(days.items(), reverse=True))
 
 
 def gathered(rolls: list[RollView]) -> list[RollView]:
@@ -41,6 +59,8 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters |= {
     "amount": words.amount,
+    "by_day": by_day,
+    "long_date": spelt_out,
     "counted": count,
     "deed": deed,
     "gathered": gathered,

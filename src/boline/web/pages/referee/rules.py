@@ -14,11 +14,13 @@ from boline.world.world import World
 
 def rules(visit: Visit, world: World) -> str:
     wanted, only_changed, every = fold(visit.asked("find")).split(), visit.asked("changed"), house_rules(world)
+    # By system, and then by group, with the rules that are in no group first.
     books: dict[str, dict[str, list[RuleView]]] = {}
     for rule in every:
         text = fold(f"{rule.name} {rule.system} {rule.group} {rule.label}")
         if all(word in text for word in wanted) and (rule.changed or not only_changed):
-            books.setdefault(rule.name.partition(".")[0], {}).setdefault(rule.name.rpartition(".")[0], []).append(rule)
+            book, group = rule.name.partition(".")[0], rule.name.rpartition(".")[0]
+            books.setdefault(book, {book: []}).setdefault(group, []).append(rule)
     return framed(
         "rules",
         visit,
