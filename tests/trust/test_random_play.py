@@ -87,7 +87,7 @@ class Played:
         move("undo").on(campaign)
         self.expect(state(campaign) == before, "undo", each)
         if each.name == "wait":
-            self.expect(short_waits(campaign, each, reply.result["minutes"], last_id) in (after, None), "waits", each)
+            self.expect(short_waits(campaign, each, reply.result["seconds"], last_id) in (after, None), "waits", each)
         move("redo").on(campaign)
         self.expect(state(campaign) == after, "redo", each)
         self.take_stock(campaign)
@@ -98,15 +98,16 @@ class Played:
         self.standing = state(campaign), campaign.journal.head, campaign.shelf.last_id(), supplies(campaign)
 
 
-def short_waits(campaign, long_wait, minutes, last_id):
+def short_waits(campaign, long_wait, seconds, last_id):
     """The campaign after the same time in up to a dozen uneven waits, with the same dice."""
+    minutes, odd = divmod(seconds, 60)
     if long_wait.faces or long_wait.command.awake or minutes < 2:
         return None
     step = max(minutes // 11, min(DAY // 3 + 7, minutes // 2))
     with tentatively(campaign):
         campaign.shelf.set_last_id(last_id)  # undo gives no id back
         for start in range(0, minutes, step):
-            move(f"wait {min(step, minutes - start)}m")._replace(seed=long_wait.seed).on(campaign)
+            move(f"wait {min(step, minutes - start)}m {odd * (not start)}s")._replace(seed=long_wait.seed).on(campaign)
         reached = state(campaign)
         raise TakeBack
     return reached

@@ -71,6 +71,16 @@ STRANGERS = """
     prepare Mordecai Sleep --fleeting --roll save=20
 """
 
+ASLEEP = "character set Greta --prepared Sleep\n cast Greta Sleep --on guards"
+LURKER = (
+    "character add Mordecai --class magic-user --level 9 --role hidden --spells Light,Shield --prepared Light,Shield"
+)
+EFFECT_PROBES = """
+    effects --all --as Greta
+    show Jost --as Jost
+    memorise Anselm Bless --as Anselm
+    prepare Crispin Sleep --as Crispin
+"""
 SECRET_AGENT = "character add Morwen --class magic-user --role hidden --spells Sleep"
 SCHEMER = """character add Marthe --class cleric --level 7 --purse 900 --spells "Bestow Curse"
     item add Dagger"""
@@ -109,6 +119,28 @@ TWINS = {
         by_its_outcome,
         ("Greta",),
         WORK_PROBES,
+    ),
+    "a rolled duration": Twin(
+        f"{ASLEEP} --roll duration=2",
+        f"{ASLEEP} --roll duration=4",
+        lambda step: step.story("effect-ended"),
+        ("Greta", "Sleep"),
+        EFFECT_PROBES + "effect end Sleep --as Greta",
+    ),
+    "a hidden caster's spells, and the referee's timers": Twin(
+        f"""{LURKER}
+        cast Mordecai Light --on Jost,Greta
+        cast Mordecai Shield
+        effect add Patrol --for 2t
+        effect add Poison --on Greta --for 1d6h --secret""",
+        LURKER,
+        lambda step: with_a_stranger(step) or (step.move.name.startswith("effect") and step.move.viewer == REFEREE),
+        ("Mordecai", "Greta"),
+        EFFECT_PROBES
+        + """effect end Light --as Greta
+        effect end Poiso --as Greta
+        cast Vesna Light --on Mordecai,Mordeca --as Vesna""",
+        unknown=("Mordecai",),
     ),
     "a hidden character": Twin(
         STRANGERS,

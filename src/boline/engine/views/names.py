@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from boline.common.lookup import kinds_of_gear, seen_characters, seen_spells, seen_things
 from boline.common.roll_tables import RollTable
+from boline.engine.views.effects import seen_effects
 from boline.plugin.system import registry_of
 from boline.world.books import Book
 from boline.world.classes import class_names
@@ -19,6 +20,8 @@ def _names(records: Iterable[Named]) -> list[str]:
 
 _FOR_ANYONE: dict[str, Callable[[World], list[str]]] = {
     "character": lambda world: _names(each for each in seen_characters(world) if not each.retired),
+    "target": lambda world: _names(each for each in seen_characters(world) if not each.retired),
+    "effect": lambda world: list(dict.fromkeys(each.title for each in seen_effects(world))),
     "anyone": lambda world: _names(seen_characters(world)),
     "spell": lambda world: _names(seen_spells(world)),
     "book": lambda world: _names(seen_things(world, Book)),
