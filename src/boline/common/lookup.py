@@ -136,17 +136,17 @@ def things_called(world: World, name: str, *kinds: type[T]) -> list[T]:
     return _in_sight(world, (thing for kind in kinds for thing in world.records.all(kind, name=name)))
 
 
-def _find(world: World, name: str, holder: Character | None, noun: str, *kinds: type[T]) -> T:
+def _find(world: World, name: str, holders: Iterable[Character | None], noun: str, *kinds: type[T]) -> T:
     """Things can share a name, since refusing a player's choice of name would tell of a hidden namesake."""
-    found = things_called(world, name, *kinds)
+    found, ids = things_called(world, name, *kinds), {holder.id for holder in holders if holder}
     stem, _, number = name.rpartition("#")
     if not found and number.isdecimal() and len(number) < 5 and int(number):
         found = things_called(world, stem, *kinds)[int(number) - 1 :][:1]
     if not found and (meant := _by_part(name, seen_things(world, *kinds))):
-        return _the_only(name, [thing for thing in meant if holder and thing.owner == holder.id] or meant)
+        return _the_only(name, [thing for thing in meant if thing.owner in ids] or meant)
     if not found:
         raise Refusal(f'No {noun} is called "{name}".{suggestion(name, (t.name for t in seen_things(world, *kinds)))}')
-    held = [thing for thing in found if holder and thing.owner == holder.id]
+    held = [thing for thing in found if thing.owner in ids]
     if len(held or found) > 1:
         raise Refusal(
             f'{len(found)} things are called "{name}"; say "{name}#1" for the oldest, "{name}#2" for the next.'
@@ -155,16 +155,16 @@ def _find(world: World, name: str, holder: Character | None, noun: str, *kinds: 
 
 
 def find_book(world: World, name: str, holder: Character | None = None) -> Book:
-    return _find(world, name, holder, "book", Book)
+    return _find(world, name, [holder], "book", Book)
 
 
 def find_item(world: World, name: str, holder: Character | None = None) -> Item:
-    return _find(world, name, holder, "item", Item)
+    return _find(world, name, [holder], "item", Item)
 
 
-def find_thing(world: World, name: str, holder: Character | None = None) -> Thing:
+def find_thing(world: World, name: str, *holders: Character | None) -> Thing:
     kinds: tuple[type[Thing], ...] = (Book, Item)
-    return _find(world, name, holder, "book or item", *kinds)
+    return _find(world, name, holders, "book or item", *kinds)
 
 
 def thing_by_id(world: World, id: int | None) -> Thing | None:

@@ -70,6 +70,10 @@ class Work(Timed, kw_only=True):
     def interrupt(self, world: World) -> None:
         raise Refusal(f"Nothing interrupts the {self.title}; `abandon` gives it up.")
 
+    def toll(self, world: World) -> str:
+        """What interrupting it now would cost, as far as its player knows. The words follow "It costs"."""
+        raise NotImplementedError
+
     def resume(self, world: World, supplies: int) -> None:
         raise Refusal(f"There is nothing to resume: the {self.title} is running.")
 

@@ -197,13 +197,13 @@ class Campaign:
             cup = Cup(faces, seed=seed, ask=ask, answers=answers, roller=seat)
             world = World(self.shelf, REGISTRY, seat, cup, force=force, rehearsal=command.rehearses)
             newest = self.journal.newest_serial if writes and key else 0
+            if agreed is not None and (warning := self._warning(command, world)) not in ("", agreed):
+                raise Unconfirmed(warning)
             if isinstance(command, Query):
                 reply = reply_to(command.answer(world), cup)
             elif isinstance(command, Action):
                 reply = self._play(command, world, cup, faces)
             elif isinstance(command, JournalCommand):
-                if agreed is not None and (warning := command.warning(world, self)) not in ("", agreed):
-                    raise Unconfirmed(warning)
                 reply = reply_to(command.recall(world, self), cup)
             elif isinstance(command, Calculation):
                 from boline.engine.calculator import reckon
@@ -269,6 +269,11 @@ class Campaign:
 
         with self.reading(viewer) as world:
             return log(world, self.journal, last=last)
+
+    def _warning(self, command: Command, world: World) -> str:
+        if isinstance(command, Action):
+            return command.warning(world.afresh(Cup()))
+        return command.warning(world, self) if isinstance(command, JournalCommand) else ""
 
     def _play(self, action: Action, world: World, cup: Cup, faces: Faces) -> Reply:
         began = world.now

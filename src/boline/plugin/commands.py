@@ -79,6 +79,10 @@ class Action(Command, frozen=True):
 
         return rehearsed(world, lambda rehearsal: self.outcome(self.play(rehearsal)))
 
+    def warning(self, world: World) -> str:
+        """What a person should agree to first, if anything. It is given a rehearsal, so it can tell no secret."""
+        return ""
+
     def previews(self) -> bool:
         """Whether to say what would happen, and keep none of it."""
         return False

@@ -1,6 +1,7 @@
 """Books and their pages. A fault is kept on its page, and what has been learnt is kept on each reader."""
 
 import itertools
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -63,7 +64,25 @@ class Book(Thing, kw_only=True):
 
 def books_of(world: World, character: Character) -> list[Book]:
     """The books in a character's hands, the character's own writing first."""
+    return [book for book in books_owned(world, character) if not character.has_left(book)]
+
+
+def books_owned(world: World, character: Character) -> list[Book]:
+    """Those left at home as well."""
     return sorted(world.records.all(Book, owner=character.id), key=lambda book: book.author != character.id)
+
+
+def book_at_home(world: World, character: Character) -> Book | None:
+    """The book that a character writes in, if it has been left behind."""
+    book = world.records.get(Book, character.book)
+    return book if book and character.has_left(book) else None
+
+
+def missing_book(world: World, character: Character, purpose: str) -> str:
+    """Why a character has nothing to write in, for a refusal."""
+    if book := book_at_home(world, character):
+        return f"{character.name} has no book {purpose}: {book.name} is at home, and out of reach until `return`."
+    return f"{character.name} has no book {purpose}; the referee can give one with `book add`."
 
 
 def own_book(world: World, character: Character) -> Book | None:
@@ -71,7 +90,8 @@ def own_book(world: World, character: Character) -> Book | None:
     for book in books_of(world, character):
         will_do = character.book in (None, book.id) or book.author == character.id or not book.pages
         if will_do and book.is_open_to(character.id) and not book.otherworldly:
-            character.book = book.id
+            # A travelling book does not take the place of the one at home.
+            character.book = (book_at_home(world, character) or book).id
             return book
     return None
 
@@ -94,8 +114,16 @@ def learnt_page(world: World, character: Character, spell: str) -> tuple[Book, P
     return min(held, key=lambda pair: (not character.speaks(pair[1].language), pair[1].slip), default=None)
 
 
+def spells_to_hand(character: Character, books: Iterable[Book]) -> set[str]:
+    """The spells of which these books give a character a learnt page."""
+    opened = (book for book in books if book.is_open_to(character.id))
+    return {page.spell for book in opened for page in book.pages if has_learnt(character, page)}
+
+
 def missing_page(character: Character, spell: str) -> str:
     """Why a character cannot work from a book, for a refusal."""
+    if spell in character.learnt and character.abroad and character.left:
+        return f"{character.name} has no learnt page of {spell} to hand; what was left at home must wait for `return`."
     if spell in character.learnt:
         return (
             f"{character.name} holds no book with a learnt page of {spell}; get that book back, or learn another copy."
@@ -108,6 +136,8 @@ def inscribe(world: World, character: Character, spell: str) -> str:
     book = own_book(world, character)
     if not book:
         character.unwritten.append(spell)
+        if left := book_at_home(world, character):
+            return f"kept in mind, to be written in {left.name} at home"
         if character.book is not None:
             question = f"{character.name} has lost the book that {spell} was to go in. Begin a new one? Yes or no?"
             blank = Proposal("book add", {"title": _title_for(world, character), "owner": character.name})
@@ -126,7 +156,7 @@ def inscribe(world: World, character: Character, spell: str) -> str:
 
 def provide_book(world: World, character: Character) -> Book:
     """A character's own book, made now if there is none."""
-    if book := own_book(world, character):
+    if book := own_book(world, character) or book_at_home(world, character):
         return book
     return world.records.add(Book(name=_title_for(world, character), owner=character.id, author=character.id))
 

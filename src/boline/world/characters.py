@@ -54,6 +54,9 @@ class Character(Named, kw_only=True):
     unwritten: list[str] = []
     """Spells that wait for a book to be written in."""
     shown: list[int] = []
+    abroad: bool = False
+    left: list[int] = []
+    """The books and items left at home: now, or on the last journey."""
 
     free_at: int = 0
     woke: int = 0
@@ -94,6 +97,10 @@ class Character(Named, kw_only=True):
 
     def secret_roll(self, name: str) -> Roll:
         return Roll(name, self.name)
+
+    def has_left(self, thing: Named) -> bool:
+        """Whether one of this character's things is at home, and out of reach."""
+        return self.abroad and thing.owner == self.id and thing.id in self.left
 
     def speaks(self, language: str) -> bool:
         return not language or fold(language) in map(fold, self.languages)

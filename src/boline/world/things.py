@@ -114,3 +114,5 @@ def aim_curse(world: World, spell: str, trigger: Trigger, victim: str, level: in
 def require_holding(world: World, character: Character, thing: Thing) -> None:
     if thing.owner != character.id:
         world.forbid(f"{character.name} does not hold {thing.name}; it must be handed over first, with `give`.")
+    elif character.has_left(thing):
+        world.forbid(f"{thing.name} is at home, and {character.name} is abroad; it is out of reach until `return`.")

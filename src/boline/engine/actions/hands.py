@@ -29,6 +29,9 @@ def parted(world: World, holder: Character, thing: Thing) -> None:
 
 def hand_over(world: World, thing: Thing, taker: Character | None, *, stolen: bool = False) -> None:
     holder = world.records.get(Character, thing.owner)
+    stays = bool(holder and taker and taker.abroad and not stolen and _is_at_home(holder, thing))
+    for each in filter(None, [holder, taker]):
+        each.left = [id for id in each.left if id != thing.id]
     thing.owner, thing.stolen = taker.id if taker else None, thing.stolen or stolen
     # Neither learns who the other is, unless it is a gift between people whom the players know.
     if holder and taker and not (stolen or holder.hidden or taker.hidden):
@@ -42,6 +45,14 @@ def hand_over(world: World, thing: Thing, taker: Character | None, *, stolen: bo
             world.tell(taker, "received", f"{taker.name} {verb} {thing.name}.", thing=thing.name)
     if holder:
         parted(world, holder, thing)
-    if taker:
+    if taker and stays:
+        taker.left.append(thing.id)
+        world.tell(taker, "received", f"{thing.name} waits at home for {taker.name}.", thing=thing.name)
+    elif taker:
         touch(world, thing, taker, "steals" if stolen else "handles")
         received(world, taker)
+
+
+def _is_at_home(holder: Character, thing: Thing) -> bool:
+    """The referee's own characters are met anywhere, and seldom made to `depart`."""
+    return holder.has_left(thing) or not (holder.abroad or holder.npc)

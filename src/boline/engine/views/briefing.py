@@ -38,6 +38,7 @@ class Glance(Struct, kw_only=True):
     max_hp: int
     purse: float
     conditions: list[str]
+    abroad: bool
     magic: Magic
     works: list[WorkView]
 
@@ -113,6 +114,7 @@ def _glance(world: World, character: Character) -> Glance:
         max_hp=character.max_hp,
         purse=as_number(character.purse),
         conditions=list(character.conditions),
+        abroad=character.abroad,
         magic=system_of(world, character).magic(world, character),
         works=work_views(world, character),
     )

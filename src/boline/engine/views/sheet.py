@@ -4,14 +4,14 @@ from msgspec import Struct, field, structs
 
 from boline.common.lookup import require_own
 from boline.common.reading import may_name
-from boline.common.spell_lists import known_spells, knows, level_for
+from boline.common.spell_lists import is_prayer, known_spells, knows, level_for
 from boline.common.works import WorkView, works_of
 from boline.engine.views.effects import EffectView, effects_of
 from boline.engine.views.things import BookView, ItemView, SpellView, book_view, item_view, spell_view
 from boline.plugin.commands import Result
 from boline.plugin.hooks import Magic
 from boline.plugin.system import registry_of, system_of
-from boline.world.books import Book, books_of
+from boline.world.books import Book, books_of, books_owned, spells_to_hand
 from boline.world.characters import Character
 from boline.world.classes import save_targets, spell_list
 from boline.world.money import as_number
@@ -29,6 +29,7 @@ class Sheet(Struct, kw_only=True):
     caster: bool
     retired: bool
     dead: bool
+    abroad: bool
     hp: int
     max_hp: int
     intelligence: int = field(name="int")
@@ -53,6 +54,8 @@ class Sheet(Struct, kw_only=True):
     effects: list[str]
     in_effect: list[EffectView]
     """What this character has cast, or is under. `effects` are their names."""
+    bookless: list[str]
+    """The known spells whose book is not to hand."""
     work: str | None
     works: list[WorkView]
     books: list[BookView]
@@ -101,7 +104,8 @@ def work_views(world: World, character: Character) -> list[WorkView]:
 def sheet(world: World, character: Character) -> Sheet:
     require_own(world, character)
     magic, works = system_of(world, character).magic(world, character), work_views(world, character)
-    levels = {spell.name: level_for(world, character, spell) for spell in known_spells(world, character)}
+    known, to_hand = known_spells(world, character), spells_to_hand(character, books_of(world, character))
+    levels = {spell.name: level_for(world, character, spell) for spell in known}
     holdings = [item_view(world, item) for item in world.records.all(Item, owner=character.id)]
     ways = [registry_of(world).hooks(name) for name in registry_of(world).systems]
     effects = effects_of(world, character)
@@ -114,6 +118,7 @@ def sheet(world: World, character: Character) -> Sheet:
         caster=bool(spell_list(world, character)),
         retired=character.retired,
         dead=character.dead,
+        abroad=character.abroad,
         hp=character.hp,
         max_hp=character.max_hp,
         intelligence=character.intelligence,
@@ -136,9 +141,10 @@ def sheet(world: World, character: Character) -> Sheet:
         levels=levels,
         effects=[effect.name for effect in effects],
         in_effect=effects,
+        bookless=[each.name for each in known if each.name not in to_hand and not is_prayer(world, character, each)],
         work=next((work.state for work in works if not work.by_scholar), None),
         works=works,
-        books=[book_view(world, book) for book in books_of(world, character)],
+        books=[book_view(world, book) for book in books_owned(world, character)],
         items=[item.name for item in holdings],
         holdings=holdings,
         notes=waiting + [line for way in ways for line in way.notes_on(world, character)],

@@ -44,7 +44,9 @@ class UnreadPage(Struct):
 class BookView(Struct, kw_only=True):
     title: str
     held: bool
-    """In the reader's own hands."""
+    """The reader's own."""
+    at_home: bool
+    """Left behind by the reader, who is abroad."""
     language: str
     lineage: str
     lock: str
@@ -64,6 +66,7 @@ class BookTruth(BookView, kw_only=True):
 class ItemView(Struct, kw_only=True):
     name: str
     held: bool
+    at_home: bool
     form: str
     spell: str | None
     charges: int | None
@@ -111,6 +114,7 @@ def book_view(world: World, book: Book) -> BookView:
     view = BookView(
         title=book.name,
         held=reader is not None and book.owner == reader.id,
+        at_home=reader is not None and reader.has_left(book),
         language=book.language,
         lineage=book.lineage,
         lock="" if is_open else book.lock,
@@ -153,6 +157,7 @@ def item_view(world: World, item: Item) -> ItemView:
     view = ItemView(
         name=item.name,
         held=reader is not None and item.owner == reader.id,
+        at_home=reader is not None and reader.has_left(item),
         form=item.form,
         spell=item.spell if known else None,
         charges=len(item.charges) if known else None,

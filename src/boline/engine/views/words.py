@@ -52,7 +52,12 @@ def briefing_lines(view: Briefing) -> list[str]:
 
 
 def _glance_lines(glance: Glance, coin: str) -> list[str]:
-    state = [f"{glance.hp}/{glance.max_hp} hp", amount(glance.purse, coin), *glance.conditions]
+    state = [
+        f"{glance.hp}/{glance.max_hp} hp",
+        amount(glance.purse, coin),
+        *glance.conditions,
+        *["abroad"] * glance.abroad,
+    ]
     ready = tallied(each.spell for each in glance.magic.ready for _ in range(each.count))
     lines = [f"Ready: {', '.join(ready)}"] if ready else []
     if pool := glance.magic.pool:
@@ -94,13 +99,15 @@ def work_line(work: WorkView, coin: str) -> str:
 
 
 def sheet_lines(sheet: Sheet) -> list[str]:
-    fate = ", dead" if sheet.dead else ", retired" if sheet.retired else ""
+    fate = ", dead" if sheet.dead else ", retired" if sheet.retired else ", abroad" if sheet.abroad else ""
     lines = [f"{sheet.name}, {sheet.class_name} {sheet.level}{f' ({sheet.system})' if sheet.caster else ''}{fate}"]
     if sheet.caster or sheet.magic.ready:
         lines += section("Can cast now", _magic_lines(sheet.magic))
     lines += section("In effect", effect_lines(sheet.in_effect))
     lines += section("At work", [work_line(work, sheet.coin) for work in sheet.works])
-    lines += known_lines(sheet.levels)
+    lines += known_lines(
+        {name + " (no book to hand)" * (name in sheet.bookless): level for name, level in sheet.levels.items()}
+    )
     lines += section("Books", [line for book in sheet.books for line in book_lines(book, briefly=True)])
     lines += section("Items", [line for item in sheet.holdings for line in item_lines(item)])
     lines += section("Sheet", _figures(sheet) + sheet.notes)
@@ -143,6 +150,7 @@ def _figures(sheet: Sheet) -> list[str]:
 def book_lines(book: BookView, *, briefly: bool = False) -> list[str]:
     """`briefly` leaves out the lineage, and gathers the pages about which there is nothing more to say."""
     marks = [f"in {book.language}" if book.language else "", f"locked: {book.lock}" if book.lock else ""]
+    marks += ["left at home"] * book.at_home
     asides = [f"Curse: {curse}" for curse in book.curses]
     if isinstance(book, BookTruth):
         marks += ["" if briefly else f"held by {book.holder or 'no one'}", "otherworldly" if book.otherworldly else ""]
@@ -182,6 +190,7 @@ def item_lines(item: ItemView) -> list[str]:
     marks = [item.form.replace("-", " "), item.spell or "", "unidentified" if item.charges is None else ""]
     if item.charges or (item.spell and item.charges == 0):
         marks.append(charges_words(item.form, item.charges))
+    marks += ["left at home"] * item.at_home
     asides = [f"Curse: {curse}" for curse in item.curses]
     if isinstance(item, ItemTruth):
         marks += ["unidentified" if item.unidentified else "", f"held by {item.holder or 'no one'}"]

@@ -47,7 +47,9 @@ def lenders(world: World, character: Character, facility: Facility) -> list[Char
 
 
 def best_room(world: World, character: Character, facility: Facility) -> tuple[Character, int]:
-    """The owner and the value of the best that is open to a character."""
+    """The owner and the value of the best that is open to a character. Abroad, none is."""
+    if character.abroad:
+        return character, 0
     owners = [character, *lenders(world, character, facility)]
     owner = max(owners, key=lambda owner: owner.facilities.get(facility, 0))
     return owner, owner.facilities.get(facility, 0)

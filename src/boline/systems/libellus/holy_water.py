@@ -88,7 +88,7 @@ def _casts(world: World, priest: Character, bless: Spell) -> bool:
 def _fill_vial(world: World, priest: Character) -> int:
     """Add one vial, and say how many there are."""
     held = (item for item in world.records.all(Item, owner=priest.id) if not item.unidentified)
-    vials = next((item for item in held if item.form == "holy-water"), None)
+    vials = next((item for item in held if item.form == "holy-water" and not priest.has_left(item)), None)
     vials = vials or world.records.add(Item(name="Holy water", owner=priest.id, form="holy-water"))
     vials.charges.append(priest.level)
     return len(vials.charges)

@@ -121,7 +121,7 @@ def _alternatives(world: World, act: StartWork, plan: WorkPlan) -> Iterator[Alte
     if other := act.other_way(world, plan):
         way = "with" if other.laboratory else "without"
         yield Alternative(f"{way}-laboratory", f"{way.capitalize()} the laboratory", other.gambles(world))
-    if not facility or not act.uses(facility):
+    if not facility or not act.uses(facility) or worker.abroad:
         return
     owned = worker.facilities.get(facility, 0)
     for needed in sorted(

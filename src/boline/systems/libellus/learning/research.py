@@ -15,7 +15,7 @@ from boline.systems.libellus.rulebook import LibellusRules
 from boline.systems.libellus.works.products import Discovery
 from boline.systems.libellus.works.start import StartLaboratoryWork, Task, require_caster
 from boline.text import ordinal
-from boline.world.books import Book, learnt_page, own_book
+from boline.world.books import Book, learnt_page, missing_book, own_book
 from boline.world.characters import Character
 from boline.world.classes import highest_slot, spell_list
 from boline.world.spells import Spell
@@ -64,7 +64,7 @@ def _require_standing(world: World, worker: Character, spell: Spell) -> None:
             f"before having a {ordinal(level)}-level slot."
         )
     if not own_book(world, worker):
-        world.forbid(f"{worker.name} has no book to write {spell.name} in; the referee can give one with `book add`.")
+        world.forbid(missing_book(world, worker, f"to write {spell.name} in"))
 
 
 def _from_item(world: World, worker: Character, spell: Spell, item: Item) -> Task:

@@ -22,7 +22,7 @@ from boline.systems.libellus.works.products import PageCopies, PageCopy, held_id
 from boline.systems.libellus.works.progress import LibellusWork
 from boline.systems.libellus.works.start import duration_for, require_facility
 from boline.text import count
-from boline.world.books import Book, Page, has_learnt, own_book, provide_book
+from boline.world.books import Book, Page, has_learnt, missing_book, own_book, provide_book
 from boline.world.characters import Character, Facility
 from boline.world.money import COIN
 from boline.world.purse import pay
@@ -175,7 +175,7 @@ class Transcribe(OnPages, frozen=True, kw_only=True):
     def _target(self, world: World, worker: Character) -> Book:
         target = find_book(world, self.into, worker) if self.into else own_book(world, worker)
         if not target:
-            world.forbid(f"{worker.name} has no book to copy into; the referee can give one with `book add`.")
+            world.forbid(missing_book(world, worker, "to copy into"))
             target = provide_book(world, worker)
         require_open(world, worker, target)
         return target

@@ -115,4 +115,5 @@ def _vessel(world: World, worker: Character, name: str, spell: Spell, forms: tup
         raise Refusal(f"{worker.name} already holds something else called {held.name}; choose another name.")
     if held.charges and held.spell != spell.name:
         raise Refusal(f"{held.name} holds {held.spell}, and can take only more of the same; choose another name.")
+    require_holding(world, worker, held)
     return held

@@ -145,6 +145,17 @@ class LibellusWork(Work, kw_only=True):
             raise Refusal(f"{self.subject(world)} is already interrupted; `resume` it, or `abandon` it.")
         self._stop(world, "it is broken off")
 
+    def toll(self, world: World) -> str:
+        rules = LibellusRules.of(world, self)
+        if not self.resumes:
+            done = self.pace.words(self.worked + self._done_since(world))
+            return f"the whole work, with {done} done, and a {rules.curse_chance}% risk of a curse"
+        if isinstance(self.product, PageCopies):
+            # The page in hand, and so its level, goes by the secret hours.
+            return f"{count(rules.interruption_days, 'more working day')} for each level of the page in hand"
+        days = rules.set_back(self.duration.level)
+        return f"{count(days, 'more day')} of work, and {world.coins(days * self.daily_cost)} of supplies"
+
     def resume(self, world: World, supplies: int) -> None:
         worker = world.character(self.owner)
         if self.due:
@@ -153,6 +164,8 @@ class LibellusWork(Work, kw_only=True):
             self.scholar = engage_scholar(world, worker).id
         if not all(holds(world, worker, id) for id in self.needs):
             world.forbid(f"{self.subject(world)} needs a book that is no longer to hand; get it back, or `abandon`.")
+        if worker.abroad and not self.scholar and (self.duration.facility or {*self.needs} & {*worker.left}):
+            world.forbid(f"{self.subject(world)} needs a room or a book that is at home; `return` comes first.")
         self.supplies += stock_up(world, worker, supplies, self.daily_cost, self.supplies)
         self.run(world)
         world.tell(worker, "resumed", f"{self.subject(world)} goes on. {self.stock_words(world)}".strip())

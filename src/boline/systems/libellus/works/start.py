@@ -71,6 +71,7 @@ class WorkPlan(Struct):
         slowed = "doubled" if rules.doubling == 2 else "slowed"
         for each in self.quotes:
             lack = f", {slowed} for want of a {self.facility} worth {world.coins(each.facility_needed)}"
+            lack += " (there is none abroad)" * self.worker.abroad
             row = each.activity.title.capitalize() if len(self.quotes) > 1 else "Time"
             lines.append(f"{row}: {each.quote(rules)}{lack * (each.lacks_facility and rules.doubling > 1)}.")
         return lines
@@ -209,6 +210,9 @@ def duration_for(world: World, worker: Character, spell: Spell, row: str, facili
 
 def require_facility(world: World, worker: Character, duration: Duration, facility: Facility | None) -> None:
     if duration.lacks_facility and LibellusRules.of(world).facility == "required":
+        if worker.abroad:
+            world.forbid(f"This needs a {facility}, and {worker.name} has none away from home; `return` comes first.")
+            return
         world.forbid(
             f"This needs a {facility} worth {world.coins(duration.facility_needed)}, and {worker.name} would be using "
             f"{world.coins(duration.facility)} of one; `buy` more, or have a better one opened with `share`."
