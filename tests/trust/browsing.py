@@ -23,11 +23,11 @@ def web(campaign, viewer, tries):
     site = Site(campaign, "http://localhost")
     seat = seat_of(site, campaign.identify(viewer))
     with campaign.together():
-        token = campaign.access.issue(seat.viewer, "twin")
+        token = campaign.access.issue(seat.viewer)
     app = make_app(site)
     headers = {"host": "localhost", "cookie": f"boline-seat={token}", "authorization": f"Bearer {token}"}
     seen = asyncio.run(_browse(app, headers, seat.base, tries))
-    assert b"<main" in seen[f"{seat.base}/"]
+    assert seen[f"{seat.base}/"].startswith(b"200")
     assert b"event: page" in seen[f"stream of {seat.base}/"]
     assert b'"briefing"' in seen["/api/state"]
     for each in tries[::5]:
