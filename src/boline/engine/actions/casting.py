@@ -21,7 +21,9 @@ class Cast(Action, frozen=True):
 
     name: Who
     spell: SpellName
-    source: Annotated[str, about("The book that a Maleficar reads from.", pick="book")] = field(default="", name="from")
+    source: Annotated[str, about("The book to read it from, for one who casts from books.", pick="book")] = field(
+        default="", name="from"
+    )
     disrupted: Annotated[bool, about("The caster is hit or thwarted: the spell is spent, and does nothing.")] = False
 
     def play(self, world: World) -> WasCast:

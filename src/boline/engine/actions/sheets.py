@@ -55,7 +55,7 @@ class SheetEdit(Action, frozen=True, kw_only=True):
     encumbrance: Annotated[Encumbrance, about("How heavily laden.")] | None = None
     conditions: Annotated[tuple[Condition, ...], about("What hinders casting, or none.")] | None = None
     prepared: Annotated[tuple[str, ...], about("The spells held ready now, or none.", pick="spell")] | None = None
-    cataclysm: Annotated[int, about("A Maleficar's pool for today.", 0, 9999)] | None = None
+    cataclysm: Annotated[int, about("Today's pool, for one who pays for spells from one.", 0, 9999)] | None = None
     magic_save: Target | None = None
     breath_save: Target | None = None
     slots: SlotCounts | None = None

@@ -47,10 +47,15 @@ class ClassesImported(Imported):
     classes: list[str]
 
 
-class Import(Action, frozen=True, kw_only=True):
+class OnFile(Action, frozen=True):
+    """The field that Python may give by position."""
+
     has_odds = False
 
     file: Annotated[bytes, about("The file, or - for standard input.", largest=FILE_BYTES)]
+
+
+class Import(OnFile, frozen=True, kw_only=True):
     filename: Annotated[str, about("What to call the file in the journal.")] = ""
     preview: Annotated[bool, about("Say what would change, and change nothing.")] = False
     sheet: Annotated[str, about("Which sheet of a workbook, or all.")] | None = None
