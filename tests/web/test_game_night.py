@@ -14,7 +14,7 @@ def test_a_game_night(visit, table):
     tap(crispin, "Perform a rite")
     crispin.get_by_role("radio", name="Web").check()
     crispin.get_by_label("Athame").check()
-    crispin.get_by_label("Candles", exact=True).fill("4")
+    crispin.get_by_label("Candles +1 each", exact=True).fill("4")
     expect(crispin.locator("#rite-modifier")).to_have_text("+3")
 
     # A double tap casts one Sleep of the two, and the referee sees it.
@@ -31,8 +31,8 @@ def test_a_game_night(visit, table):
     expect(crispin.locator("#rite-modifier")).to_have_text("+5")
     expect(crispin.get_by_role("radio", name="Web")).to_be_checked()
     expect(crispin.get_by_label("Athame")).to_be_checked()
-    expect(crispin.get_by_label("Candles", exact=True)).to_have_value("4")
-    expect(crispin.get_by_label("Candles", exact=True)).to_be_focused()
+    expect(crispin.get_by_label("Candles +1 each", exact=True)).to_have_value("4")
+    expect(crispin.get_by_label("Candles +1 each", exact=True)).to_be_focused()
 
     # The rite is rolled with a real die, and the story says so.
     crispin.get_by_label("Real dice").check()
