@@ -107,7 +107,7 @@ def own_acts(world: World, journal: Journal) -> Iterator[tuple[int, Entry]]:
 
 def _is_own_act(world: World, entry: Entry) -> bool:
     """Whoever typed it, unless that was another player. It goes by what was told, as the command may be a secret."""
-    if entry.player not in ("", world.character(world.viewer).name):
+    if world.viewer == EVERYONE or entry.player not in ("", world.character(world.viewer).name):
         return False
     told = (each for each in entry.events if world.viewer in each.audience and not each.fell_due)
     return any(_is_done_by(world.viewer, event) for event in told) and entry.events[0].kind != "struck"
