@@ -143,6 +143,21 @@ def time_long_wait(folder, rounds):
     )
 
 
+def time_effects(folder, rounds):
+    """Half of them end within the minute that the clock is in, so a round's wait must read those."""
+    quiet, busy = folder / "quiet.boline", folder / "busy.boline"
+    for path in (quiet, busy):
+        build(path)
+    with boline.Campaign(busy) as campaign, campaign.together():
+        for number in range(200):
+            play(campaign, f"effect add Brand{number} --on Hob --for {f'{2 + number % 7}r' if number % 2 else '6t'}")
+    lines = ("cast Odile Web", "cast Odile Web --as Odile", "wait 1r", "effects", "show")
+    ordinary, *others = medians([trial("pay Hob 3", quiet), *(trial(line, busy) for line in lines)], rounds)
+    print("\nWith 200 effects running, against an ordinary act")
+    for line, seconds in zip(lines, others, strict=True):
+        print(f"  {line:60} {seconds / ordinary:7.2f}")
+
+
 def main(rounds):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -156,6 +171,7 @@ def main(rounds):
         time_library(new, large, rounds)
         time_script(folder)
         time_long_wait(folder, rounds)
+        time_effects(folder, rounds)
 
 
 if __name__ == "__main__":

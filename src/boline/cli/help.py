@@ -21,7 +21,7 @@ Fill = Callable[[str], str]
 Rows = list[tuple[str, str]]
 
 NARROWEST, USUAL, WIDEST = 50, 80, 100
-AT_THE_TABLE = ("show", "cast", "use", "wait", "rest", "roll", "odds", "inbox", "answer", "note", "log", "undo")
+AT_THE_TABLE = ("show", "cast", "use", "effects", "wait", "rest", "roll", "odds", "inbox", "answer", "log", "undo")
 NAMES = ["odds", *EVERY_COMMAND]
 TOPICS = [*topics([]), "options", "all"]
 COMMON = [(f"{flag} {value}".strip(), help) for flag, (value, help) in EVERYWHERE.items()]

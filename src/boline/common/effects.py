@@ -26,7 +26,7 @@ def take_effect(
     if is_instant(extent.duration):
         if targets and targets != [target_of(caster)]:
             told = Effect(title=spell.name, on=targets, known_to=[caster.id])
-            told.report(world, "effect", "is over in an instant")
+            told.report(world, "effect", "takes effect at once")
         return
     targets = targets or [target_of(caster)] * is_at_hand(extent.range)
     effect = Effect(title=spell.name, spell=True, owner=caster.id, on=targets, known_to=[caster.id])

@@ -41,12 +41,13 @@ class AddEffect(Action, frozen=True):
     def play(self, world: World) -> OfEffect:
         if self.secret and self.everyone:
             raise Misuse("An effect is --secret or for --everyone, and not both.")
-        _bounds(world, self.span)
-        spell = catalogued(world, self.text)
-        effect = Effect(title=spell.name if spell and spell.open else self.text, on=find_targets(world, self.on))
+        text, span = (self.text, self.span) if self.span else _with_span(self.text)
+        _bounds(world, span)
+        spell = catalogued(world, text)
+        effect = Effect(title=spell.name if spell and spell.open else text, on=find_targets(world, self.on))
         effect.spell, effect.seen_by_all = bool(spell and spell.name == effect.title), self.everyone
         effect.known_to = [] if self.secret else [target.id for target in effect.on if target.id]
-        begin(world, effect, self.span, 1)
+        begin(world, effect, span, 1)
         query_slips(world, effect.on)
         return {"effect": effect.title}
 
@@ -158,6 +159,13 @@ class SetEffect(OnEffect, frozen=True):
             )
         effect.known_to, effect.seen_by_all = told
         effect.expected = None if unknown else effect.expected
+
+
+def _with_span(text: str) -> tuple[str, str]:
+    """People type "Torch 6t" and "Torch for 6 turns", and mean no torch that burns for ever."""
+    words = text.split()
+    cut = next((cut for cut in range(1, len(words)) if time_amounts(" ".join(words[cut:]), 1)), len(words))
+    return (" ".join(words[:cut]).removesuffix(" for"), " ".join(words[cut:])) if words[cut:] else (text, "")
 
 
 def _description(world: World, effect: Effect) -> str:
