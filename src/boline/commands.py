@@ -25,7 +25,7 @@ COMMANDS = {
 ALIASES = {"memorize": "memorise"}
 
 TASKS = {
-    "night": ("The night", "show wait rest depart return inbox answer note log recap undo redo strike roll"),
+    "night": ("The night", "show wait rest morning depart return inbox answer note log recap undo redo strike roll"),
     "casting": ("Casting", "cast drop use effects effect"),
     "downtime": ("Learning and downtime", "interrupt resume abandon work"),
     "advice": ("Odds and advice", "odds advise compare try"),

@@ -4,20 +4,23 @@ What is hidden and what does not exist get the same refusal, and suggestions com
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import takewhile
 from typing import TypeVar
 
 from boline.common.reading import makes_out, open_at
+from boline.common.short_names import is_initials, names_begun, nearest_by_word, spells_meant
+from boline.common.spell_lists import known_spells
 from boline.common.works import works_of
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
 from boline.plugin.system import registry_of, system_of
-from boline.text import count, fold, listed, suggestion
-from boline.world.books import Book, Page
+from boline.text import count, fold, listed, nearest, suggestion
+from boline.world.books import Book, Page, books_of
 from boline.world.characters import Character
 from boline.world.records import Named
-from boline.world.spells import Spell, catalogue, catalogued
+from boline.world.spells import Spell, catalogue, catalogued, spell_called
 from boline.world.things import Item, Thing
 from boline.world.world import World
 
@@ -26,6 +29,11 @@ N = TypeVar("N", bound=Named)
 
 MOST_WORDS_IN_A_SPELL = 8
 MOST_OFFERED = 5
+SLIP = 0.8
+"""How like a name some words must be, to be taken for that name misspelt."""
+
+Likely = Callable[[], Iterable[list[str]]]
+"""Lists of spells that a short name may stand for, the likeliest first. An exact name never needs them."""
 
 
 def require_findable(name: str) -> None:
@@ -56,12 +64,15 @@ def players(world: World) -> list[Character]:
     return [each for each in world.records.all(Character) if each.has_player]
 
 
-def find_character(world: World, name: str) -> Character:
+def find_character(world: World, name: str, *, whole: bool = False) -> Character:
+    """A clear beginning will do, unless a slip would cost so much that `whole` words are wanted."""
     if found := seen_characters(world, name):
         return found[0]
-    if meant := _by_part(name, seen_characters(world)):
+    seen = {each.name: each for each in seen_characters(world)}
+    begun = [] if whole else [seen[each] for each in names_begun(name, seen)]
+    if meant := _by_part(name, seen.values()) or begun:
         return _the_only(name, meant)
-    raise Refusal(f'No character is called "{name}".{suggestion(name, (c.name for c in seen_characters(world)))}')
+    raise Refusal(f'No character is called "{name}".{suggestion(name, seen)}')
 
 
 def find_characters(world: World, names: Iterable[str]) -> list[Character]:
@@ -222,12 +233,60 @@ def seen_spell(world: World, name: str) -> Spell | None:
     return spell if spell and _heard_of(world, [spell]) else None
 
 
-def find_spell(world: World, name: str) -> Spell:
+def known_to(world: World, character: Character) -> Likely:
+    def lists() -> Iterator[list[str]]:
+        yield [spell.name for spell in known_spells(world, character)]
+        yield [name for name in spells_about(world, character) if seen_spell(world, name)]
+        yield from _on_pages(world, character, books_of(world, character))
+
+    return lists
+
+
+def held_by(world: World, caster: Character, source: Book | None = None) -> Likely:
+    def lists() -> Iterator[list[str]]:
+        yield [each.spell for each in system_of(world, caster).magic(world, caster).ready]
+        yield from known_to(world, caster)()
+
+    return read_by(world, caster, source) if source else lists
+
+
+def read_by(world: World, reader: Character, book: Book | None = None) -> Likely:
+    """The pages of one book, or else those still to be learnt in any of the reader's."""
+
+    def lists() -> Iterator[list[str]]:
+        for names in _on_pages(world, reader, [book] if book else books_of(world, reader)):
+            yield [name for name in names if book or name not in reader.learnt]
+        yield from known_to(world, reader)()
+
+    return lists
+
+
+def _on_pages(world: World, reader: Character, books: list[Book]) -> Iterator[list[str]]:
+    """What the reader makes out comes first, so that a short name means the same to the player and the referee."""
+    yield [page.spell for book in books if book.is_open_to(reader.id) for page in book.pages if makes_out(reader, page)]
+    if world.refereeing:
+        yield [page.spell for book in books for page in book.pages]
+
+
+def _short_for(name: str, likely: Likely) -> list[str]:
+    return next(filter(None, (spells_meant(name, names) for names in likely())), [])
+
+
+def find_spell(world: World, name: str, likely: Likely = tuple) -> Spell:
     if spell := seen_spell(world, name):
         return spell
     if name.casefold() == "read magic":
         raise Refusal("There is no Read Magic in these rules: spellbooks are written in natural languages.")
-    hint = suggestion(name, (spell.name for spell in seen_spells(world)))
+    if meant := _short_for(name, likely):
+        spells = [spell_called(world, each) for each in meant]
+        # A reverse often has its spell's initials, and at any table CLW is the cure.
+        normal = [spell for spell in spells if not (spell.reverse_of in meant and is_initials(name, spell.name))]
+        return _the_only(name, normal or spells)
+    own, every = [each for names in likely() for each in names], [spell.name for spell in seen_spells(world)]
+    # One of the character's own is offered first, unless this is plainly another spell misspelt.
+    plainly = not nearest(name, own, SLIP) and nearest(name, every, SLIP)
+    near = "" if plainly else nearest(name, own) or nearest_by_word(name, own)
+    hint = f" Did you mean {near}?" if near else suggestion(name, every)
     first = name.partition(" ")[0]
     if split := [each for each in _by_part(first, seen_characters(world)) if " " in each.name]:
         hint += f" Put quotes round {split[0].name}, or give just one word of that name."
@@ -244,31 +303,37 @@ def find_pages(world: World, reader: Character, book: Book, names: Iterable[str]
             if not 1 <= int(numbered[1]) <= len(book.pages):
                 raise Refusal(f"{book.name} has {count(len(book.pages), 'page')}, and so no page {numbered[1]}.")
             pages.append(book.pages[int(numbered[1]) - 1])
-    pages += [open_at(world, reader, book, spell.name) for spell in find_spells(world, spells)]
+    pages += [
+        open_at(world, reader, book, spell.name) for spell in find_spells(world, spells, read_by(world, reader, book))
+    ]
     return list({page.id: page for page in pages}.values())
 
 
-def _length_of_name(world: World, parts: list[str]) -> int:
+def _length_of_name(world: World, parts: list[str], likely: Likely) -> int:
     """How many of these parts make the first spell's name."""
 
     def is_spell(part: str) -> bool:
         return seen_spell(world, part) is not None
 
     for length in range(len(parts), 1, -1):
-        joined = seen_spell(world, " ".join(parts[:length]))
+        words, apart = " ".join(parts[:length]), all(map(is_spell, parts[:length]))
+        joined = seen_spell(world, words)
         # "Fire" and "Shield" are two spells, if there are both; "Light" and "Continual" never are.
-        if joined and ("," in joined.name or not all(map(is_spell, parts[:length]))):
+        if (joined and "," in joined.name) or (not apart and (joined or _short_for(words, likely))):
             return length
     # A misspelt name is refused whole, so that the right one can be suggested.
     strays = list(takewhile(lambda part: " " not in part and not is_spell(part), parts))
+    if strays[1:] and _short_for(parts[0], likely):
+        own = [each for names in likely() for each in names]
+        return 2 if not _short_for(parts[1], likely) and nearest(" ".join(strays[:2]), own, SLIP) else 1
     return len(strays) or 1
 
 
-def find_spells(world: World, names: Iterable[str]) -> list[Spell]:
+def find_spells(world: World, names: Iterable[str], likely: Likely = tuple) -> list[Spell]:
     """Spells from a list in which names may have come apart, at a comma or for want of quotes."""
-    parts, spells = list(names), []
+    parts, spells, lists = list(names), [], cache(lambda: list(likely()))
     while parts:
-        length = _length_of_name(world, parts[:MOST_WORDS_IN_A_SPELL])
-        spells.append(find_spell(world, " ".join(parts[:length])))
+        length = _length_of_name(world, parts[:MOST_WORDS_IN_A_SPELL], lists)
+        spells.append(find_spell(world, " ".join(parts[:length]), lists))
         del parts[:length]
     return spells

@@ -114,12 +114,12 @@ def occupy(world: World, characters: list[Character], start: int, minutes: int) 
         world.clock.now = max(world.now, end)
         return
     if world.viewer != REFEREE:
-        _require_considerate(world, end, minutes)
+        require_considerate(world, end, minutes)
     if end > world.now:
         advance(world, end * MINUTE + world.clock.second)
 
 
-def _require_considerate(world: World, end: int, minutes: int) -> None:
+def require_considerate(world: World, end: int, minutes: int) -> None:
     if minutes > Common.of(world).unasked_hours * HOUR:
         raise AwaitsReferee(f"would take {span_words(minutes)}")
     for record in _timed(world, end).values():

@@ -19,6 +19,7 @@ _COMMANDS = {
     "boline.engine.roll": ("roll",),
     "boline.engine.compare.command": ("compare",),
     "boline.engine.actions.time": ("wait", "rest"),
+    "boline.engine.actions.morning": ("morning",),
     "boline.engine.actions.travel": ("depart", "return"),
     "boline.engine.actions.house_rules": ("set",),
     "boline.engine.actions.referee": ("answer", "note", "reveal"),

@@ -7,6 +7,7 @@ from msgspec import Struct, to_builtins
 
 from boline.dice.cup import Cup, Thrown
 from boline.dice.source import is_seen
+from boline.engine.registry import REGISTRY
 from boline.plugin.commands import Answer
 from boline.text import listed
 from boline.world.calendar import Calendar, iso_date, long_date, time_of
@@ -64,6 +65,11 @@ def seen_events(events: Iterable[Event], viewer: int) -> list[Event]:
     return [event for event in events if is_seen(viewer, event.audience)]
 
 
+def is_routine(event: Event) -> bool:
+    """What comes round by itself every day is kept, but not said unless asked for."""
+    return event.fell_due and event.kind in REGISTRY.routine
+
+
 def event_view(event: Event, calendar: Calendar, *, struck: bool = False) -> EventView:
     date, time = iso_date(event.at, calendar), time_of(event.at)
     return EventView(event.kind, event.text, date, time, not event.audience, event.facts, struck)
@@ -78,7 +84,7 @@ def event_line(event: Event, calendar: Calendar) -> str:
 
 def reply_to(answer: Answer[object], cup: Cup, events: Iterable[Event] = (), calendar: Calendar = "gregorian") -> Reply:
     events = seen_events(events, cup.roller)
-    lines = [*(event_line(event, calendar) for event in events), *filter(None, [answer.text])]
+    lines = [*(event_line(event, calendar) for event in events if not is_routine(event)), *filter(None, [answer.text])]
     if left_over := cup.left_over():
         unused = (f"{key}={','.join(map(str, faces))}" for key, faces in left_over.items())
         lines.append(f"Not used: {listed(unused)}.")

@@ -57,9 +57,19 @@ class NewGrimoire(OfBook):
     cursed: bool
 
 
+class Readied(TypedDict):
+    minutes: int
+    time: str
+    ready: dict[str, list[str]]
+    """All that each caster now holds."""
+    skipped: list[str]
+    """What could not be done, and why."""
+
+
 class NewCaster(Called):
     level: int
     spells: list[str]
+    prepared: list[str]
 
 
 class NewLevel(TypedDict):

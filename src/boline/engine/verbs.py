@@ -8,6 +8,7 @@ from boline.engine.actions.effects import AddEffect, EndEffect, SetEffect
 from boline.engine.actions.generate import GenerateCaster, GenerateGrimoire
 from boline.engine.actions.house_rules import SetSwitch
 from boline.engine.actions.money import Earn, Pay
+from boline.engine.actions.morning import Morning
 from boline.engine.actions.referee import AnswerRuling, Reveal, WriteNote
 from boline.engine.actions.sheets import AddCharacter, SetCharacter
 from boline.engine.actions.spells import AddSpell, ProposeSpell, SetSpell
@@ -32,9 +33,9 @@ __all__ = [
     "Abandon", "AddBook", "AddCharacter", "AddEffect", "AddItem", "AddSpell", "AnswerRuling", "Books", "Cast",
     "Compare", "Cross", "Depart", "Drop", "Earn", "Effects", "EndEffect", "Forget", "GenerateCaster",
     "GenerateGrimoire", "Give", "Handle", "Heal", "Hurt", "Inbox", "Interrupt", "Items", "Ledger", "LevelUp",
-    "LiftCurse", "Log", "OpenBook", "Pay", "PlaceCurse", "ProposeSpell", "ReadBook", "Recap", "Redo", "Remove",
-    "Rename", "ReplaceTable", "Rest", "RestoreTable", "Resume", "Retire", "Return", "Reveal", "RevealCurse", "RollDice",
-    "RollOnTable", "SendCurse", "SetBook", "SetCharacter", "SetEffect", "SetItem", "SetSpell", "SetSwitch", "SetWork",
-    "Show", "ShowBook", "ShowRules", "ShowSpell", "ShowTable", "Spells", "StrikeCurse", "StrikeEntry", "Tables", "Undo",
-    "Use", "Wait", "WriteNote",
+    "LiftCurse", "Log", "Morning", "OpenBook", "Pay", "PlaceCurse", "ProposeSpell", "ReadBook", "Recap", "Redo",
+    "Remove", "Rename", "ReplaceTable", "Rest", "RestoreTable", "Resume", "Retire", "Return", "Reveal", "RevealCurse",
+    "RollDice", "RollOnTable", "SendCurse", "SetBook", "SetCharacter", "SetEffect", "SetItem", "SetSpell", "SetSwitch",
+    "SetWork", "Show", "ShowBook", "ShowRules", "ShowSpell", "ShowTable", "Spells", "StrikeCurse", "StrikeEntry",
+    "Tables", "Undo", "Use", "Wait", "WriteNote",
 ]  # fmt: skip

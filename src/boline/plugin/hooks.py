@@ -1,5 +1,6 @@
 """A way of magic: how one system holds and casts a character's spells."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -70,6 +71,16 @@ class SpellFacts(Struct, frozen=True):
     """For paper, in place of the lines: each a label and its text."""
 
 
+class Readying(Struct, kw_only=True):
+    """One caster's part in a morning, planned before any time passes."""
+
+    perform: Callable[[], object]
+    end: int
+    """When it should be over."""
+    helped: bool = False
+    """Whether others take part."""
+
+
 class MagicSystem:
     name: str
     learns_by: str
@@ -107,6 +118,20 @@ class MagicSystem:
     def hold(self, world: World, caster: Character, spells: list[Spell]) -> None:
         """Take the referee's word for the spells that are held, in place of any that were."""
         raise Refusal(f"{caster.name} {self.how_to_ready}, so the spells held cannot be set.")
+
+    def ready_again(self, world: World, caster: Character) -> Readying | str:
+        """Plan to ready the same spells as last time, or say how things stand if there is no need.
+
+        Tell of what must be left out, and refuse, changing nothing, if that is everything.
+        """
+        return ""
+
+    def ready_from(self, world: World, caster: Character) -> int:
+        """The earliest time, resting from now, at which all that has been cast can be readied again."""
+        return world.now
+
+    def equip(self, world: World, caster: Character, spells: list[Spell]) -> None:
+        """A new character arrives with these spells ready, if this way holds any."""
 
     def refit(self, world: World, character: Character) -> list[str]:
         """The character has fewer slots than before. Let go of the spells that no longer fit, and name them."""

@@ -5,7 +5,7 @@ from typing import Annotated, cast
 from msgspec import field
 
 from boline.common.effects import take_effect
-from boline.common.lookup import find_actor, find_book, find_spell
+from boline.common.lookup import find_actor, find_book, find_spell, held_by
 from boline.common.schedule import end_sitting, stir
 from boline.common.targets import Whom, find_targets, query_slips
 from boline.engine.results import OfSpell, WasCast
@@ -32,7 +32,7 @@ class Cast(Action, frozen=True):
     def play(self, world: World) -> WasCast:
         caster = find_actor(world, self.name)
         source = find_book(world, self.source, caster) if self.source else None
-        spell = find_spell(world, self.spell)
+        spell = find_spell(world, self.spell, held_by(world, caster, source))
         stir(world, caster)
         end_sitting(world, caster)
         if not self.disrupted:
@@ -58,7 +58,8 @@ class Drop(Action, frozen=True):
     spell: SpellName
 
     def play(self, world: World) -> OfSpell:
-        caster, spell = find_actor(world, self.name), find_spell(world, self.spell)
+        caster = find_actor(world, self.name)
+        spell = find_spell(world, self.spell, held_by(world, caster))
         system_of(world, caster).drop(world, caster, spell)
         world.tell(caster, "dropped", f"{caster.name} lets {spell.name} go uncast.", spell=spell.name)
         return {"spell": spell.name}

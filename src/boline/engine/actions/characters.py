@@ -83,7 +83,7 @@ class Retire(Action, frozen=True):
     heir: Annotated[str, about("Who gets the purse, supplies, rooms, books and items.", pick="character")] = ""
 
     def play(self, world: World) -> Fate:
-        character = find_character(world, self.name)
+        character = find_character(world, self.name, whole=True)
         if self.back:
             self._come_back(world, character)
         elif not character.retired or (self.dead and not character.dead):
@@ -145,7 +145,7 @@ class Forget(Action, frozen=True):
     spell: SpellName
 
     def play(self, world: World) -> OfSpell:
-        character, spell = find_character(world, self.name), find_spell(world, self.spell)
+        character, spell = find_character(world, self.name, whole=True), find_spell(world, self.spell)
         had_rolled = system_of(world, character).forget(world, character, spell)
         if not (had_rolled or spell.name in character.learnt or spell.name in character.unwritten):
             raise Refusal(f"{character.name} has not learnt {spell.name}, so there is nothing to forget.")

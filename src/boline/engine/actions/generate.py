@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 
 from msgspec import field, json
 
-from boline.common.spell_lists import level_list, roll_spell, unknown_faces
+from boline.common.spell_lists import known_spells, level_for, level_list, roll_spell, unknown_faces
 from boline.dice.source import Roll
 from boline.engine.actions.books import AddBook, Owner
 from boline.engine.actions.sheets import AddCharacter
@@ -16,10 +16,11 @@ from boline.engine.results import NewCaster, NewGrimoire
 from boline.errors import Refusal
 from boline.plugin.commands import Action, about
 from boline.plugin.system import system_of
-from boline.text import listed
+from boline.text import listed, tallied
 from boline.world.books import Book, grant
 from boline.world.characters import CLERIC, MAGIC_USER, Character
 from boline.world.classes import slots
+from boline.world.spells import Spell
 from boline.world.things import Trigger, aim_curse
 from boline.world.world import World
 
@@ -61,6 +62,17 @@ def _unused_name(world: World, kind: type[Book | Character], first: str, second:
 
 def _not_chosen(levels: list[list[str]], chosen: list[str]) -> list[list[str]]:
     return [left for names in levels if (left := [name for name in names if name not in chosen])]
+
+
+def _roll_ready(world: World, caster: Character) -> list[Spell]:
+    """A spell for each slot, with none twice while there is another of its level."""
+    known, chosen = known_spells(world, caster), []
+    for level, number in slots(world, caster).items():
+        fitting, left = [spell for spell in known if level_for(world, caster, spell) == level], list[Spell]()
+        for _ in range(number if fitting else 0):
+            left = left or list(fitting)
+            chosen.append(left.pop(_pick(world, range(len(left)))) if left[1:] else left.pop())
+    return chosen
 
 
 class GenerateGrimoire(Action, frozen=True):
@@ -115,7 +127,7 @@ class GenerateGrimoire(Action, frozen=True):
 
 
 class GenerateCaster(Action, frozen=True):
-    """Roll up a non-player caster with a book, gear and a purse. The players know nothing of this character yet."""
+    """Roll up a non-player caster with a book, gear, a purse and spells ready. The players know nothing of it yet."""
 
     usage = "generate caster [NAME...]"
     example = "generate caster --level 5 --magic candle"
@@ -147,9 +159,12 @@ class GenerateCaster(Action, frozen=True):
         for spell_level, number in slots(world, caster).items():
             for _ in range(min(number, len(unknown_faces(world, caster, spell_level)))):
                 grant(world, caster, roll_spell(world, caster, spell_level))
+        system_of(world, caster).equip(world, caster, _roll_ready(world, caster))
         # The news of the starting spells is out of date already.
         world.events[:] = [event for event in world.events if event.kind != "book"]
         figures = f"INT {caster.intelligence}, WIS {caster.wisdom}, {caster.hp} hp"
         learnt = listed(caster.learnt) if caster.learnt else "only the first-level prayers"
-        world.confide("generated", f"{caster.name} ({figures}) has learnt {learnt}.", caster)
-        return {"name": caster.name, "level": level, "spells": list(caster.learnt)}
+        magic = system_of(world, caster).magic(world, caster)
+        ready = f"{magic.pool.points} {magic.pool.name}" if magic.pool else listed(tallied(magic.prepared))
+        world.confide("generated", f"{caster.name} ({figures}) has learnt {learnt}, and has {ready} ready.", caster)
+        return {"name": caster.name, "level": level, "spells": list(caster.learnt), "prepared": magic.prepared}

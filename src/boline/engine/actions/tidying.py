@@ -32,7 +32,7 @@ from boline.world.world import World
 Present = Annotated[str, about("Its present name.")]
 
 _FINDERS: dict[str, Callable[[World, str], Named]] = {
-    "character": find_character,
+    "character": lambda world, name: find_character(world, name, whole=True),
     "book": find_book,
     "item": find_item,
     "spell": find_spell,

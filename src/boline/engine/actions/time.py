@@ -32,7 +32,7 @@ class Wait(Action, frozen=True):
     def play(self, world: World) -> Waited:
         if bool(self.span) == bool(self.until):
             raise Misuse("`wait` takes a span, like 3d, or else --until dawn, next or a date.")
-        return _pass_time(world, self._end(world), self.awake, "Time passes")
+        return pass_time(world, self._end(world), self.awake, "Time passes")
 
     def _end(self, world: World) -> int | None:
         until = self.until or fold(self.span).removeprefix("until ")
@@ -59,10 +59,10 @@ class Rest(Action, frozen=True):
 
     def play(self, world: World) -> Waited:
         end = world.instant + Common.of(world).rest_hours * calendar.SECONDS["hour"]
-        return _pass_time(world, end, self.awake, "The party rests")
+        return pass_time(world, end, self.awake, "The party rests")
 
 
-def _pass_time(world: World, end: int | None, names: tuple[str, ...], words: str) -> Waited:
+def pass_time(world: World, end: int | None, names: tuple[str, ...], words: str) -> Waited:
     awake = find_characters(world, names)
     seconds = schedule.wait(world, end, awake)
     minutes, odd = divmod(seconds, MINUTE)

@@ -39,12 +39,14 @@ class Log(Report, frozen=True):
     name: Whose = ""
     last: Last = 30
     skip: Annotated[int, about("How many of the newest to pass over.", 0, 10_000_000)] = 0
-    all: Annotated[bool, about("The whole journal.")] = False
+    all: Annotated[bool, about("The whole journal, with what is routine.")] = False
+    routine: Annotated[bool, about("Also what comes round every day, like a pool rolled at dawn.")] = False
 
     def report(self, world: World, campaign: Campaign) -> LongReply[Entries]:
         whose = find_own(world, self.name) if self.name else None
         shape = EntryTruth if world.refereeing else EntryView
-        back = entries_back(world, campaign.journal, whose, last=-1 if self.all else self.last, skip=self.skip)
+        last, routine = -1 if self.all else self.last, self.all or self.routine
+        back = entries_back(world, campaign.journal, whose, last=last, skip=self.skip, routine=routine)
         entries = Spool(reversed(Spool(back, shape)), shape)
         text = joined("\n".join(_entry_lines(entry)) for entry in counted(entries, "Writing", len(entries)))
         return LongReply(text if entries else ["Nothing has happened yet."], {"entries": entries})

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from boline.common.lookup import find_own, find_spell
+from boline.common.lookup import find_own, find_spell, known_to
 from boline.engine.results import EffectList, Rulings, View, plain
 from boline.engine.views import words
 from boline.engine.views.briefing import briefing, inbox
@@ -31,7 +31,7 @@ class Show(Query, frozen=True):
             return Answer("\n".join(words.briefing_lines(night)), plain(night))
         character = find_own(world, self.name)
         if self.spell:
-            held = card(world, character, find_spell(world, self.spell))
+            held = card(world, character, find_spell(world, self.spell, known_to(world, character)))
             result = {**plain(held.spell), "level": held.level, "known": held.known, "books": held.books}
             result |= held.facts
             return Answer("\n".join(words.card_lines(held, character.name)), result)

@@ -6,7 +6,7 @@ from itertools import count, islice
 from msgspec import UNSET, Struct, UnsetType, structs
 
 from boline.dice.source import EVERYONE
-from boline.engine.reply import EventView, RollView, event_line, event_view, seen_events, seen_rolls
+from boline.engine.reply import EventView, RollView, event_line, event_view, is_routine, seen_events, seen_rolls
 from boline.errors import Refusal
 from boline.plugin.system import registry_of
 from boline.storage.excerpts import most_telling
@@ -67,7 +67,7 @@ def excerpts(
     world: World, journal: Journal, about: Character | None = None, *, last: int, skip: int = 0
 ) -> list[EntryView]:
     """The log for a page, oldest first. One wait can hold any number of events, so each entry shows only some."""
-    return list(entries_back(world, journal, about, last=last, skip=skip, brief=True))[::-1]
+    return list(entries_back(world, journal, about, last=last, skip=skip, brief=True, routine=False))[::-1]
 
 
 def entries_back(
@@ -78,12 +78,16 @@ def entries_back(
     last: int = -1,
     skip: int = 0,
     brief: bool = False,
+    routine: bool = True,
 ) -> Iterator[EntryView]:
     """Newest first. `last` and `skip` count back from the newest entry that this viewer can see."""
     struck, backs = struck_entries(world), count(1)
     for number in journal.numbers(_topics(world, about), last=last, skip=skip):
         entry, left_off = journal.excerpt(number, *([f"told {world.viewer}", f"told {EVERYONE}"] if brief else []))
         events = seen_events(entry.events, world.viewer)
+        if not routine and (unsaid := {event.kind for event in events if is_routine(event)}):
+            events = [event for event in events if not is_routine(event)]
+            entry = structs.replace(entry, rolls=[roll for roll in entry.rolls if roll.name not in unsaid])
         if events or world.refereeing:
             shown = most_telling(events) if brief else events
             view = _entry_view(world, number, structs.replace(entry, events=shown), struck.get(number))

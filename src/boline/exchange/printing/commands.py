@@ -7,7 +7,7 @@ from typing import Annotated
 
 from msgspec import field
 
-from boline.common.lookup import find_book, find_own, find_spells
+from boline.common.lookup import find_book, find_own, find_spells, known_to
 from boline.common.spell_lists import known_spells
 from boline.dice.source import EVERYONE
 from boline.engine.campaign import Campaign, JournalCommand
@@ -94,7 +94,7 @@ class PrintCards(JournalCommand, frozen=True):
 
     def recall(self, world: World, campaign: Campaign) -> Answer[Download]:
         with _as_own_player(world, campaign, self.name, secrets=False) as (known, character):
-            spells = find_spells(known, self.spells) or known_spells(known, character)
+            spells = find_spells(known, self.spells, known_to(known, character)) or known_spells(known, character)
             if not spells:
                 raise Refusal(f"{character.name} knows no spells; name some with --spells to print their cards.")
             deck = [face for each in _leaves(known, character, spells) for face in faces(each)]

@@ -10,7 +10,7 @@ from boline.plugin.commands import Answer, Calculation, about
 from boline.plugin.house import House
 from boline.plugin.odds import Odds
 from boline.systems.candle.prepare.command import Prepare, RiteOptions
-from boline.systems.candle.prepare.preparation import PrepareResult
+from boline.systems.candle.prepare.preparation import RiteResult
 from boline.systems.candle.stars import ReadStars, Stars, known_stars
 from boline.systems.candle.state import Day, state_of
 from boline.text import fold, ordinal
@@ -62,7 +62,7 @@ class RiteNumbers(RiteOptions, Calculation, frozen=True):
         return world, Prepare(caster.name, spell.name, apprentice=apprentice, fellows=fellows, **given)
 
 
-class TryRiteResult(PrepareResult):
+class TryRiteResult(RiteResult):
     stars: Stars
 
 

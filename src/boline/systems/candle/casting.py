@@ -4,12 +4,13 @@ from boline.common.requirements import require_voice
 from boline.common.spell_lists import level_for
 from boline.errors import Refusal
 from boline.plugin.commands import Result
-from boline.plugin.hooks import Magic, MagicSystem, Ready, Slots
+from boline.plugin.hooks import Magic, MagicSystem, Ready, Readying, Slots
 from boline.systems.candle.rulebook import CandleRules
 from boline.systems.candle.stars import known_stars
-from boline.systems.candle.state import Kit, Prepared, state_of, trappings_of
+from boline.systems.candle.state import Kit, Prepared, UsualRite, state_of, trappings_of
 from boline.text import listed
 from boline.world.books import Book, fizzles, learnt_page
+from boline.world.calendar import DAY
 from boline.world.characters import MAGIC_USER, Character
 from boline.world.classes import slots, spell_list
 from boline.world.spells import Spell
@@ -68,7 +69,27 @@ class BookAndCandle(MagicSystem):
             if room[level] < 0:
                 world.forbid(f"{caster.name} has no slot left for {spell.name}; name fewer spells.")
             held.append(Prepared(spell.name, level, None, *(at.id for at in source or ())))
-        state_of(world, caster).keep(held)
+        state = state_of(world, caster)
+        state.keep(held)
+        before = {each.spell: each for each in state.usual}
+        usual = [before.get(each.spell) or UsualRite(each.spell, each.level, state.kit or Kit()) for each in held]
+        state.usual = usual or state.usual
+
+    equip = hold
+
+    def ready_again(self, world: World, caster: Character) -> Readying | str:
+        from boline.systems.candle.prepare.command import Prepare
+
+        if (dawn := self.ready_from(world, caster)) > world.now:
+            world.forbid(
+                f"{caster.name}'s new day begins at {world.when(dawn)}; until then, `prepare --same` does what it can."
+            )
+        return Prepare(caster.name, same=True).again(world, caster)
+
+    def ready_from(self, world: World, caster: Character) -> int:
+        state = state_of(world, caster)
+        day = state.day_of(world.now)
+        return day.dawn + DAY if state.wanting() and (day.spent or day.locked) else world.now
 
     def refit(self, world: World, character: Character) -> list[str]:
         state, room = state_of(world, character), slots(world, character)

@@ -30,9 +30,23 @@ class Kit(Struct, frozen=True, omit_defaults=True):
     salt: bool = False
     incense: bool = False
 
-    def __str__(self) -> str:
+    def parts(self) -> list[str]:
         parts = [count(self.candles, "candle") * bool(self.candles), "the book" * self.book, *self.devices]
-        return listed(filter(None, [*parts, "salt" * self.salt, "incense" * self.incense]))
+        return list(filter(None, [*parts, "salt" * self.salt, "incense" * self.incense]))
+
+    def __str__(self) -> str:
+        return listed(self.parts())
+
+
+class UsualRite(Struct, frozen=True, omit_defaults=True):
+    """A rite for a slot as it was last chosen, whether or not it succeeded."""
+
+    spell: str
+    level: int
+    kit: Kit = Kit()
+    quiet: bool = False
+    apprentice: int | None = None
+    fellows: tuple[int, ...] = ()
 
 
 class Day(Struct, omit_defaults=True):
@@ -42,6 +56,8 @@ class Day(Struct, omit_defaults=True):
     spent: list[int] = []
     """The level of each one cast from a slot."""
     locked: list[str] = []
+    begun: bool = False
+    """Whether there has been a rite for a slot, so that the usual rites are this day's."""
 
 
 class CandleState(Timed, kw_only=True):
@@ -55,6 +71,7 @@ class CandleState(Timed, kw_only=True):
     held: list[Prepared] = []
     day: Day | None = None
     kit: Kit | None = None
+    usual: list[UsualRite] = []
     stock: dict[str, int] = {}
     """Candles and salt, counted only once the referee has set them."""
 
@@ -63,6 +80,7 @@ class CandleState(Timed, kw_only=True):
 
     def rename_spell(self, old: str, new: str) -> None:
         self.held = [structs.replace(each, spell=renamed(each.spell, old, new)) for each in self.held]
+        self.usual = [structs.replace(each, spell=renamed(each.spell, old, new)) for each in self.usual]
         if self.day:
             self.day.locked = [renamed(name, old, new) for name in self.day.locked]
 
@@ -79,6 +97,25 @@ class CandleState(Timed, kw_only=True):
     def free_slots(self, world: World, caster: Character, moment: int) -> dict[int, int]:
         taken = self.day_of(moment).spent + [each.level for each in self.held if each.until is None]
         return {level: max(0, number - taken.count(level)) for level, number in slots(world, caster).items()}
+
+    def wanting(self) -> list[UsualRite]:
+        """The usual rites whose spells are not in their slots."""
+        rites = list(self.usual)
+        for held in self.held:
+            if held.until is None and (met := next((each for each in rites if each.spell == held.spell), None)):
+                rites.remove(met)
+        return rites
+
+    def make_usual(self, rite: UsualRite, day: Day, room: int) -> None:
+        """A day's first choice starts afresh from what is still held. A later one may take the place of another."""
+        spare = self.wanting()
+        if day.begun:
+            alike = [each for each in spare if each.level == rite.level]
+            alike.sort(key=lambda each: (each.spell != rite.spell, each.spell not in day.locked))
+            spare = alike[: max(0, 1 + sum(each.level == rite.level for each in self.usual) - room)]
+        for each in spare:
+            self.usual.remove(each)
+        self.usual.append(rite)
 
     def keep(self, held: list[Prepared]) -> None:
         self.held = held

@@ -4,6 +4,7 @@ from typing import get_args
 
 from msgspec import structs
 
+from boline.common.morning import lacking
 from boline.common.requirements import require_voice
 from boline.common.rest import is_rested
 from boline.common.rulebook import Common
@@ -13,7 +14,7 @@ from boline.common.spell_lists import level_for, list_for
 from boline.dice.source import Roll
 from boline.errors import Refusal
 from boline.plugin.commands import Result
-from boline.plugin.hooks import Activation, Magic, MagicSystem, Ready, Slots
+from boline.plugin.hooks import Activation, Magic, MagicSystem, Ready, Readying, Slots
 from boline.systems.libellus.rulebook import LibellusRules
 from boline.systems.libellus.state import (
     Held,
@@ -26,6 +27,7 @@ from boline.systems.libellus.state import (
 )
 from boline.text import listed
 from boline.world.books import Book, fizzles, learnt_page
+from boline.world.calendar import HOUR
 from boline.world.characters import CLERIC, Character, Encumbrance
 from boline.world.classes import slots, spell_list
 from boline.world.spells import Spell, spell_called
@@ -73,6 +75,20 @@ class Libellus(MagicSystem):
                 world.forbid(f"{caster.name} has no slot left for {spell.name}; name fewer spells.")
             pages = (source[0].id, source[1].id) if source else ()
             memory.held.append(Held(spell.name, slot or level, *pages))
+
+    equip = hold
+
+    def ready_again(self, world: World, caster: Character) -> Readying | str:
+        from boline.systems.libellus.memorise import Memorise
+
+        return Memorise(same=True).again(world, caster)
+
+    def ready_from(self, world: World, caster: Character) -> int:
+        memory = memory_of(world, caster)
+        if not lacking(memory.usual, (each.spell for each in memory.held)):
+            return world.now
+        rest = 0 if is_rested(world, caster, free_from(world, caster)) else Common.of(world).rest_hours * HOUR
+        return max(world.now + rest, memory.allowed_from(LibellusRules.of(world)))
 
     def refit(self, world: World, character: Character) -> list[str]:
         memory, total = memory_of(world, character), slots(world, character)

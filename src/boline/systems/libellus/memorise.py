@@ -5,7 +5,8 @@ from typing import Annotated, Literal, TypedDict
 from msgspec import Struct
 
 from boline.common.curses import touch
-from boline.common.lookup import find_actor, find_spells, players, require_able
+from boline.common.lookup import find_actor, find_spells, known_to
+from boline.common.morning import excuse_some, lacking, ready_all, whole_party
 from boline.common.reading import require_reading
 from boline.common.requirements import require_way
 from boline.common.rest import is_rested
@@ -14,13 +15,14 @@ from boline.common.schedule import free_from, occupy
 from boline.common.spell_lists import is_prayer, level_for
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Action, AidHours, about
+from boline.plugin.hooks import Readying
 from boline.systems.libellus.rulebook import LibellusRules
 from boline.systems.libellus.state import Held, lowest_free_slot, memory_of
 from boline.text import count, listed, ordinal, tallied
 from boline.world.books import Book, learnt_page, missing_page
 from boline.world.calendar import HOUR
 from boline.world.characters import Character
-from boline.world.classes import highest_slot, slots
+from boline.world.classes import highest_slot
 from boline.world.spells import Spell, catalogued, name_for_all
 from boline.world.world import World
 
@@ -51,40 +53,45 @@ class Memorise(Action, frozen=True):
     name: Annotated[str, about("The caster. With none and --same, the whole party.", pick="character")] = ""
     spells: Annotated[tuple[str, ...], about("The spells, once for each casting.", pick="spell")] = ()
     replace: Annotated[bool, about("Let go of all that is held first.")] = False
-    same: Annotated[bool, about("The same as last time: fill up what has been cast since.")] = False
+    same: Annotated[bool, about("The same as last time: fill up what has been cast since, as far as can be.")] = False
     aid_hours: AidHours = 0
     interrupted: Annotated[bool, about("It is broken off: the time is spent, and nothing is gained.")] = False
 
     def play(self, world: World) -> Memorised:
         if self.same == bool(self.spells) or not (self.name or self.same):
             raise Misuse(f"`memorise` takes a name and spells, like `{self.example}`, or else --same.")
-        plans = [self._plan(world, find_actor(world, self.name))] if self.name else self._party(world)
-        for plan in sorted(plans, key=lambda plan: plan.start + plan.minutes):
-            self._memorise(world, plan)
-        minutes = max(plan.minutes for plan in plans)
+        if not self.name:
+            casters = [each for each in whole_party(world) if each.magic == "libellus"]
+            ready_all(world, casters, self.again)
+        elif self.same:
+            caster = find_actor(world, self.name)
+            if isinstance(readying := self.again(world, caster), str):
+                raise Refusal(readying)
+            readying.perform()
+        else:
+            self._memorise(world, self._plan(world, find_actor(world, self.name)))
+        spent = (event.facts.get("minutes") for event in world.events if event.kind in ("memorised", "interrupted"))
+        minutes = max((each for each in spent if isinstance(each, int)), default=0)
         return {"outcome": "interrupted" if self.interrupted else "memorised", "minutes": minutes}
 
-    def _party(self, world: World) -> list[Memorising]:
-        if not world.refereeing:
-            raise Refusal("Only the referee memorises for the whole party; give your character's name.")
-        plans, excuses = [], []
-        for caster in players(world):
-            if caster.magic == "libellus" and slots(world, caster):
-                try:
-                    require_able(world, caster)
-                    plans.append(self._plan(world, caster))
-                except Refusal as excuse:
-                    excuses.append(str(excuse))
-                    world.tell(caster, "skipped", str(excuse))
-        if not plans:
-            raise Refusal(" ".join(["No one can memorise the same again.", *excuses]))
-        return plans
+    def again(self, world: World, caster: Character) -> Readying | str:
+        require_way(world, caster, "libellus")
+        memory = memory_of(world, caster)
+        if not memory.usual:
+            raise Refusal(f"{caster.name} has not memorised before; name the spells, with `memorise`.")
+        if not self.replace and not lacking(memory.usual, (each.spell for each in memory.held)):
+            return f"{caster.name} still holds all the same spells."
+        plan = self._plan(world, caster)
+        return Readying(perform=lambda: self._memorise(world, plan), end=plan.start + plan.minutes)
 
     def _plan(self, world: World, caster: Character) -> Memorising:
         require_way(world, caster, "libellus")
         memory, rules, common = memory_of(world, caster), LibellusRules.of(world), Common.of(world)
         kept = [] if self.replace else memory.held
-        spells = _missing(world, caster, memory.usual, kept) if self.same else find_spells(world, self.spells)
+        spells = find_spells(world, self.spells, known_to(world, caster))
+        if self.same:
+            missing = lacking(memory.usual, (each.spell for each in kept))
+            spells = [spell for name in missing if (spell := catalogued(world, name))]
         start = free_from(world, caster)
         if (allowed := memory.allowed_from(rules)) > max(world.now, start):
             between = count(rules.memorising.hours_between, "hour")
@@ -95,8 +102,15 @@ class Memorise(Action, frozen=True):
             rest, keeps = count(common.rest_hours, "hour"), count(common.rest_keeps, "hour")
             world.forbid(f"{caster.name} needs {rest} of unbroken rest, ended within the last {keeps}; see `rest`.")
         new: list[Held] = []
+        excuses = []
         for spell in spells:
-            new.append(self._hold(world, caster, spell, kept + new))
+            try:
+                new.append(self._hold(world, caster, spell, kept + new))
+            except Refusal as excuse:
+                if not self.same:
+                    raise
+                excuses.append(str(excuse))
+        excuse_some(world, caster, excuses, all_of_them=not new)
         slot = max(each.slot for each in new)
         return Memorising(caster, start, kept, new, slot, rules.memorising.minutes(slot))
 
@@ -124,28 +138,20 @@ class Memorise(Action, frozen=True):
         for each in plan.new:
             if book := world.records.get(Book, each.book):
                 touch(world, book, caster)
+        plan.start = max(plan.start, free_from(world, caster))  # there may have been a rite to help with first
         occupy(world, [caster], plan.start, plan.minutes)
         if self.interrupted:
-            world.tell(caster, "interrupted", f"{caster.name}'s memorising is broken off: {hours} lost.")
+            world.tell(
+                caster, "interrupted", f"{caster.name}'s memorising is broken off: {hours} lost.", minutes=plan.minutes
+            )
             return
         memory = memory_of(world, caster)
         memory.held = plan.kept + plan.new
-        memory.usual = [each.spell for each in memory.held]
+        if not self.same:  # what had to be left out today is still wanted tomorrow
+            memory.usual = [each.spell for each in memory.held]
         memory.last_began = plan.start
         spells = listed(tallied(each.spell for each in plan.new))
         time = f"{hours} for a {ordinal(plan.slot)}-level slot, done at {world.when(caster.free_at)}"
         text = f"{caster.name} memorises {spells}: {time}."
         gist = f"{caster.name} memorises {listed(tallied(name_for_all(world, each.spell) for each in plan.new))}."
         world.tell(caster, "memorised", text, openly=gist, minutes=plan.minutes)
-
-
-def _missing(world: World, caster: Character, usual: list[str], held: list[Held]) -> list[Spell]:
-    if not usual:
-        raise Refusal(f"{caster.name} has not memorised before, so --same means nothing yet; name the spells.")
-    missing = [spell for name in usual if (spell := catalogued(world, name))]
-    for each in held:
-        if (spell := catalogued(world, each.spell)) in missing:
-            missing.remove(spell)
-    if not missing:
-        raise Refusal(f"{caster.name} still holds all the same spells, and has nothing to fill up.")
-    return missing

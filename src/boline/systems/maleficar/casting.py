@@ -60,6 +60,9 @@ class MaleficarCasting(MagicSystem):
     def set_pool(self, world: World, character: Character, points: int) -> None:
         maleficar_state(world, character).cataclysm = points
 
+    def ready_again(self, world: World, caster: Character) -> str:
+        return f"{caster.name} has {maleficar_state(world, caster).cataclysm} Cataclysm, and needs to ready nothing."
+
     def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> Result:
         state, level = maleficar_state(world, caster), level_for(world, caster, spell)
         known = _castable(world, caster, spell, source)

@@ -1,27 +1,42 @@
 """Preparing a spell."""
 
-from typing import TYPE_CHECKING, Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, cast
 
 from msgspec import Meta
+from msgspec.structs import replace
 
-from boline.common.lookup import find_actor, find_character, find_characters, find_spell, require_able
+from boline.common.lookup import (
+    find_actor,
+    find_character,
+    find_characters,
+    find_spells,
+    known_to,
+    require_able,
+    seen_spell,
+)
 from boline.common.reading import require_reading
 from boline.common.requirements import require_voice, require_way
 from boline.common.saves import saving_throw
 from boline.common.schedule import free_from
 from boline.common.spell_lists import knows, level_for
-from boline.errors import Refusal
-from boline.plugin.commands import Action, AidHours, SpellName, Who, about
+from boline.errors import Misuse, Refusal
+from boline.plugin.commands import Action, AidHours, Who, about
+from boline.plugin.fields import spoken
+from boline.plugin.hooks import Readying
 from boline.systems.candle.kit import KitOptions
 from boline.systems.candle.prepare.preparation import Preparation, PrepareResult
+from boline.systems.candle.prepare.repeat import as_repeat, helpers_to_hand, kit_to_hand
+from boline.systems.candle.prepare.series import Series
 from boline.systems.candle.rite import Rite
 from boline.systems.candle.rulebook import CandleRules
-from boline.systems.candle.state import Kit, state_of, trappings_of
+from boline.systems.candle.state import Kit, UsualRite, state_of, trappings_of
 from boline.text import ordinal
 from boline.world.books import learnt_page, missing_page
 from boline.world.characters import MAGIC_USER, Character
 from boline.world.classes import slots, spell_list
 from boline.world.inbox import AwaitsReferee
+from boline.world.spells import Spell, catalogued
 from boline.world.world import World
 
 if TYPE_CHECKING:
@@ -56,17 +71,31 @@ class _PrepareOptions(RiteOptions, frozen=True, kw_only=True):
 
 
 class Prepare(_PrepareOptions, Action, frozen=True):
-    """Prepare a spell by rite, in a safe and lighted place, with its components to hand."""
+    """Prepare spells, each by its own rite, in a safe and lighted place, with the components to hand."""
 
-    usage = "prepare NAME SPELL..."
+    usage = "prepare NAME [SPELL...]"
     example = "prepare Crispin Web --book --with athame --candles 1 --salt"
     players = True
 
     name: Who
-    spell: SpellName
+    spell: Annotated[str, about("The spell, or several.", pick="spell")] = ""
+    same: Annotated[bool, about("The same rites as last time, for the spells that are no longer held.")] = False
 
     def play(self, world: World) -> PrepareResult:
-        return self.preparation(world).perform(world, interrupted=self.interrupted)
+        caster, spells = self._named(world)
+        if len(spells) == 1:
+            only = self.rite_for(world, caster, spells[0])
+            return cast("PrepareResult", only.perform(world, interrupted=self.interrupted))
+        if self.interrupted or (self.same and self.fleeting):
+            raise Misuse(f"{'--interrupted' if self.interrupted else '--fleeting'} needs the name of one spell.")
+        series = self._again(world, caster) if self.same else self._several(world, caster, spells)
+        if isinstance(series, str):
+            raise Refusal(series)
+        return series.perform()
+
+    def again(self, world: World, caster: Character) -> Readying | str:
+        series = self._again(world, caster)
+        return series if isinstance(series, str) else series.readying()
 
     def odds(self, world: World) -> "Odds":
         from boline.systems.candle.prepare.odds import preparation_odds
@@ -78,9 +107,61 @@ class Prepare(_PrepareOptions, Action, frozen=True):
         return preparation_odds(world, preparation)
 
     def preparation(self, world: World) -> Preparation:
+        caster, spells = self._named(world)
+        if len(spells) != 1:
+            raise Refusal("Odds and advice are for one rite at a time; name one spell.")
+        return self.rite_for(world, caster, spells[0])
+
+    def _named(self, world: World) -> tuple[Character, list[Spell]]:
+        words = self.spell.replace(",", " ").split()
+        if self.same == bool(words):
+            raise Misuse(f"`prepare` needs SPELL, or else --same. For example: {self.example}")
         caster = find_actor(world, self.name)
         require_way(world, caster, "candle")
-        spell, state = find_spell(world, self.spell), state_of(world, caster)
+        whole = seen_spell(world, self.spell) if words else None
+        return caster, [whole] if whole else find_spells(world, words, known_to(world, caster))
+
+    def _several(self, world: World, caster: Character, spells: list[Spell]) -> Series:
+        series = Series(world, caster, [partial(self.rite_for, world, caster, spell) for spell in spells])
+        series.plan(strict=True)
+        return series
+
+    def _again(self, world: World, caster: Character) -> Series | str:
+        state = state_of(world, caster)
+        if not state.usual:
+            raise Refusal(f"{caster.name} has not prepared before; name the spells, with `prepare`.")
+        if not state.wanting():
+            return f"{caster.name} still holds all the same spells."
+        series = Series(world, caster, [partial(self._repeat, world, caster, each) for each in state.wanting()])
+        series.plan(strict=False)
+        return series
+
+    def _repeat(self, world: World, caster: Character, usual: UsualRite) -> Preparation:
+        """A usual rite with what is to hand today, and with whatever this command adds to it."""
+        if not (spell := catalogued(world, usual.spell)):
+            raise Refusal(f"{usual.spell} is no longer in the campaign.")
+        if not world.refereeing and (usual.apprentice or usual.fellows):
+            raise AwaitsReferee("needs the same helpers as before")
+        kit = kit_to_hand(world, caster, spell, usual.kit, self.aid_hours)
+        apprentice, fellows = helpers_to_hand(world, usual)
+        named = self.apprentice or self.fellows
+        act = replace(
+            self,
+            spell=spell.name,
+            same=False,
+            candles=(kit.candles or None) if self.candles is None else self.candles,
+            book=self.book or kit.book,
+            devices=(*self.devices, *kit.devices),
+            salt=self.salt or kit.salt,
+            incense=self.incense or kit.incense,
+            quiet=self.quiet or usual.quiet,
+            apprentice=self.apprentice if named else apprentice,
+            fellows=self.fellows if named else fellows,
+        )
+        return as_repeat(world, act.rite_for(world, caster, spell), usual, spoken(act))
+
+    def rite_for(self, world: World, caster: Character, spell: Spell) -> Preparation:
+        state = state_of(world, caster)
         level, allotment = level_for(world, caster, spell), slots(world, caster)
         if not knows(world, caster, spell):
             world.forbid(missing_page(caster, spell.name))
@@ -124,7 +205,9 @@ class Prepare(_PrepareOptions, Action, frozen=True):
             magical_foe=self.magical_foe,
             referee=self.modifier,
         )
-        return Preparation(rite, caster, spell.name, [*apprentice, *fellows], source, start, moment)
+        helpers = apprentice[0].id if apprentice else None, tuple(each.id for each in fellows)
+        usual = UsualRite(spell.name, level, kit, self.quiet, *helpers)
+        return Preparation(rite, caster, spell.name, [*apprentice, *fellows], source, start, moment, usual)
 
     def _with_kit(self, world: World, caster: Character, *, has_page: bool) -> Kit:
         named = self.named_kit(world, caster)

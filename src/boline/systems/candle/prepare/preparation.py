@@ -11,12 +11,12 @@ from boline.common.schedule import occupy
 from boline.dice.source import Roll, Total
 from boline.systems.candle.rite import Rite, RiteOutcome
 from boline.systems.candle.stars import known_stars, read_stars
-from boline.systems.candle.state import Prepared, state_of
+from boline.systems.candle.state import Prepared, UsualRite, state_of
 from boline.text import count
 from boline.world.books import Book, Page
 from boline.world.calendar import TURN, last_dawn
 from boline.world.characters import Character
-from boline.world.classes import save_targets
+from boline.world.classes import save_targets, slots
 from boline.world.purse import pay
 from boline.world.spells import name_for_all
 from boline.world.world import World
@@ -24,12 +24,23 @@ from boline.world.world import World
 _FOR_THE_STORY = {"prepared": "succeeds", "failed": "fails", "backlash": "fails, and lashes back"}
 
 
-class PrepareResult(TypedDict):
+class RiteResult(TypedDict):
     outcome: RiteOutcome | Literal["interrupted"]
     modifier: int
     minutes: int
     fleeting: bool
     damage: NotRequired[int]
+
+
+class NamedRiteResult(RiteResult):
+    spell: str
+
+
+class PrepareResult(RiteResult):
+    """Of several rites: the worst outcome with its modifier, and all the minutes."""
+
+    rites: NotRequired[list[NamedRiteResult]]
+    skipped: NotRequired[list[str]]
 
 
 class Preparation(Struct):
@@ -42,6 +53,10 @@ class Preparation(Struct):
     start: int
     moment: int
     """The time whose day it belongs to: its start, or now for a hidden wizard who has got ahead of the clock."""
+    usual: UsualRite | None = None
+    """How to do it again, if it is a new choice for a slot."""
+    lacks: str = ""
+    """What a repeated rite must do without."""
     harm: Total | None = None
 
     @property
@@ -60,18 +75,24 @@ class Preparation(Struct):
         lesser = assistant.level < self.caster.level
         return Save(save_targets(world, assistant)["magic"], self.rite.rules.backlash.lesser_assistant * lesser)
 
-    def consume(self, world: World) -> None:
+    def require_means(self, world: World) -> None:
         kit, most, stock = self.rite.kit, self.rite.rules.most_candles, state_of(world, self.caster).stock
         if kit.candles > most:
             world.forbid(f"A rite may burn {count(most, 'candle')} here, not {kit.candles}; see candle.max-candles.")
-        for name, used in (("candles", kit.candles), ("salt", int(kit.salt))):
-            if (has := stock.get(name)) is not None:
-                if used > has:
-                    world.forbid(f"{self.caster.name}'s stock of {name} is {has}, and this takes {used}; see `stock`.")
-                stock[name] = max(0, has - used)
+        for name, used in self._burnt().items():
+            if used > (has := stock.get(name, used)):
+                world.forbid(f"{self.caster.name}'s stock of {name} is {has}, and this takes {used}; see `stock`.")
+
+    def _burnt(self) -> dict[str, int]:
+        return {"candles": self.rite.kit.candles, "salt": int(self.rite.kit.salt)}
+
+    def consume(self, world: World) -> None:
+        self.require_means(world)
+        state = state_of(world, self.caster)
+        state.stock = {name: max(0, has - self._burnt().get(name, 0)) for name, has in state.stock.items()}
         pay(world, self.caster, self.rite.price, "incense")
 
-    def perform(self, world: World, *, interrupted: bool = False) -> PrepareResult:
+    def perform(self, world: World, *, interrupted: bool = False) -> RiteResult:
         rite, caster, state = self.rite, self.caster, state_of(world, self.caster)
         circle, end = [caster, *self.assistants], self.start + rite.minutes
         self.consume(world)
@@ -80,12 +101,17 @@ class Preparation(Struct):
         stars = known_stars(world, self.moment) or ("neutral" if interrupted else read_stars(world, self.moment))
         day = state.day = state.day_of(self.moment)
         occupy(world, circle, self.start, rite.minutes)
-        subject, save = f"{caster.name}'s rite for {self.spell}", rite.save(stars)
+        subject = f"{caster.name}'s rite for {self.spell}" + f", without {self.lacks}" * bool(self.lacks)
+        save = rite.save(stars)
         minutes = count(rite.minutes, "minute") + ("" if end == world.now else f" to {world.when(end)}")
-        result = PrepareResult(outcome="interrupted", modifier=save.modifier, minutes=rite.minutes, fleeting=False)
+        result = RiteResult(outcome="interrupted", modifier=save.modifier, minutes=rite.minutes, fleeting=False)
         if interrupted:
             world.tell(circle, "interrupted", f"{subject} is broken off: {minutes} lost.")
             return result
+        if not rite.fleeting:
+            if self.usual:
+                state.make_usual(self.usual, day, slots(world, caster).get(rite.level, 0))
+            day.begun = True
         outcome, face = rite.resolve(world.dice, self._roll("save", caster), save)
         result["outcome"] = outcome
         if outcome == "prepared":

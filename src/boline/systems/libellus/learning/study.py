@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from msgspec import Struct, field
 
-from boline.common.lookup import find_actor, find_book, find_character, find_spell, require_able
+from boline.common.lookup import find_actor, find_book, find_character, find_spell, read_by, require_able
 from boline.common.reading import may_name, open_at, require_reading
 from boline.common.requirements import require_learning
 from boline.common.saves import Save, saving_throw
@@ -97,8 +97,9 @@ class Study(Action, frozen=True):
         student, rules = find_actor(world, self.name), LibellusRules.of(world).study
         require_learning(world, student, "libellus")
         require_lay_leave(world, student)
-        spell = find_spell(world, self.spell)
-        book = find_book(world, self.source, student) if self.source else _only_book(world, student, spell)
+        named = find_book(world, self.source, student) if self.source else None
+        spell = find_spell(world, self.spell, read_by(world, student, named))
+        book = named or _only_book(world, student, spell)
         page, level = open_at(world, student, book, spell.name, self.aid_hours), level_for(world, student, spell)
         require_reading(world, student, book, page, level * rules.aid_hours, self.aid_hours)
         if has_learnt(student, page):

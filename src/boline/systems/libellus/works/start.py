@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict
 from msgspec import Struct, structs
 
 from boline.common.curses import touch
-from boline.common.lookup import find_actor, find_characters, find_spell
+from boline.common.lookup import find_actor, find_characters, find_spell, known_to
 from boline.common.requirements import require_learning
 from boline.common.schedule import stir
 from boline.common.spell_lists import ability_for, level_for
@@ -97,7 +97,7 @@ class StartWork(Action, frozen=True):
     def plan(self, world: World) -> WorkPlan:
         worker = find_actor(world, self.name)
         require_learning(world, worker, "libellus")
-        spell = find_spell(world, self.spell)
+        spell = find_spell(world, self.spell, known_to(world, worker))
         task = self.task(world, worker, spell)
         require_free(world, worker)
         room = task.facility

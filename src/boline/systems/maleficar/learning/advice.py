@@ -6,7 +6,7 @@ from operator import ge
 from typing import Final, TypedDict
 
 from boline.common.advice import suppose_over
-from boline.common.lookup import find_actor, find_spell
+from boline.common.lookup import find_actor, find_spell, read_by
 from boline.dice.weights import Weights
 from boline.plugin.commands import Answer, Query, SpellName, Who
 from boline.plugin.figures import bar, columns, percent
@@ -94,7 +94,8 @@ class AdviseLearn(Query, frozen=True):
         return Answer("\n".join([*notes, *table]), advice)
 
     def _study(self, world: World) -> tuple[MaleficarStudy, list[str]]:
-        learner, spell = find_actor(world, self.name), find_spell(world, self.spell)
+        learner = find_actor(world, self.name)
+        spell = find_spell(world, self.spell, read_by(world, learner))
         studies = world.records.all(MaleficarStudy, owner=learner.id)
         if begun := next((each for each in studies if each.spell == spell.name), None):
             return begun, [f"The study is under way ({begun.aids}); `aid` changes the plan."]

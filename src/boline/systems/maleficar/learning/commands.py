@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from msgspec import field, structs
 
-from boline.common.lookup import find_actor, find_book, find_spell
+from boline.common.lookup import find_actor, find_book, find_spell, known_to, read_by
 from boline.common.reading import open_at, require_reading
 from boline.common.requirements import require_learning
 from boline.common.spell_lists import knows
@@ -66,7 +66,7 @@ class Learn(Action, frozen=True):
         """The study as it would be, under today's rules."""
         learner = find_actor(world, self.name)
         require_learning(world, learner, "maleficar")
-        spell, rules = find_spell(world, self.spell), MaleficarRules.of(world)
+        spell, rules = find_spell(world, self.spell, read_by(world, learner)), MaleficarRules.of(world)
         aids = Aids(allowed_weeks(rules, self.weeks or rules.weeks), self.spend, inducted=self.inducted)
         study = MaleficarStudy(owner=learner.id, spell=spell.name, began=world.now, aids=aids)
         study.rules = dict(world.settings.switches)
@@ -100,7 +100,7 @@ class Aid(Action, frozen=True):
 
     def _changed(self, world: World) -> tuple[MaleficarStudy, int]:
         learner = find_actor(world, self.name)
-        wanted = find_spell(world, self.spell).name if self.spell else None
+        wanted = find_spell(world, self.spell, known_to(world, learner)).name if self.spell else None
         studies = [each for each in world.records.all(MaleficarStudy, owner=learner.id) if wanted in (None, each.spell)]
         if not studies:
             raise Refusal(f"{learner.name} is not studying {wanted or 'anything'}; `learn` begins a study.")

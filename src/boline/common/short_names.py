@@ -1,0 +1,59 @@
+"""What a few keystrokes may stand for: whole words of a name, the beginnings of its words, or its initials."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from boline.text import fold, nearest
+from boline.world.spells import spellings
+
+_SMALL_WORDS = {"a", "and", "from", "of", "the", "to", "with"}
+
+Fit = Callable[[list[str], list[str]], bool]
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\s/-]+", fold(name))
+
+
+def _whole_words(typed: list[str], words: list[str]) -> bool:
+    return any(words[at : at + len(typed)] == typed for at in range(len(words)))
+
+
+def _beginnings(typed: list[str], words: list[str]) -> bool:
+    """In their order, though words may be passed over: "prot evil"."""
+    left = iter(words)
+    return all(any(word.startswith(part) for word in left) for part in typed)
+
+
+def _initials(typed: list[str], words: list[str]) -> bool:
+    return " ".join(typed) in ("".join(word[0] for word in words if word not in small) for small in ((), _SMALL_WORDS))
+
+
+def _opening_or_initials(typed: list[str], words: list[str]) -> bool:
+    return (words[0].startswith(typed[0]) and _beginnings(typed, words)) or _initials(typed, words)
+
+
+def _best(typed: str, names: Iterable[str], *fits: Fit) -> list[str]:
+    """The names that fit in the first of these ways in which any does."""
+    parts = _words(typed)
+    forms = {name: [words for form in spellings(name) if (words := _words(form))] for name in names if parts}
+    found = ([name for name in forms if any(fit(parts, words) for words in forms[name])] for fit in fits)
+    return next(filter(None, found), [])
+
+
+def spells_meant(typed: str, names: Iterable[str]) -> list[str]:
+    return _best(typed, names, _whole_words, _opening_or_initials, _beginnings)
+
+
+def is_initials(typed: str, name: str) -> bool:
+    return bool(_best(typed, [name], _initials))
+
+
+def nearest_by_word(typed: str, names: Iterable[str]) -> str:
+    """The name that has this word in it, misspelt."""
+    by_word = {word: name for name in names for word in _words(name)}
+    return by_word.get(nearest(typed, by_word, 0.75), "")
+
+
+def names_begun(typed: str, names: Iterable[str]) -> list[str]:
+    return _best(typed, names, _beginnings)
