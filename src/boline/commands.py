@@ -30,7 +30,7 @@ TASKS = {
     "downtime": ("Learning and downtime", "interrupt resume abandon work"),
     "advice": ("Odds and advice", "odds advise compare try"),
     "characters": ("Characters", "character level-up hurt heal forget retire"),
-    "money": ("Money and means", "earn pay ledger"),
+    "money": ("Money and means", "earn pay split sell ledger"),
     "things": ("Books, items and spells", "books book items item spells spell give reveal"),
     "referee": ("The referee's preparation", "generate curse handle cross rename remove"),
     "house": ("Rules and tables", "rules set tables table"),

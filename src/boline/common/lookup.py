@@ -196,7 +196,7 @@ def spells_about(world: World, character: Character) -> list[str]:
 def users_of(world: World, spell: str) -> list[str]:
     """The names of all the books, items and characters that have anything to do with a spell."""
     books, items = world.records.all(Book), world.records.all(Item)
-    users = [book.name for book in books if book.page(spell)] + [item.name for item in items if item.spell == spell]
+    users = [book.name for book in books if book.page(spell)] + [item.name for item in items if spell in item.contents]
     users += [thing.name for thing in (*books, *items) if any(curse.spell == spell for curse in thing.curses)]
     for character in world.records.all(Character):
         in_work = [name for work in works_of(world, character) for name in work.spells()]
@@ -213,7 +213,7 @@ def _spells_met(world: World) -> set[str]:
     return {
         *spells_about(world, viewer),
         *(page.spell for book in books for page in book.pages if makes_out(viewer, page)),
-        *(item.spell for item in seen_things(world, Item) if not item.unidentified),
+        *(spell for item in seen_things(world, Item) if not item.unidentified for spell in item.contents),
     }
 
 

@@ -1,6 +1,6 @@
 """The figures that hold for all systems."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from boline.plugin.rulebook import Rulebook, rule
 from boline.world.world import World
@@ -16,6 +16,8 @@ class Common(Rulebook, frozen=True, kw_only=True, eq=False):
     unasked_hours: Annotated[
         int, rule("Hours that a player's short act may take without the referee's yes", 0, 1000)
     ] = 9
+    blank_book: Annotated[int, rule("The price of a blank book (Boline's own figure)", 0, 100_000)] = 100
+    wands: Annotated[Literal["anyone", "casters"], rule("Who can use a wand (Boline's own rule)")] = "anyone"
 
 
 def round_of(world: World) -> int:

@@ -27,6 +27,7 @@ _COMMANDS = {
     "boline.engine.actions.sheets": ("character add", "character set"),
     "boline.engine.actions.characters": ("level-up", "retire", "forget", "hurt", "heal"),
     "boline.engine.actions.money": ("earn", "pay"),
+    "boline.engine.actions.trade": ("sell", "split", "book buy"),
     "boline.engine.actions.books": ("book add", "book set", "book open", "book read"),
     "boline.engine.actions.things": ("item add", "item set", "give", "use"),
     "boline.engine.actions.curses": (

@@ -16,6 +16,7 @@ from boline.engine.actions.table_rolls import ReplaceTable, RestoreTable, RollOn
 from boline.engine.actions.things import AddItem, Give, SetItem, Use
 from boline.engine.actions.tidying import Remove, Rename
 from boline.engine.actions.time import Rest, Wait
+from boline.engine.actions.trade import BuyBook, Sell, Split
 from boline.engine.actions.travel import Depart, Return
 from boline.engine.actions.works import Abandon, Interrupt, Resume, SetWork
 from boline.engine.compare.command import Compare
@@ -30,12 +31,12 @@ from boline.engine.striking.command import StrikeEntry
 from boline.engine.undo import Redo, Undo
 
 __all__ = [
-    "Abandon", "AddBook", "AddCharacter", "AddEffect", "AddItem", "AddSpell", "AnswerRuling", "Books", "Cast",
-    "Compare", "Cross", "Depart", "Drop", "Earn", "Effects", "EndEffect", "Forget", "GenerateCaster",
+    "Abandon", "AddBook", "AddCharacter", "AddEffect", "AddItem", "AddSpell", "AnswerRuling", "Books", "BuyBook",
+    "Cast", "Compare", "Cross", "Depart", "Drop", "Earn", "Effects", "EndEffect", "Forget", "GenerateCaster",
     "GenerateGrimoire", "Give", "Handle", "Heal", "Hurt", "Inbox", "Interrupt", "Items", "Ledger", "LevelUp",
     "LiftCurse", "Log", "Morning", "OpenBook", "Pay", "PlaceCurse", "ProposeSpell", "ReadBook", "Recap", "Redo",
     "Remove", "Rename", "ReplaceTable", "Rest", "RestoreTable", "Resume", "Retire", "Return", "Reveal", "RevealCurse",
-    "RollDice", "RollOnTable", "SendCurse", "SetBook", "SetCharacter", "SetEffect", "SetItem", "SetSpell", "SetSwitch",
-    "SetWork", "Show", "ShowBook", "ShowRules", "ShowSpell", "ShowTable", "Spells", "StrikeCurse", "StrikeEntry",
-    "Tables", "Undo", "Use", "Wait", "WriteNote",
+    "RollDice", "RollOnTable", "Sell", "SendCurse", "SetBook", "SetCharacter", "SetEffect", "SetItem", "SetSpell",
+    "SetSwitch", "SetWork", "Show", "ShowBook", "ShowRules", "ShowSpell", "ShowTable", "Spells", "Split", "StrikeCurse",
+    "StrikeEntry", "Tables", "Undo", "Use", "Wait", "WriteNote",
 ]  # fmt: skip

@@ -171,7 +171,7 @@ class Snapshot:
         stored = self._names[ClassTable.kind, fold(character.class_name)]
         require(built_in or stored, f'no class is called "{character.class_name}"')
         require(character.magic in REGISTRY.systems, f'no way of magic is called "{character.magic}"')
-        require(1 <= character.level <= HIGHEST_LEVEL, f"the level is not from 1 to {HIGHEST_LEVEL}")
+        require(0 <= character.level <= HIGHEST_LEVEL, f"the level is not from 0 to {HIGHEST_LEVEL}")
         require(min(character.intelligence, character.wisdom) >= 3, "an ability score is below 3")
         require(min(character.purse, character.supplies, *character.facilities.values()) >= 0, "a sum is below 0")
 
@@ -190,7 +190,7 @@ def _spells_named_by(record: Record) -> list[str]:
         case Book():
             return [each.spell for each in record.pages] + [curse.spell for curse in record.curses]
         case Item():
-            return [*filter(None, [record.spell]), *(curse.spell for curse in record.curses)]
+            return [*record.contents, *(curse.spell for curse in record.curses)]
         case Work():
             return record.spells()
     return []

@@ -20,6 +20,8 @@ class Traits(Struct, frozen=True):
     starting_spells: int = 3
 
     def usual_hp(self, level: int) -> int:
+        if not level:
+            return (self.hit_die + 1) // 2
         return self.first_hp + (min(level, 9) - 1) * (self.hit_die + 1) // 2 + max(0, level - 9) * self.late_hp
 
 
@@ -34,6 +36,8 @@ class Base(Struct, frozen=True):
     """In seconds."""
     naturals: bool
     """Whether a natural 20 always saves and a natural 1 always fails."""
+    untrained: dict[str, int]
+    """The saves of anyone of level 0."""
     modifiers: dict[int, int]
     traits: dict[str, Traits]
 

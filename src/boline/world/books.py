@@ -1,7 +1,7 @@
 """Books and their pages. A fault is kept on its page, and what has been learnt is kept on each reader."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
@@ -82,7 +82,7 @@ def missing_book(world: World, character: Character, purpose: str) -> str:
     """Why a character has nothing to write in, for a refusal."""
     if book := book_at_home(world, character):
         return f"{character.name} has no book {purpose}: {book.name} is at home, and out of reach until `return`."
-    return f"{character.name} has no book {purpose}; the referee can give one with `book add`."
+    return f"{character.name} has no book {purpose}; `book buy` gets a blank one, or the referee can `book add`."
 
 
 def own_book(world: World, character: Character) -> Book | None:
@@ -161,9 +161,12 @@ def provide_book(world: World, character: Character) -> Book:
     return world.records.add(Book(name=_title_for(world, character), owner=character.id, author=character.id))
 
 
+def usual_titles(character: Character) -> Iterator[str]:
+    return (f"{character.name}'s {f'{ordinal(number)} ' * (number > 1)}spellbook" for number in itertools.count(1))
+
+
 def _title_for(world: World, character: Character) -> str:
-    titles = (f"{character.name}'s {f'{ordinal(number)} ' * (number > 1)}spellbook" for number in itertools.count(1))
-    return next(title for title in titles if not world.records.all(Book, name=title))
+    return next(title for title in usual_titles(character) if not world.records.all(Book, name=title))
 
 
 def grant(world: World, character: Character, spell: str) -> None:

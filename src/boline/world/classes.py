@@ -31,13 +31,18 @@ def find_class(world: World, name: str) -> ClassTable:
     raise Refusal(f'This base game has no class called "{name}".{hint}')
 
 
+def figures_at(world: World, table: ClassTable, level: int) -> Level:
+    """Level 0 is the same for every class."""
+    return table.at(level) if level else Level(world.base.untrained, ())
+
+
 def _level(world: World, character: Character) -> Level:
-    return class_table(world, character.class_name).at(character.level)
+    return figures_at(world, class_table(world, character.class_name), character.level)
 
 
 def spell_list(world: World, character: Character) -> str:
-    """The character's own list; empty for one who casts no spells."""
-    return class_table(world, character.class_name).spell_list
+    """The character's own list; empty for one who casts no spells, as no one does at level 0."""
+    return class_table(world, character.class_name).spell_list if character.level else ""
 
 
 def slots(world: World, character: Character) -> dict[int, int]:

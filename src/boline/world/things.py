@@ -11,7 +11,7 @@ from boline.world.records import Named, renamed
 from boline.world.world import World
 
 Trigger = Literal["thief", "handler", "named", "threshold", "poppet"]
-Form = Literal["parchment", "charm", "potion", "device", "holy-water", "tablet", "poppet", "object"]
+Form = Literal["parchment", "charm", "potion", "scroll", "wand", "device", "holy-water", "tablet", "poppet", "object"]
 Contact = Literal["handles", "steals", "crosses", "sent"]
 
 NO_SHEET = 0
@@ -80,9 +80,16 @@ class Item(Thing, kw_only=True):
 
     form: Form = "object"
     spell: str = ""
+    spells: list[str] = []
+    """A scroll's, in place of `spell`: one for each charge."""
     charges: list[int] = []
     """The maker's level for each charge or dose, oldest first."""
     unidentified: bool = False
+
+    @property
+    def contents(self) -> list[str]:
+        """Every spell that it has to do with."""
+        return [self.spell] if self.spell else self.spells
 
     @property
     def covert(self) -> bool:
@@ -91,15 +98,34 @@ class Item(Thing, kw_only=True):
     def forget_secrets(self) -> None:
         super().forget_secrets()
         if self.unidentified:
-            self.spell, self.charges = "", [1]
+            self.spell, self.spells, self.charges = "", [], [1]
 
     def rename_spell(self, old: str, new: str) -> None:
         super().rename_spell(old, new)
         self.spell = renamed(self.spell, old, new)
+        self.spells = [renamed(name, old, new) for name in self.spells]
+
+    def vet(self) -> None:
+        if len(self.spells) != (len(self.charges) if self.form == "scroll" else 0):
+            raise Refusal("a scroll has one charge for each of its spells, and nothing else has spells")
+
+
+def spend(world: World, item: Item, spell: str) -> None:
+    """Use one charge. What is drunk, thrown or read is gone with its last."""
+    del item.charges[:1]
+    if spell in item.spells:
+        item.spells.remove(spell)
+    if not item.charges and item.form in ("potion", "holy-water", "scroll"):
+        world.records.remove(item)
+
+
+def require_identified(world: World, item: Item) -> None:
+    if item.unidentified:
+        world.forbid(f"No one knows what {item.name} holds; the referee must first identify it, with `item set`.")
 
 
 def charges_words(form: str, number: int) -> str:
-    return count(number, {"potion": "dose", "holy-water": "vial"}.get(form, "charge"))
+    return count(number, {"potion": "dose", "holy-water": "vial", "scroll": "spell"}.get(form, "charge"))
 
 
 def aim_curse(world: World, spell: str, trigger: Trigger, victim: str, level: int, maker: int | None) -> Curse:

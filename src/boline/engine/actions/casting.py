@@ -5,12 +5,15 @@ from typing import Annotated, cast
 from msgspec import field
 
 from boline.common.effects import take_effect
-from boline.common.lookup import find_actor, find_book, find_spell, held_by
+from boline.common.lookup import find_actor, find_spell, find_thing, held_by
 from boline.common.schedule import end_sitting, stir
 from boline.common.targets import Whom, find_targets, query_slips
+from boline.engine.actions.scrolls import read_scroll
 from boline.engine.results import OfSpell, WasCast
 from boline.plugin.commands import Action, SpellName, Who, about
 from boline.plugin.system import system_of
+from boline.world.books import Book
+from boline.world.things import Item
 from boline.world.world import World
 
 
@@ -23,15 +26,19 @@ class Cast(Action, frozen=True):
 
     name: Who
     spell: SpellName
-    source: Annotated[str, about("The book to read it from, for one who casts from books.", pick="book")] = field(
-        default="", name="from"
+    source: Annotated[str, about("A scroll to read it from, or a book for one who casts from books.", pick="thing")] = (
+        field(default="", name="from")
     )
     disrupted: Annotated[bool, about("The caster is hit or thwarted: the spell is spent, and does nothing.")] = False
     on: Whom = ()
 
     def play(self, world: World) -> WasCast:
         caster = find_actor(world, self.name)
-        source = find_book(world, self.source, caster) if self.source else None
+        thing = find_thing(world, self.source, caster) if self.source else None
+        if isinstance(thing, Item):
+            name, _ = read_scroll(world, caster, thing, self.spell, self.on, disrupted=self.disrupted)
+            return {"outcome": "disrupted" if self.disrupted else "cast", "spell": name}
+        source = thing if isinstance(thing, Book) else None
         spell = find_spell(world, self.spell, held_by(world, caster, source))
         stir(world, caster)
         end_sitting(world, caster)

@@ -1,11 +1,20 @@
 """What follows when a book or an item comes into someone's hands, or leaves them."""
 
+from typing import Annotated
+
+from msgspec import structs
+
 from boline.common.curses import touch
 from boline.common.works import question_work, works_of
+from boline.errors import Refusal
+from boline.plugin.commands import about
+from boline.text import fold
 from boline.world.books import write_waiting
 from boline.world.characters import Character
-from boline.world.things import Thing
+from boline.world.things import Item, Thing, charges_words, require_identified
 from boline.world.world import World
+
+Doses = Annotated[int, about("Only so many of its doses or vials.", 1, 999)]
 
 
 def place(world: World, thing: Thing, owner: Character) -> None:
@@ -27,22 +36,57 @@ def parted(world: World, holder: Character, thing: Thing) -> None:
             question_work(world, work, f"{holder.name} no longer has {thing.name}.")
 
 
-def hand_over(world: World, thing: Thing, taker: Character | None, *, stolen: bool = False) -> None:
-    holder = world.records.get(Character, thing.owner)
+def portion(world: World, thing: Thing, doses: int | None) -> Thing:
+    """So many doses as a thing of their own, in the same hands; or the whole. A curse stays with the bottle."""
+    if doses is None:
+        return thing
+    if not isinstance(thing, Item) or thing.form not in ("potion", "holy-water"):
+        raise Refusal(f"Only a potion or holy water can be divided; leave out --doses for {thing.name}.")
+    require_identified(world, thing)
+    if doses > len(thing.charges):
+        raise Refusal(f"{thing.name} has {charges_words(thing.form, len(thing.charges))}, and not {doses}.")
+    if doses == len(thing.charges):
+        return thing
+    part = world.records.add(structs.replace(thing, charges=thing.charges[:doses], curses=[]))
+    del thing.charges[:doses]
+    if (holder := world.records.get(Character, thing.owner)) and holder.has_left(thing):
+        holder.left.append(part.id)
+    return part
+
+
+def called(thing: Thing, *, part: bool) -> str:
+    if part and isinstance(thing, Item) and not thing.unidentified:
+        return f"{charges_words(thing.form, len(thing.charges))} of {thing.name}"
+    return f"{'some of ' * part}{thing.name}"
+
+
+def hand_over(
+    world: World,
+    thing: Thing,
+    taker: Character | None,
+    *,
+    stolen: bool = False,
+    part: bool = False,
+    verb: str = "gives",
+) -> None:
+    """A `part` is a portion that has just been poured out."""
+    holder, what = world.records.get(Character, thing.owner), called(thing, part=part)
     stays = bool(holder and taker and taker.abroad and not stolen and _is_at_home(holder, thing))
     for each in filter(None, [holder, taker]):
         each.left = [id for id in each.left if id != thing.id]
     thing.owner, thing.stolen = taker.id if taker else None, thing.stolen or stolen
     # Neither learns who the other is, unless it is a gift between people whom the players know.
     if holder and taker and not (stolen or holder.hidden or taker.hidden):
-        gift = f"{thing.name} passes from {holder.name}" if holder.dead else f"{holder.name} gives {thing.name}"
+        gift = f"{what} passes from {holder.name}" if holder.dead else f"{holder.name} {verb} {what}"
         world.tell([taker, holder], "received", f"{gift} to {taker.name}.", openly=not thing.covert, thing=thing.name)
     else:
         if holder:
-            world.tell(holder, "parted", f"{holder.name} no longer has {thing.name}.", thing=thing.name)
+            world.tell(
+                holder, "parted", f"{holder.name} {'parts with' if part else 'no longer has'} {what}.", thing=thing.name
+            )
         if taker:
-            verb = "steals" if stolen else "now holds"
-            world.tell(taker, "received", f"{taker.name} {verb} {thing.name}.", thing=thing.name)
+            gets = "steals" if stolen else "now holds"
+            world.tell(taker, "received", f"{taker.name} {gets} {what}.", thing=thing.name)
     if holder:
         parted(world, holder, thing)
     if taker and stays:
@@ -51,6 +95,21 @@ def hand_over(world: World, thing: Thing, taker: Character | None, *, stolen: bo
     elif taker:
         touch(world, thing, taker, "steals" if stolen else "handles")
         received(world, taker)
+    # Doses that go to no one are gone, and those that go to one who has the same are poured in with them.
+    if part and isinstance(thing, Item):
+        if taker and (same := _same_in_hand(world, taker, thing)):
+            same.charges += thing.charges
+        elif taker:
+            return
+        world.records.remove(thing)
+
+
+def _same_in_hand(world: World, holder: Character, item: Item) -> Item | None:
+    def marks(each: Item) -> tuple[object, ...]:
+        return fold(each.name), each.form, each.spell, each.stolen, holder.has_left(each)
+
+    known = (each for each in world.records.all(Item, owner=holder.id) if not (each.unidentified or item.unidentified))
+    return next((each for each in known if each is not item and marks(each) == marks(item)), None)
 
 
 def _is_at_home(holder: Character, thing: Thing) -> bool:

@@ -38,7 +38,10 @@ class SheetEdit(Action, frozen=True, kw_only=True):
 
     has_odds = False
 
-    level: Annotated[int, about("Experience level. A new character has 1.", 1, HIGHEST_LEVEL)] | None = None
+    level: (
+        Annotated[int, about("Experience level. A new character has 1; a henchman may have 0.", 0, HIGHEST_LEVEL)]
+        | None
+    ) = None
     intelligence: Score | None = field(default=None, name="int")
     wisdom: Score | None = field(default=None, name="wis")
     hp: Annotated[int, about("Hit points. A new character has the class's average.", -99, 9999)] | None = None
@@ -131,7 +134,7 @@ class AddCharacter(SheetEdit, frozen=True):
         require_new_name(world, self.name)
         table = find_class(world, self.class_name)
         traits = world.base.traits.get(table.name, Traits())
-        level, magic = self.level or 1, self.magic or get_args(MagicName)[0]
+        level, magic = 1 if self.level is None else self.level, self.magic or get_args(MagicName)[0]
         character = Character(name=self.name, class_name=table.name, magic=magic)
         character.free_at, character.woke, character.waited = world.now, world.now, world.clock.waited
         character.hp = character.max_hp = max(1, self.max_hp or self.hp or traits.usual_hp(level))
@@ -143,7 +146,7 @@ class AddCharacter(SheetEdit, frozen=True):
         require_sound_sheet(world, character)
         if table.spell_list == CLERIC and "holy-symbol" not in character.gear and self.gear != ():
             character.gear.append("holy-symbol")
-        if table.spell_list == MAGIC_USER and self.spells is None:
+        if table.spell_list == MAGIC_USER and level and self.spells is None:
             number = REGISTRY.hooks(system_of(world, character).learns_by).starting_spells(world, character)
             for _ in range(traits.starting_spells if number is None else number):
                 grant(world, character, roll_spell(world, character, 1))

@@ -2,29 +2,34 @@
 
 from typing import Annotated
 
+from msgspec import field
+
 from boline.common.curses import touch
 from boline.common.effects import take_effect, target_of
-from boline.common.lookup import find_actor, find_character, find_item, find_spell, find_thing
+from boline.common.lookup import find_actor, find_character, find_item, find_spell, find_spells, find_thing
+from boline.common.rulebook import Common
 from boline.common.schedule import end_sitting, stir
 from boline.common.targets import find_targets, query_slips
 from boline.engine.actions.books import Owner, require_new_title
-from boline.engine.actions.hands import hand_over, place
+from boline.engine.actions.hands import Doses, hand_over, place, portion
+from boline.engine.actions.scrolls import read_scroll
 from boline.engine.results import Given, OfItem, Used
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Note, ThingName, Who, about
 from boline.plugin.fields import set_given
 from boline.plugin.hooks import Activation
 from boline.plugin.system import registry_of, system_of
-from boline.text import count
+from boline.text import count, listed, tallied
 from boline.world.characters import Character
+from boline.world.classes import spell_list
 from boline.world.effects import Target
 from boline.world.spells import spell_called
-from boline.world.things import Form, Item, charges_words, require_holding
+from boline.world.things import Form, Item, charges_words, require_holding, spend
 from boline.world.world import World
 
 ItemName = Annotated[str, about("The item.", pick="item")]
 Charges = Annotated[int, about("Charges, doses or vials.", 0, 999)]
-MakerLevel = Annotated[int, about("Its maker's level, at which a potion or a device works.", 1, 36)]
+MakerLevel = Annotated[int, about("Its maker's level, at which a potion or a wand works.", 1, 36)]
 
 
 class AddItem(Action, frozen=True):
@@ -35,8 +40,8 @@ class AddItem(Action, frozen=True):
     has_odds = False
 
     item: Annotated[str, about("The new item's name.")]
-    form: Annotated[Form, about("What it is. A device is a wand or the like.")] = "object"
-    spell: Annotated[str, about("The spell in it.", pick="spell")] = ""
+    form: Annotated[Form, about("What it is. A device is anything else that works like a wand.")] = "object"
+    spell: Annotated[str, about("The spell in it; for a scroll, a list.", pick="spell")] = ""
     charges: Charges = 1
     level: MakerLevel = 1
     owner: Owner = ""
@@ -45,11 +50,16 @@ class AddItem(Action, frozen=True):
 
     def play(self, world: World) -> OfItem:
         require_new_title(world, self.item)
-        if bool(self.spell) != (self.form in (*registry_of(world).item_forms, "potion", "device")):
-            raise Refusal("A parchment, charm, potion or device needs a --spell, and no other --form can hold one.")
+        if bool(self.spell) != (self.form in (*registry_of(world).item_forms, "potion", "scroll", "wand", "device")):
+            raise Refusal(
+                "A parchment, charm, potion, scroll, wand or device needs a --spell, and no other --form can hold one."
+            )
         item = Item(name=self.item, form=self.form, unidentified=self.unidentified, note=self.note)
-        item.spell = find_spell(world, self.spell).name if self.spell else ""
-        item.charges = [self.level] * self.charges if self.spell or self.form == "holy-water" else []
+        if self.form == "scroll":
+            _write_scroll(world, item, self.spell, self.level, self.charges != 1)
+        elif self.spell or self.form == "holy-water":
+            item.spell = find_spell(world, self.spell).name if self.spell else ""
+            item.charges = [self.level] * self.charges
         world.records.add(item)
         if self.owner:
             place(world, item, find_character(world, self.owner))
@@ -70,25 +80,42 @@ class SetItem(Action, frozen=True):
     level: MakerLevel | None = None
     identify: Annotated[bool, about("Let those who see it know its spell and charges.")] = False
     note: Note | None = None
+    spell: Annotated[str, about("All the spells that a scroll now holds.", pick="spell")] = ""
 
     def play(self, world: World) -> OfItem:
         item = find_item(world, self.item)
-        if self.charges is not None or self.level:
+        if item.form == "scroll":
+            _write_scroll(world, item, self.spell, self.level or max(item.charges), self.charges is not None)
+        elif self.spell:
+            raise Refusal(f"Only a scroll's spells can be changed, and {item.name} is none; leave out --spell.")
+        elif self.charges is not None or self.level:
             if not item.spell and item.form != "holy-water":
                 raise Refusal(f"{item.name} holds no spell, so it has no charges.")
             level = self.level or max(item.charges, default=1)
             item.charges = [level] * (len(item.charges) if self.charges is None else self.charges)
         set_given(self, item, "note")
-        world.confide("item", f"{item.name} is changed; it has {count(len(item.charges), 'charge')}.")
+        world.confide(
+            "item", f"{item.name} is changed; it has {count(len(item.charges), 'spell' if item.spells else 'charge')}."
+        )
         if self.identify:
             item.unidentified = False
             if holder := world.records.get(Character, item.owner):
-                world.tell(holder, "identified", f"{item.name} holds {item.spell or 'no spell'}.")
+                world.tell(holder, "identified", f"{item.name} holds {listed(tallied(item.contents) or ['no spell'])}.")
         return {"item": item.name}
 
 
+def _write_scroll(world: World, scroll: Item, names: str, level: int, counted: bool) -> None:
+    if counted:
+        raise Refusal("A scroll has no --charges; name a spell in --spell as often as it can be cast.")
+    spells = find_spells(world, filter(None, map(str.strip, names.split(","))))
+    scroll.spells = [spell.name for spell in spells] or scroll.spells
+    if not scroll.spells:
+        raise Refusal(f'A scroll needs a spell, and "{names}" names none.')
+    scroll.charges = [level] * len(scroll.spells)
+
+
 class Give(Action, frozen=True):
-    """Hand over a book or an item."""
+    """Hand over a book or an item, or some doses of a potion."""
 
     usage = "give THING..."
     example = "give Picatrix --to Anselm"
@@ -97,10 +124,17 @@ class Give(Action, frozen=True):
     thing: ThingName
     to: Annotated[str, about("Who gets it. With no one, it is put down or lost.", pick="character")] = ""
     stolen: Annotated[bool, about("It is taken by theft.", referee=True)] = False
+    doses: Doses | None = None
+    source: Annotated[str, about("Whose it is, if several have one.", pick="character", referee=True)] = field(
+        default="", name="from"
+    )
 
     def play(self, world: World) -> Given:
         giver = None if world.refereeing else find_actor(world, world.character(world.viewer).name)
-        thing = find_thing(world, self.thing, giver)
+        whose = find_character(world, self.source) if self.source else None
+        thing = find_thing(world, self.thing, giver, whose)
+        if whose and thing.owner != whose.id:
+            raise Refusal(f"{whose.name} does not hold {thing.name}; leave out --from.")
         taker = find_character(world, self.to) if self.to else None
         if giver:
             require_holding(world, giver, thing)
@@ -109,12 +143,13 @@ class Give(Action, frozen=True):
             raise Refusal(f"Say who gets {thing.name}, with --to.")
         if taker and taker is holder:
             raise Refusal(f"{taker.name} already holds {thing.name}.")
-        hand_over(world, thing, taker, stolen=self.stolen)
+        given = portion(world, thing, self.doses)
+        hand_over(world, given, taker, stolen=self.stolen, part=given is not thing)
         return {"thing": thing.name, "to": taker.name if taker else None}
 
 
 class Use(Action, frozen=True):
-    """Activate an item, drink a potion, or throw holy water."""
+    """Activate an item, drink a potion, read a scroll, or throw holy water."""
 
     usage = "use NAME ITEM..."
     example = "use Jost Ward"
@@ -122,13 +157,23 @@ class Use(Action, frozen=True):
 
     name: Who
     item: ItemName
-    on: Annotated[str, about("A willing ally who wears it or drinks it; or a wand's target.", pick="target")] = ""
+    on: Annotated[
+        str, about("A willing ally who wears it or drinks it; or a wand's or scroll's target.", pick="target")
+    ] = ""
+    spell: Annotated[str, about("Which of a scroll's spells.", pick="spell")] = ""
 
     def play(self, world: World) -> Used:
         user = find_actor(world, self.name)
         item = find_item(world, self.item, user)
+        if item.form == "scroll":
+            spell, level = read_scroll(world, user, item, self.spell, self._aimed_at)
+            return {"outcome": "activated", "caster_level": level, "spell": spell}
+        if self.spell:
+            raise Refusal(f"{item.name} is no scroll, so there is no spell to choose; leave out --spell.")
         ally, targets = self._targets(world, user, item)
         require_holding(world, user, item)
+        if item.form == "wand" and Common.of(world).wands == "casters" and not spell_list(world, user):
+            world.forbid(f"{user.name} is no spellcaster, and cannot use a wand; see `rules common.wands`.")
         if not item.unidentified:
             _require_charge(world, item)
         stir(world, user)
@@ -143,7 +188,7 @@ class Use(Action, frozen=True):
             return {"outcome": "inert", "caster_level": level}
         # That an unidentified item is empty comes out only when it would otherwise have worked.
         _require_charge(world, item)
-        del item.charges[:1]
+        spend(world, item, item.spell)
         item.unidentified = False
         text = _use_words(user, item, ally, activation)
         witnesses = [user] if ally is user or user.hidden else [user, ally]
@@ -152,15 +197,17 @@ class Use(Action, frozen=True):
         if item.spell:
             take_effect(world, user, spell_called(world, item.spell), level, targets, openly=not item.covert)
             query_slips(world, targets)
-        if not item.charges and item.form in ("potion", "holy-water"):
-            world.records.remove(item)
         system_of(world, user).used_other_magic(world, user)
         return {"outcome": "activated", "caster_level": level, "spell": item.spell}
 
+    @property
+    def _aimed_at(self) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, self.on.split(","))))
+
     def _targets(self, world: World, user: Character, item: Item) -> tuple[Character, list[Target]]:
         """Who bears it, and what its spell is on. A wand is pointed at whatever its user likes."""
-        if item.form in ("device", "holy-water"):
-            return user, find_targets(world, filter(None, map(str.strip, self.on.split(","))))
+        if item.form in ("wand", "device", "holy-water"):
+            return user, find_targets(world, self._aimed_at)
         ally = find_character(world, self.on) if self.on else user
         return ally, [target_of(ally)]
 
@@ -175,6 +222,6 @@ def _use_words(user: Character, item: Item, ally: Character, activation: Activat
     if not item.spell:
         # Holy water holds no spell. Nor, in a player's odds, does an unidentified item, whose charges are unknown.
         return f"{user.name} uses {item.name}{f'; {left} left' if item.form == 'holy-water' else ''}."
-    target = "" if item.form == "device" else f" on {ally.name}"
+    target = "" if item.form in ("wand", "device") else f" on {ally.name}"
     manner, level = activation.manner, activation.level
     return f"{user.name} uses {item.name}{manner}: {item.spell} takes effect{target}, at level {level}; {left} left."

@@ -69,6 +69,8 @@ class ItemView(Struct, kw_only=True):
     at_home: bool
     form: str
     spell: str | None
+    spells: list[str]
+    """A scroll's, each as often as it can be cast."""
     charges: int | None
     """This and the spell are None until the item is identified."""
     curses: list[str]
@@ -160,6 +162,7 @@ def item_view(world: World, item: Item) -> ItemView:
         at_home=reader is not None and reader.has_left(item),
         form=item.form,
         spell=item.spell if known else None,
+        spells=item.spells if known else [],
         charges=len(item.charges) if known else None,
         curses=_curses(world, item),
     )

@@ -188,7 +188,9 @@ def _page_marks(page: PageView, book: BookView) -> list[str]:
 
 def item_lines(item: ItemView) -> list[str]:
     marks = [item.form.replace("-", " "), item.spell or "", "unidentified" if item.charges is None else ""]
-    if item.charges or (item.spell and item.charges == 0):
+    if item.spells:
+        marks.append(listed(tallied(item.spells)))
+    elif item.charges or (item.spell and item.charges == 0):
         marks.append(charges_words(item.form, item.charges))
     marks += ["left at home"] * item.at_home
     asides = [f"Curse: {curse}" for curse in item.curses]

@@ -75,7 +75,7 @@ def _with_classes(source: Source, entries: list[FileEntry], class_name: str | No
 
 def _add(classes: dict[str, ReadClass], entry: FileEntry, source: Source) -> None:
     if cells.level(entry["level"]) == 0:
-        skip(source, entry, "characters start at level 1")
+        skip(source, entry, "level 0 is the same for every class")
         return
     name = cells.class_name(entry["class"])
     found = classes.setdefault(cells.keyword(name), ReadClass(name))

@@ -38,7 +38,7 @@ COLUMNS = {
     "hidden": "hidden ishidden",
     NOTES: "notes",
 }
-NUMBERS = {"level": (1, 99), "int": (1, 99), "wis": (1, 99), "hp": (-999, 9_999), "max-hp": (1, 9_999)}
+NUMBERS = {"level": (0, 99), "int": (1, 99), "wis": (1, 99), "hp": (-999, 9_999), "max-hp": (1, 9_999)}
 COIN_ITEM = re.compile(rf"{cells.COIN}(?: ?\((?:[pgesc]p)\))?")
 CLASS_AND_LEVEL = re.compile(r"(\D+?) ?(\d{1,2})")
 LONGEST_LIST = 1_000

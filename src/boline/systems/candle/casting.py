@@ -12,7 +12,7 @@ from boline.text import listed
 from boline.world.books import Book, fizzles, learnt_page
 from boline.world.calendar import DAY
 from boline.world.characters import MAGIC_USER, Character
-from boline.world.classes import slots, spell_list
+from boline.world.classes import class_table, slots
 from boline.world.spells import Spell
 from boline.world.world import World
 
@@ -34,7 +34,7 @@ class BookAndCandle(MagicSystem):
     how_to_learn = "learns by the Libellus, with `study` or `research`"
 
     def admit(self, world: World, character: Character) -> None:
-        if spell_list(world, character) != MAGIC_USER:
+        if class_table(world, character.class_name).spell_list != MAGIC_USER:
             world.forbid(
                 f"Book and Candle is for magic-users, and {character.name} is a {character.class_name}; "
                 "choose --magic libellus."

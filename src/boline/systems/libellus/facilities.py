@@ -34,7 +34,7 @@ class Attendance(TypedDict):
 
 def room_for(form: Form) -> Facility:
     """Where work on a thing is done, by what it is made of."""
-    return "library" if form == "parchment" else "laboratory"
+    return "library" if form in ("parchment", "scroll") else "laboratory"
 
 
 def library_if_needed(world: World, row: str) -> Facility | None:

@@ -40,7 +40,7 @@ class MaleficarCasting(MagicSystem):
 
     def admit(self, world: World, character: Character) -> None:
         if not spell_list(world, character):
-            who = f"{character.name} is a {character.class_name}"
+            who = f"{character.name} is a {'level 0 ' * (not character.level)}{character.class_name}"
             world.forbid(f"A Maleficar is a spellcaster, and {who}; choose --magic libellus.")
 
     def begin(self, world: World, character: Character) -> None:

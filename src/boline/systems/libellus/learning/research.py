@@ -19,7 +19,7 @@ from boline.world.books import Book, learnt_page, missing_book, own_book
 from boline.world.characters import Character
 from boline.world.classes import highest_slot, spell_list
 from boline.world.spells import Spell
-from boline.world.things import Item, require_holding
+from boline.world.things import Item, require_holding, require_identified
 from boline.world.world import World
 
 
@@ -69,9 +69,8 @@ def _require_standing(world: World, worker: Character, spell: Spell) -> None:
 
 def _from_item(world: World, worker: Character, spell: Spell, item: Item) -> Task:
     require_holding(world, worker, item)
-    if item.unidentified:
-        world.forbid(f"No one knows what {item.name} holds; the referee must first identify it, with `item set`.")
-    if item.spell != spell.name or not item.charges:
+    require_identified(world, item)
+    if spell.name not in item.contents or not item.charges:
         raise Refusal(f"{item.name} holds no charge of {spell.name}; leave out --from to work from scratch.")
     touch(world, item, worker)
     return Task(product=Discovery(source=item.name), rows=("item",), facility=room_for(item.form), consumes=item)

@@ -24,7 +24,7 @@ from boline.world.characters import Character, Facility
 from boline.world.classes import spell_list
 from boline.world.money import hundredths
 from boline.world.spells import Spell
-from boline.world.things import Item, Thing
+from boline.world.things import Item, Thing, spend
 from boline.world.world import World
 
 if TYPE_CHECKING:
@@ -138,10 +138,8 @@ class StartWork(Action, frozen=True):
         stir(world, worker)
         if task.needs:
             touch(world, task.needs, worker)
-        if task.consumes:
-            task.consumes.charges = []
-            if task.consumes.form == "potion":
-                world.records.remove(task.consumes)
+        while task.consumes and task.consumes.charges and plan.spell.name in task.consumes.contents:
+            spend(world, task.consumes, plan.spell.name)
         length, working = plan.duration.roll(LibellusRules.of(world), world.dice, worker.name)
         work = LibellusWork(
             owner=worker.id,

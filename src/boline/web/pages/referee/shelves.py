@@ -25,7 +25,9 @@ def shelves(world: World, wanted: str = "", holder: Character | None = None) -> 
         if isinstance(book, Book) and _mentions(wanted, book.name, *(page.spell for page in book.pages))
     ]
     items = [
-        (address, item) for address, item in held if isinstance(item, Item) and _mentions(wanted, item.name, item.spell)
+        (address, item)
+        for address, item in held
+        if isinstance(item, Item) and _mentions(wanted, item.name, *item.contents)
     ]
     most = len(held) if holder else MOST_THINGS
     return {

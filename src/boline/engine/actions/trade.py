@@ -1,0 +1,160 @@
+"""Selling things, sharing out money, and buying a blank book."""
+
+from typing import Annotated, TypedDict
+
+from msgspec import field
+
+from boline.common.lookup import (
+    find_actor,
+    find_character,
+    find_characters,
+    find_owner,
+    find_thing,
+    players,
+    require_findable,
+    things_called,
+)
+from boline.common.rulebook import Common
+from boline.engine.actions.hands import Doses, called, hand_over, place, portion
+from boline.engine.actions.money import Amount, Reason
+from boline.engine.results import OfBook, OfThing, Purse
+from boline.errors import Refusal
+from boline.plugin.commands import Action, ThingName, Who, about, money
+from boline.text import listed
+from boline.world.books import Book, usual_titles
+from boline.world.characters import Character
+from boline.world.inbox import AwaitsReferee
+from boline.world.money import COIN, as_number, hundredths, shares_of
+from boline.world.purse import earn, pay
+from boline.world.things import Item, Thing, require_holding
+from boline.world.world import World
+
+Names = tuple[str, ...]
+
+
+class Sold(OfThing, Purse):
+    pass
+
+
+class Shares(TypedDict):
+    shares: dict[str, float]
+
+
+class Sale(Action, frozen=True):
+    """The fields that Python may give by position."""
+
+    name: Who
+    thing: ThingName
+
+
+class Sell(Sale, frozen=True, kw_only=True):
+    """Sell a book or an item. It stays in the campaign, held by no one. A player's sale waits for the referee's yes."""
+
+    usage = "sell NAME THING..."
+    example = "sell Greta Picatrix --for 300"
+    players = True
+    has_odds = False
+
+    price: Annotated[float, money("The whole price.")] = field(name="for")
+    doses: Doses | None = None
+    to: Annotated[str, about("A character who buys it, and pays.", pick="character")] = ""
+
+    def play(self, world: World) -> Sold:
+        seller = find_owner(world, self.name)
+        whole, price = find_thing(world, self.thing, seller), hundredths(self.price)
+        buyer = find_character(world, self.to) if self.to else None
+        if whole.owner != seller.id:
+            raise Refusal(f"{seller.name} does not hold {whole.name}; it must be handed over first, with `give`.")
+        if buyer is seller:
+            raise Refusal(f"{seller.name} already holds {whole.name}; name another buyer, or none.")
+        require_holding(world, seller, whole)
+        thing = portion(world, whole, self.doses)
+        if not world.refereeing:
+            raise AwaitsReferee("needs a buyer who will pay that price")
+        what = called(thing, part=thing is not whole)
+        if buyer:
+            before = buyer.purse
+            pay(world, buyer, price, f"bought {what}")
+            price = before - buyer.purse
+        hand_over(world, thing, buyer, part=thing is not whole, verb="sells")
+        earn(world, seller, price, f"sold {what}")
+        return {"thing": thing.name, "purse": as_number(seller.purse)}
+
+
+class Split(Action, frozen=True):
+    """Share out a sum. Hundredths that are left over go one each to the first who are named."""
+
+    usage = "split AMOUNT"
+    example = 'split 1000 --half Jost --for "the plate"'
+    players = True
+    has_odds = False
+
+    amount: Amount
+    among: Annotated[Names, about("Who shares, if not the party.", pick="character")] = ()
+    half: Annotated[Names, about("Who gets a half share, as a henchman does.", pick="character")] = ()
+    without: Annotated[Names, about("Who is left out.", pick="character")] = field(default=(), name="except")
+    payer: Annotated[str, about("Whose purse it comes from, if it is not newly won.", pick="character")] = field(
+        default="", name="from"
+    )
+    reason: Reason = field(default="", name="for")
+
+    def play(self, world: World) -> Shares:
+        if not (self.payer or world.refereeing):
+            raise Refusal("A player can share out only from the character's own purse; name it with --from.")
+        payer, total = find_owner(world, self.payer) if self.payer else None, hundredths(self.amount)
+        if not total:
+            raise Refusal("There is nothing to share out in 0; give a larger AMOUNT.")
+        halves = self._halves(world)
+        if payer:
+            before = payer.purse
+            pay(world, payer, total, self.reason or "shared out")
+            total = before - payer.purse
+        shares = list(zip(halves, shares_of(total, [number for _, number in halves]), strict=True))
+        for (sharer, number), share in shares:
+            earn(world, sharer, share, self.reason or ("a share" if number == 2 else "a half share"))
+        if not world.refereeing and payer:
+            # A player is not told of the other purses, and would otherwise not see where the money went.
+            each = listed(f"{world.coins(share)} to {sharer.name}" for (sharer, _), share in shares)
+            world.tell(payer, "shared", f"{payer.name} shares out {each}.")
+        return {"shares": {sharer.name: as_number(share) for (sharer, _), share in shares}}
+
+    def _halves(self, world: World) -> list[tuple[Character, int]]:
+        """Each who shares, and how many half shares each takes."""
+        half, out = ({each.id: each for each in find_characters(world, names)} for names in (self.half, self.without))
+        named = {each.id: each for each in find_characters(world, self.among) or players(world)} | half
+        if not (sharers := [each for each in named.values() if each.id not in out]):
+            raise Refusal("No one is left to share it; name them with --among.")
+        for each in sharers:
+            if each.retired:
+                world.forbid(f"{each.name} is {each.fate}, and takes no share; leave that name out.")
+        return [(each, 1 if each.id in half else 2) for each in sharers]
+
+
+class BuyBook(Action, frozen=True):
+    """Buy a blank book to write spells in, for {common.blank_book} coins."""
+
+    usage = "book buy NAME [TITLE...]"
+    example = 'book buy Greta "Travelling book"'
+    players = True
+    has_odds = False
+
+    name: Who
+    title: Annotated[str, about("Its title, if not the usual one.")] = ""
+    price: Annotated[float, about("What it costs here.", 0, 1_000_000, money=True, referee=True)] | None = None
+
+    def play(self, world: World) -> OfBook:
+        buyer = find_actor(world, self.name)
+
+        def is_free(title: str) -> bool:
+            """Among what the viewer knows of, so that a refusal tells of no hidden namesake."""
+            kinds: tuple[type[Thing], ...] = (Book, Item)
+            return not things_called(world, title, *kinds)
+
+        title = self.title or next(filter(is_free, usual_titles(buyer)))
+        require_findable(title)
+        if not is_free(title):
+            raise Refusal(f"There is already something called {title}; choose another title.")
+        price = Common.of(world).blank_book * COIN if self.price is None else hundredths(self.price)
+        pay(world, buyer, price, "a blank book")
+        place(world, world.records.add(Book(name=title, author=buyer.id)), buyer)
+        return {"title": title}
