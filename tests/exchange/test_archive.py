@@ -118,7 +118,7 @@ def test_damage_is_not_passed_on(game, table, column):
     ("kind", "change", "message"),
     [
         ("character", {"level": "four"}, "Expected `int`, got `str` - at `$.level`"),
-        ("character", {"level": 0}, "the level is not from 1"),
+        ("character", {"level": -1}, "the level is not from 0"),
         ("character", {"prse": 5}, '"prse" is not a key'),
         ("character", {"purse": -1}, "below 0"),
         ("character", {"purse": 10**30}, "too large"),

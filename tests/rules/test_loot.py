@@ -104,6 +104,7 @@ def test_shares(party):
     assert party.result("split 100")["shares"] == {"Greta": 33.34, "Anselm": 33.33, "Jost": 33.33}
     party("character add Hans --class fighter --level 0 --role npc")
     assert party.result("split 50 --half Hans --except Jost")["shares"] == {"Greta": 20, "Anselm": 20, "Hans": 10}
+    assert party.result("split 0.03 Jost Hans")["shares"] == {"Jost": 0.02, "Hans": 0.01}
     assert "--from" in party.refused("split 30 --as Greta")
     assert "own player" in party.refused("split 30 --from Jost --as Greta")
     party("split 30 --from Greta --as Greta")

@@ -84,7 +84,7 @@ class Sell(Sale, frozen=True, kw_only=True):
 class Split(Action, frozen=True):
     """Share out a sum. Hundredths that are left over go one each to the first who are named."""
 
-    usage = "split AMOUNT"
+    usage = "split AMOUNT [AMONG...]"
     example = 'split 1000 --half Jost --for "the plate"'
     players = True
     has_odds = False
@@ -123,9 +123,10 @@ class Split(Action, frozen=True):
         half, out = ({each.id: each for each in find_characters(world, names)} for names in (self.half, self.without))
         named = {each.id: each for each in find_characters(world, self.among) or players(world)} | half
         if not (sharers := [each for each in named.values() if each.id not in out]):
-            raise Refusal("No one is left to share it; name them with --among.")
+            raise Refusal("No one is left to share it; name them after the sum.")
         for each in sharers:
-            if each.retired:
+            # What has become of a stranger is no player's to learn from a refusal.
+            if each.retired and world.refereeing:
                 world.forbid(f"{each.name} is {each.fate}, and takes no share; leave that name out.")
         return [(each, 1 if each.id in half else 2) for each in sharers]
 

@@ -69,7 +69,7 @@ def room_notes(world: World, character: Character) -> list[str]:
         for lender in lenders(world, character, facility):
             whose = "another's" if lender.hidden and not world.refereeing else f"{lender.name}'s"
             notes.append(f"May use {whose} {facility}, worth {world.coins(lender.facilities.get(facility, 0))}")
-    return notes
+    return [f"{note} (at home)" for note in notes] if character.abroad else notes
 
 
 WhichFacility = Annotated[Facility, about("Which of the two.")]
