@@ -28,7 +28,7 @@ def test_each_spell_on_a_scroll_is_cast_once(party):
     assert "not Sleep" in party.refused("use Greta Vellum --spell Sleep")
     assert party.result('use Greta Vellum --spell Web --on "the guards" --as Greta')["caster_level"] == 3
     assert party.result("effects")["effects"][0]["on"] == ["the guards"]
-    party("cast Greta Bless --from Vellum --on Jost", "cast Greta Web --from Vellum --disrupted")
+    party("cast Greta Ble --from Vellum --on Jost", "cast Greta Web --from Vellum --disrupted")
     assert held(party, "Greta", "spells")["Vellum"] == ["Light, Continual"]
     party("use Greta Vellum")
     assert party.sheet("Greta")["items"] == ["Phial"]

@@ -50,7 +50,7 @@ def _chosen(world: World, scroll: Item, name: str) -> Spell:
     held = list(dict.fromkeys(scroll.spells))
     if not name and len(held) != 1:
         raise Refusal(f"{scroll.name} holds {listed(held)}; say which spell, with --spell.")
-    spell = find_spell(world, name or held[0])
+    spell = find_spell(world, name or held[0], lambda: [held])
     if spell.name not in held:
         raise Refusal(f"{scroll.name} holds {listed(held)}, and not {spell.name}.")
     return spell
