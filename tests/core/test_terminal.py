@@ -79,7 +79,7 @@ def test_names_match_without_case_accents_commas_or_apostrophes(begun):
     ("line", "status", "cause"),
     [
         ("cast Anchen Sleep", 1, "Did you mean Ännchen?"),
-        ("character add Ulf --class magic-user --level 0", 1, "not 0"),
+        ("character add Ulf --class magic-user --level -1", 1, "not -1"),
         ("character add Ulf --class magic-user --level 99", 1, "not 99"),
         ("character add Ulf --class magic-user --level 21", 1, "level 20"),
         ("character add Ulf --class wizzard", 1, "wizzard"),
