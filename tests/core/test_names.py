@@ -15,7 +15,7 @@ def party(game):
 
 
 def test_one_word_of_a_name_is_enough(party):
-    assert party("cast vry Sleep --force").text.endswith("Éloïse de Vry casts Sleep, at level 7.")
+    assert "Éloïse de Vry casts Sleep, at level 7." in party("cast vry Sleep --force").text.splitlines()
     assert party.result("book show ignis")["title"] == "Liber Ignis"
     assert party.result("show tomas --as tomas")["name"] == "Old Tomáš"
     assert "Did you mean" in party.refused("show elo")

@@ -63,6 +63,7 @@ def test_waiting_for_what_comes_next_stops_at_a_spells_end(game):
         ("Shield", "", ["Greta"]),
         ("Light", "", []),
         ("Light", "--on jost,Anselm", ["Jost", "Anselm"]),
+        ("Light", "on Jost, the mule", ["Jost", "the mule"]),
         ("Light", "--on party", ["Greta", "Anselm", "Jost"]),
         ("Light", '--on "the three guards"', ["the three guards"]),
     ],

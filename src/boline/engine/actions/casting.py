@@ -1,11 +1,11 @@
-"""WasCast, by whichever way the caster follows."""
+"""Casting, by whichever way the caster follows."""
 
 from typing import Annotated, cast
 
 from msgspec import field
 
 from boline.common.effects import take_effect
-from boline.common.lookup import find_actor, find_spell, find_thing, held_by
+from boline.common.lookup import find_actor, find_spell, find_thing, held_by, seen_spell
 from boline.common.schedule import end_sitting, stir
 from boline.common.targets import Whom, find_targets, query_slips
 from boline.engine.actions.scrolls import read_scroll
@@ -34,24 +34,32 @@ class Cast(Action, frozen=True):
 
     def play(self, world: World) -> WasCast:
         caster = find_actor(world, self.name)
+        typed, on = self._spell_and_targets(world)
         thing = find_thing(world, self.source, caster) if self.source else None
         if isinstance(thing, Item):
-            name, _ = read_scroll(world, caster, thing, self.spell, self.on, disrupted=self.disrupted)
+            name, _ = read_scroll(world, caster, thing, typed, on, disrupted=self.disrupted)
             return {"outcome": "disrupted" if self.disrupted else "cast", "spell": name}
         source = thing if isinstance(thing, Book) else None
-        spell = find_spell(world, self.spell, held_by(world, caster, source))
+        spell = find_spell(world, typed, held_by(world, caster, source))
         stir(world, caster)
         end_sitting(world, caster)
         if not self.disrupted:
             result = cast("WasCast", system_of(world, caster).cast(world, caster, spell, source))
             if result["outcome"] not in system_of(world, caster).failures:
-                take_effect(world, caster, spell, caster.level, targets := find_targets(world, self.on))
+                take_effect(world, caster, spell, caster.level, targets := find_targets(world, on))
                 query_slips(world, targets)
             return result
         text = f"{caster.name}'s casting of {spell.name} is disrupted."
         world.tell(caster, "disrupted", text, openly=True, spell=spell.name)
         spent = system_of(world, caster).waste(world, caster, spell, source)
         return cast("WasCast", {"outcome": "disrupted", "spell": spell.name, **spent})
+
+    def _spell_and_targets(self, world: World) -> tuple[str, tuple[str, ...]]:
+        """People say "cast Sleep on the guards", and there is also a Walk on Water."""
+        spell, _, whom = self.spell.rpartition(" on ")
+        if self.on or not spell or seen_spell(world, self.spell):
+            return self.spell, self.on
+        return spell, tuple(filter(None, map(str.strip, whom.split(","))))
 
 
 class Drop(Action, frozen=True):

@@ -20,7 +20,7 @@ class EffectView(Struct, kw_only=True):
     on: list[str]
     seconds_left: int | None
     """None if it has no end, or the viewer does not know it."""
-    between: tuple[int, int] | None
+    between: list[int] | None
     """The least and the most seconds that can be left, where the players know only that."""
     left: str
     """Either of those, or a duration that has no end, in words."""
@@ -61,7 +61,7 @@ def effects_of(world: World, character: Character) -> list[EffectView]:
 def effect_view(world: World, effect: Effect) -> EffectView:
     least, most = (max(0, each - world.instant) for each in effect.expected or (0, 0))
     seconds = effect.ends - world.instant if world.refereeing and effect.ends else least if 0 < least == most else None
-    between = (least, most) if least < most else None
+    between = [least, most] if least < most else None
     caster = world.records.get(Character, effect.owner)
     view = EffectView(
         name=effect.title,
@@ -80,7 +80,7 @@ def effect_view(world: World, effect: Effect) -> EffectView:
     return EffectTruth(**structs.asdict(view), secret=secret, away=effect.away)
 
 
-def _left(seconds: int | None, between: tuple[int, int] | None, round: int) -> str:
+def _left(seconds: int | None, between: list[int] | None, round: int) -> str:
     if seconds:
         return f"{table_words(seconds, round)} left"
     if not between:
