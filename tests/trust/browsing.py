@@ -20,6 +20,10 @@ MOST_LINKS = 25
 
 def web(campaign, viewer, tries):
     """The app is called in this thread, on the campaign's own connection."""
+    with campaign.reading(viewer) as world:
+        # A link serves only a living player's character, and random play may have retired this one.
+        if world.viewer > 0 and not world.character(world.viewer).has_player:
+            return {}
     site = Site(campaign, "http://localhost")
     seat = seat_of(site, campaign.identify(viewer))
     with campaign.together():

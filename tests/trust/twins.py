@@ -130,6 +130,7 @@ class Twins:
             told = (
                 not by_player and not worked[1] and any(e.audience and e.about not in self.strangers for e in events[0])
             )
+            told = told or (not by_player and self._stranger_has_joined())
             if told or self.twin.reveals(Step(each, events, self.secrets, self.others)) or min(heads) < self.start:
                 raise TakeBack
             if by_player:
@@ -218,6 +219,11 @@ class Twins:
         numbers = [number for number, asked in inboxes[1].items() if asked == inboxes[0].get(each.command.number)]
         return each._replace(command=structs.replace(each.command, number=numbers[0])) if numbers else None
 
+    def _stranger_has_joined(self):
+        """One whom the referee hands to a player, by a new role or an import, comes with her sheet."""
+        with self.pair[0].reading() as world:
+            return any(each.has_player and each.id in self.unplayed for each in world.records.of_kind("character"))
+
     def _keep_in_step(self):
         """So that one undo takes back the same step in both."""
         head = max(campaign.journal.head for campaign in self.pair)
@@ -237,6 +243,7 @@ class Twins:
         with self.pair[0].reading() as world:
             known = set(characters) - set(self.twin.unknown)
             self.strangers = {each.id for each in world.records.of_kind("character") if each.name not in known}
+            self.unplayed = {id for id in self.strangers if not world.character(id).has_player}
         self.watchers = [name for name in characters if name not in self.secrets]
 
 
