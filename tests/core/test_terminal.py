@@ -325,6 +325,7 @@ def test_each_demo_is_a_new_campaign_with_a_caster_of_each_system(boline):
     assert {glance["system"] for glance in briefing["glances"]} == {"libellus", "candle", "maleficar"}
     story = boline("log --all")[1]
     assert all(words in story for words in ("steals The Drowned Bell", "translat", "laboratory loses", "backlash"))
+    assert "Shield on Greta ends" in boline("wait --until next")[1]
     assert "fleeting Mirror Image is lost" in boline("wait --until next")[1]
     assert "demo-2.boline" in boline("demo")[1]
 

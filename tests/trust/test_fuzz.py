@@ -43,10 +43,10 @@ def dice(text):
 
 
 def span(text):
-    minutes = calendar.parse_span(text)
+    minutes = calendar.parse_span(text, 6) // 60
     assert minutes >= 0
     if 0 < minutes <= calendar.LONGEST_WAIT:
-        assert calendar.parse_span(calendar.span_words(minutes)) == minutes
+        assert calendar.parse_span(calendar.span_words(minutes), 6) == minutes * 60
 
 
 def date(text):

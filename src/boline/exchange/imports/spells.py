@@ -12,7 +12,7 @@ from boline.exchange.reading.spells import ANY_LIST, ReadSpell
 from boline.text import count, fold, listed
 from boline.world.characters import MAGIC_USER
 from boline.world.classes import class_names, class_table
-from boline.world.spells import Spell, catalogue, editable, rulebook, spellings
+from boline.world.spells import Spell, catalogue, editable, extent_of, rulebook, spellings
 from boline.world.world import World
 
 NOTES = ("range", "duration", "description", "note")
@@ -129,6 +129,8 @@ class SpellImport:
 
     def _set_note(self, spell: Spell, read: ReadSpell, note: str) -> None:
         text = getattr(read, note)
+        if text and text == getattr(extent_of(self.world, spell), note, None):
+            return  # To store the base game's figure would make it the same on both lists.
         if text and (spell.name, note) not in self.noted:
             self.noted.add((spell.name, note))
             setattr(spell, note, text)
