@@ -19,7 +19,7 @@ def test_one_word_of_a_name_is_enough(party):
     assert party.result("book show ignis")["title"] == "Liber Ignis"
     assert party.result("show tomas --as tomas")["name"] == "Old Tomáš"
     assert party.result("show elo")["name"] == "Éloïse de Vry"
-    assert "Did you mean" in party.refused("show eloize")
+    assert "Did you mean" in party.refused("show eloize de vry")
     assert "Put quotes round Éloïse de Vry" in party.refused("cast eloise de vry Sleep")
     assert "Put quotes round Éloïse de Vry" in party.refused("memorise eloise de vry Sleep")
 

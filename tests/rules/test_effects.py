@@ -236,3 +236,35 @@ def test_an_act_in_which_a_spell_ran_out_is_struck_and_the_spell_stays_ended(gam
     assert endings(game("memorise Greta Light"))
     game(f"strike {game.campaign.journal.head}")
     assert (listed(game), game.sheet("Greta")["prepared"]) == ([], [])
+
+
+def test_to_meet_a_stranger_is_not_to_learn_of_his_spells(game):
+    game("character add Malvo --class magic-user --role hidden --spells Light")
+    cast(game, "Light", "--on Jost", "Malvo"), cast(game, "Light", "--on Malvo")
+    game("effect set Light --by Malvo --tell", "character set Malvo --role npc")
+    assert not any("Malvo" in game(f"effects --as {name}").text for name in ("Jost", "Greta"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("Jost and Anselm", ["Jost", "Anselm"]),
+        ("Jost, Anselm, and the mule", ["Jost", "Anselm", "the mule"]),
+        ("the cook and his boy", ["the cook and his boy"]),
+    ],
+)
+def test_targets_may_be_joined_by_and(game, typed, expected):
+    cast(game, "Light", f'--on "{typed}"')
+    assert listed(game)[0][1] == expected
+
+
+def test_a_spell_can_be_cut_short_for_one_of_those_that_it_is_on(game):
+    cast(game, "Light", "--on Jost,Anselm")
+    assert endings(game("effect set Light --on Jost --for 1r", "wait 1r")) == ["Light on Jost ends."]
+    assert listed(game, "--as Anselm") == [("Light", ["Anselm"], 5394)]
+
+
+def test_a_removed_casters_spells_are_said_to_end(game):
+    cast(game, "Light", "--on Jost")
+    game("remove character Greta")
+    assert "Light on Jost ends." in game("log --as Jost").text

@@ -105,3 +105,18 @@ def test_a_thing_at_home_changes_hands_there(party):
 def test_setting_out_can_be_struck(party):
     party("depart Greta --leave spellbook", "earn Jost 5", "strike 5")
     assert party.sheet("Greta")["bookless"] == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["prepare Nib Light --fellows Roamer", "study Nib Web --teacher Roamer", "give Flask --to Nib --as Roamer"],
+)
+def test_one_who_is_abroad_does_nothing_with_one_at_home(game, line):
+    game(
+        "character add Nib --class magic-user --magic candle --level 3 --spells Light",
+        "character add Roamer --class magic-user --level 3 --spells Web",
+        "book add Primer --owner Nib --spells Web",
+        "item add Flask --owner Roamer",
+        "depart Roamer",
+    )
+    assert "Roamer is abroad, and Nib at home" in game.refused(line)

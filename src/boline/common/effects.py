@@ -29,7 +29,9 @@ def take_effect(
             told.report(world, "effect", "takes effect at once")
         return
     targets = targets or [target_of(caster)] * is_at_hand(extent.range)
-    effect = Effect(title=spell.name, spell=True, owner=caster.id, on=targets, known_to=[caster.id])
+    effect = Effect(
+        title=spell.name, spell=True, owner=caster.id, by=target_of(caster), on=targets, known_to=[caster.id]
+    )
     effect.open = openly and not caster.npc
     others = [each.id for each in targets if each.id not in (None, caster.id) and each.id]
     effect.known_to += others * (not caster.npc)
@@ -43,7 +45,7 @@ def take_effect(
 
 
 def target_of(character: Character) -> Target:
-    return Target(character.name, character.id)
+    return Target(character.name, character.id, character.hidden)
 
 
 def begin(world: World, effect: Effect, duration: str, level: int) -> None:

@@ -20,3 +20,10 @@ def require_learning(world: World, character: Character, name: str) -> None:
 def require_voice(world: World, character: Character, deed: str) -> None:
     if hindrance := character.hindrance("bound", "gagged", "silenced"):
         world.forbid(f"{character.name} is {hindrance}, and cannot {deed}; see `character set --conditions`.")
+
+
+def require_together(world: World, one: Character, other: Character) -> None:
+    """The referee's own characters are wherever they are met."""
+    if one.has_player and other.has_player and one.abroad != other.abroad:
+        away, here = (one, other) if one.abroad else (other, one)
+        world.forbid(f"{away.name} is abroad, and {here.name} at home; see `depart` and `return`.")

@@ -19,13 +19,18 @@ def find_targets(world: World, names: Iterable[str]) -> list[Target]:
 
 
 def _targets(world: World, name: str) -> list[Target]:
+    name = name.strip().removeprefix("and ")
     if found := seen_characters(world, name):
         return [target_of(found[0])]
     if fold(name) in ("party", "the party") and (party := players(world)):
         return [target_of(each) for each in party]
     # "the guards" is not Hob the Guard, but "tomas" is Old Tomáš.
     meant = [each for each in players(world) if fold(name) in fold(each.name).split()]
-    return [target_of(meant[0])] if len(meant) == 1 else [Target(name)]
+    if len(meant) == 1:
+        return [target_of(meant[0])]
+    # "Jost and the mule" is two, and "the cook and his boy" is left as it was said.
+    parts = find_targets(world, name.split(" and ")) if " and " in name else []
+    return parts if any(part.id for part in parts) else [Target(name)]
 
 
 def query_slips(world: World, targets: list[Target]) -> None:

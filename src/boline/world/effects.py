@@ -16,12 +16,14 @@ class Target(Struct, frozen=True, omit_defaults=True):
 
     name: str
     id: int | None = None
+    hidden: bool = False
+    """At the time. To meet a stranger later is not to learn what the stranger did."""
 
     def called(self, world: World, *, truly: bool) -> str:
         character = world.records.get(Character, self.id)
-        if not character:
-            return self.name if truly or self.id is None else "someone"
-        return character.name if truly or not character.hidden else "someone"
+        if not truly and (self.hidden or (character and character.hidden)):
+            return "someone"
+        return character.name if character else self.name
 
 
 class Effect(Timed, kw_only=True):
@@ -33,6 +35,7 @@ class Effect(Timed, kw_only=True):
     title: str
     spell: bool = False
     """Whether its title is a spell's name."""
+    by: Target | None = None
     on: list[Target] = []
     ends: int | None = None
     expected: tuple[int, int] | None = None
@@ -65,13 +68,14 @@ class Effect(Timed, kw_only=True):
         """ "Light on Jost", or "Greta's Web"."""
         if self.on:
             return f"{self.title} on {listed(target.called(world, truly=truly) for target in self.on)}"
-        return f"{world.character(self.owner).name}'s {self.title}" if self.owner else self.title
+        return f"{self.by.called(world, truly=truly)}'s {self.title}" if self.by else self.title
 
     def report(self, world: World, kind: str, news: str) -> None:
         """Tell those who know of it."""
         told = [each for id in self.known_to if (each := world.records.get(Character, id))]
         truly = not self.seen_by_all and all(each.hidden for each in told)
-        text = f"{self.subject(world, truly=truly)} {news}."
+        subject = self.subject(world, truly=truly)
+        text = f"{subject[0].upper()}{subject[1:]} {news}."
         if self.seen_by_all:
             world.announce(kind, text, effect=self.title)
         elif told:

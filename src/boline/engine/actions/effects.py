@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import field
+from msgspec import field, structs
 
 from boline.common.effects import begin, bounds, run_for, until
 from boline.common.rulebook import round_of
@@ -13,8 +13,7 @@ from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Action, about
 from boline.text import fold, listed, suggestion
 from boline.world.calendar import LONGEST_WAIT, MINUTE, table_words
-from boline.world.characters import Character
-from boline.world.effects import Effect
+from boline.world.effects import Effect, Target
 from boline.world.measures import time_amounts, worked_duration
 from boline.world.spells import catalogued
 from boline.world.world import World
@@ -75,14 +74,30 @@ class OnEffect(Action, frozen=True):
             raise Refusal(f"There is no such {self.text} in effect, only {listed(kinds[:MOST_OFFERED])}.")
         if len(kinds) > 1:
             raise Refusal(f'"{self.text}" could be {listed(kinds[:MOST_OFFERED], "or")}; say which with --on or --by.')
-        return meant[0]
+        return self._part_of(world, meant[0])
+
+    def _part_of(self, world: World, effect: Effect) -> Effect:
+        """Where it is on others too, those who are named get one of their own."""
+        own = [
+            target for target in effect.on if any(self._is_named(world, target, each) for each in self._named(world))
+        ]
+        if not own or own == effect.on:
+            return effect
+        effect.on, ids = [target for target in effect.on if target not in own], [target.id for target in own]
+        knowing = [id for id in effect.known_to if id == effect.owner or id in ids]
+        effect.known_to = [id for id in effect.known_to if id == effect.owner or id not in ids]
+        return world.records.add(structs.replace(effect, on=own, known_to=knowing))
+
+    def _named(self, world: World) -> list[Target]:
+        return find_targets(world, self.on)
+
+    def _is_named(self, world: World, target: Target, typed: Target) -> bool:
+        return f" {fold(typed.name)} " in f" {fold(target.called(world, truly=world.refereeing))} "
 
     def _fits(self, world: World, effect: Effect) -> bool:
-        names = [f" {fold(target.called(world, truly=world.refereeing))} " for target in effect.on]
-        caster = world.records.get(Character, effect.owner)
-        wanted = [f" {fold(target.name)} " for target in find_targets(world, self.on)]
-        by_her = not self.by or (caster is not None and f" {fold(self.by)} " in f" {fold(caster.name)} ")
-        return by_her and all(any(part in name for name in names) for part in wanted)
+        if self.by and not (effect.by and self._is_named(world, effect.by, Target(self.by))):
+            return False
+        return all(any(self._is_named(world, target, each) for target in effect.on) for each in self._named(world))
 
 
 class EndEffect(OnEffect, frozen=True):
@@ -93,20 +108,13 @@ class EndEffect(OnEffect, frozen=True):
     players = True
 
     def play(self, world: World) -> OfEffect:
-        effect, named = self.effect(world), {target.id for target in find_targets(world, self.on)}
-        freed = [target for target in effect.on if target.id and target.id in named]
-        if freed and len(freed) < len(effect.on) and None not in named:
-            others, effect.on = [target for target in effect.on if target not in freed], freed
-            effect.report(world, "effect-ended", "ends")
-            effect.on = others
-            effect.known_to = [id for id in effect.known_to if id == effect.owner or id not in named]
-        else:
-            effect.fall_due(world)
+        effect = self.effect(world)
+        effect.fall_due(world)
         return {"effect": effect.title}
 
 
 class SetEffect(OnEffect, frozen=True):
-    """Lengthen or shorten what is in effect, put it away, or make it known."""
+    """Lengthen or shorten what is in effect, put it away, or make it known. With --on, for those named."""
 
     usage = "effect set TEXT..."
     example = "effect set Torch --extend 2t"
@@ -169,8 +177,8 @@ def _with_span(text: str) -> tuple[str, str]:
 
 
 def _description(world: World, effect: Effect) -> str:
-    caster = world.records.get(Character, effect.owner)
-    return effect.subject(world, truly=world.refereeing) + (f" by {caster.name}" if caster and effect.on else "")
+    by = f" by {effect.by.called(world, truly=world.refereeing)}" if effect.by and effect.on else ""
+    return effect.subject(world, truly=world.refereeing) + by
 
 
 def _bounds(world: World, span: str) -> tuple[int, int]:

@@ -42,7 +42,8 @@ def portion(world: World, thing: Thing, doses: int | None) -> Thing:
         return thing
     if not isinstance(thing, Item) or thing.form not in ("potion", "holy-water"):
         raise Refusal(f"Only a potion or holy water can be divided; leave out --doses for {thing.name}.")
-    require_identified(world, thing)
+    if not world.refereeing:
+        require_identified(world, thing)
     if doses > len(thing.charges):
         raise Refusal(f"{thing.name} has {charges_words(thing.form, len(thing.charges))}, and not {doses}.")
     if doses == len(thing.charges):

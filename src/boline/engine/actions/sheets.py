@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 from msgspec import field, structs
 
 from boline.common.harm import disturb, follow_hit_points
-from boline.common.lookup import find_character, find_gear, find_spells, require_findable
+from boline.common.lookup import find_character, find_gear, find_spells, known_to, require_findable
 from boline.common.spell_lists import knows, roll_spell
 from boline.common.works import own_works
 from boline.engine.registry import REGISTRY, MagicName
@@ -86,7 +86,7 @@ class SheetEdit(Action, frozen=True, kw_only=True):
         if self.cataclysm is not None:
             system_of(world, character).set_pool(world, character, self.cataclysm)
         if self.prepared is not None:
-            spells = find_spells(world, self.prepared)
+            spells = find_spells(world, self.prepared, known_to(world, character))
             system_of(world, character).hold(world, character, spells)
             for spell in spells:
                 if not knows(world, character, spell):

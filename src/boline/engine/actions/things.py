@@ -7,6 +7,7 @@ from msgspec import field
 from boline.common.curses import touch
 from boline.common.effects import take_effect, target_of
 from boline.common.lookup import find_actor, find_character, find_item, find_spell, find_spells, find_thing
+from boline.common.requirements import require_together
 from boline.common.rulebook import Common
 from boline.common.schedule import end_sitting, stir
 from boline.common.targets import find_targets, query_slips
@@ -138,6 +139,7 @@ class Give(Action, frozen=True):
         taker = find_character(world, self.to) if self.to else None
         if giver:
             require_holding(world, giver, thing)
+            require_together(world, giver, taker or giver)
         holder = world.records.get(Character, thing.owner)
         if not taker and (giver or not holder):
             raise Refusal(f"Say who gets {thing.name}, with --to.")

@@ -23,6 +23,7 @@ from boline.plugin.fields import fields_of
 from boline.plugin.system import registry_of
 from boline.text import fold, listed
 from boline.world.characters import Character
+from boline.world.effects import Effect
 from boline.world.inbox import Proposal, Ruling
 from boline.world.records import Named
 from boline.world.spells import Spell, catalogued, rulebook, spellings
@@ -100,6 +101,9 @@ class Remove(Action, frozen=True):
         if isinstance(record, Spell) and not restored and (users := users_of(world, record.name)):
             raise Refusal(f"{record.name} is still in use, by {listed(users[:5])}; remove it there first.")
         if isinstance(record, Character):
+            for effect in world.records.all(Effect):
+                if effect.owner == record.id or [target.id for target in effect.on] == [record.id]:
+                    effect.fall_due(world)
             for belonging in world.records.owned_by(record.id):
                 if isinstance(belonging, Thing):
                     belonging.owner = None

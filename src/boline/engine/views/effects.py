@@ -9,7 +9,7 @@ from boline.common.rulebook import round_of
 from boline.dice.source import EVERYONE
 from boline.world.calendar import table_words
 from boline.world.characters import Character
-from boline.world.effects import Effect
+from boline.world.effects import Effect, Target
 from boline.world.world import World
 
 
@@ -62,12 +62,11 @@ def effect_view(world: World, effect: Effect) -> EffectView:
     least, most = (max(0, each - world.instant) for each in effect.expected or (0, 0))
     seconds = effect.ends - world.instant if world.refereeing and effect.ends else least if 0 < least == most else None
     between = [least, most] if least < most else None
-    caster = world.records.get(Character, effect.owner)
     view = EffectView(
         name=effect.title,
         kind="curse" if effect.source else "spell" if effect.spell else "timer",
-        by=caster.name if caster and (world.refereeing or not caster.hidden or caster.id == world.viewer) else None,
-        on=[target.called(world, truly=world.refereeing or target.id == world.viewer) for target in effect.on],
+        by=_called(world, effect.by) if effect.by else None,
+        on=[_called(world, target) for target in effect.on],
         seconds_left=seconds,
         between=between,
         left=_left(seconds, between, round_of(world)) or effect.lasts,
@@ -78,6 +77,10 @@ def effect_view(world: World, effect: Effect) -> EffectView:
     told = (world.records.get(Character, id) for id in effect.known_to)
     secret = not effect.seen_by_all and not any(each and each.has_player for each in told)
     return EffectTruth(**structs.asdict(view), secret=secret, away=effect.away)
+
+
+def _called(world: World, target: Target) -> str:
+    return target.called(world, truly=world.refereeing or target.id == world.viewer)
 
 
 def _left(seconds: int | None, between: list[int] | None, round: int) -> str:

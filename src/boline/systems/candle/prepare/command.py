@@ -16,7 +16,7 @@ from boline.common.lookup import (
     seen_spell,
 )
 from boline.common.reading import require_reading
-from boline.common.requirements import require_voice, require_way
+from boline.common.requirements import require_together, require_voice, require_way
 from boline.common.saves import saving_throw
 from boline.common.schedule import free_from
 from boline.common.spell_lists import knows, level_for
@@ -232,6 +232,7 @@ class Prepare(_PrepareOptions, Action, frozen=True):
         for each in [*apprentice, *fellows]:
             if each is caster or (each in apprentice and each in fellows):
                 raise Refusal(f"{each.name} can take only one part in the rite; name each person once.")
+            require_together(world, caster, each)
             if world.refereeing:
                 require_able(world, each)
             elif not world.rehearsal:  # assisting costs time and risks harm, so it is not another player's to decide

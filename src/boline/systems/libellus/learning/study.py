@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from boline.common.lookup import find_actor, find_book, find_character, find_spell, read_by, require_able
 from boline.common.reading import may_name, open_at, require_reading
-from boline.common.requirements import require_learning
+from boline.common.requirements import require_learning, require_together
 from boline.common.saves import Save, saving_throw
 from boline.common.schedule import free_from, occupy
 from boline.common.spell_lists import ability_for, knows, level_for
@@ -140,6 +140,7 @@ def _teacher(world: World, name: str, student: Character, spell: Spell) -> Chara
     teacher = find_character(world, name)
     if teacher is student:
         raise Refusal(f"{student.name} needs someone else for a teacher.")
+    require_together(world, student, teacher)
     if not world.refereeing and not world.rehearsal:
         # Whether another character knows a spell is on that character's sheet, which this player may not read.
         raise AwaitsReferee(f"needs {teacher.name} to teach")
