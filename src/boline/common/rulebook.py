@@ -11,6 +11,8 @@ class Common(Rulebook, frozen=True, kw_only=True, eq=False):
 
     other_list: Annotated[int, rule("Levels added to a spell from the other class's list", 0, 2)] = 1
     round_seconds: Annotated[int | None, rule("Seconds in a round, if not as the base game says", 1, 60)] = None
+    torch_turns: Annotated[int, rule("Turns for which the web table times a torch", 1, 1000)] = 6
+    lantern_turns: Annotated[int, rule("Turns for which the web table times a lantern", 1, 1000)] = 24
     rest_hours: Annotated[int, rule("Hours of unbroken rest that make a whole rest", 1, 24)] = 6
     rest_keeps: Annotated[int, rule("Hours for which a whole rest keeps", 0, 10_000)] = 12
     unasked_hours: Annotated[

@@ -30,12 +30,14 @@ def most_telling(events: list[Event]) -> list[Event]:
 
 
 def excerpts_of(events: list[Event], rolls: list[Thrown]) -> Iterator[tuple[str, Excerpt]]:
-    """One for each viewer and each ledger, under its topic. A viewer who has none of her own gets everyone's."""
+    """One for each viewer, each ledger and the party's story. A viewer who has none of her own gets everyone's."""
     told, shown = _places(each.audience for each in events), _places(each.seen_by for each in rolls)
     for viewer in sorted({REFEREE, EVERYONE, *told, *shown}):
         seen = _seen(events, told, viewer)
         kept = most_telling(seen)
         yield f"told {viewer}", Excerpt(kept, _seen(rolls, shown, viewer), len(seen) - len(kept))
+    public = [event for event in events if event.reach == "party"]
+    yield "party", Excerpt(public[-MOST_EVENTS:], [], len(public[:-MOST_EVENTS]))
     ledgers: dict[str, list[Event]] = defaultdict(list)
     for event in events:
         for topic in ("purse", f"purse {event.about}") if event.kind == "purse" else ():

@@ -8,7 +8,7 @@ from boline.common.effects import begin, bounds, run_for, until
 from boline.common.rulebook import round_of
 from boline.common.targets import Whom, find_targets, query_slips
 from boline.engine.results import OfEffect
-from boline.engine.views.effects import seen_effects
+from boline.engine.views.effects import at_command, seen_effects
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Action, about
 from boline.text import fold, listed, suggestion
@@ -59,9 +59,12 @@ class OnEffect(Action, frozen=True):
     by: Annotated[str, about("Who cast it, if there are several.", pick="character")] = ""
 
     def effect(self, world: World) -> Effect:
-        """Of several that cannot be told apart, the soonest to end."""
+        """Of several that cannot be told apart, the soonest to end. "Torch#2" is the second oldest of that name."""
         every = [each for each in seen_effects(world) if world.refereeing or each.owner == world.viewer]
         named = [each for each in every if fold(each.title) == fold(self.text)]
+        stem, _, number = self.text.rpartition("#")
+        if not named and number.isdecimal() and len(number) < 7 and int(number):
+            named = [each for each in at_command(world) if fold(each.title) == fold(stem)][int(number) - 1 :][:1]
         named = named or [each for each in every if f" {fold(self.text)}" in f" {fold(each.title)}"]
         if not named:
             hint = suggestion(self.text, {each.title for each in every}) or " `effects` lists what is."

@@ -48,6 +48,12 @@ def seen_effects(world: World) -> list[Effect]:
     return sorted((each for each in world.records.all(Effect) if is_known(world, each)), key=end)
 
 
+def at_command(world: World) -> list[Effect]:
+    """Those that the viewer may end, oldest first."""
+    own = (each for each in seen_effects(world) if world.refereeing or each.owner == world.viewer)
+    return sorted(own, key=lambda effect: effect.id)
+
+
 def running(world: World, *, away: bool = False) -> list[EffectView]:
     return [effect_view(world, each) for each in seen_effects(world) if away or not each.away]
 

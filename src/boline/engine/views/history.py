@@ -9,7 +9,7 @@ from boline.dice.source import EVERYONE
 from boline.engine.reply import EventView, RollView, event_line, event_view, is_routine, seen_events, seen_rolls
 from boline.errors import Refusal
 from boline.plugin.system import registry_of
-from boline.storage.excerpts import most_telling
+from boline.storage.excerpts import MOST_EVENTS, most_telling
 from boline.storage.journal import Entry, Journal
 from boline.storage.spool import Spool
 from boline.world.calendar import iso_date, time_of
@@ -97,6 +97,27 @@ def entries_back(
             yield view
 
 
+def events_since(world: World, journal: Journal, since: int) -> Iterator[EventView]:
+    """The excerpts of the entries that ended at this minute or later, newest first.
+
+    The common view has all that was done before the party. It goes by time, which no secret entry can push it out of.
+    """
+    struck, common = struck_entries(world), world.viewer == EVERYONE
+    for number in journal.numbers(() if common else _topics(world), since=since):
+        if common:
+            events = [each for each in journal.excerpt(number, "party")[0].events if each.reach == "party"]
+            events = [_as_party_tells(each) for each in events[-MOST_EVENTS:]]
+        else:
+            entry, _ = journal.excerpt(number, f"told {world.viewer}", f"told {EVERYONE}")
+            events = most_telling(seen_events(entry.events, world.viewer))
+        for event in reversed(events):
+            yield event_view(event, world.settings.calendar, struck=_is_struck(event, struck.get(number)))
+
+
+def _as_party_tells(event: Event) -> Event:
+    return structs.replace(event, text=event.gist or event.text, facts={})
+
+
 def _topics(world: World, about: Character | None = None) -> tuple[str, ...]:
     if not world.refereeing:
         return f"told {world.viewer}", f"told {EVERYONE}"
@@ -151,7 +172,7 @@ def _story_back(world: World, journal: Journal, since: int, until: int, reach: R
                 and event.kind not in registry_of(world).routine
                 and (not reach or event.reach in ("party", reach))
             ):
-                told = structs.replace(event, text=event.gist or event.text, facts={}) if reach == "party" else event
+                told = _as_party_tells(event) if reach == "party" else event
                 yield event_view(told, world.settings.calendar, struck=_is_struck(event, struck.get(number)))
 
 

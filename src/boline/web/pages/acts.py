@@ -11,6 +11,7 @@ from boline.engine.long_reply import LongReply
 from boline.engine.reply import Reply
 from boline.plugin.commands import Calculation
 from boline.storage.excerpts import MOST_EVENTS
+from boline.web.pages import table_forms
 from boline.web.pages.downloads import download
 from boline.web.pages.forms import from_form
 from boline.web.pages.plain_form import form, odds
@@ -76,4 +77,5 @@ ROUTES: list[BaseRoute] = [
     Route("/download/{command:path}", download),
     page("/form/{command:path}", form, live=False),
     fragment("/odds/{command:path}", odds),
+    *table_forms.ROUTES,
 ]

@@ -24,3 +24,11 @@ document.addEventListener("input", ({ target }) => {
   const largest = Number(chooser.dataset.largest);
   chooser.setCustomValidity(chooser.files[0]?.size > largest ? `The limit is ${Math.round(largest / 2 ** 20)} MB.` : "");
 });
+
+// A tick that brings its own fields. With none ticked a command would mean everyone, so one must be.
+document.addEventListener("input", ({ target }) => {
+  if (!target.matches("[data-enables]")) return;
+  document.getElementById(target.dataset.enables).disabled = !target.checked;
+  const ticks = [...target.form.querySelectorAll("[data-enables]")];
+  ticks[0].setCustomValidity(ticks.some((tick) => tick.checked) ? "" : "Tick at least one.");
+});

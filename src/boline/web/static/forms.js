@@ -123,13 +123,16 @@ async function send(form, submitter, address, { _seen, ...fields }, force) {
   form.removeAttribute("aria-busy");
 }
 
-document.addEventListener("submit", async (event) => {
-  const { target: form, submitter } = event;
-  if (form.getAttribute("method") !== "post") return;
-  event.preventDefault();
+export async function submit(form, submitter) {
   const address = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   const fields = await fieldsOf(form, submitter).catch(() => refuse(form, { error: UNREADABLE }));
   if (fields) await send(form, submitter, address, fields, false);
+}
+
+document.addEventListener("submit", (event) => {
+  if (event.target.getAttribute("method") !== "post") return;
+  event.preventDefault();
+  submit(event.target, event.submitter);
 });
 
 // The second half of a double tap is dropped wherever it lands: by then another button may lie under the finger.

@@ -1,30 +1,40 @@
 """The pages that mostly tell: what is ready, and the character's works, books, goods and story."""
 
+from msgspec import structs
+
 from boline.common.lookup import find_spell, seen_spells
 from boline.engine.views.history import excerpts, ledger
 from boline.engine.views.sheet import card
 from boline.plugin.system import registry_of
 from boline.text import ordinal
+from boline.web.pages.effects import in_effect
 from boline.web.pages.plain_form import offered_commands
 from boline.web.pages.player.frame import Player, items_seen
+from boline.web.pages.table_forms import extents
 from boline.web.server.seats import Visit
 from boline.world.classes import spell_list
 from boline.world.world import World
 
 LATELY = 3
 SEARCHED = 8
+MOST_RUNNING = 200
 ENTRIES_A_LEAF = 15
 LEDGER_ROWS = 20
 
 
 def cast(visit: Visit, world: World) -> str:
-    entries = excerpts(world, visit.campaign.journal, last=SEARCHED)
-    # The date is already on the page, so the passing of time alone is no news.
+    lasting = in_effect(visit, world, MOST_RUNNING)
+    # What has just ended is already on the page, and so is the date: the passing of time alone is no news.
+    entries = [
+        structs.replace(entry, events=[event for event in entry.events if event not in lasting.ended])
+        for entry in excerpts(world, visit.campaign.journal, last=SEARCHED)
+    ]
     entries = [entry for entry in entries if any(event.kind != "time" for event in entry.events)][-LATELY:]
-    usable = {name: item for item, name, _ in items_seen(world) if item.held and item.charges != 0}
+    usable = {name: it for it, name, _ in items_seen(world) if it.held and it.charges != 0 and not it.at_home}
     player = Player(visit, world)
     omens = registry_of(world).hooks(player.sheet.system).briefing(world)
-    return player.draw("player/cast.html", omens=omens, entries=entries, usable=usable)
+    worked = extents(world, world.character(world.viewer), (each.spell for each in player.sheet.magic.ready))
+    return player.draw("player/cast.html", omens=omens, entries=entries, usable=usable, lasting=lasting, worked=worked)
 
 
 def works(visit: Visit, world: World) -> str:

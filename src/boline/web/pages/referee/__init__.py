@@ -7,6 +7,7 @@ from boline.web.pages.routing import page
 
 ROUTES: list[BaseRoute] = [
     page("/", screen.screen),
+    page("/effects", screen.effects),
     page("/party", screen.party),
     page("/character", screen.character),
     page("/books", shelves.books),

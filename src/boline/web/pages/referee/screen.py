@@ -3,11 +3,13 @@
 from msgspec import Struct
 
 from boline.common.lookup import find_character
+from boline.common.rulebook import Common
 from boline.common.works import WorkView
 from boline.engine.registry import REGISTRY
 from boline.engine.views.briefing import BriefingTruth, Glance, briefing
 from boline.engine.views.history import excerpts
 from boline.engine.views.sheet import Sheet, sheet
+from boline.web.pages.effects import borne_by, in_effect, matching, rows
 from boline.web.pages.referee.frame import framed
 from boline.web.pages.referee.shelves import shelves
 from boline.web.pages.systems import all_pages, own_commands
@@ -15,6 +17,8 @@ from boline.web.server.seats import Visit
 from boline.world.world import World
 
 RECENT = 6
+MOST_RUNNING = 8
+MOST_FOUND = 50
 
 
 class Stretch(Struct):
@@ -45,7 +49,21 @@ def _days_left(work: WorkView) -> int:
 def screen(visit: Visit, world: World) -> str:
     night = briefing(world)
     entries = excerpts(world, visit.campaign.journal, last=RECENT)[::-1]
-    return framed("screen", visit, world, night=night, stretches=timeline(night.glances), entries=entries)
+    return framed(
+        "screen",
+        visit,
+        world,
+        night=night,
+        stretches=timeline(night.glances),
+        entries=entries,
+        lasting=in_effect(visit, world, MOST_RUNNING),
+        lights={"Torch": Common.of(world).torch_turns, "Lantern": Common.of(world).lantern_turns},
+    )
+
+
+def effects(visit: Visit, world: World) -> str:
+    found = matching(world, visit.asked("find"))
+    return framed("effects", visit, world, running=rows(world, found[:MOST_FOUND]), more=len(found[MOST_FOUND:]))
 
 
 def party(visit: Visit, world: World) -> str:
@@ -58,8 +76,8 @@ def character(visit: Visit, world: World) -> str:
     found = find_character(world, visit.asked("name"))
     entries = excerpts(world, visit.campaign.journal, found, last=RECENT)[::-1]
     things = shelves(world, holder=found)
-    view = sheet(world, found)
-    return framed("character", visit, world, sheet=view, acts=_acts(view), entries=entries, **things)
+    view, running = sheet(world, found), borne_by(world, found)
+    return framed("character", visit, world, sheet=view, acts=_acts(view), entries=entries, running=running, **things)
 
 
 def _acts(view: Sheet) -> dict[str, list[str]]:

@@ -1,0 +1,74 @@
+"""What is in effect and what has just ended, as every seat lists them."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec import Struct
+
+from boline.dice.source import EVERYONE
+from boline.engine.reply import EventView
+from boline.engine.views.effects import EffectView, at_command, effect_view, seen_effects
+from boline.engine.views.history import events_since
+from boline.text import fold
+from boline.web.pages.forms import addresses
+from boline.web.server.seats import Visit
+from boline.world.calendar import MINUTE, TURN
+from boline.world.characters import Character
+from boline.world.effects import Effect
+from boline.world.world import World
+
+ENDED = "effect-ended"
+MOST_ENDED = 3
+
+
+class Running(Struct):
+    view: EffectView
+    address: str
+    """Its name in a command, if the viewer may end it."""
+    soon: bool
+    """It may end within a turn."""
+
+
+class InEffect(Struct):
+    running: list[Running]
+    more: int
+    away: int
+    ended: list[EventView]
+
+
+def in_effect(visit: Visit, world: World, most: int) -> InEffect:
+    """The night's list. A player's is her sheet, and so has what the referee has put away."""
+    seen, whole = seen_effects(world), world.viewer != EVERYONE and not world.refereeing
+    listed = [each for each in seen if whole or not each.away]
+    away = len(seen) - len(listed)
+    return InEffect(rows(world, listed[:most]), len(listed[most:]), away, list(islice(_ended(visit, world), MOST_ENDED)))
+
+
+def _ended(visit: Visit, world: World) -> Iterator[EventView]:
+    """Newest first, until another turn has gone by."""
+    events = events_since(world, visit.campaign.journal, world.now - TURN + 1)
+    return (event for event in events if event.kind == ENDED and not event.struck)
+
+
+def borne_by(world: World, character: Character) -> list[Running]:
+    return rows(world, [each for each in seen_effects(world) if each.owner == character.id or each.is_on(character)])
+
+
+def matching(world: World, wanted: str) -> list[Effect]:
+    def words(view: EffectView) -> str:
+        return fold(" ".join([view.name, view.kind, view.by or "", *view.on]))
+
+    parts, seen = fold(wanted).split(), seen_effects(world)
+    return [each for each in seen if all(part in words(effect_view(world, each)) for part in parts)]
+
+
+def rows(world: World, effects: list[Effect]) -> list[Running]:
+    own = at_command(world)
+    named = dict(zip((each.id for each in own), addresses(each.title for each in own), strict=True))
+    views = ((effect_view(world, each), named.get(each.id, "")) for each in effects)
+    return [Running(view, address, _is_soon(view)) for view, address in views]
+
+
+def _is_soon(view: EffectView) -> bool:
+    least = view.seconds_left or (view.between[0] if view.between else None)
+    return least is not None and least <= TURN * MINUTE
