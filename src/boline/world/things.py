@@ -12,6 +12,8 @@ from boline.world.world import World
 
 Trigger = Literal["thief", "handler", "named", "threshold", "poppet"]
 Form = Literal["parchment", "charm", "potion", "scroll", "wand", "device", "holy-water", "tablet", "poppet", "object"]
+AIMED_FORMS = ("scroll", "wand", "device", "holy-water")
+"""Those that are pointed at anything, where the rest work on whoever drinks or wears them."""
 Contact = Literal["handles", "steals", "crosses", "sent"]
 
 NO_SHEET = 0

@@ -25,7 +25,7 @@ from boline.world.characters import Character
 from boline.world.classes import spell_list
 from boline.world.effects import Target
 from boline.world.spells import spell_called
-from boline.world.things import Form, Item, charges_words, require_holding, spend
+from boline.world.things import AIMED_FORMS, Form, Item, charges_words, require_holding, spend
 from boline.world.world import World
 
 ItemName = Annotated[str, about("The item.", pick="item")]
@@ -208,7 +208,7 @@ class Use(Action, frozen=True):
 
     def _targets(self, world: World, user: Character, item: Item) -> tuple[Character, list[Target]]:
         """Who bears it, and what its spell is on. A wand is pointed at whatever its user likes."""
-        if item.form in ("wand", "device", "holy-water"):
+        if item.form in AIMED_FORMS:
             return user, find_targets(world, self._aimed_at)
         ally = find_character(world, self.on) if self.on else user
         return ally, [target_of(ally)]

@@ -41,7 +41,9 @@ def in_effect(visit: Visit, world: World, most: int) -> InEffect:
     seen, whole = seen_effects(world), world.viewer != EVERYONE and not world.refereeing
     listed = [each for each in seen if whole or not each.away]
     away = len(seen) - len(listed)
-    return InEffect(rows(world, listed[:most]), len(listed[most:]), away, list(islice(_ended(visit, world), MOST_ENDED)))
+    return InEffect(
+        rows(world, listed[:most]), len(listed[most:]), away, list(islice(_ended(visit, world), MOST_ENDED))
+    )
 
 
 def _ended(visit: Visit, world: World) -> Iterator[EventView]:

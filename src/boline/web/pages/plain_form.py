@@ -77,8 +77,11 @@ def _as_it_stands(cls: type[Command], settled: dict[str, list[str]], world: Worl
     if subject.pick == "book":
         return dict(to_builtins(book_view(world, find_book(world, name))))
     if subject.pick == "item":
-        return dict(to_builtins(item_view(world, find_item(world, name))))
-    return dict(to_builtins(spell_view(world, find_spell(world, name))))
+        item = item_view(world, find_item(world, name))
+        return {**to_builtins(item), "spell": ", ".join(item.spells) or item.spell}
+    if subject.pick == "spell":
+        return dict(to_builtins(spell_view(world, find_spell(world, name))))
+    return {}
 
 
 def _work_as_it_stands(visit: Visit, world: World) -> dict[str, Any]:

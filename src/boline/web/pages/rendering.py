@@ -11,12 +11,12 @@ from boline.engine.reply import EventView, RollView
 from boline.engine.views import words
 from boline.engine.views.history import EntryView
 from boline.plugin.rulebook import Rulebook
-from boline.text import count, listed, ordinal
+from boline.text import count, listed, ordinal, tallied
 from boline.web.pages.systems import folder_of, parts_for
 from boline.web.pages.wording import deed, title_of, worded
 from boline.web.server.seats import Visit, digest, player_base
 from boline.world.calendar import MONTHS
-from boline.world.things import charges_words
+from boline.world.things import AIMED_FORMS, charges_words
 from boline.world.world import World
 
 _BLANK_VERSION = 'data-version=""'
@@ -69,10 +69,12 @@ TEMPLATES.filters |= {
     "percent": percent,
     "sentence": sentence,
     "signed": lambda number: f"{number:+,}".replace("-", "\N{MINUS SIGN}"),
+    "tallied": tallied,
     "worded": worded,
 }
 TEMPLATES.tests["under"] = lambda name, group: name.startswith(f"{group}.")
 TEMPLATES.globals |= {
+    "aimed_forms": AIMED_FORMS,
     "charges_words": charges_words,
     "parts_for": parts_for,
     "player_base": player_base,

@@ -15,7 +15,9 @@ from boline.commands import COMMANDS, command_named
 from boline.plugin.fields import Field, fields_of
 from boline.web.server.seats import Visit
 
-_NOUNS = {"item": "an"} | dict.fromkeys(("character", "book", "spell", "curse", "table", "work", "zone"), "a")
+_NOUNS = {"item": "an", "effect": "an"} | dict.fromkeys(
+    ("character", "book", "spell", "curse", "table", "work", "zone"), "a"
+)
 _LABELS = {
     "aid_hours": "Hours of a reading aid",
     "copies": "Times copied",
@@ -26,8 +28,13 @@ _LABELS = {
     "max_hp": "Full hit points",
     "same": "The same again",
     "wis": "Wisdom",
+    "effect add for": "How long",
+    "effect add text": "What",
+    "effect set for": "How long from now",
     "memorise replace": "Begin afresh",
     "recap party": "The party's open deeds",
+    "sell for": "Price",
+    "split half": "Half shares",
     "transcribe scholar": "The scholar copies",
 }
 """By a field's key, or by its command and key."""

@@ -84,7 +84,7 @@ def _acts(view: Sheet) -> dict[str, list[str]]:
     acts = {
         "Magic": [*own_commands(view.system), *["cast"] * view.caster, "use"],
         "Works": [],
-        "Means": ["earn", "pay"],
+        "Means": ["earn", "pay", "sell", *["book buy"] * view.caster],
     }
     for pages in all_pages():
         for heading, commands in pages.acts(view, REGISTRY.hooks(view.system).learns_by).items():
