@@ -49,8 +49,10 @@ def test_keys_count_rounds_and_turns_but_not_while_typing(visit, table):
     clock = page.locator(".hour")
     table.game("wait --until dawn")
     expect(clock).to_have_text("06:00")
+    place = page.get_by_label("Wait one round").bounding_box()
     page.keyboard.type("rrr")
     expect(clock).to_have_text("06:00:18")
+    assert page.get_by_label("Wait one round").bounding_box() == place
     page.get_by_label("A note for the journal").press_sequentially("tr")
     page.keyboard.press("Escape")
     tap(page, "Other wait")
@@ -101,7 +103,6 @@ def test_a_friend_takes_two_taps_and_a_stranger_is_typed(visit, table):
     tap(page, "End Sleep on the three guards")
     tap(page, "Cast Sleep")
     assert targets(table) == {"Sleep": []}
-    tap(page, "Goods")
     tap(page, "Books")
     tap(page, "Light", page.locator("#known"))
     expect(dialog(page)).to_contain_text("It is in Greta's spellbook")
@@ -171,7 +172,7 @@ def test_the_morning_setting_out_and_coming_home(visit, table):
     expect(referee.locator("#confirm")).to_contain_text("is broken off")
     assert not table.game.sheet("Greta")["abroad"]
     referee.get_by_role("button", name="Go ahead").click()
-    expect(greta.locator("#ready .tag")).to_have_text(["no book to hand"] * 2)
+    expect(greta.locator("#bookless")).to_contain_text("Sleep")
     assert not table.game.sheet("Jost")["abroad"]
     settle(referee)
     tap(referee, "Come home")

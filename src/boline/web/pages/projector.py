@@ -21,8 +21,8 @@ MOST_RUNNING = 8
 
 def projector(visit: Visit, world: World) -> str:
     entries = excerpts(world, visit.campaign.journal, last=SEARCHED)
-    # The clock is on the screen already, and a system's briefing has what still holds of its bookkeeping.
-    untold = REGISTRY.routine.union([ENDED], *(system.bookkeeping for system in REGISTRY.systems.values()))
+    # The clock and the effects are on the screen already, and a system's briefing has what holds of its bookkeeping.
+    untold = REGISTRY.routine.union(["effect", ENDED], *(system.bookkeeping for system in REGISTRY.systems.values()))
     news = [event for entry in entries for event in entry.events if event.kind not in untold]
     return render(
         "projector.html",

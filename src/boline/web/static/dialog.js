@@ -21,7 +21,9 @@ document.addEventListener("click", async (event) => {
   body.replaceChildren(...main.childNodes);
   dialog.setAttribute("aria-label", body.querySelector("h1").textContent);
   dialog.showModal();
-  body.querySelector("input:not([type=hidden]), select, textarea, button")?.focus();
+  // A box that is only one of the ways to answer takes the keyboard where that covers nothing.
+  const box = matchMedia("(pointer: fine)").matches && body.querySelector("[data-at-a-desk]");
+  (box || body.querySelector("input:not([type=hidden]), select, textarea, button"))?.focus();
   document.dispatchEvent(new Event("boline:drawn"));
 });
 

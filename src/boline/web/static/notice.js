@@ -33,8 +33,9 @@ export function tell(reply) {
   dismiss();
   notice.className = "shown";
   words.replaceChildren(...worded(reply.text ? reply : { text: "Done." }));
-  const text = words.textContent;
-  if (!text.includes("\n") && text.length < 90) timer = setTimeout(dismiss, BRIEF);
+  // A casting and its duration are two lines, and must not lie over the next spell for the rest of the fight.
+  const lines = words.textContent.split("\n");
+  if (lines.length <= 2 && lines.every((line) => line.length < 90)) timer = setTimeout(dismiss, BRIEF * lines.length);
 }
 
 // A refusal stands in its form, where the form has a place for it.
