@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -21,7 +22,8 @@ def sleeps(table):
 def test_a_player_acts_and_reads_as_the_terminal_would(table):
     bot = table.bot("Greta")
     assert order(bot, "cast", CAST).json()["result"]["outcome"] == "cast"
-    assert bot.get("/api/commands/show?name=greta").json()["result"] == table.game.result("show Greta --as Greta")
+    shown = json.loads(json.dumps(table.game.result("show Greta --as Greta")))
+    assert bot.get("/api/commands/show?name=greta").json()["result"] == shown
     assert sleeps(table) == 1
 
 

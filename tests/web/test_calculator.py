@@ -102,7 +102,7 @@ def test_each_calculator_rolls_as_it_opens(visit, empty):
     for path in CALCULATORS:
         page.goto(empty.origin + path)
         tap(page, "Roll it")
-        expect(page.locator(".answer")).to_contain_text(re.compile(r"\dd\d|d20|variance"))
+        expect(page.locator(".answer")).to_contain_text(re.compile(r"\dd\d|Time d6 \d|d20|variance"))
 
 
 def test_dice_are_charted_as_they_are_typed(visit, empty):

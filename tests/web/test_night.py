@@ -57,3 +57,10 @@ def test_a_curse_stands_on_the_sheet_with_its_ruling(table):
 @pytest.mark.parametrize("query", ["", "spell=Nonesuch", "spell=Sleep&name=Nobody"])
 def test_aiming_nothing_is_refused(table, query):
     assert 400 <= table.client().get(f"/referee/aim?{query}").status_code < 500
+
+
+def test_rounds_do_not_crowd_the_deeds_off_the_screen(table):
+    table.game("cast Greta Light", *["wait 1r"] * 10)
+    said = words(table.client().get("/referee/"))
+    assert "Greta casts Light" in said
+    assert said.count("Time passes") == 1

@@ -102,7 +102,7 @@ def test_another_way_of_readying_is_not_found(served, path):
 def test_a_maleficars_demands_stand_beside_the_spell(served):
     (ready,) = [each for each in served.game.sheet("Vesna")["magic"]["ready"] if each["demands"]]
     page = words(served.client("Vesna").get("/player/vesna/"))
-    assert f"Knock 2nd level · {ready['note']} Cast {' '.join(ready['demands'])}" in page
+    assert f"Knock 2nd · {ready['note']} range 60' · instantaneous On… Cast {' '.join(ready['demands'])}" in page
 
 
 def test_a_ritual_with_dice_of_its_own_leads_to_them(serve, game):

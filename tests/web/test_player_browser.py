@@ -42,6 +42,7 @@ def test_memorising_by_slots_and_then_the_same_again(visit, table):
 
 
 def test_the_rites_figures_follow_the_ticks_and_become_the_kit(visit, served):
+    served.game("effect end Shield")  # or the rite, which would outlast it, waits for the referee
     page = opened(visit, served, "Crispin", "Rite")
     figures = page.locator("#rite-figures dd")
     page.get_by_role("radio", name="Web").check()
@@ -162,9 +163,10 @@ def reach(page, name):
 
 
 def test_a_keyboard_alone_casts_performs_a_rite_and_begins_a_work(visit, served):
-    served.game("earn Crispin 900")
+    served.game("earn Crispin 900", "effect end Shield")
     page = visit(served.link("Crispin"))
     keys = page.keyboard
+    reach(page, "Cast Sleep on…")
     reach(page, "Cast Sleep")
     keys.press("Enter")
     expect(notice(page)).to_contain_text("Crispin casts Sleep")

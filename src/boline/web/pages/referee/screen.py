@@ -17,6 +17,7 @@ from boline.web.server.seats import Visit
 from boline.world.world import World
 
 RECENT = 6
+SEARCHED = 16
 MOST_RUNNING = 8
 MOST_FOUND = 50
 
@@ -48,7 +49,9 @@ def _days_left(work: WorkView) -> int:
 
 def screen(visit: Visit, world: World) -> str:
     night = briefing(world)
-    entries = excerpts(world, visit.campaign.journal, last=RECENT)[::-1]
+    entries = excerpts(world, visit.campaign.journal, last=SEARCHED)[::-1]
+    # A fight's rounds would crowd out its deeds. The newest entry stays, being what Undo takes back.
+    entries[1:] = [each for each in entries[1:] if {event.kind for event in each.events} != {"time"}][: RECENT - 1]
     return framed(
         "screen",
         visit,
