@@ -84,10 +84,20 @@ def test_each_button_acts_on_the_timer_beside_it(visit, table):
     tap(page, "More for Torch")
     dialog(page).get_by_label("How long from now").fill("1r")
     tap(page, "Save")
+    expect(running(page).first).to_have_text("Torch 1 round left")
     tap(page, "Put away Torch")
     tap(page, "And 1 put away")
     tap(page, "Bring back Torch")
     assert [each["seconds_left"] for each in table.game("effects").result["effects"]] == [6, 18]
+
+
+def test_the_keyboard_stays_on_a_timer_that_changes_place(visit, table):
+    table.game("effect add Smoke --for 1r", "effect add Fire --for 2r")
+    page = visit(table.link())
+    extend = page.get_by_label("Extend Smoke by a turn")
+    extend.press("Enter")
+    expect(running(page)).to_contain_text(["Fire", "Smoke"])
+    expect(extend).to_be_focused()
 
 
 def test_a_friend_takes_two_taps_and_a_stranger_is_typed(visit, table):
@@ -115,6 +125,18 @@ def test_the_referee_names_a_target_and_sees_the_range(visit, table):
     expect(dialog(page)).to_contain_text("range 120' · 9 turns")
     tap(page, "The party")
     assert targets(table) == {"Light": ["Greta", "Jost"]}
+
+
+def test_a_ritual_takes_a_target(visit, table):
+    page = visit(table.link("Greta"), phone=True)
+    tap(page, "Works")
+    page.get_by_label("The spell to work with").select_option("Light")
+    tap(page, "Ritual")
+    page.get_by_label("Whom it is on").fill("Jost")
+    page.get_by_label("Supplies, in sp").fill("500")
+    tap(page, "Buy and begin")
+    table.game("wait --until next")
+    assert targets(table) == {"Light": ["Jost"]}
 
 
 def test_scrolls_wands_and_potions_take_targets(visit, table):

@@ -32,6 +32,11 @@ def spelt_out(iso_date: str) -> str:
     return f"{day} {MONTHS[month - 1]} {year}"
 
 
+def mark(*parts: object) -> str:
+    """An id by which a live update knows an element again, so that focus stays on the same thing."""
+    return digest(repr(parts).encode())[:8]
+
+
 def by_day(entries: list[EntryView]) -> dict[str, list[tuple[EntryView, list[EventView], bool]]]:
     """Newest first. A wait may reach over many days, and has its events under each; its last part is marked."""
     days: dict[str, list[tuple[EntryView, list[EventView], bool]]] = {}
@@ -76,6 +81,7 @@ TEMPLATES.tests["under"] = lambda name, group: name.startswith(f"{group}.")
 TEMPLATES.globals |= {
     "aimed_forms": AIMED_FORMS,
     "charges_words": charges_words,
+    "mark": mark,
     "parts_for": parts_for,
     "player_base": player_base,
     "systems": REGISTRY.systems,

@@ -16,7 +16,7 @@ from boline.web.pages.asking import Visitor
 from boline.web.pages.forms import addresses
 from boline.web.pages.rendering import render, rulebooks
 from boline.web.pages.systems import own_commands, pages_of
-from boline.web.server.seats import Visit, digest
+from boline.web.server.seats import Visit
 from boline.world.books import Book
 from boline.world.things import Item, Thing
 from boline.world.world import World
@@ -65,7 +65,6 @@ class Player(Visitor):
             learning=learning,
             own_pages=own_pages,
             own_commands=commands,
-            mark=mark,
             by_level=by_level,
             **context,
         )
@@ -75,11 +74,6 @@ class Player(Visitor):
 
     def _result(self, question: Command) -> object:
         return self.visit.campaign.do(question, viewer=self.visit.viewer).result
-
-
-def mark(*parts: object) -> str:
-    """An id by which a live update knows an element again, so that focus stays on the same thing."""
-    return digest(repr(parts).encode())[:8]
 
 
 def items_seen(world: World) -> list[tuple[ItemView, str, str]]:
