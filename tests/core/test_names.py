@@ -154,3 +154,7 @@ def test_a_mark_that_cannot_be_seen_is_no_part_of_a_name(game, mark):
     assert "already a character" in game.refused(f"character add {mark}Greta --class fighter")
     for command in (f"character add {mark} --class fighter", f"book add {mark}{mark}", f"spell add {mark} --level 1"):
         game.refused(command)
+
+
+def test_part_of_a_spell_that_she_lacks_suggests_that_spell(party):
+    assert "Did you mean Silence 15' Radius?" in party.refused("memorise eloise Silence")

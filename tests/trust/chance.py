@@ -9,7 +9,7 @@ from typing import NamedTuple
 from boline.cli.grammar import parse
 from boline.cli.script import split_words
 from boline.commands import COMMANDS, command_named
-from boline.common.lookup import spells_about
+from boline.common.lookup.spells import spells_about
 from boline.dice.source import REFEREE
 from boline.engine.campaign import changes_campaign
 from boline.engine.registry import REGISTRY

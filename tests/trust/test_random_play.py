@@ -10,7 +10,7 @@ from trust.browsing import web
 from trust.chance import ACTIONS, CAST, EVERY, FILES, READERS, Chance, TakeBack, move, seeds, set_up, state, tentatively
 
 from boline import Campaign
-from boline.common.lookup import players
+from boline.common.lookup.characters import players
 from boline.dice.source import EVERYONE, REFEREE
 from boline.engine.chances import odds_reply
 from boline.engine.checkup import check

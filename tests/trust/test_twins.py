@@ -7,7 +7,7 @@ from trust.chance import seeds
 from trust.twins import ON_CAMPAIGNS, Leak, Twin, Twins
 
 from boline import REFEREE
-from boline.common import lookup
+from boline.common.lookup import spells
 from boline.engine.views import things
 from boline.systems.libellus.works.progress import LibellusWork
 from boline.web.server import guards
@@ -321,7 +321,7 @@ def leak_in_progress(monkeypatch):
 
 
 def leak_in_a_suggestion(monkeypatch):
-    monkeypatch.setattr(lookup, "seen_spells", lookup.catalogue)
+    monkeypatch.setattr(spells, "seen_spells", spells.catalogue)
 
 
 def leak_in_a_counter(monkeypatch):

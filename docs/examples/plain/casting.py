@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from boline.common.lookup import find_actor, find_spells
+from boline.common.lookup.characters import find_actor
+from boline.common.lookup.spells import find_spells
 from boline.common.requirements import require_voice, require_way
 from boline.common.schedule import free_from, occupy
 from boline.common.spell_lists import is_prayer, knows, level_for

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from boline.common.lookup import players, require_able
+from boline.common.lookup.characters import players, require_able
 from boline.errors import Refusal
 from boline.plugin.hooks import Readying
 from boline.plugin.system import system_of

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypedDict, Type
 
 from msgspec import Raw, json
 
-from boline.common.lookup import find_character, find_own
+from boline.common.lookup.characters import find_character, find_own
 from boline.dice.cup import Cup, Faces
 from boline.dice.source import EVERYONE, REFEREE
 from boline.engine.links import renew_links

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from boline.common.lookup import find_book, find_character, find_thing
+from boline.common.lookup.characters import find_character
+from boline.common.lookup.things import find_book, find_thing
 from boline.dice.cup import Faces
 from boline.plugin.commands import Action, Result
 from boline.plugin.fields import fields_of, given_fields, spoken

@@ -3,7 +3,9 @@
 from typing import Annotated
 
 from boline.common.curses import touch
-from boline.common.lookup import find_actor, find_book, find_character, find_characters, find_spells
+from boline.common.lookup.characters import find_actor, find_character, find_characters
+from boline.common.lookup.spells import find_spells
+from boline.common.lookup.things import find_book
 from boline.common.reading import require_open, unread_pages
 from boline.engine.actions.hands import place
 from boline.engine.results import NewBook, OfBook

@@ -5,9 +5,11 @@ from typing import Annotated, cast
 from msgspec import field
 
 from boline.common.effects import take_effect
-from boline.common.lookup import find_actor, find_spell, find_thing, held_by, seen_spell
+from boline.common.lookup.characters import find_actor
+from boline.common.lookup.spells import find_spell, held_by, seen_spell
+from boline.common.lookup.targets import Whom, find_targets, query_slips
+from boline.common.lookup.things import find_thing
 from boline.common.schedule import end_sitting, stir
-from boline.common.targets import Whom, find_targets, query_slips
 from boline.engine.actions.scrolls import read_scroll
 from boline.engine.results import OfSpell, WasCast
 from boline.plugin.commands import Action, SpellName, Who, about

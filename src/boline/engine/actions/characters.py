@@ -3,7 +3,8 @@
 from typing import Annotated
 
 from boline.common.harm import FALLEN, follow_hit_points, hurt
-from boline.common.lookup import find_character, find_spell
+from boline.common.lookup.characters import find_character
+from boline.common.lookup.spells import find_spell
 from boline.common.schedule import end_sitting
 from boline.common.works import works_of
 from boline.dice.notation import parse

@@ -3,7 +3,9 @@
 from typing import Annotated
 
 from boline.common.curses import strike, touch
-from boline.common.lookup import find_actor, find_character, find_item, find_spell, find_thing
+from boline.common.lookup.characters import find_actor, find_character
+from boline.common.lookup.spells import find_spell
+from boline.common.lookup.things import find_item, find_thing
 from boline.engine.results import Met, OfThing
 from boline.errors import Refusal
 from boline.plugin.commands import Action, ThingName, Who, about

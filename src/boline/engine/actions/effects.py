@@ -5,8 +5,8 @@ from typing import Annotated
 from msgspec import field, structs
 
 from boline.common.effects import begin, bounds, run_for, until
+from boline.common.lookup.targets import Whom, find_targets, query_slips
 from boline.common.rulebook import round_of
-from boline.common.targets import Whom, find_targets, query_slips
 from boline.engine.results import OfEffect
 from boline.engine.views.effects import at_command, seen_effects
 from boline.errors import Misuse, Refusal

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import field
 
-from boline.common.lookup import find_character, find_owner
+from boline.common.lookup.characters import find_character, find_owner
 from boline.engine.results import Purse
 from boline.plugin.commands import Action, Who, about, money
 from boline.world.money import as_number, hundredths

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from boline.common.lookup import find_own
+from boline.common.lookup.characters import find_own
 from boline.common.morning import ready_all, skipped, whole_party
 from boline.common.rulebook import Common
 from boline.engine.actions.time import pass_time

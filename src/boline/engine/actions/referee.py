@@ -3,7 +3,8 @@
 import re
 from typing import Annotated, cast
 
-from boline.common.lookup import find_characters, find_thing, players
+from boline.common.lookup.characters import find_characters, players
+from boline.common.lookup.things import find_thing
 from boline.common.reading import glimpse, unread_pages
 from boline.dice.cup import Cup
 from boline.engine.results import Nothing, OfThing, Ruled

@@ -2,10 +2,10 @@
 
 from boline.common.curses import touch
 from boline.common.effects import take_effect
-from boline.common.lookup import find_spell
+from boline.common.lookup.spells import find_spell
+from boline.common.lookup.targets import find_targets, query_slips
 from boline.common.requirements import require_voice
 from boline.common.schedule import end_sitting, stir
-from boline.common.targets import find_targets, query_slips
 from boline.errors import Refusal
 from boline.plugin.system import system_of
 from boline.text import listed, tallied

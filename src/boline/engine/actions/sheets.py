@@ -5,7 +5,10 @@ from typing import Annotated, Literal, get_args
 from msgspec import field, structs
 
 from boline.common.harm import disturb, follow_hit_points
-from boline.common.lookup import find_character, find_gear, find_spells, known_to, require_findable
+from boline.common.lookup.characters import find_character
+from boline.common.lookup.names import require_findable
+from boline.common.lookup.spells import find_spells, known_to
+from boline.common.lookup.things import find_gear
 from boline.common.spell_lists import knows, roll_spell
 from boline.common.works import own_works
 from boline.engine.registry import REGISTRY, MagicName

@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import field
 
-from boline.common.lookup import find_actor, find_characters, find_spell, require_findable, seen_spell
+from boline.common.lookup.characters import find_actor, find_characters
+from boline.common.lookup.names import require_findable
+from boline.common.lookup.spells import find_spell, seen_spell
 from boline.engine.results import OfSpell, Outcome
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Note, SpellName, Who, about

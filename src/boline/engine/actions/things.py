@@ -6,11 +6,13 @@ from msgspec import field
 
 from boline.common.curses import touch
 from boline.common.effects import take_effect, target_of
-from boline.common.lookup import find_actor, find_character, find_item, find_spell, find_spells, find_thing
+from boline.common.lookup.characters import find_actor, find_character
+from boline.common.lookup.spells import find_spell, find_spells
+from boline.common.lookup.targets import find_targets, query_slips
+from boline.common.lookup.things import find_item, find_thing
 from boline.common.requirements import require_together
 from boline.common.rulebook import Common
 from boline.common.schedule import end_sitting, stir
-from boline.common.targets import find_targets, query_slips
 from boline.engine.actions.books import Owner, require_new_title
 from boline.engine.actions.hands import Doses, hand_over, place, portion
 from boline.engine.actions.scrolls import read_scroll

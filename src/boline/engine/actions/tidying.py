@@ -3,15 +3,10 @@
 from collections.abc import Callable
 from typing import Annotated, Literal
 
-from boline.common.lookup import (
-    find_book,
-    find_character,
-    find_item,
-    find_spell,
-    require_findable,
-    spells_about,
-    users_of,
-)
+from boline.common.lookup.characters import find_character
+from boline.common.lookup.names import require_findable
+from boline.common.lookup.spells import find_spell, spells_about, users_of
+from boline.common.lookup.things import find_book, find_item
 from boline.common.roll_tables import RollTable, find_table
 from boline.engine.actions.books import require_new_title
 from boline.engine.actions.hands import parted

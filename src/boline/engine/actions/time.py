@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import field
 
 from boline.common import schedule
-from boline.common.lookup import find_characters
+from boline.common.lookup.characters import find_characters
 from boline.common.rulebook import Common, round_of
 from boline.engine.results import Waited
 from boline.errors import Misuse, Refusal

@@ -4,16 +4,9 @@ from typing import Annotated, TypedDict
 
 from msgspec import field
 
-from boline.common.lookup import (
-    find_actor,
-    find_character,
-    find_characters,
-    find_owner,
-    find_thing,
-    players,
-    require_findable,
-    things_called,
-)
+from boline.common.lookup.characters import find_actor, find_character, find_characters, find_owner, players
+from boline.common.lookup.names import require_findable
+from boline.common.lookup.things import find_thing, things_called
 from boline.common.rulebook import Common
 from boline.engine.actions.hands import Doses, called, hand_over, place, portion
 from boline.engine.actions.money import Amount, Reason

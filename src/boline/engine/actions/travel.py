@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Annotated, TypedDict
 
-from boline.common.lookup import find_owner, find_thing, players
+from boline.common.lookup.characters import find_owner, players
+from boline.common.lookup.things import find_thing
 from boline.common.works import Work, downtime_works, works_of
 from boline.engine.actions.hands import received
 from boline.errors import Refusal

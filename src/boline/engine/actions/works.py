@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
-from boline.common.lookup import find_actor, find_owner, find_spell
+from boline.common.lookup.characters import find_actor, find_owner
+from boline.common.lookup.spells import find_spell
 from boline.common.rulebook import round_of
 from boline.common.works import Work, works_of
 from boline.engine.results import Outcome

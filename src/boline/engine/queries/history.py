@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import structs
 
-from boline.common.lookup import find_own
+from boline.common.lookup.characters import find_own
 from boline.engine.campaign import Campaign, Report
 from boline.engine.long_reply import LongReply, joined
 from boline.engine.reply import RollView

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from msgspec import field, structs
 
-from boline.common.lookup import find_own, players, seen_things
+from boline.common.lookup.characters import find_own, players
+from boline.common.lookup.things import seen_things
 from boline.dice.source import EVERYONE
 from boline.engine.campaign import Campaign, Report
 from boline.engine.long_reply import LongReply, joined

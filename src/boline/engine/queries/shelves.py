@@ -4,7 +4,8 @@ from typing import Annotated
 
 from msgspec import field
 
-from boline.common.lookup import find_book, find_spell, seen_spells, seen_things
+from boline.common.lookup.spells import find_spell, seen_spells
+from boline.common.lookup.things import find_book, seen_things
 from boline.engine.results import BookList, ItemList, SpellList, View, plain
 from boline.engine.views import words
 from boline.engine.views.things import book_view, item_view, spell_view

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from boline.common.lookup import find_own, find_spell, known_to
+from boline.common.lookup.characters import find_own
+from boline.common.lookup.spells import find_spell, known_to
 from boline.engine.results import EffectList, Rulings, View, plain
 from boline.engine.views import words
 from boline.engine.views.briefing import briefing, inbox

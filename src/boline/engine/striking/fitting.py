@@ -2,7 +2,7 @@
 
 from msgspec import json
 
-from boline.common.lookup import users_of
+from boline.common.lookup.spells import users_of
 from boline.common.roll_tables import RollTable
 from boline.common.works import downtime_works
 from boline.engine.striking.aftermath import Aftermath, Depended, Thread

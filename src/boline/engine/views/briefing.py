@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field, structs
 
-from boline.common.lookup import players
+from boline.common.lookup.characters import players
 from boline.common.works import WorkView
 from boline.engine.views.effects import EffectView, running
 from boline.engine.views.sheet import role_of, work_views

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from boline.common.lookup import kinds_of_gear, seen_characters, seen_spells, seen_things
+from boline.common.lookup.characters import seen_characters
+from boline.common.lookup.spells import seen_spells
+from boline.common.lookup.things import kinds_of_gear, seen_things
 from boline.common.roll_tables import RollTable
 from boline.engine.views.effects import seen_effects
 from boline.plugin.system import registry_of

@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field, structs
 
-from boline.common.lookup import require_own
+from boline.common.lookup.characters import require_own
 from boline.common.reading import may_name
 from boline.common.spell_lists import is_prayer, known_spells, knows, level_for
 from boline.common.works import WorkView, works_of

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from boline.common.effects import extent_for
-from boline.common.lookup import players
+from boline.common.lookup.characters import players
 from boline.common.reading import makes_out
 from boline.common.spell_lists import level_for
 from boline.dice.source import EVERYONE

@@ -7,7 +7,8 @@ from itertools import chain
 from types import SimpleNamespace
 from typing import Annotated
 
-from boline.common.lookup import find_own, seen_spells
+from boline.common.lookup.characters import find_own
+from boline.common.lookup.spells import seen_spells
 from boline.common.roll_tables import find_table
 from boline.engine.campaign import Campaign, Report
 from boline.engine.long_reply import LongReply

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import field
 
-from boline.common.lookup import find_own, players
+from boline.common.lookup.characters import find_own, players
 from boline.dice.source import EVERYONE
 from boline.engine.campaign import Campaign, JournalCommand, Report
 from boline.engine.long_reply import LongReply

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import structs
 
-from boline.common.lookup import kinds_of_gear
+from boline.common.lookup.things import kinds_of_gear
 from boline.engine.actions.sheets import AddCharacter, SetCharacter
 from boline.engine.views.sheet import role_of
 from boline.errors import Refusal

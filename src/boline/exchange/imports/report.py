@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from boline.common.lookup import require_findable
+from boline.common.lookup.names import require_findable
 from boline.errors import Refusal
 from boline.exchange.reading.notes import MOST_SHOWN, Notes, quoted, some
 from boline.plugin.commands import LONGEST_NAME

@@ -7,7 +7,9 @@ from typing import Annotated
 
 from msgspec import field
 
-from boline.common.lookup import find_book, find_own, find_spells, known_to
+from boline.common.lookup.characters import find_own
+from boline.common.lookup.spells import find_spells, known_to
+from boline.common.lookup.things import find_book
 from boline.common.spell_lists import known_spells
 from boline.dice.source import EVERYONE
 from boline.engine.campaign import Campaign, JournalCommand

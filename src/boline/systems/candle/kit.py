@@ -4,7 +4,7 @@ from typing import Annotated, TypedDict
 
 from msgspec import field, to_builtins
 
-from boline.common.lookup import find_actor, find_character
+from boline.common.lookup.characters import find_actor, find_character
 from boline.common.requirements import require_way
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Action, Command, Who, about

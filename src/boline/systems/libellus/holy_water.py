@@ -2,7 +2,8 @@
 
 from typing import Annotated, Literal, TypedDict
 
-from boline.common.lookup import find_actor, find_spell
+from boline.common.lookup.characters import find_actor
+from boline.common.lookup.spells import find_spell
 from boline.common.requirements import require_learning
 from boline.common.schedule import free_from, occupy
 from boline.plugin.commands import Action, Who, about

@@ -5,7 +5,8 @@ from typing import Annotated, Literal, TypedDict
 from msgspec import Struct
 
 from boline.common.curses import touch
-from boline.common.lookup import find_actor, find_spells, known_to
+from boline.common.lookup.characters import find_actor
+from boline.common.lookup.spells import find_spells, known_to
 from boline.common.morning import excuse_some, lacking, ready_all, whole_party
 from boline.common.reading import require_reading
 from boline.common.requirements import require_way

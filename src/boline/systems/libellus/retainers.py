@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Protocol, TypedDict, cast
 
-from boline.common.lookup import find_actor, find_owner
+from boline.common.lookup.characters import find_actor, find_owner
 from boline.errors import Refusal
 from boline.plugin.commands import Action, Who, about
 from boline.systems.libellus.rulebook import LibellusRules

@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import Annotated, Literal, TypedDict
 
 from boline.common.harm import hurt
-from boline.common.lookup import find_actor
+from boline.common.lookup.characters import find_actor
 from boline.common.requirements import require_way
 from boline.common.roll_tables import table_in_force
 from boline.dice.notation import parse

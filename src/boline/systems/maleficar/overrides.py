@@ -2,7 +2,8 @@
 
 from typing import Annotated, TypedDict
 
-from boline.common.lookup import find_character, find_spell
+from boline.common.lookup.characters import find_character
+from boline.common.lookup.spells import find_spell
 from boline.common.requirements import require_way
 from boline.common.roll_tables import table_in_force
 from boline.common.spell_lists import level_for

@@ -2,7 +2,8 @@
 
 from typing import Annotated, TypedDict
 
-from boline.common.lookup import find_character, find_spell
+from boline.common.lookup.characters import find_character
+from boline.common.lookup.spells import find_spell
 from boline.errors import Refusal
 from boline.plugin.commands import Action, about
 from boline.systems.maleficar.rulebook import MaleficarRules

@@ -6,7 +6,9 @@ from markupsafe import Markup
 from msgspec import to_builtins
 
 from boline.commands import COMMANDS, by_task, command_named
-from boline.common.lookup import find_book, find_character, find_item, find_spell
+from boline.common.lookup.characters import find_character
+from boline.common.lookup.spells import find_spell
+from boline.common.lookup.things import find_book, find_item
 from boline.engine.actions.works import SetWork
 from boline.engine.campaign import changes_campaign
 from boline.engine.chances import fewer, summary

@@ -2,7 +2,7 @@
 
 from starlette.routing import BaseRoute
 
-from boline.common.lookup import seen_things
+from boline.common.lookup.things import seen_things
 from boline.engine.registry import REGISTRY
 from boline.engine.views.briefing import briefing
 from boline.engine.views.history import excerpts

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 from starlette.routing import BaseRoute
 
-from boline.common.lookup import find_own, find_spell, players, seen_things
+from boline.common.lookup.characters import find_own, players
+from boline.common.lookup.spells import find_spell
+from boline.common.lookup.things import seen_things
 from boline.engine.views.effects import seen_effects
 from boline.engine.views.names import names_for
 from boline.engine.views.sheet import card

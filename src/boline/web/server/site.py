@@ -10,7 +10,7 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from boline.common.lookup import players
+from boline.common.lookup.characters import players
 from boline.dice.source import EVERYONE, REFEREE
 from boline.engine.campaign import Campaign
 from boline.engine.links import character_in, is_served

@@ -6,15 +6,8 @@ from typing import TYPE_CHECKING, Annotated, cast
 from msgspec import Meta
 from msgspec.structs import replace
 
-from boline.common.lookup import (
-    find_actor,
-    find_character,
-    find_characters,
-    find_spells,
-    known_to,
-    require_able,
-    seen_spell,
-)
+from boline.common.lookup.characters import find_actor, find_character, find_characters, require_able
+from boline.common.lookup.spells import find_spells, known_to, seen_spell
 from boline.common.reading import require_reading
 from boline.common.requirements import require_together, require_voice, require_way
 from boline.common.saves import saving_throw

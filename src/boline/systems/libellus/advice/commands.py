@@ -6,7 +6,7 @@ from typing import Annotated, cast, get_args
 from msgspec import structs
 
 from boline.common.advice import USUAL_CONFIDENCE, Confidence, suppose_over
-from boline.common.lookup import find_actor
+from boline.common.lookup.characters import find_actor
 from boline.common.works import downtime_works
 from boline.errors import Refusal
 from boline.plugin.commands import Answer, Query, Who, about

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import field
 
 from boline.common.curses import touch
-from boline.common.lookup import find_thing
+from boline.common.lookup.things import find_thing
 from boline.common.reading import open_at, require_reading
 from boline.common.spell_lists import is_prayer, level_for
 from boline.errors import Refusal

@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from msgspec import Struct, field
 
-from boline.common.lookup import find_actor, find_book, find_character, find_spell, read_by, require_able
+from boline.common.lookup.characters import find_actor, find_character, require_able
+from boline.common.lookup.spells import find_spell, read_by
+from boline.common.lookup.things import find_book
 from boline.common.reading import may_name, open_at, require_reading
 from boline.common.requirements import require_learning, require_together
 from boline.common.saves import Save, saving_throw

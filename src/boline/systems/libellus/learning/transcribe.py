@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict
 from msgspec import Struct, field, structs
 
 from boline.common.curses import touch
-from boline.common.lookup import find_actor, find_book, find_pages
+from boline.common.lookup.characters import find_actor
+from boline.common.lookup.spells import find_pages
+from boline.common.lookup.things import find_book
 from boline.common.reading import makes_out, may_name, require_open, require_reading
 from boline.common.schedule import stir
 from boline.common.works import require_free

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, get_args
 
-from boline.common.lookup import find_thing, things_called
+from boline.common.lookup.things import find_thing, things_called
 from boline.common.spell_lists import knows, level_for
 from boline.errors import Refusal
 from boline.plugin.commands import about

@@ -6,7 +6,7 @@ from typing import ClassVar, Protocol
 from msgspec import Struct
 
 from boline.common.effects import take_effect
-from boline.common.lookup import thing_by_id
+from boline.common.lookup.things import thing_by_id
 from boline.common.saves import saving_throw
 from boline.plugin.system import system_of
 from boline.systems.libellus.rulebook import LibellusRules

@@ -1,8 +1,8 @@
 """Casting by ritual."""
 
+from boline.common.lookup.targets import Whom, find_targets
 from boline.common.requirements import require_voice
 from boline.common.spell_lists import is_prayer
-from boline.common.targets import Whom, find_targets
 from boline.systems.libellus.facilities import library_if_needed
 from boline.systems.libellus.learning.study import require_lay_leave
 from boline.systems.libellus.works.products import RitualCasting

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict
 from msgspec import Struct, structs
 
 from boline.common.curses import touch
-from boline.common.lookup import find_actor, find_characters, find_spell, known_to
+from boline.common.lookup.characters import find_actor, find_characters
+from boline.common.lookup.spells import find_spell, known_to
 from boline.common.requirements import require_learning
 from boline.common.schedule import stir
 from boline.common.spell_lists import ability_for, level_for

@@ -6,7 +6,8 @@ from operator import ge
 from typing import Final, TypedDict
 
 from boline.common.advice import suppose_over
-from boline.common.lookup import find_actor, find_spell, read_by
+from boline.common.lookup.characters import find_actor
+from boline.common.lookup.spells import find_spell, read_by
 from boline.dice.weights import Weights
 from boline.plugin.commands import Answer, Query, SpellName, Who
 from boline.plugin.figures import bar, columns, percent

@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from msgspec import field, structs
 
-from boline.common.lookup import find_actor, find_book, find_spell, known_to, read_by
+from boline.common.lookup.characters import find_actor
+from boline.common.lookup.spells import find_spell, known_to, read_by
+from boline.common.lookup.things import find_book
 from boline.common.reading import open_at, require_reading
 from boline.common.requirements import require_learning
 from boline.common.spell_lists import knows

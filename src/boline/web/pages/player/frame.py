@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TypeVar
 
-from boline.common.lookup import seen_things
+from boline.common.lookup.things import seen_things
 from boline.engine.registry import REGISTRY
 from boline.engine.views.briefing import today
 from boline.engine.views.sheet import sheet

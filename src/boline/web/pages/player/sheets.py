@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from boline.common.lookup import find_spell, seen_spells
+from boline.common.lookup.spells import find_spell, seen_spells
 from boline.engine.views.history import excerpts, ledger
 from boline.engine.views.sheet import card
 from boline.plugin.system import registry_of

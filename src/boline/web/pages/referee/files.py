@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from boline.commands import COMMANDS, command_named
-from boline.common.lookup import players
+from boline.common.lookup.characters import players
 from boline.exchange.archive import restore
 from boline.plugin.commands import Command, about
 from boline.text import slug

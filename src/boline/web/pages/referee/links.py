@@ -7,7 +7,7 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import Response
 
-from boline.common.lookup import find_character
+from boline.common.lookup.characters import find_character
 from boline.dice.source import EVERYONE, REFEREE
 from boline.errors import Misuse
 from boline.web.pages.acts import told

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from boline.common.lookup import find_character
+from boline.common.lookup.characters import find_character
 from boline.engine.views.history import excerpts, rows_back
 from boline.engine.views.names import names_for
 from boline.web.pages.plain_form import offered_commands

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from boline.common.lookup import find_character
+from boline.common.lookup.characters import find_character
 from boline.common.rulebook import Common
 from boline.common.works import WorkView
 from boline.engine.registry import REGISTRY

@@ -1,6 +1,6 @@
 """Books and items, with the truth of each."""
 
-from boline.common.lookup import seen_things
+from boline.common.lookup.things import seen_things
 from boline.engine.views.things import book_view, item_view
 from boline.text import fold
 from boline.web.pages.forms import addresses

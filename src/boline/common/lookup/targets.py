@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated
 
 from boline.common.effects import target_of
-from boline.common.lookup import players, seen_characters
+from boline.common.lookup.characters import players, seen_characters
 from boline.plugin.commands import about
 from boline.text import fold, suggestion
 from boline.world.effects import Target
