@@ -13,7 +13,7 @@ DONE, REFUSED, MISUSED, UNWRITTEN, INTERRUPTED = 0, 1, 2, 3, 130
 
 
 def main() -> None:
-    # Start-up makes many objects and almost no garbage, so collecting during it, or at exit, only costs time.
+    # Start-up makes many objects and almost no garbage, so collecting during it only costs time.
     gc.set_threshold(100_000)
     from boline.cli.streams.console import prepare_streams
 
@@ -30,8 +30,8 @@ def main() -> None:
         advice = "`boline log` shows what was kept. Run it again with BOLINE_TRACE=1 for the details to report."
         show_refusal(f"Boline met a fault of its own: {fault!r}. {advice}", as_json="--json" in _flags(sys.argv))
         status = REFUSED
-    gc.freeze()
-    sys.exit(status)
+    # All is saved and written by now, and taking the modules down one by one would add a twentieth to an act.
+    os._exit(status)
 
 
 def run(words: list[str]) -> int:
@@ -84,7 +84,7 @@ def _assistance(words: list[str]) -> "Reply | None":
         from boline.cli.completion import candidates
 
         return Reply("\n".join(candidates(words[1:])), {})
-    if not words or _flags(words) & {"--help", "-h"} or skim(words)[1][:1] == ["help"]:
+    if not words or _flags(words) & {"--help", "-h"} or ("help" in words and skim(words)[1][:1] == ["help"]):
         from boline.cli.help import help_for
 
         return help_for(words)

@@ -5,9 +5,8 @@ import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-import click
 from msgspec import json, structs
 
 from boline.cli.call import Call, FileCommand
@@ -50,16 +49,20 @@ def _text_pieces(reply: "Reply | LongReply") -> Iterable[str]:
 def _show_lines(text: str, width: int | None) -> None:
     lines = printable_lines(text.removesuffix("\n")).split("\n")
     blocks = ["\n".join(rows) for rows in wrapped(lines, width)]
-    coloured = blocks if os.environ.get("NO_COLOR") else list(map(_coloured, blocks, [*blocks[1:], ""]))
-    # Asking a Windows console takes time, which a plain answer is spared.
-    shown = coloured if coloured != blocks and obeys_escape_codes(sys.stdout) else blocks
-    write(sys.stdout, "\n".join(shown) + "\n")
+    styles = list(map(_style, blocks, [*blocks[1:], ""]))
+    # Importing click and asking a Windows console take time, which a plain answer is spared.
+    if any(styles) and not os.environ.get("NO_COLOR") and obeys_escape_codes(sys.stdout):
+        import click
+
+        blocks = [click.style(block, **style) if style else block for block, style in zip(blocks, styles, strict=True)]
+    write(sys.stdout, "\n".join(blocks) + "\n")
 
 
 def show_qr_code(link: str) -> None:
     """Its blocks are the light squares, so in a terminal's own colours it is inverted on a light background."""
     import io
 
+    import click
     import segno
 
     picture = io.StringIO()
@@ -124,9 +127,9 @@ def _in_ascii(document: str) -> bytes:
     return re.sub(r"[^\x00-\x7f]+", escaped, document).encode()
 
 
-def _coloured(line: str, following: str) -> str:
+def _style(line: str, following: str) -> dict[str, Any]:
     if line.lstrip().startswith("[referee]"):
-        return click.style(line, "magenta")
+        return {"fg": "magenta"}
     if line.lstrip().startswith("[ruling"):
-        return click.style(line, "yellow")
-    return click.style(line, bold=True) if line[:1].strip() and following.startswith("  ") else line
+        return {"fg": "yellow"}
+    return {"bold": True} if line[:1].strip() and following.startswith("  ") else {}

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from random import Random
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -10,6 +10,9 @@ from boline.dice.source import REFEREE, Dice, Roll, is_seen
 from boline.errors import Refusal
 from boline.text import count as counted
 from boline.text import fold
+
+if TYPE_CHECKING:
+    from random import Random
 
 Faces = Mapping[str, Sequence[int]]
 
@@ -74,6 +77,8 @@ class Cup(Dice):
         if len(faces) < count:
             key = f"{self._seed} {roll.name} {roll.whose} {self.now()}"
             if key not in self._streams:
+                from random import Random  # most acts roll nothing
+
                 self._streams[key] = Random(key)
             faces += [self._streams[key].randint(1, sides) for _ in range(count - len(faces))]
         self.thrown.append(Thrown(roll.name, sides, tuple(faces), roll.whose, typed, roll.seen_by))

@@ -159,7 +159,8 @@ class Records:
             self._asked.add((kind, name, owner))
             self._load(self._shelf.records(kind, name, owner))
         loaded = self._kinds.get(kind, {}) if name is None else self._named.get((kind, name), {})
-        if owner is not None and not issubclass(self._type_of(kind), Named):
+        # With none loaded, the kind's module need not be imported.
+        if loaded and owner is not None and not issubclass(self._type_of(kind), Named):
             loaded = self._owned.get((kind, owner), {})
         found: Iterable[Record] = loaded.values()
         if owner is not None:

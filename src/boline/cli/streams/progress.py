@@ -7,8 +7,6 @@ from functools import cache
 from itertools import count
 from typing import Any
 
-import click
-
 from boline.cli.streams.console import remark
 from boline.cli.streams.wrapping import terminal_width
 from boline.storage.progress import watched
@@ -20,6 +18,8 @@ def progress_shown() -> Iterator[None]:
 
     @cache
     def bar_for(doing: str, total: int) -> Any:
+        import click
+
         return click.progressbar(count(), total or None, f"{doing}:", show_pos=not total, width=20, file=sys.stderr)
 
     def advance(doing: str, done: int, total: int) -> None:
