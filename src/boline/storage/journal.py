@@ -48,6 +48,9 @@ class Entry(Struct, frozen=True, omit_defaults=True):
                 topics.add(f"secret {event.about}")
             if event.kind == "purse":
                 topics.update(("purse", f"purse {event.about}"))
+            if event.kind == "effect-ended":
+                knowers = (REFEREE, *event.audience, *["party"] * (event.reach == "party"))
+                topics.update(f"ended {knower}" for knower in knowers)
         return topics
 
 

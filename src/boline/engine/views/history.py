@@ -97,13 +97,14 @@ def entries_back(
             yield view
 
 
-def events_since(world: World, journal: Journal, since: int) -> Iterator[EventView]:
-    """The excerpts of the entries that ended at this minute or later, newest first.
+def endings_since(world: World, journal: Journal, since: int) -> Iterator[EventView]:
+    """The ends of effects, in the excerpts of the entries that reach this minute or a later one, newest first.
 
     The common view has all that was done before the party. It goes by time, which no secret entry can push it out of.
     """
     struck, common = struck_entries(world), world.viewer == EVERYONE
-    for number in journal.numbers(() if common else _topics(world), since=since):
+    topics = ("ended party",) if common else (f"ended {world.viewer}", f"ended {EVERYONE}")
+    for number in journal.numbers(topics, since=since):
         if common:
             events = [each for each in journal.excerpt(number, "party")[0].events if each.reach == "party"]
             events = [_as_party_tells(each) for each in events[-MOST_EVENTS:]]
@@ -111,7 +112,8 @@ def events_since(world: World, journal: Journal, since: int) -> Iterator[EventVi
             entry, _ = journal.excerpt(number, f"told {world.viewer}", f"told {EVERYONE}")
             events = most_telling(seen_events(entry.events, world.viewer))
         for event in reversed(events):
-            yield event_view(event, world.settings.calendar, struck=_is_struck(event, struck.get(number)))
+            if event.kind == "effect-ended" and not _is_struck(event, struck.get(number)):
+                yield event_view(event, world.settings.calendar)
 
 
 def _as_party_tells(event: Event) -> Event:

@@ -1,6 +1,5 @@
 """What is in effect and what has just ended, as every seat lists them."""
 
-from collections.abc import Iterator
 from itertools import islice
 
 from msgspec import Struct
@@ -8,7 +7,7 @@ from msgspec import Struct
 from boline.dice.source import EVERYONE
 from boline.engine.reply import EventView
 from boline.engine.views.effects import EffectView, at_command, effect_view, seen_effects
-from boline.engine.views.history import events_since
+from boline.engine.views.history import endings_since
 from boline.text import fold
 from boline.web.pages.forms import addresses
 from boline.web.server.seats import Visit
@@ -41,15 +40,9 @@ def in_effect(visit: Visit, world: World, most: int) -> InEffect:
     seen, whole = seen_effects(world), world.viewer != EVERYONE and not world.refereeing
     listed = [each for each in seen if whole or not each.away]
     away = len(seen) - len(listed)
-    return InEffect(
-        rows(world, listed[:most]), len(listed[most:]), away, list(islice(_ended(visit, world), MOST_ENDED))
-    )
-
-
-def _ended(visit: Visit, world: World) -> Iterator[EventView]:
-    """Newest first, until another turn has gone by."""
-    events = events_since(world, visit.campaign.journal, world.now - TURN + 1)
-    return (event for event in events if event.kind == ENDED and not event.struck)
+    # An ending is news until another turn has gone by.
+    ended = islice(endings_since(world, visit.campaign.journal, world.now - TURN + 1), MOST_ENDED)
+    return InEffect(rows(world, listed[:most]), len(listed[most:]), away, list(ended))
 
 
 def borne_by(world: World, character: Character) -> list[Running]:
