@@ -158,3 +158,9 @@ def test_a_mark_that_cannot_be_seen_is_no_part_of_a_name(game, mark):
 
 def test_part_of_a_spell_that_she_lacks_suggests_that_spell(party):
     assert "Did you mean Silence 15' Radius?" in party.refused("memorise eloise Silence")
+
+
+def test_the_beginning_of_a_thing_that_she_holds_is_enough(party):
+    party("item add Moonwater --form potion --spell Fly --owner eloise")
+    assert "No item" in party.refused("use tomas moon")
+    assert party.result("use eloise moon")["spell"] == "Fly"

@@ -160,7 +160,12 @@ def test_the_referee_keeps_her_own_timers(game):
 
 @pytest.mark.parametrize(
     ("typed", "expected"),
-    [("Torch 6t", ("Torch", 3600)), ("Old lamp for 4 hours", ("Old lamp", 14400)), ("Room 12", ("Room 12", None))],
+    [
+        ("Torch 6t", ("Torch", 3600)),
+        ("Old lamp for 4 hours", ("Old lamp", 14400)),
+        ("Room 12", ("Room 12", None)),
+        ("Oil 2r on the stair", ("Oil on the stair", 12)),
+    ],
 )
 def test_a_timers_span_may_follow_its_name(game, typed, expected):
     game(f"effect add {typed}")

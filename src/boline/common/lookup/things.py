@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from boline.common.lookup.characters import players
 from boline.common.lookup.names import by_part, the_only
+from boline.common.lookup.short_names import names_begun
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
 from boline.plugin.system import registry_of
@@ -61,6 +62,10 @@ def _find(world: World, name: str, holders: Iterable[Character | None], noun: st
         found = things_called(world, stem, *kinds)[int(number) - 1 :][:1]
     if not found and (meant := by_part(name, seen_things(world, *kinds))):
         return the_only(name, [thing for thing in meant if thing.owner in ids] or meant)
+    if not found and ids:
+        own = [thing for thing in seen_things(world, *kinds) if thing.owner in ids]
+        if begun := names_begun(name, (thing.name for thing in own)):
+            return the_only(name, [thing for thing in own if thing.name in begun])
     if not found:
         raise Refusal(f'No {noun} is called "{name}".{suggestion(name, (t.name for t in seen_things(world, *kinds)))}')
     held = [thing for thing in found if thing.owner in ids]

@@ -173,10 +173,13 @@ class SetEffect(OnEffect, frozen=True):
 
 
 def _with_span(text: str) -> tuple[str, str]:
-    """People type "Torch 6t" and "Torch for 6 turns", and mean no torch that burns for ever."""
-    words = text.split()
-    cut = next((cut for cut in range(1, len(words)) if time_amounts(" ".join(words[cut:]), 1)), len(words))
-    return (" ".join(words[:cut]).removesuffix(" for"), " ".join(words[cut:])) if words[cut:] else (text, "")
+    """People type "Torch 6t" and "Oil for 2 rounds on the stair", and mean nothing that burns for ever."""
+    head, on, place = text.partition(" on ")
+    for words, rest in ((text.split(), ""), (head.split(), on + place)):
+        for cut in range(1, len(words)):
+            if time_amounts(span := " ".join(words[cut:]), 1):
+                return " ".join(words[:cut]).removesuffix(" for") + rest, span
+    return text, ""
 
 
 def _description(world: World, effect: Effect) -> str:
