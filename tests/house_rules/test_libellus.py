@@ -165,7 +165,7 @@ def played(game, act, rolls, read):
         (worker,) = world.records.all(Character, name=act.name)
         hp, laboratory = worker.hp, worker.facilities.get("laboratory", 0)
         result = {**act.play(world), **world.secret_results}
-        advance(world, world.now + 200 * DAY)
+        advance(world, world.instant + 200 * DAY * 60)
         result |= {"damage": hp - worker.hp, "wear": (laboratory - worker.facilities.get("laboratory", 0)) // 100}
         kinds = [event.kind for event in world.events]
         book = world.records.of_kind("book", owner=worker.id)[0]

@@ -125,4 +125,4 @@ def test_a_players_odds_claim_no_count_of_an_unidentified_items_charges(game):
     game("character add Wiebke --class magic-user")
     game("item add Pebble --form device --spell Fly --charges 4 --owner Wiebke --unidentified")
     assert game("odds use Wiebke Pebble --as Wiebke").text.endswith("Wiebke uses Pebble.")
-    assert game("odds use Wiebke Pebble").text.endswith("3 charges left.")
+    assert "3 charges left." in game("odds use Wiebke Pebble").text

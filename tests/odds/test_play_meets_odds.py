@@ -29,7 +29,7 @@ def played(game, line, read):
         for seed in range(TRIES):
             world = type(stored)(game.campaign.shelf, stored.registry, stored.viewer, Cup(seed=str(seed)))
             result = action.play(world)
-            advance(world, world.now + 100 * 24 * 60)
+            advance(world, world.instant + 100 * 24 * 60 * 60)
             seen[read(result, world.events)] += 1
     return seen, game.campaign.odds(action)
 

@@ -145,7 +145,7 @@ class RolledWork(BareWork, frozen=True):
             work.supplies = cost
         result = TriedWork(outcome="", days=work.length, cost=as_number(cost))
         lines = [*trial.supposed, f"{working}, using {world.coins(cost)} of supplies."]
-        advance(world, work.due or 0)
+        advance(world, work.instant or 0)
         for event in world.events[told:]:
             if event.kind in ("finished", "interrupted", "failed"):
                 result["outcome"] = event.kind
