@@ -76,8 +76,11 @@ def test_a_file_that_lacks_any_one_page_of_a_save_is_mended(kept, crash, tmp_pat
         if before[at : at + PAGE] != after[at : at + PAGE]:
             kept.write_bytes(after[:at] + before[at : at + PAGE] + after[at + PAGE :])
             Path(f"{kept}-journal").write_bytes(journal)
-            assert (boline("show", kept)[0], kept.read_bytes() == before) == (0, True)
-            next(torn)
+            assert boline("show", kept)[0] == 0
+            if kept.read_bytes() == before:
+                next(torn)
+            else:  # a page may differ only in its unused bytes, and then the save is whole without it
+                assert (contents(kept), boline("check", kept)[0]) == (contents(saved), 0)
     assert next(torn) > 3
 
 
