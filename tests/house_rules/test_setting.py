@@ -93,3 +93,8 @@ def test_compare_sets_the_house_beside_the_post(game):
     (house,) = (row for row in compared["rows"] if row["system"] == "candle")
     assert compared["published"] == published
     assert house["spells"] < published[0]["spells"]
+
+
+def test_a_blank_book_costs_what_the_house_says(game):
+    game("set common.blank-book 35", "book buy Ada Daybook")
+    assert game.sheet("Ada")["purse"] == 4965

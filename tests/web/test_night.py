@@ -64,3 +64,10 @@ def test_rounds_do_not_crowd_the_deeds_off_the_screen(table):
     said = words(table.client().get("/referee/"))
     assert "Greta casts Light" in said
     assert said.count("Time passes") == 1
+
+
+@pytest.mark.parametrize("light", ["torch", "lantern"])
+def test_a_light_burns_as_long_as_the_house_says(table, light):
+    assert "77t" not in table.client().get("/referee/").text
+    table.game(f"set common.{light}-turns 77")
+    assert "77t" in table.client().get("/referee/").text
