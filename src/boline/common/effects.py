@@ -33,7 +33,7 @@ def take_effect(
         title=spell.name, spell=True, owner=caster.id, by=target_of(caster), on=targets, known_to=[caster.id]
     )
     effect.open = openly and not caster.npc
-    others = [each.id for each in targets if each.id not in (None, caster.id) and each.id]
+    others = [each.id for each in targets if each.id and each.id != caster.id]
     effect.known_to += others * (not caster.npc)
     begin(world, effect, extent.duration, level)
     if caster.npc:

@@ -44,6 +44,10 @@ def excuse_some(world: World, caster: Character, excuses: list[str], *, all_of_t
         skip(world, caster, excuse)
 
 
+def all_can_begin(world: World, casters: list[Character]) -> int:
+    return max((system_of(world, each).ready_from(world, each) for each in casters if each.can_act), default=0)
+
+
 def ready_all(world: World, casters: list[Character], plan: Planner, *, rested: bool = False) -> None:
     """Do what can be done. Refuse only if there is need, nothing can be done, and no rest has just been taken."""
     plans, content = [], []
@@ -58,8 +62,7 @@ def ready_all(world: World, casters: list[Character], plan: Planner, *, rested: 
             content.append((caster, readying))
         else:
             plans.append((caster, readying))
-    able = [each for each in casters if each.hp > 0 and not each.retired]
-    early = world.refereeing and any(system_of(world, each).ready_from(world, each) > world.now for each in able)
+    early = world.refereeing and all_can_begin(world, casters) > world.now
     hint = ["It is too soon for some; `morning --rest` first rests until all can begin."] if early else []
     if not (plans or rested) and (skipped(world) or not content):
         raise Refusal("\n".join(["No one can ready anything now.", *skipped(world), *hint]))

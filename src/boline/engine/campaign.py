@@ -15,7 +15,7 @@ from boline.engine.permission import permit
 from boline.engine.registry import REGISTRY
 from boline.engine.reply import Reply, reply_to
 from boline.errors import Misuse, Refusal
-from boline.plugin.commands import Action, Answer, Answers, Calculates, Calculation, Command, Plays, Query
+from boline.plugin.commands import Action, Answer, Answers, Calculates, Calculation, Command, Plays, Query, R_co
 from boline.plugin.fields import checked, spoken
 from boline.storage.access import Access
 from boline.storage.drafts import new_file
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
 
 DEFAULT_DATE = "1632-01-01"
 
-R_co = TypeVar("R_co", covariant=True)
 R = TypeVar("R")
 
 Viewer = int | str

@@ -3,6 +3,7 @@
 from typing import Literal, get_args
 
 from boline.plugin.system import Registry, System
+from boline.world.events import EFFECT_ENDED
 
 MagicName = Literal["libellus", "candle", "maleficar"]
 """The systems in play, each by the name of its folder. A new character follows the first."""
@@ -68,7 +69,7 @@ CORE = System(
     rolls=("dice", "table", "spell", "save", "error", "generate", "points"),
     secret_rolls=("duration",),
     routine=("time",),
-    bookkeeping=("purse", "sheet", "book", "deferred", "awake", "effect", "effect-ended"),
+    bookkeeping=("purse", "sheet", "book", "deferred", "awake", "effect", EFFECT_ENDED),
 )
 
 REGISTRY = Registry(CORE, [f"boline.systems.{name}" for name in get_args(MagicName)])

@@ -12,7 +12,7 @@ from boline.storage.checksums import Damaged, seal, set_state, state, unsealed
 from boline.storage.connection import SomeTables
 from boline.storage.excerpts import LONG_ENTRY, excerpts_of
 from boline.storage.progress import counted
-from boline.world.events import Event
+from boline.world.events import EFFECT_ENDED, Event
 from boline.world.records import decode
 
 Bodies = list[tuple[str, int, Raw]]
@@ -48,7 +48,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
                 topics.add(f"secret {event.about}")
             if event.kind == "purse":
                 topics.update(("purse", f"purse {event.about}"))
-            if event.kind == "effect-ended":
+            if event.kind == EFFECT_ENDED:
                 knowers = (REFEREE, *event.audience, *["party"] * (event.reach == "party"))
                 topics.update(f"ended {knower}" for knower in knowers)
         return topics

@@ -88,6 +88,10 @@ class Character(Named, kw_only=True):
         return not (self.npc or self.hidden or self.retired)
 
     @property
+    def can_act(self) -> bool:
+        return self.hp > 0 and not self.retired
+
+    @property
     def fate(self) -> str:
         """Why this character is out of play, if so."""
         return "dead" if self.dead else "retired" if self.retired else ""

@@ -6,6 +6,7 @@ from boline.errors import Refusal
 from boline.text import listed
 from boline.world.calendar import MINUTE
 from boline.world.characters import Character
+from boline.world.events import EFFECT_ENDED
 from boline.world.records import renamed
 from boline.world.timed import Timed
 from boline.world.world import World
@@ -87,7 +88,7 @@ class Effect(Timed, kw_only=True):
 
     def fall_due(self, world: World) -> None:
         world.records.remove(self)
-        self.report(world, "effect-ended", "ends")
+        self.report(world, EFFECT_ENDED, "ends")
 
     def forget_secrets(self) -> None:
         self.end_at(self.expected[0] if self.expected else None)

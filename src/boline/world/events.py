@@ -6,6 +6,8 @@ from msgspec import Struct
 
 Fact = str | int | float | None
 Reach = Literal["", "player", "party"]
+EFFECT_ENDED = "effect-ended"
+"""A kind of event that the journal indexes, and that the pages list apart."""
 
 
 class Event(Struct, frozen=True, omit_defaults=True):

@@ -13,10 +13,12 @@ def afford(world: World, character: Character, price: int, purpose: str) -> None
         )
 
 
-def pay(world: World, character: Character, price: int, purpose: str) -> None:
+def pay(world: World, character: Character, price: int, purpose: str) -> int:
+    """Gives what was paid, for even an overruled refusal cannot take a purse below nothing."""
     afford(world, character, price, purpose)
-    # Even an overruled refusal cannot take a purse below nothing.
-    _move(world, character, -min(price, character.purse), purpose)
+    paid = min(price, character.purse)
+    _move(world, character, -paid, purpose)
+    return paid
 
 
 def earn(world: World, character: Character, amount: int, reason: str) -> None:

@@ -14,6 +14,7 @@ from boline.engine.actions.scrolls import read_scroll
 from boline.engine.results import OfSpell, WasCast
 from boline.plugin.commands import Action, SpellName, Who, about
 from boline.plugin.system import system_of
+from boline.text import comma_parts
 from boline.world.books import Book
 from boline.world.things import Item
 from boline.world.world import World
@@ -61,7 +62,7 @@ class Cast(Action, frozen=True):
         spell, _, whom = self.spell.rpartition(" on ")
         if self.on or not spell or seen_spell(world, self.spell):
             return self.spell, self.on
-        return spell, tuple(filter(None, map(str.strip, whom.split(","))))
+        return spell, comma_parts(whom)
 
 
 class Drop(Action, frozen=True):

@@ -5,10 +5,11 @@ from typing import Annotated
 from msgspec import field, structs
 
 from boline.common.effects import begin, bounds, run_for, until
+from boline.common.lookup.names import MOST_OFFERED
 from boline.common.lookup.targets import Whom, find_targets, query_slips
 from boline.common.rulebook import round_of
 from boline.engine.results import OfEffect
-from boline.engine.views.effects import at_command, seen_effects
+from boline.engine.views.effects import at_command, oldest_first
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Action, about
 from boline.text import fold, listed, suggestion
@@ -20,8 +21,6 @@ from boline.world.world import World
 
 Span = Annotated[str, about("How long, like 3r (rounds), 6t (turns), 2h or 1d4 turns. Dice are rolled in secret.")]
 Everyone = Annotated[bool, about("Every player sees it, and so does the projector.")]
-
-MOST_OFFERED = 5
 
 
 class AddEffect(Action, frozen=True):
@@ -60,47 +59,45 @@ class OnEffect(Action, frozen=True):
 
     def effect(self, world: World) -> Effect:
         """Of several that cannot be told apart, the soonest to end. "Torch#2" is the second oldest of that name."""
-        every = [each for each in seen_effects(world) if world.refereeing or each.owner == world.viewer]
+        every = at_command(world)
         named = [each for each in every if fold(each.title) == fold(self.text)]
         stem, _, number = self.text.rpartition("#")
         if not named and number.isdecimal() and len(number) < 7 and int(number):
-            named = [each for each in at_command(world) if fold(each.title) == fold(stem)][int(number) - 1 :][:1]
+            named = [each for each in oldest_first(every) if fold(each.title) == fold(stem)][int(number) - 1 :][:1]
         named = named or [each for each in every if f" {fold(self.text)}" in f" {fold(each.title)}"]
         if not named:
             hint = suggestion(self.text, {each.title for each in every}) or " `effects` lists what is."
             raise Refusal(
                 f'Nothing called "{self.text}" is in effect{"" if world.refereeing else " by your casting"}.{hint}'
             )
-        meant = [each for each in named if self._fits(world, each)]
+        whom = find_targets(world, self.on)
+        meant = [each for each in named if self._fits(world, each, whom)]
         kinds = list(dict.fromkeys(_description(world, each) for each in meant or named))
         if not meant:
             raise Refusal(f"There is no such {self.text} in effect, only {listed(kinds[:MOST_OFFERED])}.")
         if len(kinds) > 1:
             raise Refusal(f'"{self.text}" could be {listed(kinds[:MOST_OFFERED], "or")}; say which with --on or --by.')
-        return self._part_of(world, meant[0])
+        return _part_of(world, meant[0], whom)
 
-    def _part_of(self, world: World, effect: Effect) -> Effect:
-        """Where it is on others too, those who are named get one of their own."""
-        own = [
-            target for target in effect.on if any(self._is_named(world, target, each) for each in self._named(world))
-        ]
-        if not own or own == effect.on:
-            return effect
-        effect.on, ids = [target for target in effect.on if target not in own], [target.id for target in own]
-        knowing = [id for id in effect.known_to if id == effect.owner or id in ids]
-        effect.known_to = [id for id in effect.known_to if id == effect.owner or id not in ids]
-        return world.records.add(structs.replace(effect, on=own, known_to=knowing))
-
-    def _named(self, world: World) -> list[Target]:
-        return find_targets(world, self.on)
-
-    def _is_named(self, world: World, target: Target, typed: Target) -> bool:
-        return f" {fold(typed.name)} " in f" {fold(target.called(world, truly=world.refereeing))} "
-
-    def _fits(self, world: World, effect: Effect) -> bool:
-        if self.by and not (effect.by and self._is_named(world, effect.by, Target(self.by))):
+    def _fits(self, world: World, effect: Effect, whom: list[Target]) -> bool:
+        if self.by and not (effect.by and _answers_to(world, effect.by, self.by)):
             return False
-        return all(any(self._is_named(world, target, each) for target in effect.on) for each in self._named(world))
+        return all(any(_answers_to(world, target, each.name) for target in effect.on) for each in whom)
+
+
+def _answers_to(world: World, target: Target, words: str) -> bool:
+    return f" {fold(words)} " in f" {fold(target.called(world, truly=world.refereeing))} "
+
+
+def _part_of(world: World, effect: Effect, whom: list[Target]) -> Effect:
+    """Where it is on others too, those who are named get one of their own."""
+    own = [target for target in effect.on if any(_answers_to(world, target, each.name) for each in whom)]
+    if not own or own == effect.on:
+        return effect
+    effect.on, ids = [target for target in effect.on if target not in own], [target.id for target in own]
+    knowing = [id for id in effect.known_to if id == effect.owner or id in ids]
+    effect.known_to = [id for id in effect.known_to if id == effect.owner or id not in ids]
+    return world.records.add(structs.replace(effect, on=own, known_to=knowing))
 
 
 class EndEffect(OnEffect, frozen=True):

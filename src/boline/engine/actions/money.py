@@ -46,10 +46,9 @@ class Pay(Action, frozen=True):
     def play(self, world: World) -> Purse:
         payer = find_owner(world, self.name)
         payee = find_character(world, self.to) if self.to else None
-        before = payer.purse
         usual = f"to {payee.name}" if payee and not payee.hidden else "expenses"
-        pay(world, payer, hundredths(self.amount), self.reason or usual)
+        paid = pay(world, payer, hundredths(self.amount), self.reason or usual)
         if payee:
             usual = "a payment" if payer.hidden else f"from {payer.name}"
-            earn(world, payee, before - payer.purse, self.reason or usual)
+            earn(world, payee, paid, self.reason or usual)
         return {"purse": as_number(payer.purse)}

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from boline.common.lookup.characters import find_own
-from boline.common.morning import ready_all, skipped, whole_party
+from boline.common.morning import all_can_begin, ready_all, skipped, whole_party
 from boline.common.rulebook import Common
 from boline.engine.actions.time import pass_time
 from boline.engine.results import Readied
@@ -32,10 +32,8 @@ class Morning(Action, frozen=True):
         named = {each.id: each for each in (find_own(world, name) for name in self.names)}
         casters, began = [named[id] for id in sorted(named)] or whole_party(world), world.now
         if self.rest:
-            able = (each for each in casters if each.hp > 0 and not each.retired)
-            ends = (system_of(world, each).ready_from(world, each) for each in able)
             rested = world.instant + Common.of(world).rest_hours * HOUR * MINUTE
-            pass_time(world, max([rested, *(end * MINUTE for end in ends)]), (), "The party rests")
+            pass_time(world, max(rested, all_can_begin(world, casters) * MINUTE), (), "The party rests")
         ready_all(world, casters, _plan, rested=self.rest)
         ready = {each.name: system_of(world, each).magic(world, each).prepared for each in casters}
         return {"minutes": world.now - began, "time": time_of(world.now), "ready": ready, "skipped": skipped(world)}

@@ -22,7 +22,7 @@ from boline.plugin.commands import Action, Note, ThingName, Who, about
 from boline.plugin.fields import set_given
 from boline.plugin.hooks import Activation
 from boline.plugin.system import registry_of, system_of
-from boline.text import count, listed, tallied
+from boline.text import comma_parts, count, listed, tallied
 from boline.world.characters import Character
 from boline.world.classes import spell_list
 from boline.world.effects import Target
@@ -110,7 +110,7 @@ class SetItem(Action, frozen=True):
 def _write_scroll(world: World, scroll: Item, names: str, level: int, counted: bool) -> None:
     if counted:
         raise Refusal("A scroll has no --charges; name a spell in --spell as often as it can be cast.")
-    spells = find_spells(world, filter(None, map(str.strip, names.split(","))))
+    spells = find_spells(world, comma_parts(names))
     scroll.spells = [spell.name for spell in spells] or scroll.spells
     if not scroll.spells:
         raise Refusal(f'A scroll needs a spell, and "{names}" names none.')
@@ -170,7 +170,7 @@ class Use(Action, frozen=True):
         user = find_actor(world, self.name)
         item = find_item(world, self.item, user)
         if item.form == "scroll":
-            spell, level = read_scroll(world, user, item, self.spell, self._aimed_at)
+            spell, level = read_scroll(world, user, item, self.spell, comma_parts(self.on))
             return {"outcome": "activated", "caster_level": level, "spell": spell}
         if self.spell:
             raise Refusal(f"{item.name} is no scroll, so there is no spell to choose; leave out --spell.")
@@ -204,14 +204,10 @@ class Use(Action, frozen=True):
         system_of(world, user).used_other_magic(world, user)
         return {"outcome": "activated", "caster_level": level, "spell": item.spell}
 
-    @property
-    def _aimed_at(self) -> tuple[str, ...]:
-        return tuple(filter(None, map(str.strip, self.on.split(","))))
-
     def _targets(self, world: World, user: Character, item: Item) -> tuple[Character, list[Target]]:
         """Who bears it, and what its spell is on. A wand is pointed at whatever its user likes."""
         if item.form in AIMED_FORMS:
-            return user, find_targets(world, self._aimed_at)
+            return user, find_targets(world, comma_parts(self.on))
         ally = find_character(world, self.on) if self.on else user
         return ally, [target_of(ally)]
 

@@ -66,9 +66,7 @@ class Sell(Sale, frozen=True, kw_only=True):
             raise AwaitsReferee("needs a buyer who will pay that price")
         what = called(thing, part=thing is not whole)
         if buyer:
-            before = buyer.purse
-            pay(world, buyer, price, f"bought {what}")
-            price = before - buyer.purse
+            price = pay(world, buyer, price, f"bought {what}")
         hand_over(world, thing, buyer, part=thing is not whole, verb="sells")
         earn(world, seller, price, f"sold {what}")
         return {"thing": thing.name, "purse": as_number(seller.purse)}
@@ -99,9 +97,7 @@ class Split(Action, frozen=True):
             raise Refusal("There is nothing to share out in 0; give a larger AMOUNT.")
         halves = self._halves(world)
         if payer:
-            before = payer.purse
-            pay(world, payer, total, self.reason or "shared out")
-            total = before - payer.purse
+            total = pay(world, payer, total, self.reason or "shared out")
         shares = list(zip(halves, shares_of(total, [number for _, number in halves]), strict=True))
         for (sharer, number), share in shares:
             earn(world, sharer, share, self.reason or ("a share" if number == 2 else "a half share"))

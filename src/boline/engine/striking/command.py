@@ -18,7 +18,7 @@ from boline.storage.shelf import StoredRecords
 from boline.text import count
 from boline.world.calendar import time_of
 from boline.world.characters import Character
-from boline.world.events import Event
+from boline.world.events import EFFECT_ENDED, Event
 from boline.world.inbox import Proposal
 from boline.world.money import hundredths
 from boline.world.purse import earn
@@ -107,7 +107,7 @@ def _bystanders(entry: Entry, number: int) -> set[int]:
     if any(event.kind == "time" for event in entry.events):
         raise Refusal(f"Entry {number} lets time pass, and the clock goes back only by `undo`.")
     actors = {id for event in entry.events if not event.fell_due for id in (event.about, *event.audience)}
-    bystanders = {event.about for event in entry.events if event.fell_due and event.kind != "effect-ended"} - {None}
+    bystanders = {event.about for event in entry.events if event.fell_due and event.kind != EFFECT_ENDED} - {None}
     if bystanders & actors:
         raise Refusal(
             f"Something else fell due for the same character during entry {number}, and the two cannot be told apart; "

@@ -49,19 +49,22 @@ def seen_effects(world: World) -> list[Effect]:
 
 
 def at_command(world: World) -> list[Effect]:
-    """Those that the viewer may end, oldest first."""
-    own = (each for each in seen_effects(world) if world.refereeing or each.owner == world.viewer)
-    return sorted(own, key=lambda effect: effect.id)
+    """Those that the viewer may end, soonest first."""
+    return [each for each in seen_effects(world) if world.refereeing or each.owner == world.viewer]
+
+
+def oldest_first(effects: list[Effect]) -> list[Effect]:
+    """The order in which namesakes are numbered."""
+    return sorted(effects, key=lambda effect: effect.id)
 
 
 def running(world: World, *, away: bool = False) -> list[EffectView]:
     return [effect_view(world, each) for each in seen_effects(world) if away or not each.away]
 
 
-def effects_of(world: World, character: Character) -> list[EffectView]:
+def effects_of(world: World, character: Character) -> list[Effect]:
     """Those that a character cast, or that are on that character."""
-    own = (each for each in seen_effects(world) if each.owner == character.id or each.is_on(character))
-    return [effect_view(world, each) for each in own]
+    return [each for each in seen_effects(world) if each.owner == character.id or each.is_on(character)]
 
 
 def effect_view(world: World, effect: Effect) -> EffectView:

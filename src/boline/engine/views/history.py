@@ -14,14 +14,14 @@ from boline.storage.journal import Entry, Journal
 from boline.storage.spool import Spool
 from boline.world.calendar import iso_date, time_of
 from boline.world.characters import Character
-from boline.world.events import Event, Fact, Reach
+from boline.world.events import EFFECT_ENDED, Event, Fact, Reach
 from boline.world.strikes import struck_entries
 from boline.world.world import World
 
 HEADINGS: dict[Reach, str] = {"party": "What was done in the open", "player": "As the players know it between them"}
 STRUCK = "[struck] "
 _NO_ACT = {"deferred", "struck", "note", "awake", "skipped", "joined", "book", "sheet", "hurt", "healed", "shown"}
-_NO_ACT |= {"effect", "effect-ended"}
+_NO_ACT |= {"effect", EFFECT_ENDED}
 
 
 class EntryView(Struct, kw_only=True):
@@ -112,7 +112,7 @@ def endings_since(world: World, journal: Journal, since: int) -> Iterator[EventV
             entry, _ = journal.excerpt(number, f"told {world.viewer}", f"told {EVERYONE}")
             events = most_telling(seen_events(entry.events, world.viewer))
         for event in reversed(events):
-            if event.kind == "effect-ended" and not _is_struck(event, struck.get(number)):
+            if event.kind == EFFECT_ENDED and not _is_struck(event, struck.get(number)):
                 yield event_view(event, world.settings.calendar)
 
 

@@ -6,7 +6,7 @@ from boline.common.lookup.characters import require_own
 from boline.common.reading import may_name
 from boline.common.spell_lists import is_prayer, known_spells, knows, level_for
 from boline.common.works import WorkView, works_of
-from boline.engine.views.effects import EffectView, effects_of
+from boline.engine.views.effects import EffectView, effect_view, effects_of
 from boline.engine.views.things import BookView, ItemView, SpellView, book_view, item_view, spell_view
 from boline.plugin.commands import Result
 from boline.plugin.hooks import Magic
@@ -108,7 +108,7 @@ def sheet(world: World, character: Character) -> Sheet:
     levels = {spell.name: level_for(world, character, spell) for spell in known}
     holdings = [item_view(world, item) for item in world.records.all(Item, owner=character.id)]
     ways = [registry_of(world).hooks(name) for name in registry_of(world).systems]
-    effects = effects_of(world, character)
+    effects = [effect_view(world, each) for each in effects_of(world, character)]
     waiting = [f"{spell} waits for a book to be written in." for spell in character.unwritten]
     view = Sheet(
         name=character.name,

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from boline.dice.source import EVERYONE
 from boline.engine.reply import EventView
-from boline.engine.views.effects import EffectView, at_command, effect_view, seen_effects
+from boline.engine.views.effects import EffectView, at_command, effect_view, effects_of, oldest_first, seen_effects
 from boline.engine.views.history import endings_since
 from boline.text import fold
 from boline.web.pages.forms import addresses
@@ -16,7 +16,6 @@ from boline.world.characters import Character
 from boline.world.effects import Effect
 from boline.world.world import World
 
-ENDED = "effect-ended"
 MOST_ENDED = 3
 
 
@@ -46,7 +45,7 @@ def in_effect(visit: Visit, world: World, most: int) -> InEffect:
 
 
 def borne_by(world: World, character: Character) -> list[Running]:
-    return rows(world, [each for each in seen_effects(world) if each.owner == character.id or each.is_on(character)])
+    return rows(world, effects_of(world, character))
 
 
 def matching(world: World, wanted: str) -> list[Effect]:
@@ -58,7 +57,7 @@ def matching(world: World, wanted: str) -> list[Effect]:
 
 
 def rows(world: World, effects: list[Effect]) -> list[Running]:
-    own = at_command(world)
+    own = oldest_first(at_command(world))
     named = dict(zip((each.id for each in own), addresses(each.title for each in own), strict=True))
     views = ((effect_view(world, each), named.get(each.id, "")) for each in effects)
     return [Running(view, address, _is_soon(view)) for view, address in views]

@@ -40,7 +40,7 @@ def helpers_to_hand(world: World, usual: UsualRite) -> tuple[str, tuple[str, ...
 
     def able(id: int | None) -> str:
         helper = world.records.get(Character, id)
-        return helper.name if helper and helper.hp > 0 and not helper.retired else ""
+        return helper.name if helper and helper.can_act else ""
 
     return able(usual.apprentice), tuple(filter(None, map(able, usual.fellows)))
 
