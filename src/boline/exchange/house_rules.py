@@ -7,7 +7,7 @@ from boline.errors import Refusal
 from boline.exchange.exports.files import Download, download
 from boline.game.house_rules import change_rules
 from boline.game.rulebook import Common
-from boline.plugin.commands import Action, Answer, Query, about
+from boline.plugin.commands import Answer, Edit, Query, about
 from boline.plugin.system import registry_of, systems_in_play
 from boline.text import count, fold, join, listed, printable, say
 from boline.world import World
@@ -46,12 +46,11 @@ class RulesRead(TypedDict):
     preview: bool
 
 
-class ImportRules(Action, frozen=True):
+class ImportRules(Edit, frozen=True):
     """Import house rules from a TOML file. If any rule is wrong, nothing changes."""
 
     usage = "import rules FILE"
     example = "import rules harsh-rules.toml"
-    has_odds = False
 
     file: Annotated[bytes, about("The file, or - for standard input.", largest=LARGEST)]
     filename: Annotated[str, about("What to call the file in the journal.")] = ""

@@ -11,7 +11,7 @@ from boline.dice.source import EVERYONE
 from boline.errors import Refusal
 from boline.game.characters.rules import usual_learning
 from boline.game.tables import built_in_name, find_table
-from boline.plugin.commands import Action, Answer, Query, about
+from boline.plugin.commands import Answer, Edit, Query, about
 from boline.plugin.odds import columns
 from boline.plugin.rulebook import HouseRule
 from boline.plugin.system import default_system, registry_of, require_in_play, systems_in_play
@@ -48,13 +48,12 @@ class ShowSystems(Query, frozen=True):
         return Answer(join("\n", lines), {"in_play": list(in_play), "others": list(others)})
 
 
-class SetSystems(Action, frozen=True):
+class SetSystems(Edit, frozen=True):
     """Choose the magic systems in play. A system that a caster uses stays in play as well."""
 
     usage = "systems set SYSTEMS..."
     example = "systems set vancian"
     phrase = "choose the magic systems {systems}"
-    has_odds = False
 
     systems: Systems
 
@@ -77,13 +76,12 @@ class SetSystems(Action, frozen=True):
         return {"systems": list(systems_in_play(world))}
 
 
-class SetSwitch(Action, frozen=True):
+class SetSwitch(Edit, frozen=True):
     """Change a house rule. Work that has begun keeps the old rules. `rules all` lists every rule."""
 
     usage = "set SWITCH VALUE..."
     example = "set common.rest-hours 8"
     phrase = "set the house rule {switch} to {value}"
-    has_odds = False
 
     switch: Annotated[str, about("The rule.", pick="switch")]
     value: Annotated[str, about("Its new value. Give default to reset a rule, a group, or all.")]

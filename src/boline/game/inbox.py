@@ -11,7 +11,7 @@ from boline.game.characters.rules import find_characters, players
 from boline.game.effects.rules import Effect
 from boline.game.names import fields_in_full
 from boline.game.things.rules import find_thing
-from boline.plugin.commands import Action, NoResult, Result, ThingName, about
+from boline.plugin.commands import Action, Edit, NoResult, Result, ThingName, about
 from boline.plugin.fields import as_act, build, format_command
 from boline.plugin.system import action_of
 from boline.text import Hint, fold, listed, parts_in, restored, say
@@ -117,13 +117,12 @@ class Ruled(TypedDict):
     outcome: NotRequired[str]
 
 
-class AnswerRuling(Action, frozen=True):
+class AnswerRuling(Edit, frozen=True):
     """Answer a question in the inbox. A yes carries out what was asked, and "dead" kills a fallen character."""
 
     usage = "answer NUMBER [TEXT...]"
     example = 'answer 1 "Milk sours wherever Jost sleeps." --tell'
     phrase = 'answer question {number} with "{text}" | close question {number}'
-    has_odds = False
 
     number: Annotated[int, about("The question's number in the inbox.", 1, 1_000_000_000, pick="ruling")]
     text: Annotated[str, about("Your ruling, or yes or no. Leave it out to close the question.", prose=True)] = ""
@@ -157,13 +156,12 @@ class AnswerRuling(Action, frozen=True):
         return {"number": self.number}
 
 
-class WriteNote(Action, frozen=True):
+class WriteNote(Edit, frozen=True):
     """Write in the journal. It is the referee's secret unless someone is named."""
 
     usage = "note TEXT..."
     example = 'note "The Swedes are at the gates." --everyone'
     phrase = 'write the note "{text}"'
-    has_odds = False
 
     text: Annotated[str, about("What to write.", prose=True)]
     to: Audience = ()
@@ -181,12 +179,11 @@ class WriteNote(Action, frozen=True):
         return {}
 
 
-class Reveal(Action, frozen=True):
+class Reveal(Edit, frozen=True):
     """Show characters a book or item that they do not hold, or the contents of a foreign book."""
 
     usage = "reveal THING..."
     example = "reveal Picatrix --to Anselm"
-    has_odds = False
 
     thing: ThingName
     to: Audience = ()

@@ -13,7 +13,7 @@ from boline.game.orders.rules import QueuedAct
 from boline.game.spells.lookup import find_spell, spells_about, users_of
 from boline.game.tables import find_table
 from boline.game.things.rules import find_book, find_item, parted, release_belongings
-from boline.plugin.commands import Action, about
+from boline.plugin.commands import Action, Edit, about
 from boline.plugin.fields import fields_of
 from boline.plugin.system import registry_of, require_installed
 from boline.text import fold, listed
@@ -70,13 +70,12 @@ class Rename(NewName, frozen=True):
         return {"name": self.to}
 
 
-class Remove(Action, frozen=True):
+class Remove(Edit, frozen=True):
     """Delete something from the campaign. A deleted character's books and items stay, with no owner."""
 
     usage = "remove KIND NAME..."
     example = "remove book Picatrix"
     phrase = "remove the {kind} {name}"
-    has_odds = False
 
     kind: Annotated[Literal["character", "book", "item", "spell", "table"], about("What it is.")]
     name: PresentName

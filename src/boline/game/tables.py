@@ -10,7 +10,7 @@ from boline.dice.notation import Row, dice_in, parse, row_for
 from boline.dice.source import EVERYONE, Roll
 from boline.errors import Refusal
 from boline.game.names import pick
-from boline.plugin.commands import Action, Answer, Calculation, CalculatorContext, Query, about
+from boline.plugin.commands import Action, Answer, Calculation, CalculatorContext, Edit, Query, about
 from boline.plugin.system import systems_in_play
 from boline.registry import REGISTRY
 from boline.text import count, fold, listed, say, signed
@@ -164,13 +164,12 @@ class RollOnTable(Action, frozen=True):
         return Odds(outcomes=outcomes, notes=notes)
 
 
-class ReplaceTable(Action, frozen=True):
+class ReplaceTable(Edit, frozen=True):
     """Use an imported table in place of one of Boline's."""
 
     usage = "table replace TABLE"
     example = "table replace insanity --with Madness"
     phrase = "replace the table {table} with {with}"
-    has_odds = False
 
     table: BuiltIn
     replacement: Annotated[str, about("The imported table.", pick="table")] = field(name="with")
@@ -190,12 +189,11 @@ class ReplaceTable(Action, frozen=True):
         return name, replacement
 
 
-class RestoreTable(Action, frozen=True):
+class RestoreTable(Edit, frozen=True):
     """Put one of Boline's tables back."""
 
     usage = "table restore TABLE"
     example = "table restore insanity"
-    has_odds = False
 
     table: BuiltIn
 

@@ -139,6 +139,12 @@ class Action(Command, frozen=True):
         return str(result.get("outcome", "done"))
 
 
+class Edit(Action, frozen=True):
+    """An action that only changes the campaign's records or set-up, and so has no odds."""
+
+    has_odds = False
+
+
 class MissingCommand(Action, frozen=True):
     """This command belongs to a magic system that is not installed."""
 

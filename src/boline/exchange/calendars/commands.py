@@ -14,7 +14,7 @@ from boline.exchange.calendars.formats import Opening, ReadCalendar, as_toml, fr
 from boline.exchange.exports.files import Download, download
 from boline.exchange.reading.notes import quoted
 from boline.exchange.reading.source import Source, toml_in
-from boline.plugin.commands import Action, Answer, Query, about
+from boline.plugin.commands import Answer, Edit, Query, about
 from boline.plugin.fields import given_fields
 from boline.text import fold, join, say
 from boline.world import World
@@ -113,9 +113,7 @@ class CalendarRead(TypedDict):
     preview: bool
 
 
-class CalendarEdit(Action, frozen=True, kw_only=True):
-    has_odds = False
-
+class CalendarEdit(Edit, frozen=True, kw_only=True):
     date: Annotated[str, about("Today's date in the new calendar, if it should change.")] = ""
     weekday: Weekday = ""
     sunday: Sunday = ""

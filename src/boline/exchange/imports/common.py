@@ -9,7 +9,7 @@ from boline.exchange.reading.limits import FILE_BYTES
 from boline.exchange.reading.notes import Notes, first_lines, quoted, some
 from boline.exchange.reading.source import Source
 from boline.game.names import require_findable
-from boline.plugin.commands import LONGEST_NAME, Action, about
+from boline.plugin.commands import LONGEST_NAME, Edit, about
 from boline.text import indented, join, listed
 from boline.world import World
 
@@ -62,10 +62,8 @@ class ImportReport(Struct):
         return cast("Imported", lists | {"noted": noted, "skipped": skipped, "preview": preview})
 
 
-class OnFile(Action, frozen=True):
+class OnFile(Edit, frozen=True):
     """The field that Python may give by position."""
-
-    has_odds = False
 
     file: Annotated[bytes, about("The file, or - for standard input.", largest=FILE_BYTES)]
 

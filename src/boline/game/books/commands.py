@@ -11,7 +11,7 @@ from boline.game.rulebook import Common
 from boline.game.spells.lookup import find_spells
 from boline.game.things.rules import THINGS, find_book, place, seen_things, things_called
 from boline.game.things.view import BookView, book_lines, book_view
-from boline.plugin.commands import Action, Answer, Note, Query, Who, about
+from boline.plugin.commands import Action, Answer, Edit, Note, Query, Who, about
 from boline.plugin.fields import set_given
 from boline.plugin.system import registry_of
 from boline.text import count, join, listed, say
@@ -41,12 +41,11 @@ class NewBook(TypedDict):
     """Only the referee is given this."""
 
 
-class AddBook(Action, frozen=True):
+class AddBook(Edit, frozen=True):
     """Add a book. Each time that it was copied gives each page a secret chance of a fault."""
 
     usage = "book add TITLE"
     example = "book add Picatrix --owner Greta --spells Knock,Web --copies 1"
-    has_odds = False
 
     title: Annotated[str, about("The new book's title.")]
     owner: Owner = ""
@@ -84,12 +83,11 @@ class AddBook(Action, frozen=True):
         return book
 
 
-class SetBook(Action, frozen=True):
+class SetBook(Edit, frozen=True):
     """Change a book, or say which of its pages are faulty."""
 
     usage = "book set TITLE"
     example = "book set Picatrix --faulty Web"
-    has_odds = False
 
     title: Title
     spells: Spells = ()
@@ -160,12 +158,11 @@ def _pages_named(world: World, book: Book, names: tuple[str, ...]) -> list[Page]
     return list(pages.values())
 
 
-class OpenBook(Action, frozen=True):
+class OpenBook(Edit, frozen=True):
     """Let characters read a book that is in cipher or bad handwriting."""
 
     usage = "book open TITLE"
     example = "book open Steganographia --to Greta"
-    has_odds = False
 
     title: Title
     to: Annotated[tuple[str, ...], about("The readers. With none, its holder.", pick="character")] = ()

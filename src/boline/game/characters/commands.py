@@ -22,7 +22,7 @@ from boline.game.spells.rules import knows, roll_spell, spells_still_to_gain
 from boline.game.things.rules import find_gear, hand_over
 from boline.game.time.rules import follow_recovery
 from boline.game.works.rules import works_of
-from boline.plugin.commands import Action, Note, Result, SpellName, Who, about, money
+from boline.plugin.commands import Action, Edit, Note, Result, SpellName, Who, about, money
 from boline.plugin.fields import format_options, set_given
 from boline.plugin.hooks import MagicSystem
 from boline.plugin.system import begin_magic, default_system, registry_of, system_of
@@ -47,10 +47,8 @@ SlotCounts = Annotated[tuple[int, ...], about("Slots by level, like 3,2,1; none 
 _REFEREE_ONLY = ("note", "role")
 
 
-class SheetEdit(Action, frozen=True, kw_only=True):
+class SheetEdit(Edit, frozen=True, kw_only=True):
     """The options that `character add` and `character set` share. An option that is left out changes nothing."""
-
-    has_odds = False
 
     level: Level | None = None
     intelligence: Score | None = field(default=None, name="int")
@@ -317,13 +315,12 @@ class LevelUp(Action, frozen=True):
         return str(result["spell"] or "no spell")
 
 
-class Retire(Action, frozen=True):
+class Retire(Edit, frozen=True):
     """Take a character out of play, alive or dead, ending all works, orders and wages. The sheet and the story stay."""
 
     usage = "retire NAME"
     example = "retire Jost"
     phrase = "come back into play{back} | die{dead} | retire"
-    has_odds = False
 
     name: Who
     back: Annotated[bool, about("Bring the character back instead.")] = False
@@ -385,12 +382,11 @@ def _bequeath(world: World, character: Character, heir: Character) -> None:
         world.tell_referee("inherited", f"{character.name} has nothing to leave.", character)
 
 
-class Forget(Action, frozen=True):
+class Forget(Edit, frozen=True):
     """Make a character forget a spell. Its pages stay in their books."""
 
     usage = "forget NAME SPELL..."
     example = "forget Greta Light"
-    has_odds = False
 
     name: Who
     spell: SpellName

@@ -8,15 +8,13 @@ from boline.game.curses.rules import touch
 from boline.game.effects.rules import Effect
 from boline.game.spells.lookup import find_spell
 from boline.game.things.rules import find_thing
-from boline.plugin.commands import Action, ThingName, Who, about
+from boline.plugin.commands import Action, Edit, ThingName, Who, about
 from boline.text import count
 from boline.world import Character, Thing, World
 from boline.world.things import Contact, Trigger, aim_curse
 
 
-class OnThing(Action, frozen=True):
-    has_odds = False
-
+class OnThing(Edit, frozen=True):
     thing: ThingName
 
     def cursed_thing(self, world: World) -> Thing:

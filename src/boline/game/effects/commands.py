@@ -12,7 +12,7 @@ from boline.game.effects.rules import Effect, Repeat, Target, Whom, begin, durat
 from boline.game.effects.view import EffectView, effect_line, endable_effects, oldest_first, running
 from boline.game.names import MOST_OFFERED, matching, with_name
 from boline.game.tables import built_in_name, find_table
-from boline.plugin.commands import Action, Answer, Query, about
+from boline.plugin.commands import Answer, Edit, Query, about
 from boline.text import fold, join, listed, say, suggestion
 from boline.world import World
 from boline.world.calendar import DAY, LONGEST_WAIT, MINUTE, last_dawn, table_words
@@ -28,13 +28,12 @@ _AMOUNT_WORDS = {*NUMBER_WORDS, "hundred", "dozen", "half", "quarter", "few", "s
 _JOINING_WORDS = {"of", "or", "to", "and", "+", "-", "x", "times", "every", "each"}
 
 
-class AddEffect(Action, frozen=True):
+class AddEffect(Edit, frozen=True):
     """Start a timer of your own, such as a torch or a repeating check. The characters that it affects are told."""
 
     usage = "effect add TEXT..."
     example = "effect add Torch --on Jost --for 6t --everyone"
     phrase = "add the effect {text} for {for} | add the effect {text}"
-    has_odds = False
 
     text: Annotated[str, about("A name for the timer.")]
     on: Whom = ()
@@ -76,9 +75,7 @@ class AddEffect(Action, frozen=True):
             world.tell_referee("effect", f"It rolls {table.name} each time.")
 
 
-class OnEffect(Action, frozen=True):
-    has_odds = False
-
+class OnEffect(Edit, frozen=True):
     text: Annotated[str, about("The spell or the timer, or a word of its name.", pick="effect")]
     on: Whom = ()
     by: Annotated[str, about("Who cast it, if there are several.", pick="character")] = ""

@@ -10,7 +10,7 @@ from boline.game.characters.rules import find_character, find_own
 from boline.game.orders.rules import MOST_STEPS, QueuedAct, order_terms, orders_of
 from boline.game.orders.view import Declined, OrderView, accounts, declined, held_up, order_views, with_orders
 from boline.game.time.commands import coming_dawn
-from boline.plugin.commands import Action, Answer, NoResult, QueryWithOdds, Who, about
+from boline.plugin.commands import Answer, Edit, NoResult, QueryWithOdds, Who, about
 from boline.text import count, indented, join, listed, say
 from boline.world import Character, World
 from boline.world.calendar import MINUTE
@@ -25,13 +25,12 @@ MOST_NAMED = 5
 Numbers = Annotated[tuple[int, ...], about("Which orders, by their places in the queue.", 1, MOST_STEPS)]
 
 
-class ApproveOrders(Action, frozen=True):
+class ApproveOrders(Edit, frozen=True):
     """Approve the players' orders. They begin as the clock moves."""
 
     usage = "orders approve [NAME] [NUMBERS...]"
     example = "orders approve Greta"
     phrase = "approve the orders of {name} | approve every order"
-    has_odds = False
 
     name: Annotated[str, about("The character, if not everyone.", pick="character")] = ""
     numbers: Numbers = ()
@@ -51,14 +50,13 @@ class ApproveOrders(Action, frozen=True):
         return {"orders": approved}
 
 
-class WithdrawOrders(Action, frozen=True):
+class WithdrawOrders(Edit, frozen=True):
     """Take orders out of the queue. A work that has begun is ended with `abandon`."""
 
     usage = "orders withdraw NAME [NUMBERS...]"
     example = "orders withdraw Greta 1"
     phrase = "withdraw every order{all} | withdraw order {numbers} | withdraw the first order"
     players = True
-    has_odds = False
 
     name: Who
     numbers: Numbers = ()
@@ -82,14 +80,13 @@ class WithdrawOrders(Action, frozen=True):
         return {"orders": len(chosen)}
 
 
-class AcknowledgeOrders(Action, frozen=True):
+class AcknowledgeOrders(Edit, frozen=True):
     """Clear the orders that the referee declined from your list."""
 
     usage = "orders acknowledge NAME"
     example = "orders acknowledge Greta"
     phrase = "acknowledge the declined orders"
     players = True
-    has_odds = False
 
     name: Who
 
@@ -104,14 +101,13 @@ class AcknowledgeOrders(Action, frozen=True):
         return {}
 
 
-class MoveOrder(Action, frozen=True):
+class MoveOrder(Edit, frozen=True):
     """Put an order at another place in the queue. If a player moves it, it needs approval again."""
 
     usage = "orders move NAME NUMBER"
     example = "orders move Greta 2 --to 1"
     phrase = "move order {number} to place {to} | move order {number} to the front"
     players = True
-    has_odds = False
 
     name: Who
     number: Annotated[int, about("The order, by its place in the queue.", 1, MOST_STEPS)]

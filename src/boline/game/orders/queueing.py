@@ -11,7 +11,7 @@ from boline.game.names import fields_in_full
 from boline.game.orders.plays import obstacles, rehearse_new_order
 from boline.game.orders.rules import MOST_STEPS, RESUME, QueuedAct, order_terms, orders_of
 from boline.game.things.rules import thing_by_id
-from boline.plugin.commands import Action, Command, about, money
+from boline.plugin.commands import Action, Command, Edit, about, money
 from boline.plugin.fields import build, given_fields
 from boline.registry import REGISTRY
 from boline.text import count, fold, join, say
@@ -25,11 +25,10 @@ class Ordered(TypedDict):
     warnings: list[str]
 
 
-class OrderAct(Action, frozen=True, kw_only=True):
+class OrderAct(Edit, frozen=True, kw_only=True):
     """The base of the `order` commands. `make_command` adds the fields of the command that is queued."""
 
     players = True
-    has_odds = False
     omits = ("done", "length", "paid")  # what was done on paper is entered at once
     act: ClassVar[type[Action]]
 

@@ -10,7 +10,7 @@ from boline.game.characters.rules import find_actor, find_characters, players, r
 from boline.game.names import matching, pick, require_new_name
 from boline.game.spells.lookup import find_spell, read_by, seen_spell, seen_spells
 from boline.game.spells.rules import SpellView, is_prayer, spell_lines, spell_view
-from boline.plugin.commands import Action, Answer, Note, Query, SpellName, Who, about
+from boline.plugin.commands import Action, Answer, Edit, Note, Query, SpellName, Who, about
 from boline.plugin.fields import set_given
 from boline.text import join, listed, ordinal, say, squeeze
 from boline.world import Named, Proposal, Spell, World
@@ -27,9 +27,7 @@ OnList = Annotated[str, about("The list that it is on, like magic-user or cleric
 Description = Annotated[str, about("What it does, for its card.", prose=True)]
 
 
-class SpellEdit(Action, frozen=True, kw_only=True):
-    has_odds = False
-
+class SpellEdit(Edit, frozen=True, kw_only=True):
     range: Annotated[str, about("Its range, for its card.")] | None = None
     duration: Annotated[str, about("Its duration, for its card.")] | None = None
     description: Description | None = None

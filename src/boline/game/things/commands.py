@@ -17,7 +17,7 @@ from boline.game.spells.lookup import find_spell, find_spells
 from boline.game.things.rules import Doses, find_item, find_thing, hand_over, place, portion, seen_things, things_called
 from boline.game.things.view import ItemView, item_lines, item_view
 from boline.game.time.rules import end_overlap, mark_active
-from boline.plugin.commands import Action, Answer, NoResult, Note, Query, ThingName, Who, about, money
+from boline.plugin.commands import Action, Answer, Edit, NoResult, Note, Query, ThingName, Who, about, money
 from boline.plugin.fields import set_given
 from boline.plugin.hooks import Activation
 from boline.plugin.system import registry_of, system_of
@@ -34,12 +34,11 @@ Whose = Annotated[str, about("Whose it is, if several have one.", pick="characte
 MakerLevel = Annotated[int, about("Its maker's level, at which a potion or a wand works.", 1, 36)]
 
 
-class AddItem(Action, frozen=True):
+class AddItem(Edit, frozen=True):
     """Add a ready-made item."""
 
     usage = "item add ITEM"
     example = 'item add "Green phial" --form potion --spell Fly --level 5 --owner Greta'
-    has_odds = False
 
     item: Annotated[str, about("The new item's name.")]
     form: Annotated[Form, about("What it is. A device is anything else that works like a wand.")] = "object"
@@ -70,13 +69,12 @@ class AddItem(Action, frozen=True):
         return {"item": item.name}
 
 
-class AddTreasure(Action, frozen=True, kw_only=True):
+class AddTreasure(Edit, frozen=True, kw_only=True):
     """Add a whole find at once: coins, which are shared out, and a book and items, which one character carries."""
 
     usage = "treasure"
     example = "treasure --coins 300 --owner Greta --book Herbal --spells Knock,Web --potions Fly --items Crown"
     phrase = "add loot"
-    has_odds = False
 
     coins: Annotated[Sum, money("How much, like 120 or 5gp.")] = 0
     among: Annotated[tuple[str, ...], about("Who shares the coins, if not the party.", pick="character")] = ()
@@ -112,12 +110,11 @@ class AddTreasure(Action, frozen=True, kw_only=True):
         return {}
 
 
-class SetItem(Action, frozen=True):
+class SetItem(Edit, frozen=True):
     """Change an item."""
 
     usage = "item set ITEM"
     example = 'item set "Green phial" --identify'
-    has_odds = False
 
     item: ItemName
     charges: Charges | None = None

@@ -8,7 +8,7 @@ from boline.errors import Misuse, Refusal
 from boline.game.books.rules import require_reading
 from boline.game.characters.rules import find_actor, find_character, require_system
 from boline.game.spells.rules import level_for
-from boline.plugin.commands import Action, Command, Who, about
+from boline.plugin.commands import Command, Edit, Who, about
 from boline.systems.candle.rulebook import MOST_CANDLES, CandleRules
 from boline.systems.candle.state import Kit, candle_state, trappings_of
 from boline.text import alike, listed, say
@@ -71,14 +71,13 @@ def available_kit(world: World, caster: Character, spell: Spell, kit: Kit, aid_h
     return Kit(candles, source is not None, kit.devices, salt, incense).only(trappings_of(world, caster))
 
 
-class SaveKit(KitOptions, Action, frozen=True):
+class SaveKit(KitOptions, Edit, frozen=True):
     """Save what a wizard usually brings to a rite, for `prepare --kit`."""
 
     usage = "kit NAME"
     example = "kit Crispin --candles 3 --book --with athame --salt"
     phrase = "save a kit"
     players = True
-    has_odds = False
 
     name: Who
 
@@ -91,13 +90,12 @@ class SaveKit(KitOptions, Action, frozen=True):
         return {"kit": kit}
 
 
-class SetStock(Action, frozen=True):
+class SetStock(Edit, frozen=True):
     """Start or stop counting a wizard's candles and salt."""
 
     usage = "stock NAME"
     example = "stock Crispin --candles 12 --salt 4"
     phrase = "change the stock of {name}"
-    has_odds = False
 
     name: Who
     candles: Annotated[int, about("Candles in stock.", 0, 99_999)] | None = None

@@ -13,7 +13,7 @@ from boline.game.spells.rules import knows, level_for
 from boline.game.tables import table_in_force
 from boline.game.things.rules import find_thing
 from boline.game.works.commands import StartsWork
-from boline.plugin.commands import Action, NoResult, SpellName, Who, about
+from boline.plugin.commands import Action, Edit, NoResult, SpellName, Who, about
 from boline.systems.maleficar.opposed import Aids, Spend, band_odds
 from boline.systems.maleficar.rulebook import CLEAN, FAILED, LONGEST_STUDY, Band, Complication, MaleficarRules
 from boline.systems.maleficar.state import Demand, Grasp, Zone, maleficar_state, pays_cataclysm, require_maleficar
@@ -172,13 +172,12 @@ def _commit(world: World, study: MaleficarStudy, price: int) -> LearnResult:
     return {"days": study.aids.days}
 
 
-class SetGrasp(Action, frozen=True):
+class SetGrasp(Edit, frozen=True):
     """Set a spell's band and Demands for a Maleficar, replacing the result of the roll."""
 
     usage = "grasp NAME SPELL..."
     example = "grasp Vesna Knock --band demands --drain 2 --rituals 19"
     phrase = "change {name}'s grasp of {spell}"
-    has_odds = False
 
     name: Who
     spell: SpellName
@@ -208,13 +207,12 @@ class SetGrasp(Action, frozen=True):
         return {"band": self.band}
 
 
-class Owe(Action, frozen=True):
+class Owe(Edit, frozen=True):
     """Set the penalty on a Maleficar's next Bones roll for failed studies. With 0, no roll is owed."""
 
     usage = "owe NAME PENALTY"
     example = "owe Vesna 0"
     phrase = "owe the Bones a penalty of {penalty}"
-    has_odds = False
 
     name: Who
     penalty: Annotated[int, about("Subtracted from the next Bones roll.", 0, 10_000)]
@@ -228,13 +226,12 @@ class Owe(Action, frozen=True):
         return {"penalty": self.penalty}
 
 
-class EndZone(Action, frozen=True):
+class EndZone(Edit, frozen=True):
     """End a zone of madness before its time."""
 
     usage = "zone end NAME SPELL..."
     example = "zone end Vesna Knock"
     phrase = "end the zone of {spell}"
-    has_odds = False
 
     name: Annotated[str, about("The Maleficar who caused it.", pick="character")]
     spell: Annotated[str, about("The spell whose study went wrong.", pick="spell")]
