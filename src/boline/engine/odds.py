@@ -28,11 +28,11 @@ def odds_reply(odds: Odds) -> Reply:
         heading = "This would happen:" if odds.spreads else "No dice are rolled. This would happen:"
         lines += [heading, *(f"  {line}" for line in told)]
     elif len(outcomes) == 1 and not (odds.counted or risks or odds.spreads):
-        (outcome,) = outcomes
+        (outcome,) = odds.labelled.weights
         lines.append("This can be done, and no dice are rolled." if outcome == "done" else f"Certain: {outcome}.")
     elif set(outcomes) != {"done"} and not odds.counted:
         many_and_uneven = len(outcomes) > 9 and len(set(outcomes.values())) > 1
-        lines += ["Outcomes", *_chance_lines(fewer(odds.outcomes), scaled=many_and_uneven)]
+        lines += ["Outcomes", *_chance_lines(fewer(odds.labelled), scaled=many_and_uneven)]
     if risks:
         lines += ["Risks", *_chance_lines(risks)]
     if odds.spreads and not odds.counted:

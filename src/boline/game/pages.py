@@ -35,7 +35,7 @@ class Quote:
 
     @property
     def segments(self) -> Sequence[Segment]:
-        return strip(self.odds.outcomes.chances()) if self.odds else ()
+        return strip(self.odds.outcomes.chances(), self.odds.labels) if self.odds else ()
 
     @property
     def risks(self) -> dict[str, Fraction]:

@@ -44,6 +44,7 @@ class Histogram(Struct, frozen=True):
 
 class Segment(Struct, frozen=True):
     name: str
+    label: str
     chance: Fraction
     left: float
     width: float
@@ -98,11 +99,11 @@ def _ticks(axis: Axis) -> list[Tick]:
     ]
 
 
-def strip(chances: Mapping[str, Fraction]) -> list[Segment]:
+def strip(chances: Mapping[str, Fraction], labels: Mapping[str, str]) -> list[Segment]:
     """Lay outcomes end to end in one bar."""
     lefts = accumulate(chances.values(), initial=Fraction(0))
     return [
-        Segment(name, chance, float(100 * left), float(100 * chance))
+        Segment(name, labels.get(name, name.replace("-", " ")), chance, float(100 * left), float(100 * chance))
         for (name, chance), left in zip(chances.items(), lefts, strict=False)
     ]
 

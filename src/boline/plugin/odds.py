@@ -24,6 +24,8 @@ Length = tuple[tuple[str, str], ...]
 class Odds(Struct, kw_only=True):
     outcomes: Weights[str]
     """They are shown in this order."""
+    labels: dict[str, str] = {}
+    """What people read in place of any outcome whose name, which is its key in JSON, is not plain."""
     spreads: dict[str, Weights[int]] = {}
     """The separate distributions of numbers such as days, cost and damage. Money is in whole coins."""
     risks: dict[str, Weights[bool]] = {}
@@ -40,6 +42,12 @@ class Odds(Struct, kw_only=True):
     """What the viewer would be told, for an act whose outcome is certain."""
     secret: bool = False
     """Whether these are an NPC's odds, which are for the referee alone."""
+
+    @property
+    def labelled(self) -> Weights[str]:
+        """The outcomes as people read them."""
+        outcomes = self.outcomes
+        return Weights({self.labels.get(name, name): ways for name, ways in outcomes.weights.items()}, outcomes.total)
 
     def add_duration(self, world: World, title: str, lengths: Weights[Length]) -> None:
         """Add the distribution of an effect's duration, if that is rolled, in the smallest of its units."""

@@ -176,3 +176,13 @@ def test_the_odds_of_a_whole_book_say_which_page_is_faulty(game):
     game("book add Quarto --owner Ida --spells Web,Knock --faulty Web")
     lines = game("odds study Ida --all --from Quarto").text.splitlines()
     assert [line.partition(":")[0] for line in lines if "The page is faulty." in line] == ["Web"]
+
+
+def test_the_odds_are_in_plain_words_and_keep_their_keys(game):
+    odds = game("odds study Ida --all --from Folio")
+    assert list(odds.result["outcomes"]) == ["learnt", "mixed", "eludes"]
+    assert "some learnt" in odds.text
+    assert "not learnt" in odds.text
+    assert "eludes" not in odds.text
+    game("book add Codex --owner Ida --spells Web --faulty Web")
+    assert "Certain: not learnt." in game("odds study Ida Web").text

@@ -113,7 +113,8 @@ class Study(Action, frozen=True):
         if not (world.refereeing or any(plan.page.faulty for plan in plans)):
             notes.append("These are the odds if the copy is sound; a faulty one cannot be learnt.")
         spreads = {"spells learnt": learnt} if self.all else {}
-        return Odds(outcomes=outcomes, spreads=spreads, notes=notes, facts={"minutes": hours * HOUR})
+        labels = {"eludes": "not learnt", "mixed": "some learnt"}
+        return Odds(outcomes=outcomes, labels=labels, spreads=spreads, notes=notes, facts={"minutes": hours * HOUR})
 
     def _plans(self, world: World) -> list[PageStudy]:
         if self.all == bool(self.spell) or (self.all and not self.source):

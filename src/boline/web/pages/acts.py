@@ -278,7 +278,7 @@ def odds(visit: RequestContext, world: World) -> str:
     if any(field.required and field.key not in entries for field in fields_of(cls)):
         return ""
     found = visit.campaign.odds(from_query(cls, visit.request.query_params), viewer=visit.viewer)
-    outcomes = fewer(found.outcomes)
+    outcomes = fewer(found.labelled)
     return render(
         "odds.html",
         notes=[render_html(note, visit, cls.command()) for note in found.notes],
