@@ -153,7 +153,6 @@ def test_the_same_spells_are_offered_again_only_once_some_are_spent(table, way, 
 
 @pytest.mark.parametrize("path", ["study?spell=Web&from=Picatrix", "odds/study?name=Greta&spell=Web&from=Picatrix"])
 def test_the_odds_of_a_study_are_in_plain_words(table, path):
-    table.game("book add Picatrix --owner Greta --spells Web")
     page = words(table.client("Greta").get(f"/player/greta/{path}"))
     assert "Not learnt" in page
     assert "eludes" not in page.lower()
