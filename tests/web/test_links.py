@@ -1,10 +1,18 @@
+import base64
+import json
+import shutil
+import threading
+
 import pytest
+from starlette.requests import Request
 from starlette.routing import Route
 
+from boline.dice.source import REFEREE
 from boline.web import api
 from boline.web.pages import acts, player
 from boline.web.pages import effects as projector
 from boline.web.pages.referee import campaigns, screen, setup
+from boline.web.server.campaigns import key_of
 from boline.web.server.requests import player_base
 
 
@@ -87,6 +95,38 @@ def test_revoking_the_referees_link_keeps_only_that_browser_in(table):
     here, elsewhere = table.client(), table.client()
     here.post("/referee/links/revoke", json={"fields": {"role": ["referee"]}})
     assert (here.get("/referee/").status_code, elsewhere.get("/referee/").status_code) == (200, 401)
+
+
+def sent_while_revoked(table, monkeypatch, address, submission):
+    """Post as the referee, whose link is revoked once the server has begun to wait for the body."""
+    waiting, stream = threading.Event(), Request.stream
+    monkeypatch.setattr(Request, "stream", lambda request: waiting.set() or stream(request))
+
+    def body():
+        assert waiting.wait(20)
+        with table.game.campaign.together():
+            table.game.campaign.access.revoke(REFEREE)
+        yield json.dumps(submission).encode()
+
+    return table.client().post(address, content=body())
+
+
+@pytest.mark.parametrize("verb", ["grid", "do"])
+def test_a_link_revoked_while_a_file_arrives_imports_nothing(table, monkeypatch, verb):
+    before, fields = table.game.state(), {"file": base64.b64encode(b"1 Crows\n2 Rain\n").decode(), "name": "Omens"}
+    assert (
+        sent_while_revoked(table, monkeypatch, f"/referee/{verb}/import/table", {"fields": fields}).status_code == 401
+    )
+    assert table.game.state() == before
+
+
+def test_a_link_revoked_while_its_request_arrives_removes_no_campaign(table, monkeypatch):
+    table.site.in_browser = True
+    other = shutil.copy(table.game.path, table.game.path.with_name("other.boline"))
+    address = f"/referee/campaigns/remove?campaign={key_of(other)}"
+    warning = table.client().post(address).json()["error"]
+    assert sent_while_revoked(table, monkeypatch, address, {"agreed": warning}).status_code == 401
+    assert other.exists()
 
 
 def test_a_link_follows_a_new_name_and_ends_with_its_character(table):
