@@ -141,6 +141,15 @@ def test_works_share_one_scale(sample):
     assert places == [("Vesna", 0, 20, 56), ("Ilse", 16, 20, 100)]
 
 
+def test_the_odds_of_an_npcs_act_are_marked_as_secret(table):
+    table.game("character add Spy --class fighter --hp 9 --role npc")
+    referee = table.client()
+    spy, jost = (words(referee.get(f"/referee/odds/hurt?name={name}&points=1d6")) for name in ("Spy", "Jost"))
+    assert spy.startswith("The odds secret ")
+    assert jost.startswith("The odds ")
+    assert "secret" not in jost
+
+
 def test_a_forms_entries_become_the_command():
     edit = from_form(command_named("character set"), {"name": ["Ada"], "gear": [""], "hp": [""], "faith": [""]})
     assert (edit.gear, edit.hp, edit.faith, edit.conditions) == ((), None, "", None)

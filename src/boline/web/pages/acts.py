@@ -281,6 +281,7 @@ def odds(visit: RequestContext, world: World) -> str:
     outcomes = fewer(found.labelled)
     return render(
         "odds.html",
+        secret=found.secret,
         notes=[render_html(note, visit, cls.command()) for note in found.notes],
         outcomes=outcomes if len(outcomes) > 1 or (found.notes and "done" not in outcomes) else {},
         risks={name: risk.chance(bool) for name, risk in found.risks.items()},
