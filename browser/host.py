@@ -21,7 +21,7 @@ from boline.errors import Refusal
 from boline.web.app import make_app
 from boline.web.pages.rendering import TEMPLATES
 from boline.web.server.campaigns import ENDING, Campaigns, key_of
-from boline.web.server.site import JobRunner, Site, TokenStore, site_of
+from boline.web.server.site import JobRunner, Keyring, Site, site_of
 
 T = TypeVar("T")
 
@@ -54,7 +54,7 @@ class BrowsersCampaigns(Campaigns):
         return None
 
 
-class OnlyTheReferee(TokenStore):
+class OnlyTheReferee(Keyring):
     """Nobody else can reach this app."""
 
     def tokens(self, request: HTTPConnection) -> list[str]:
@@ -95,8 +95,8 @@ class Host:
             address,
             in_browser=True,
             campaigns=campaigns,
-            token_store=OnlyTheReferee(),
-            jobs=JobRunner(_at_once),
+            keyring=OnlyTheReferee(),
+            turns=JobRunner(_at_once),
         )
         self._app = make_app(self._site)
         self._watching = asyncio.ensure_future(self._site.changes.watch())

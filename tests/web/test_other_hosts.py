@@ -11,10 +11,10 @@ import httpx
 from boline.dice.source import REFEREE
 from boline.web.app import make_app
 from boline.web.server.campaigns import Campaigns
-from boline.web.server.site import JobRunner, Site, TokenStore, site_of
+from boline.web.server.site import JobRunner, Keyring, Site, site_of
 
 
-class AlwaysTheReferee(TokenStore):
+class AlwaysTheReferee(Keyring):
     def tokens(self, request):
         return [site_of(request).link(REFEREE).rpartition("/")[2]]
 
@@ -28,7 +28,7 @@ async def at_once(job):
 
 def test_a_campaign_is_started_and_played(tmp_path, monkeypatch):
     async def play():
-        host = {"campaigns": Campaigns(tmp_path), "token_store": AlwaysTheReferee(), "jobs": JobRunner(at_once)}
+        host = {"campaigns": Campaigns(tmp_path), "keyring": AlwaysTheReferee(), "turns": JobRunner(at_once)}
         with closing(Site(None, "https://example.org/boline", **host)) as site:
             async with httpx.AsyncClient(transport=httpx.ASGITransport(make_app(site)), base_url=site.origin) as client:
                 started = await client.post("/referee/campaigns?by=new", json={"fields": {"name": ["Ulm"]}})

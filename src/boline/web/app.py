@@ -126,7 +126,7 @@ def _let_in(request: Request, token: str, *, passing: bool) -> Response:
     else:
         return RedirectResponse(rooted("/no-link"), 303)  # even a dead link leaves the address bar
     response = RedirectResponse(address, 303)
-    site.token_store.keep(request, response, token)
+    site.keyring.keep(request, response, token)
     return response
 
 

@@ -79,7 +79,7 @@ class Guard:
         scope = {**scope, "site": self._site, "root_path": root, "path": path}
         request, client = HTTPConnection(scope), client_of(scope)
         bearer = request.headers.get("authorization", "").rpartition(" ")[2]
-        tokens = [*self._site.token_store.tokens(request), bearer, path.removeprefix(f"{root}/join/")]
+        tokens = [*self._site.keyring.tokens(request), bearer, path.removeprefix(f"{root}/join/")]
         stranger = not self._site.recognises(tokens)
         earlier_root, earlier_stranger = ROOT.set(root), FROM_STRANGER.set(stranger)
         try:

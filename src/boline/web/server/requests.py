@@ -180,7 +180,7 @@ def first_address(site: Site, role: Role) -> str:
 def roles_held(request: Request) -> list[Role]:
     """The roles whose links this browser has opened, with the referee first and the projector last."""
     site = site_of(request)
-    roles = filter(None, (role_of(site, site.viewer_of(token)) for token in site.token_store.tokens(request)))
+    roles = filter(None, (role_of(site, site.viewer_of(token)) for token in site.keyring.tokens(request)))
     return sorted(roles, key=lambda role: (role.viewer == EVERYONE, role.viewer))
 
 
@@ -199,14 +199,14 @@ def rules_of_browser(request: Request) -> CalculatorContext:
 def has_former_link(request: Request) -> bool:
     """Whether this browser has the referee's link to a campaign that was served before the current one."""
     site = site_of(request)
-    return not site.former_tokens.isdisjoint(site.token_store.tokens(request))
+    return not site.former_tokens.isdisjoint(site.keyring.tokens(request))
 
 
 def no_link_error(request: Request) -> HTTPException:
     """The response for a browser that has no working link."""
     if request.method == "GET" and has_former_link(request):
         return HTTPException(303, DEAD_LINK, {"location": rooted(CAMPAIGNS)})
-    if site_of(request).token_store.tokens(request):
+    if site_of(request).keyring.tokens(request):
         return HTTPException(401, DEAD_LINK, {"refresh": "30"})  # the link may work again, so an open page retries
     return HTTPException(401, NO_LINK)
 
@@ -222,7 +222,7 @@ def context_of(request: Request) -> RequestContext:
             return RequestContext(request, site, role)
     if REFEREE_ROLE not in held:
         passed = site.passes.token_of(asked.get(PASS, ""), client_of(request.scope))
-        if passed and passed not in site.token_store.tokens(request):
+        if passed and passed not in site.keyring.tokens(request):
             raise HTTPException(303, NO_LINK, {"location": rooted(f"/pass/{asked[PASS]}")})
         raise HTTPException(403, WRONG_LINK) if held else no_link_error(request)
     with site.campaign.reading() as world:

@@ -44,7 +44,7 @@ RETRY, SLICE, PAUSE = 0.01, 0.008, 0.003
 
 
 class Site:
-    """The state of one running web app. Hosts differ only in `campaigns`, `token_store` and `jobs`."""
+    """The state of one running web app. Hosts differ only in `campaigns`, `keyring` and `turns`."""
 
     def __init__(
         self,
@@ -54,8 +54,8 @@ class Site:
         lan: bool = False,
         in_browser: bool = False,
         campaigns: Campaigns | None = None,
-        token_store: "TokenStore | None" = None,
-        jobs: "JobRunner | None" = None,
+        keyring: "Keyring | None" = None,
+        turns: "JobRunner | None" = None,
     ) -> None:
         self.origin = origin
         """The address that links begin with, which may have a path."""
@@ -65,8 +65,8 @@ class Site:
         self.public = origin.startswith("https:")
         self.reachable = lan or self.public
         self.campaigns = campaigns or Campaigns(os.path.dirname(campaign.file.path) if campaign else "")
-        self.token_store = token_store or TokenStore()
-        self.jobs = jobs or JobRunner()
+        self.keyring = keyring or Keyring()
+        self.jobs = turns or JobRunner()
         self.changes = Changes(lambda: self._campaign.file.revision() if self._campaign else 0)
         self.passes = Passes()
         self.last_choice = "", ""
@@ -221,7 +221,7 @@ def own_path(scope: Scope) -> str:
     return str(scope["path"]).removeprefix(ROOT.get())
 
 
-class TokenStore:
+class Keyring:
     """Keeps each link's token in a cookie, so a browser can hold several. A host with no cookies subclasses this."""
 
     def tokens(self, request: HTTPConnection) -> list[str]:

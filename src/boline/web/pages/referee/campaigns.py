@@ -163,7 +163,7 @@ async def switch(request: Request) -> Response:
     if way == "new" and (asked := from_form(NewCampaign, submission.fields)).calendar == "own":
         next_page = visit.url("/calendar", new="yes", date="" if asked.date == DEFAULT_DATE else asked.date)
     response = json_response({"ok": True, "go": next_page})
-    site.token_store.keep(request, response, token)
+    site.keyring.keep(request, response, token)
     return response
 
 

@@ -172,7 +172,7 @@ async def revoke(request: Request) -> Response:
     token = await visit.site.jobs.write(visit.campaign, lambda: context_of(request).site.revoke(viewer))
     response = text_response(f"{whose}'s old link no longer works. Here is a new one.")
     if viewer == REFEREE:
-        visit.site.token_store.keep(request, response, token)
+        visit.site.keyring.keep(request, response, token)
     return response
 
 
