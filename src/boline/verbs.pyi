@@ -121,12 +121,12 @@ from boline.systems.libellus.calculator import AdviseTryResearch as AdviseTryRes
 from boline.systems.libellus.calculator import AdviseTryWork as AdviseTryWork
 from boline.systems.libellus.calculator import TryResearch as TryResearch
 from boline.systems.libellus.calculator import TryWork as TryWork
+from boline.systems.libellus.casting import MakeHolyWater as MakeHolyWater
 from boline.systems.libellus.facilities import Buy as Buy
 from boline.systems.libellus.facilities import Dismiss as Dismiss
 from boline.systems.libellus.facilities import Hire as Hire
 from boline.systems.libellus.facilities import Loot as Loot
 from boline.systems.libellus.facilities import Share as Share
-from boline.systems.libellus.holy_water import MakeHolyWater as MakeHolyWater
 from boline.systems.libellus.study import Study as Study
 from boline.systems.libellus.transcribe import Transcribe as Transcribe
 from boline.systems.libellus.works.commands import Attend as Attend

@@ -9,7 +9,7 @@ from trust.twins import ON_CAMPAIGNS, Leak, Twin, Twins
 from boline import REFEREE
 from boline.game.spells import lookup as spells
 from boline.game.things import view as things
-from boline.systems.libellus.works import guessing
+from boline.systems.libellus import casting
 from boline.systems.libellus.works.progress import LibellusWork
 from boline.web.server import guards
 from boline.web.server.requests import RequestContext
@@ -396,7 +396,7 @@ def leak_in_a_strange_book(monkeypatch):
 
 
 def leak_in_a_guess(monkeypatch):
-    monkeypatch.setattr(guessing, "can_read_page", lambda reader, page: True)
+    monkeypatch.setattr(casting, "can_read_page", lambda reader, page: True)
 
 
 def leak_in_a_season(monkeypatch):

@@ -1,6 +1,6 @@
 """The commands for setting out and coming home: `depart` and `return`."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from boline.errors import Refusal
 from boline.game.characters.rules import find_characters, find_owner, players
@@ -12,12 +12,11 @@ from boline.text import listed, message, say
 from boline.world import Book, Character, Item, Thing, World
 from boline.world.books import spells_to_hand
 
+Left = Annotated[tuple[str, ...], about("What stays at home, or none. By default, as last time.", pick="thing")]
 
-class Journeyed(TypedDict):
+
+class Departed(TypedDict):
     names: list[str]
-
-
-class Departed(Journeyed):
     left: list[str]
     interrupted: list[str]
 
@@ -32,21 +31,15 @@ class Depart(Action, frozen=True):
     has_odds = False
 
     names: Annotated[tuple[str, ...], about("Who goes, if not the whole party.", pick="character")] = ()
-    leave: (
-        Annotated[
-            tuple[str, ...], about("What stays at home, or none. By default, the same as last time.", pick="thing")
-        ]
-        | None
-    ) = None
+    leave: Left | None = None
 
     def warning(self, world: World) -> str:
         plan, lines = self._plan(world), []
         for traveller, things in plan:
             lines += [f"{traveller.name} leaves {_left_words(world, traveller, things)}."] if things else []
             for work in _running(world, traveller):
-                lines.append(
-                    f"{traveller.name}'s {work.title} is broken off, which costs {work.cost_of_interrupting(world)}."
-                )
+                cost = work.cost_of_interrupting(world)
+                lines.append(f"{traveller.name}'s {work.title} is broken off, which costs {cost}.")
         lead = f"If {listed(each.name for each, _ in plan)} {'sets' if len(plan) == 1 else 'set'} out now:"
         return "\n  ".join([lead, *lines]) if lines else ""
 
@@ -96,7 +89,7 @@ class Return(Action, frozen=True):
 
     names: Annotated[tuple[str, ...], about("Who comes home, if not everyone who is away.", pick="character")] = ()
 
-    def play(self, world: World) -> Journeyed:
+    def play(self, world: World) -> dict[Literal["names"], list[str]]:
         travellers = _named(world, self.names)
         travellers = travellers or [each for each in world.records.all(Character) if each.abroad and not each.retired]
         if not travellers:

@@ -38,7 +38,7 @@ def test_a_guess_at_what_it_holds_gets_the_same_answer_right_or_wrong(game, act)
 def test_a_page_is_translated_by_its_number_and_is_known_only_then(game, order):
     game(f"transcribe Ida {order} --from Codex --scholar --translate")
     game("interrupt Ida --scholar --as Ida", 'resume Ida --scholar --spell "page 2 of Codex" --as Ida')
-    assert "translation of page 2 from Codex" in game("show Ida --as Ida").text
+    assert "translation of page 2 of Codex" in game("show Ida --as Ida").text
     assert "Gloam" not in all_that_ida_sees(game)
     assert "Gloam is copied" in game("wait 4w").text
     assert "Gloam (3rd): unstudied\n  2 spells in Greek, unread: pages 1 and 3" in game("book show Codex --as Ida").text

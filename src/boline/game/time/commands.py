@@ -9,16 +9,7 @@ from boline.errors import Misuse, Refusal
 from boline.game.characters.rules import find_characters, find_own, players, seen_characters
 from boline.game.rulebook import Common
 from boline.game.time.morning import all_can_begin, ready_all, skipped, whole_party
-from boline.game.time.rules import (
-    Stop,
-    advance,
-    break_rest,
-    falling_due_by,
-    finish_rest,
-    follow_recovery,
-    queues_in,
-    report_rests,
-)
+from boline.game.time.rules import Stop, advance, break_rest, falling_due_by, finish_rest, queues_in, report_rests
 from boline.game.works.rules import works_of
 from boline.plugin.commands import Action, about
 from boline.plugin.hooks import MorningPlan
@@ -166,10 +157,6 @@ def pass_time(world: World, until: int | Stop, awake_names: tuple[str, ...], hea
     end, stop = (until, None) if isinstance(until, int) else (_horizon(world), until)
     if end > _horizon(world):
         raise Refusal("One wait may be 100 years at the most.")
-    if world.clock.wounds_uncounted:
-        world.clock.wounds_uncounted = False
-        for character in world.records.all(Character):
-            follow_recovery(world, character)
     for character in awake:
         break_rest(world, character)
     last_rests = [character.woke for character in awake]

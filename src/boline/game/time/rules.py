@@ -128,6 +128,10 @@ def queues_in(world: World, latest: int) -> "dict[int | None, Queue]":
 
 def advance(world: World, end: int, *, resting: bool = False, stop: Stop | None = None) -> None:
     """Move the clock to the instant `end`. It jumps from one thing that falls due to the next, and not day by day."""
+    if resting and world.clock.wounds_uncounted:
+        world.clock.wounds_uncounted = False
+        for character in world.records.all(Character):
+            follow_recovery(world, character)
     # A short act is resolved once its time has passed, and no order may begin before that.
     queues = queues_in(world, end if resting else end - 1)
     for record, events in fall_due_until(world, end, queues, resting=resting):

@@ -113,6 +113,9 @@ class Work(Timed, kw_only=True):
         """The supplies to buy on resuming it, for the usual confidence, going by what its player knows."""
         return 0
 
+    def guess_secrets(self, world: World) -> None:
+        """For a player's forecast, roll plausible values for whatever `forget_secrets` has erased."""
+
     def release(self, world: World) -> None:
         """Stop the character's orders from resuming it automatically."""
         for upkeep in world.records.of_kind("upkeep", owner=self.owner):

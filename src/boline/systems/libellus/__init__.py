@@ -14,7 +14,7 @@ SYSTEM = System(
         "study": ("study",),
         "works.commands": (*_SUPPLIED_WORKS, "attend", "curse send", "curse strike"),
         "transcribe": ("transcribe",),
-        "holy_water": ("make holy-water",),
+        "casting": ("make holy-water",),
         "facilities": ("buy", "loot", "share", "hire", "dismiss"),
         "advice": ("advise resume", *(f"advise {work}" for work in _SUPPLIED_WORKS)),
         "calculator": ("try research", "try work", "advise try research", "advise try work"),

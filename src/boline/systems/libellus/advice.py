@@ -3,28 +3,26 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from math import ceil
-from typing import Annotated, NotRequired, TypedDict, cast, get_args
+from typing import NotRequired, TypedDict, cast
 
 from msgspec import Struct, structs
 
 from boline.errors import Refusal
 from boline.game.calculator import USUAL_CONFIDENCE, Confidence, assume_works_finished
-from boline.game.characters.rules import find_actor
-from boline.game.spells.lookup import find_spell, known_to
-from boline.game.works.rules import downtime_works, namesakes, works_of
-from boline.plugin.commands import Answer, Query, Who, about, money
+from boline.game.characters.rules import find_actor, find_owner
+from boline.game.works.commands import Resume
+from boline.game.works.rules import downtime_works
+from boline.plugin.commands import Answer, Query
 from boline.plugin.odds import average, bar, columns, percent
-from boline.systems.libellus.facilities import Retainer, Trade
+from boline.systems.libellus.facilities import TRADES, Retainer
 from boline.systems.libellus.odds import Purchase, WorkModel, purchases
 from boline.systems.libellus.rulebook import LibellusRules
-from boline.systems.libellus.works.commands import MakeCurse, MakePotion, MakeTalisman, Research, Ritual
+from boline.systems.libellus.works import commands
+from boline.systems.libellus.works.commands import StartWork, WorkPlan
 from boline.systems.libellus.works.progress import LibellusWork
-from boline.systems.libellus.works.start import StartWork, WorkPlan
-from boline.text import count, join, listed, say
+from boline.text import count, join, say
 from boline.world import World
-from boline.world.money import COIN, Sum, as_number, coins
-
-Unnamed = Annotated[str, about("Its name, if it is one already held.", option="name")]
+from boline.world.money import COIN, as_number
 
 
 class PurchaseResult(TypedDict):
@@ -72,89 +70,80 @@ class Alternative(Struct, frozen=True):
     outlay: int = 0
     """A cost that is paid once, for something that is kept, such as a better library."""
 
-
-class SupplyReport(Struct, frozen=True):
-    models: list[WorkModel]
-    confidence: float
-    coin: str
-    purse: int
-    alternatives: list[Alternative] = []
-    bought: int = 0
-    """A purchase that the player has asked about, if any."""
-
-    def advise(self, notes: list[str]) -> Answer[SupplyAdvice]:
-        supplies = max(model.needed(self.confidence) for model in self.models)
-        either = ", whether the copy is sound or faulty" if len(self.models) > 1 else ""
-        headline = f"Supplies of {self._coins(supplies)} are enough at least {self.confidence:g}% of the time{either}."
-        notes, lines, rows = [*notes, *self._caveats(supplies)], [], []
-        for place, model in enumerate(self.models):
-            best = _best_buy(model, least := model.buying(model.needed(self.confidence)))
-            picks = {f"for {self.confidence:g}%": least, "best buy": best}
-            row = RowAdvice(
-                activity=model.duration.activity.name,
-                title=model.duration.activity.title,
-                least=_result(least),
-                cheapest=_result(best),
-                purchases=[_result(each) for each in purchases(model)],
-                options=[self._weigh(each, each.models[place], best) for each in self.alternatives],
-            )
-            if self.bought:
-                picks["as asked"] = model.buying(self.bought)
-                row["asked"] = _result(picks["as asked"])
-            rows.append(row)
-            lines += self._section(row, picks, best.top_ups)
-        advice = SupplyAdvice(
-            supplies=as_number(supplies), confidence=self.confidence, coin=self.coin, rows=rows, notes=notes
-        )
-        return Answer(join("\n", [headline, *notes, *lines]), advice)
-
-    def _coins(self, hundredths: Fraction | int) -> str:
-        return coins(hundredths if isinstance(hundredths, int) else round(hundredths / COIN) * COIN, self.coin)
-
-    def _caveats(self, supplies: int) -> list[str]:
-        first, notes = self.models[0], []
-        if first.carried:
-            notes.append(f"That is on top of {self._coins(first.carried)} in hand, which counts in the cost.")
-        if supplies > self.purse:
-            enough = min(model.lasts(self.purse).chance(bool) for model in self.models)
-            notes.append(f"The purse holds only {self._coins(self.purse)}, enough {percent(enough)} of the time.")
-        counted = "interruptions" if first.resumes else "trying again after a failure"
-        wear = ["the laboratory's wear"] if first.laboratory else []
-        notes.append(f"Cost and days are averages, counting {listed([counted, *wear, 'lost leftovers'])}.")
-        if not first.resumes and first.rules.curse_chance:
-            notes.append(f"Each failure risks a curse, at {first.rules.curse_chance}%, which is not in the cost.")
-        if first.once:
-            notes.append("The item is spent either way, so the best purchase is the least that cannot run out.")
-        return notes
-
-    def _section(self, row: RowAdvice, picks: dict[str, Purchase], top_ups: list[int]) -> list[str]:
-        table = [["", "buy", "enough", "", "cost", "days", ""]]
-        for label, each in picks.items():
-            totals = [self._coins(each.cost), f"{float(each.days):,.1f}"] if each.success else ["-", "-"]
-            terms = [label, self._coins(each.bought), percent(each.enough), bar(each.enough, 16)]
-            table.append([*terms, *totals, "beyond the purse" if each.bought > self.purse else ""])
-        lines = [f"If it is research {row['title']}" if self.models[1:] else "Purchases", *columns(table, "<>><>><")]
-        if top_ups:
-            amounts = ", then ".join(map(self._coins, top_ups[:3]))
-            lines.append(f"  If the best buy runs out, resume with {amounts}{', and so on' if top_ups[3:] else ''}.")
-        return lines + [f"  {option['title']}: {option['verdict']}" for option in row["options"]]
-
-    def _weigh(self, other: Alternative, model: WorkModel, usual: Purchase) -> AlternativeResult:
-        best, saving, pays_after = model.cheapest(), None, None
+    def weigh(self, world: World, row: int, usual: Purchase) -> AlternativeResult:
+        best, saves, pays_after = self.models[row].cheapest(), None, None
         verdict = "it can succeed." if best.success else "it cannot succeed."
         if best.success and usual.success:
-            saves, sooner = usual.cost - best.cost, float(usual.days - best.days)
-            saving, pays_after = average(saves / COIN), max(1, ceil(other.outlay / saves)) if saves > 0 else None
-            money = f"{self._coins(abs(saves))} {'cheaper' if saves > 0 else 'dearer'}"
+            saving, sooner = usual.cost - best.cost, float(usual.days - best.days)
+            saves, pays_after = average(saving / COIN), max(1, ceil(self.outlay / saving)) if saving > 0 else None
+            money = f"{_whole_coins(world, abs(saving))} {'cheaper' if saving > 0 else 'dearer'}"
             time = f"{abs(sooner):,.1f} days {'sooner' if sooner >= 0 else 'later'}"
-            verdict = f"{money} and {time}, buying {self._coins(best.bought)} ({percent(best.enough)} enough)."
-            if other.outlay or model.wages:
-                later = f"It pays for itself in {count(pays_after or 0, 'such work')}."
-                verdict += " " + {None: "It does not pay for itself.", 1: "It pays for itself."}.get(pays_after, later)
+            verdict = f"{money} and {time}, buying {world.coins(best.bought)} ({percent(best.enough)} enough)."
+            if self.outlay:
+                repaid = f" It pays for itself in {count(pays_after or 0, 'such work')}."
+                verdict += repaid if pays_after else " It does not pay for itself."
         return {
-            "name": other.name, "title": other.title, "outlay": as_number(other.outlay), **_result(best),
-            "saves": saving, "pays_after": pays_after, "verdict": verdict,
+            "name": self.name, "title": self.title, "outlay": as_number(self.outlay), **_result(best),
+            "saves": saves, "pays_after": pays_after, "verdict": verdict,
         }  # fmt: skip
+
+
+def _advise(
+    world: World, act: Resume | StartWork, wanted: float, models: list[WorkModel], notes: list[str], *means: Alternative
+) -> Answer[SupplyAdvice]:
+    """Advice for each row that the work could be. `wanted` is the percentage chance that the supplies are enough."""
+    supplies, purse = max(model.needed(wanted) for model in models), find_owner(world, act.name).purse
+    either = ", whether the copy is sound or faulty" if models[1:] else ""
+    headline = f"Supplies of {world.coins(supplies)} are enough at least {wanted:g}% of the time{either}."
+    notes, lines, rows = [*notes, *_caveats(world, models, supplies, purse)], [], []
+    for place, model in enumerate(models):
+        best, activity = _best_buy(model, least := model.buying(model.needed(wanted))), model.duration.activity
+        picks = {f"for {wanted:g}%": least, "best buy": best}
+        row = RowAdvice(
+            activity=activity.name,
+            title=activity.title,
+            least=_result(least),
+            cheapest=_result(best),
+            purchases=[_result(each) for each in purchases(model)],
+            options=[each.weigh(world, place, best) for each in means],
+        )
+        if bought := world.money(act.supplies):
+            picks["as asked"] = model.buying(bought)
+            row["asked"] = _result(picks["as asked"])
+        rows.append(row)
+        lines += [f"If it is research {activity.title}" if models[1:] else "Purchases", *_table(world, picks, purse)]
+        if best.top_ups:
+            amounts = [*map(world.coins, best.top_ups[:3]), *(["more"] if best.top_ups[3:] else [])]
+            lines.append(f"  If the best buy runs out, resume with {', then '.join(amounts)}.")
+        lines += [f"  {option['title']}: {option['verdict']}" for option in row["options"]]
+    advice = SupplyAdvice(supplies=as_number(supplies), confidence=wanted, coin=world.base.coin, rows=rows, notes=notes)
+    return Answer(join("\n", [headline, *notes, *lines]), advice)
+
+
+def _caveats(world: World, models: list[WorkModel], supplies: int, purse: int) -> Iterator[str]:
+    if carried := models[0].carried:
+        yield f"That is on top of {world.coins(carried)} in hand, which counts in the cost."
+    if supplies > purse:
+        enough = min(model.lasts(purse).chance(bool) for model in models)
+        yield f"The purse holds only {world.coins(purse)}, enough {percent(enough)} of the time."
+    yield "Cost and days are averages until the work succeeds, counting any interruptions, failures, wear and waste."
+    if not models[0].resumes and (curse_chance := models[0].rules.curse_chance):
+        yield f"Each failure risks a curse, at {curse_chance}%, which is not in the cost."
+    if models[0].once:
+        yield "The item is spent either way, so the best purchase is the least that cannot run out."
+
+
+def _table(world: World, picks: dict[str, Purchase], purse: int) -> list[str]:
+    table = [["", "buy", "enough", "", "cost", "days", ""]]
+    for label, each in picks.items():
+        totals = [_whole_coins(world, each.cost), f"{float(each.days):,.1f}"] if each.success else ["-", "-"]
+        terms = [label, world.coins(each.bought), percent(each.enough), bar(each.enough, 16)]
+        table.append([*terms, *totals, "beyond the purse" if each.bought > purse else ""])
+    return columns(table, "<>><>><")
+
+
+def _whole_coins(world: World, hundredths: Fraction) -> str:
+    return world.coins(round(hundredths / COIN) * COIN)
 
 
 def _best_buy(model: WorkModel, least: Purchase) -> Purchase:
@@ -187,7 +176,7 @@ class WorkAdvice(Query, frozen=True):
         return advise_on(world, work, work.confidence, [])
 
 
-class AdviseResearch(Research, WorkAdvice, frozen=True, kw_only=True):
+class AdviseResearch(commands.Research, WorkAdvice, frozen=True, kw_only=True):
     """Say what supplies to buy for research, and whether a better library or a scholar would pay."""
 
     usage = "advise research NAME SPELL..."
@@ -196,7 +185,7 @@ class AdviseResearch(Research, WorkAdvice, frozen=True, kw_only=True):
     confidence: Confidence = USUAL_CONFIDENCE
 
 
-class AdviseRitual(Ritual, WorkAdvice, frozen=True, kw_only=True):
+class AdviseRitual(commands.Ritual, WorkAdvice, frozen=True, kw_only=True):
     """Say what supplies to buy for a ritual."""
 
     usage = "advise ritual NAME SPELL..."
@@ -205,27 +194,25 @@ class AdviseRitual(Ritual, WorkAdvice, frozen=True, kw_only=True):
     confidence: Confidence = USUAL_CONFIDENCE
 
 
-class AdviseTalisman(MakeTalisman, WorkAdvice, frozen=True, kw_only=True):
+class AdviseTalisman(commands.MakeTalisman, WorkAdvice, frozen=True, kw_only=True):
     """Say what supplies to buy for a talisman, and the cheapest way to make it."""
 
     usage = "advise make talisman NAME SPELL..."
     example = "advise make talisman Greta Shield --material charm"
 
-    item: Unnamed = "a new talisman"
     confidence: Confidence = USUAL_CONFIDENCE
 
 
-class AdvisePotion(MakePotion, WorkAdvice, frozen=True, kw_only=True):
+class AdvisePotion(commands.MakePotion, WorkAdvice, frozen=True, kw_only=True):
     """Say what supplies to buy for a potion, and whether the laboratory or an alchemist would pay."""
 
     usage = "advise make potion NAME SPELL..."
     example = "advise make potion Greta Invisibility"
 
-    item: Unnamed = "a new potion"
     confidence: Confidence = USUAL_CONFIDENCE
 
 
-class AdviseCurse(MakeCurse, WorkAdvice, frozen=True, kw_only=True):
+class AdviseCurse(commands.MakeCurse, WorkAdvice, frozen=True, kw_only=True):
     """Say what supplies to buy for a curse, and the cheapest way to make it."""
 
     usage = "advise make curse NAME SPELL..."
@@ -234,42 +221,29 @@ class AdviseCurse(MakeCurse, WorkAdvice, frozen=True, kw_only=True):
     confidence: Confidence = USUAL_CONFIDENCE
 
 
-class AdviseResume(Query, frozen=True):
+class AdviseResume(Resume, Query, frozen=True):
     """Say how much more to spend on supplies for research that has been interrupted."""
 
     usage = "advise resume NAME"
     example = "advise resume Crispin"
-    players = True
     rehearses = True
+    omits = ("scholar",)
 
-    name: Who
-    spell: Annotated[str, about("Which work, if there are several.", pick="spell")] = ""
-    supplies: Annotated[Sum, money("An amount of supplies to compare with the advice.")] = 0
     confidence: Confidence = USUAL_CONFIDENCE
 
     def answer(self, world: World) -> Answer[SupplyAdvice]:
-        worker = find_actor(world, self.name)
-        works = works_of(world, worker)
-        if self.spell:
-            works = namesakes(works, find_spell(world, self.spell, known_to(world, worker)).name)
-        stopped = (each for each in works if isinstance(each, LibellusWork) and not each.due)
-        work = next((each for each in stopped if not each.copies), None)
-        if not work:
-            raise Refusal(say("{} has no interrupted research; `advise research` plans a new one.", worker.name))
-        bought = world.money(self.supplies)
-        report = SupplyReport([work.model(world)], self.confidence, world.base.coin, worker.purse, [], bought)
-        return report.advise([f"The {work.title} stopped after {count(work.worked, 'day')}.", *work.model_notes()])
+        work = self.work(world)
+        if not isinstance(work, LibellusWork) or work.due or work.copies:
+            raise Refusal(say("The {} is not interrupted research; `advise research` plans a new one.", work.title))
+        notes = [f"The {work.title} stopped after {count(work.worked, 'day')}.", *work.model_notes()]
+        return _advise(world, self, self.confidence, [work.model(world)], notes)
 
 
 def advise_on(world: World, act: StartWork, confidence: float, notes: list[str]) -> Answer[SupplyAdvice]:
     supposed = assume_works_finished(world, downtime_works(world, find_actor(world, act.name)))
-    plan, bought = act.plan(world), world.money(act.supplies)
-    notes = [*notes, *plan.quote_lines(world)]
-    if len(plan.quotes) > 1 and world.refereeing:
-        notes.append(f"In truth it is research {plan.duration.activity.title}, and this advice is for that.")
-    models, others = plan.models(world), list(_alternatives(world, act, plan))
-    report = SupplyReport(models, confidence, world.base.coin, plan.worker.purse, others, bought)
-    return report.advise(notes + supposed)
+    plan = act.plan(world)
+    notes = [*notes, *plan.notes(world), *supposed]
+    return _advise(world, act, confidence, plan.models(world), notes, *_alternatives(world, act, plan))
 
 
 def _alternatives(world: World, act: StartWork, plan: WorkPlan) -> Iterator[Alternative]:
@@ -287,10 +261,9 @@ def _alternatives(world: World, act: StartWork, plan: WorkPlan) -> Iterator[Alte
         title = f"With {world.coins(needed - owned)} more of {facility}"
         yield Alternative(facility, title, act.plan(world).models(world), needed - owned)
     worker.facilities[facility] = owned
-    for trade in () if plan.helper else get_args(Trade):
-        retainer = world.records.add(Retainer(owner=worker.id, trade=trade))
+    if not plan.helper:
+        retainer = world.records.add(Retainer(owner=worker.id, trade=TRADES[facility]))
         if (helped := act.plan(world)).helper:
             wages, days = retainer.wages(world), count(LibellusRules.of(world).wages.days, "day")
-            title = f"With {retainer.called}, at {world.coins(wages)} for {days}"
-            yield Alternative(trade, title, [structs.replace(each, wages=wages) for each in helped.models(world)])
-        world.records.remove(retainer)
+            models = [structs.replace(each, wages=wages) for each in helped.models(world)]
+            yield Alternative(retainer.trade, f"With {retainer.called}, at {world.coins(wages)} for {days}", models)

@@ -12,9 +12,8 @@ from boline.plugin.odds import Odds
 from boline.systems.libellus.advice import SupplyAdvice, advise_on
 from boline.systems.libellus.facilities import Retainer, Trade
 from boline.systems.libellus.transcribe import Transcribe
-from boline.systems.libellus.works.commands import MakeCurse, MakePotion, MakeTalisman, Research, Ritual
+from boline.systems.libellus.works.commands import MakeCurse, MakePotion, MakeTalisman, Research, Ritual, StartWork
 from boline.systems.libellus.works.duration import NO_SUPPLIES
-from boline.systems.libellus.works.start import StartWork
 from boline.text import Option, capitalised, count, join, say
 from boline.world import Book, Character, Item, Page, Spell, World
 from boline.world.books import grant
@@ -59,8 +58,6 @@ class WorkNumbers(Calculation, frozen=True, kw_only=True):
 
     def staged(self, house: CalculatorContext) -> tuple[World, StartWork | Transcribe, list[str]]:
         """A temporary campaign with a caster who has these numbers, the command to play, and what was assumed."""
-        if self.library is not None and self.laboratory is not None:
-            raise Refusal(say("A work is done in one place; give --library or --laboratory, not both."))
         world, facilities = house.scratch(self.base), get_args(Facility)
         given = {each: world.money(value) for each in facilities if (value := getattr(self, each)) is not None}
         caster = world.records.add(
@@ -83,7 +80,7 @@ class WorkNumbers(Calculation, frozen=True, kw_only=True):
             caster.facilities[facility] = needed = plan.duration.facility_needed
             worth, option = world.coins(needed), Option(f"--{facility}")
             supposed.append(say("This supposes a {} worth {}; {} gives another.", facility, worth, option))
-        if self.helped and not act.plan(world).helper:
+        if self.helped and not plan.helper:
             raise Refusal("A scholar helps only with research in a library, and an alchemist only in a laboratory.")
         if isinstance(act, Transcribe):
             supposed.append("This supposes a sound page that the copyist has not learnt.")

@@ -1,7 +1,7 @@
 """A caster's means: the library and the laboratory, the scholars and alchemists who work in them, and their wear."""
 
 from math import ceil
-from typing import Annotated, Literal, NotRequired, Protocol, Self, TypedDict, cast, get_args
+from typing import Annotated, Literal, NotRequired, Self, TypedDict, get_args
 
 from msgspec import Struct, field
 
@@ -9,6 +9,7 @@ from boline.dice.source import Dice, Roll, Total
 from boline.errors import Busy, Refusal
 from boline.game.characters.health import hurt
 from boline.game.characters.rules import Save, find_actor, find_character, find_characters, find_owner, saving_throw
+from boline.game.works.rules import Work, works_of
 from boline.plugin.commands import Action, Result, Who, about, money
 from boline.systems.libellus.rulebook import LibellusRules
 from boline.text import count, say
@@ -21,6 +22,7 @@ from boline.world.things import Form
 
 Trade = Literal["scholar", "alchemist"]
 
+TRADES: dict[Facility, Trade] = {"library": "scholar", "laboratory": "alchemist"}
 LENT = -1
 """The id of a scholar who stands in for one task, when the referee allows it although none has been hired."""
 
@@ -222,17 +224,6 @@ def use_laboratory(
     return wear
 
 
-class AssignedWork(Protocol):
-    """The part of a long work that a retainer needs to know. The work's own module imports this one."""
-
-    what: str
-    due: int | None
-    scholar: int | None
-    helper: int | None
-
-    def interrupt(self, world: World) -> None: ...
-
-
 class Retainer(Timed, kw_only=True):
     """A scholar or an alchemist. The record is owned by the employer, and falls due on pay day."""
 
@@ -267,23 +258,22 @@ class Retainer(Timed, kw_only=True):
         if task and task.scholar == self.id:
             task.interrupt(world)
 
-    def task(self, world: World) -> AssignedWork | None:
+    def task(self, world: World) -> Work | None:
         """The running work that this retainer does or helps with."""
-        tasks = world.cached(("tasks", self.owner), lambda: _tasks(world, self.owner))
+        tasks = world.cached(("tasks", self.owner), lambda: _tasks(world, world.character(self.owner)))
         task = tasks.get(self.id)
         # It may have stopped since the index was built, and then nothing is due.
         return task if task and task.due else None
 
     def describe(self, world: World) -> str:
         task = self.task(world)
-        doing = f"busy with the {task.what}" if task else "free"
+        doing = f"busy with the {task.title}" if task else "free"
         return f"{self.trade.title()}: {doing}; {world.coins(self.wages(world))} due on {world.date(self.due or 0)}"
 
 
-def _tasks(world: World, employer: int | None) -> dict[int | None, AssignedWork]:
-    """An employer's running works, by the id of each retainer who does one or helps with it."""
-    works = cast("list[AssignedWork]", world.records.of_kind("labour", owner=employer))
-    return {id: each for each in reversed(works) if each.due for id in (each.scholar, each.helper)}
+def _tasks(world: World, employer: Character) -> dict[int | None, Work]:
+    """An employer's running works, by the id of each retainer or thing that one relies on."""
+    return {id: work for work in reversed(works_of(world, employer)) if work.due for id in work.relies_on()}
 
 
 def _hired(world: World, employer: Character, trade: Trade) -> list[Retainer]:
@@ -291,7 +281,7 @@ def _hired(world: World, employer: Character, trade: Trade) -> list[Retainer]:
 
 
 def free_retainer(world: World, employer: Character, trade: Trade) -> int | None:
-    busy = _tasks(world, employer.id)
+    busy = _tasks(world, employer)
     return next((each.id for each in _hired(world, employer, trade) if each.id not in busy), None)
 
 
@@ -353,6 +343,6 @@ class Dismiss(Action, frozen=True):
             raise Refusal(say("{} employs no {}; `show {}` lists the retainers.", name, self.trade, name))
         leaver = world.records.get(Retainer, free_retainer(world, employer, self.trade)) or hired[-1]
         if world.on_order and (task := leaver.task(world)):
-            world.forbid(Busy(f"The {self.trade} is busy with the {task.what}, and an order waits for that to end."))
+            world.forbid(Busy(f"The {self.trade} is busy with the {task.title}, and an order waits for that to end."))
         leaver.leave(world)
         return {"trade": self.trade}

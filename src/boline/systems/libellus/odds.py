@@ -11,11 +11,12 @@ from msgspec import Struct, structs
 
 from boline.dice.exact import explore, totals
 from boline.dice.notation import parse
-from boline.dice.source import Roll
+from boline.dice.source import Dice, Roll
 from boline.dice.weights import Weights, certain, quantile
 from boline.game.calculator import USUAL_CONFIDENCE, Caster, Casting, Comparison, Gaining, Means, as_chance
 from boline.game.characters.rules import Save, saving_throw
-from boline.plugin.odds import Odds, average, in_order, percent
+from boline.plugin.odds import Odds, average, in_order
+from boline.systems.libellus.casting import GUESS
 from boline.systems.libellus.facilities import LaboratoryUse, Wear
 from boline.systems.libellus.rulebook import LibellusRules
 from boline.systems.libellus.works.duration import Activity, Duration, carried_over, days_paid
@@ -39,9 +40,13 @@ def longer_than(distribution: Weights[int], days: int) -> Weights[int]:
     return Weights(longer, sum(longer.values()))
 
 
+def draw(dice: Dice, distribution: Weights[int]) -> int:
+    return quantile(distribution, Fraction(dice.die(GUESS, distribution.total), distribution.total))
+
+
 @lru_cache(maxsize=256)
 def usual_stock(rules: LibellusRules, duration: Duration) -> int:
-    """The supplies that are enough for the usual confidence."""
+    """The supplies that are enough for the usual confidence. A forecast asks for this at every order."""
     return WorkModel(rules=rules, duration=duration).needed()
 
 
@@ -104,14 +109,14 @@ class WorkModel(Struct, frozen=True, kw_only=True):
     def of(
         cls, world: World, rules: LibellusRules, worker: Character, duration: Duration, makes: Product, lab: int | None
     ) -> Self:
-        owner, is_lay = world.records.get(Character, lab), not spell_list(world, worker)
+        owner, ritual = world.records.get(Character, lab), makes if isinstance(makes, RitualCasting) else None
         return cls(
             rules=rules,
             duration=duration,
             carried=worker.supplies if duration.activity.daily_cost else 0,
             laboratory=LaboratoryUse.of(world, rules, worker, owner) if owner else None,
-            save=saving_throw(world, worker) if is_lay and isinstance(makes, RitualCasting) else None,
-            error_chance=makes.error_chance(world),
+            save=saving_throw(world, worker) if ritual and not spell_list(world, worker) else None,
+            error_chance=ritual.error_chance(world) if ritual else 0,
             once=duration.activity.name == "item" and not duration.activity.resumes,
         )
 
@@ -261,18 +266,6 @@ def _aims(days: Weights[int], daily_cost: int, leftovers: Weights[int], days_add
         aims.append(min(costs, key=costs.__getitem__))
         best = costs[aims[-1]]
     return aims[::-1]
-
-
-def hours_odds(hours: Weights[int], working_day: int, note: str) -> Odds:
-    spreads = {"hours": hours, "days": hours.map(lambda total: ceil(total / working_day))}
-    return Odds(outcomes=certain("enough"), spreads=spreads, notes=[note])
-
-
-def add_faulty_row(odds: Odds, faulty: WorkModel, bought: int) -> None:
-    odds.facts["enough_if_faulty"] = enough = faulty.lasts(bought).chance(bool)
-    odds.spreads["days if faulty"] = faulty.days
-    otherwise = f"If it is faulty, that is enough {percent(enough)} of the time."
-    odds.notes.append(f"These are the odds if the copy is sound. {otherwise}")
 
 
 def add_both_ways(odds: Odds, models: list[WorkModel], coin: str) -> None:

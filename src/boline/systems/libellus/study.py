@@ -14,12 +14,13 @@ from boline.game.spells.rules import ability_for, knows, level_for
 from boline.game.things.rules import find_book
 from boline.game.time.rules import free_from, occupy
 from boline.plugin.commands import Action, AidHours, SpellName, Who, about
+from boline.systems.libellus.casting import require_caster_or_lay_rituals
 from boline.systems.libellus.rulebook import LibellusRules
 from boline.text import count, join, listed, say
 from boline.world import Book, Character, Page, Spell, World
 from boline.world.books import books_of, fail_page, has_learnt, has_tried, learn_page
 from boline.world.calendar import HOUR
-from boline.world.classes import highest_slot, spell_list
+from boline.world.classes import highest_slot
 from boline.world.spells import name_for_all, spell_called
 
 if TYPE_CHECKING:
@@ -172,12 +173,6 @@ class Study(Action, frozen=True):
 
 def _outcome(learnt: int, tried: int) -> str:
     return "learnt" if learnt == tried else "mixed" if learnt else "eludes"
-
-
-def require_caster_or_lay_rituals(world: World, character: Character) -> None:
-    if not spell_list(world, character) and not LibellusRules.of(world).lay_rituals:
-        remedy = say("the referee can allow it with `set libellus.lay-rituals on`")
-        world.forbid(say("{} is no spellcaster; {}.", character.name, remedy))
 
 
 def _only_book(world: World, student: Character, spell: Spell) -> Book:

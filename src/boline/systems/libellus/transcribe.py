@@ -1,6 +1,7 @@
 """The `transcribe` command: copying spells from book to book, by hand or by a scholar."""
 
 from functools import partial, reduce
+from math import ceil
 from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict
 
 from msgspec import Struct, field, structs
@@ -20,10 +21,9 @@ from boline.game.works.rules import require_free
 from boline.plugin.commands import AidHours, Who, about
 from boline.systems.libellus.facilities import best_facility, engage_scholar, library_if_needed
 from boline.systems.libellus.rulebook import LibellusRules
-from boline.systems.libellus.works.duration import Duration
-from boline.systems.libellus.works.products import PageCopies, PageCopy, held_ids
+from boline.systems.libellus.works.duration import Duration, duration_for, require_facility
+from boline.systems.libellus.works.products import PageCopies, PageCopy
 from boline.systems.libellus.works.progress import LibellusWork
-from boline.systems.libellus.works.start import duration_for, require_facility
 from boline.text import count, say
 from boline.world import Book, Character, Page, World
 from boline.world.books import has_learnt, missing_book, own_book, provide_book
@@ -62,20 +62,15 @@ class CopyingPlan(Struct):
         return self.pages[0][1]
 
 
-class TranscribeArguments(StartsWork, frozen=True):
-    """The fields of `Transcribe` that a Python caller may give by position."""
-
-    name: Who
-    spells: Annotated[tuple[str, ...], about("The spells, or the numbers of their pages.", pick="spell")] = ()
-
-
-class Transcribe(TranscribeArguments, frozen=True, kw_only=True):
+class Transcribe(StartsWork, frozen=True):
     """Copy spells, or a whole book, into the character's own book. Copying is not learning."""
 
     usage = "transcribe NAME [SPELLS...]"
     example = "transcribe Greta Knock --from Picatrix"
     players = True
 
+    name: Who
+    spells: Annotated[tuple[str, ...], about("The spells, or the numbers of their pages.", pick="spell")] = ()
     source: SourceBook = field(default="", name="from")
     all: Annotated[bool, about("Every page that the receiving book lacks.")] = False
     into: Annotated[str, about("The receiving book, if not the character's first.", pick="book")] = ""
@@ -198,20 +193,11 @@ class Transcribe(TranscribeArguments, frozen=True, kw_only=True):
             copy.duration = duration
             copies.leaves.append(copy)
             workings.append((copy.page, working))
-        first = plan.pages[0][0]
-        called = f"page {source.number(first)}" if source and not can_read_page(worker, first) else first.spell
-        work = LibellusWork(
-            owner=worker.id,
-            spell=first.spell,
-            scholar=plan.helper,
-            needs=held_ids(worker, source, plan.target),
-            what=copies.title(called),
-            product=copies,
-            quotes=[plan.duration],
-            length=hours,
-            since=world.now,
-        )
-        return work.start(world), workings
+        books = [source, plan.target] if source else [plan.target]
+        work = LibellusWork.new(world, worker, plan.pages[0][0].spell, copies, [plan.duration], *books)
+        work.scholar, work.length = plan.helper, hours
+        world.records.add(work).run(world)
+        return work, workings
 
     def _is_mastered(self, rules: LibellusRules, worker: Character, page: Page) -> bool:
         """Whether the copy will be sound and learnt: a prayer from memory, or the worker's copy of a learnt page."""
@@ -234,7 +220,7 @@ class Transcribe(TranscribeArguments, frozen=True, kw_only=True):
         from boline.dice.exact import explore
         from boline.dice.weights import certain, summed
         from boline.plugin.odds import Odds
-        from boline.systems.libellus.odds import hours_odds, lengths, percent_odds
+        from boline.systems.libellus.odds import lengths, percent_odds
 
         self.require_new()
         plan, rules = self.plan(world), LibellusRules.of(world)
@@ -246,9 +232,10 @@ class Transcribe(TranscribeArguments, frozen=True, kw_only=True):
             unknown = "The hours and the fee go by the spells' levels, which cannot be told from a page that is unread."
             return Odds(outcomes=certain("enough"), notes=[unknown])
         hours = reduce(summed, (lengths(rules, duration) for _, duration in plan.pages))
-        fee = f"The fee is {world.coins(plan.fee)}, and there are no supplies to run out."
-        odds = hours_odds(hours, rules.working_day, fee)
-        odds.notes[:0] = [] if plan.pages[1:] else [f"Time: {plan.duration.quote(rules)}."]
+        odds = Odds(outcomes=certain("enough"))
+        odds.notes = [] if plan.pages[1:] else [f"Time: {plan.duration.quote(rules)}."]
+        odds.notes.append(f"The fee is {world.coins(plan.fee)}, and there are no supplies to run out.")
+        odds.spreads = {"hours": hours, "days": hours.map(lambda total: ceil(total / rules.working_day))}
         if plan.source and not world.refereeing:
             odds.notes.append("These are the odds if the source is sound; a copy inherits any fault.")
         for page, _ in plan.pages:

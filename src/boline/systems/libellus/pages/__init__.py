@@ -175,18 +175,10 @@ class LibellusPages(SystemPages):
 
 
 def _can_delegate(player: PlayerAsker) -> bool:
-    """Whether a scholar could copy or translate anything. If there is none to dismiss, no page need be tried."""
-    own_books = player.own_books
-    emptiest = sorted(own_books, key=lambda name: len(own_books[name].pages))[:3]
-    copyings = (
-        {"from": name, "spells": page, "into": into, "translate": translate}
-        for name, book in player.books.items()
-        for page in [*(each.spell for each in book.pages), *(str(each.number) for each in book.unread)]
-        for into, translate in product(emptiest, (False, True))
-    )
-    return player.can("dismiss", trade="scholar") and any(
-        player.can("transcribe", scholar=True, **copying) for copying in islice(copyings, _MOST_TRIED)
-    )
+    """Whether a scholar could copy anything. If there is none to dismiss, no book need be tried."""
+    pairs = islice(product(player.books, player.own_books), _MOST_TRIED)
+    tries = (player.can("transcribe", scholar=True, all=True, into=into, **{"from": book}) for book, into in pairs)
+    return player.can("dismiss", trade="scholar") and any(tries)
 
 
 def _works(rules: LibellusRules, coin: str) -> Block:

@@ -1,35 +1,41 @@
-"""The commands that start research, rituals, talismans, potions and curses, each with its own rules."""
+"""The commands that start research, rituals, talismans, potions and curses. They differ only in their `WorkPlan`."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, TypedDict, get_args
 
-from msgspec import field
+from msgspec import Struct, field, structs
 
 from boline.errors import Refusal
 from boline.game.books.rules import open_at, require_reading
-from boline.game.characters.rules import find_actor, find_character, find_characters, require_voice
+from boline.game.characters.rules import find_actor, find_character, find_characters, require_learning, require_voice
 from boline.game.curses.commands import CurseContact, expose
 from boline.game.curses.rules import inflict, touch
 from boline.game.effects.rules import Whom, extent_for, find_targets
+from boline.game.spells.lookup import find_spell, known_to
 from boline.game.spells.rules import is_prayer, knows, level_for
 from boline.game.things.rules import find_item, find_thing, things_called
-from boline.plugin.commands import Action, AidHours, Who, about
-from boline.systems.libellus.facilities import facility_for, library_if_needed
+from boline.game.time.rules import mark_active
+from boline.game.works.commands import StartsWork
+from boline.game.works.rules import require_free
+from boline.plugin.commands import Action, AidHours, Edit, SpellName, Who, about, money
+from boline.systems.libellus.casting import caster_level, require_caster_or_lay_rituals
+from boline.systems.libellus.facilities import TRADES, best_facility, facility_for, free_retainer, library_if_needed
 from boline.systems.libellus.rulebook import LibellusRules
-from boline.systems.libellus.state import caster_level
-from boline.systems.libellus.study import require_caster_or_lay_rituals
-from boline.systems.libellus.works.products import Charge, Discovery, LaidCurse, RitualCasting, usual_name
+from boline.systems.libellus.works.duration import Duration, duration_for, require_facility, stock_up
+from boline.systems.libellus.works.products import AnyProduct, Charge, Discovery, LaidCurse, RitualCasting, usual_name
 from boline.systems.libellus.works.progress import LibellusWork
-from boline.systems.libellus.works.start import StartLaboratoryWork, StartWork, WorkPlan
-from boline.text import listed, ordinal, say
+from boline.text import count, listed, ordinal, say
 from boline.world import Book, Character, Item, Proposal, Spell, Thing, World
 from boline.world.books import learnt_page, missing_book, missing_page, own_book
+from boline.world.characters import Facility
 from boline.world.classes import highest_slot, spell_list
 from boline.world.measures import time_amounts
-from boline.world.things import Curse, Form, Trigger, aim_curse, require_holding, require_identified
+from boline.world.money import Sum
+from boline.world.purse import spare
+from boline.world.things import Curse, Form, Trigger, aim_curse, require_holding, require_identified, spend
 
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
-
+    from boline.systems.libellus.odds import WorkModel
 
 UNSUITED = ("Hold Monster",)
 """Spells that cannot be cast as rituals, unless the referee rules otherwise."""
@@ -38,6 +44,175 @@ Talisman = Literal["parchment", "charm"]
 Bearer = Literal["parchment", "tablet", "poppet", "object"]
 
 _USUAL_BEARER: dict[Trigger, Form] = {"threshold": "tablet", "poppet": "poppet"}
+
+
+class WorkResult(TypedDict):
+    spell: str
+    days: NotRequired[int]
+
+
+class WorkPlan(Struct):
+    """What a work makes, which row of the table it uses, and what it needs. Nothing has been rolled or changed yet."""
+
+    worker: Character
+    spell: Spell
+    product: AnyProduct
+    rows: tuple[str, ...]
+    """The rows that it could be, as far as the player knows. `true_row` is the index of the real one."""
+    facility: Facility | None
+    needs: list[Thing] = []
+    """Any book that the work is done from, or thing that it enchants."""
+    consumes: Item | None = None
+    true_row: int = 0
+    quotes: list[Duration] = []
+    laboratory: int | None = None
+    helper: int | None = None
+    """The last three are as in `LibellusWork`. They depend on the worker's means, so `StartWork.plan` fills them in."""
+
+    @property
+    def duration(self) -> Duration:
+        return self.quotes[self.true_row]
+
+    def quote_lines(self, world: World) -> list[str]:
+        lines, rules = [], LibellusRules.of(world)
+        for each in self.quotes:
+            row, lack = each.activity.title.capitalize() if len(self.quotes) > 1 else "Time", ""
+            if each.lacks_facility and rules.doubling > 1:
+                wanted = f"{self.facility} worth {world.coins(each.facility_needed)}"
+                lack = f", {'doubled' if rules.doubling == 2 else 'slowed'} for want of a {wanted}"
+                lack += " (there is none away from home)" if self.worker.abroad else ""
+            lines.append(f"{row}: {each.quote(rules)}{lack}.")
+        return lines
+
+    def notes(self, world: World) -> list[str]:
+        """The quotes, and for the referee which of two is the true one."""
+        truth = [f"In truth it is research {self.duration.activity.title}."] if self.quotes[1:] else []
+        return self.quote_lines(world) + (truth if world.refereeing else [])
+
+    def models(self, world: World) -> "list[WorkModel]":
+        """A model for each row that the work could be, as far as the viewer knows."""
+        from boline.systems.libellus.odds import WorkModel
+
+        rules, rows = LibellusRules.of(world), [self.duration] if world.refereeing else self.quotes
+        return [WorkModel.of(world, rules, self.worker, each, self.product, self.laboratory) for each in rows]
+
+
+class StartWork(StartsWork, frozen=True):
+    """A command that starts a work with supplies."""
+
+    players = True
+    suggests = "known"
+    laboratory, present = True, tuple[str, ...]()  # `StartLaboratoryWork` makes these two into options
+    name: Who
+    spell: SpellName
+    supplies: Annotated[Sum, money("Coins spent on supplies before the time is rolled. With --done, those left.")] = 0
+
+    def outline(self, world: World, worker: Character, spell: Spell) -> WorkPlan:
+        """Check the rules of this kind of work, and say what it makes and needs."""
+        raise NotImplementedError
+
+    def play(self, world: World) -> WorkResult:
+        plan = self.plan(world)
+        worker, (work, working) = plan.worker, self.start(world, plan)
+        if self.done:
+            self.take_from_paper(world, work)
+        else:
+            text = "\n  ".join([f"{work.subject(world)} begins.", *plan.quote_lines(world), work.stock_words(world)])
+            world.tell(worker, "began", text.strip(), openly=work.public_news(world, "begins"), spell=work.spell)
+            # The dice would reveal a faulty copy, so a player who is told the length is not shown them.
+            if work.shown:
+                world.tell_referee("length", f"{working}.", worker)
+            work.tell_length(world, worker, count(work.length, "day") if work.shown else working)
+        world.secret_results["days"] = work.length
+        return {"spell": work.spell, "days": work.length} if work.shown else {"spell": work.spell}
+
+    def plan(self, world: World) -> WorkPlan:
+        """Check all the rules, and find the best facility and helper that the worker has."""
+        worker = find_actor(world, self.name)
+        require_learning(world, worker, "libellus")
+        spell = find_spell(world, self.spell, known_to(world, worker))
+        plan = self.outline(world, worker, spell)
+        require_free(world, worker)
+        facility = None if plan.facility == "laboratory" and not self.laboratory else plan.facility
+        owner, value = best_facility(world, worker, facility) if facility else (worker, 0)
+        trade = TRADES[facility or "library"]
+        helps = value and (trade == "alchemist" or isinstance(plan.product, Discovery))
+        plan.helper = free_retainer(world, worker, trade) if helps else None
+        help = getattr(LibellusRules.of(world), f"{trade}_help") if plan.helper else ""
+        first, *others = (duration_for(world, worker, spell, row, value, help) for row in plan.rows)
+        # A refusal, a daily cost or a way of stopping that applied only to a faulty copy would reveal the fault.
+        require_facility(world, worker, first, plan.facility)
+        seen = {"daily_cost": first.activity.daily_cost, "resumes": first.activity.resumes}
+        others = [structs.replace(each, activity=structs.replace(each.activity, **seen)) for each in others]
+        plan.quotes, plan.laboratory = [first, *others], owner.id if value and facility == "laboratory" else None
+        return plan
+
+    def start(self, world: World, plan: WorkPlan) -> tuple[LibellusWork, str]:
+        """Pay for the supplies, roll the length and start the work. Returns it, with the dice in words."""
+        worker, rules = plan.worker, LibellusRules.of(world)
+        present = [each.id for each in find_characters(world, self.present) if each is not worker]
+        stock, daily_cost = self._bought(world, plan), plan.duration.activity.daily_cost
+        if not self.done:
+            stock = stock_up(world, worker, stock, daily_cost)
+        elif stock < daily_cost:
+            world.forbid(say("The work uses {} a day; say what is left with --supplies.", world.coins(daily_cost)))
+        mark_active(world, worker)
+        for thing in plan.needs:
+            touch(world, thing, worker)
+        while plan.consumes and plan.consumes.charges and plan.spell.name in plan.consumes.contents:
+            spend(world, plan.consumes, plan.spell.name)
+        work, working = LibellusWork.new(world, worker, plan.spell.name, plan.product, plan.quotes, *plan.needs), ""
+        work.supplies, work.laboratory, work.helper, work.present = stock, plan.laboratory, plan.helper, present
+        if not self.length:
+            work.length, working = plan.duration.roll(rules, world.dice, worker.name, f"the {work.what}")
+        world.records.add(work).run(world)
+        return work, working
+
+    def _bought(self, world: World, plan: WorkPlan) -> int:
+        """The supplies to buy. An order that names no sum buys what is advised, as far as the purse allows."""
+        if self.supplies or not world.on_order:
+            return world.money(self.supplies)
+        from boline.systems.libellus.odds import usual_stock
+
+        wanted = max(usual_stock(LibellusRules.of(world), each) for each in plan.quotes) - plan.worker.supplies
+        return max(0, min(wanted, spare(world, plan.worker)))
+
+    def other_laboratory_choice(self, world: World, plan: WorkPlan) -> WorkPlan | None:
+        """The same work without the laboratory, or with it, if there is that choice."""
+        if plan.facility != "laboratory":
+            return None
+        try:
+            other = structs.replace(self, laboratory=not self.laboratory).plan(world)
+        except Refusal:
+            return None
+        return other if other.laboratory != plan.laboratory else None
+
+    def odds(self, world: World) -> "Odds":
+        from boline.plugin.odds import percent
+        from boline.systems.libellus.odds import add_both_ways
+
+        self.require_new()
+        plan = self.plan(world)
+        bought, models = self._bought(world, plan), plan.models(world)
+        odds = models[0].odds(bought, world.base.coin)
+        odds.notes[:0] = plan.notes(world)
+        if bought > plan.worker.purse:
+            odds.notes.append(f"The purse holds only {world.coins(plan.worker.purse)}.")
+        if len(models) > 1:
+            odds.facts["enough_if_faulty"] = enough = models[1].lasts(bought).chance(bool)
+            odds.spreads["days if faulty"] = models[1].days
+            otherwise = f"If it is faulty, that is enough {percent(enough)} of the time."
+            odds.notes.append(f"These are the odds if the copy is sound. {otherwise}")
+        if other := self.other_laboratory_choice(world, plan):
+            add_both_ways(odds, [models[0], other.models(world)[0]], world.base.coin)
+        return odds
+
+
+class StartLaboratoryWork(StartWork, frozen=True, kw_only=True):
+    """A command that starts a work which may need a laboratory."""
+
+    laboratory: Annotated[bool, about("Use the laboratory, which loses value, or work more slowly without it.")] = True
+    present: Annotated[tuple[str, ...], about("Who else is in the laboratory.", pick="character", referee=True)] = ()
 
 
 class Research(StartLaboratoryWork, frozen=True, kw_only=True):
@@ -68,7 +243,7 @@ class Research(StartLaboratoryWork, frozen=True, kw_only=True):
         require_reading(world, worker, book, page, hours, self.aid_hours)
         rows = ("faulty-copy",) if page.exposed else ("good-copy", "faulty-copy")
         true_row = rows.index("faulty-copy" if page.faulty else "good-copy")
-        return WorkPlan(worker, spell, Discovery(source=book.name), rows, "library", needs=book, true_row=true_row)
+        return WorkPlan(worker, spell, Discovery(source=book.name), rows, "library", needs=[book], true_row=true_row)
 
 
 def _require_researchable(world: World, worker: Character, spell: Spell) -> None:
@@ -118,13 +293,13 @@ class Ritual(StartWork, frozen=True):
         if spell.name in UNSUITED if spell.ritual is None else not spell.ritual:
             remedy = say("the referee can rule otherwise with `spell set --ritual`")
             world.forbid(say("{} does not suit a ritual; {}.", spell.name, remedy))
-        casting, book = RitualCasting(on=find_targets(world, self.on)), None
+        casting, books = RitualCasting(on=find_targets(world, self.on)), list[Thing]()
         if not is_prayer(world, worker, spell):
             if source := learnt_page(world, worker, spell.name):
-                book, casting.book, casting.page = source[0], source[0].id, source[1].id
+                books, casting.book, casting.page = [source[0]], source[0].id, source[1].id
             else:
                 world.forbid(missing_page(worker, spell.name))
-        return WorkPlan(worker, spell, casting, ("ritual",), library_if_needed(world, "ritual"), needs=book)
+        return WorkPlan(worker, spell, casting, ("ritual",), library_if_needed(world, "ritual"), needs=books)
 
 
 class MakeTalisman(StartLaboratoryWork, frozen=True, kw_only=True):
@@ -180,18 +355,17 @@ class MakeCurse(StartLaboratoryWork, frozen=True, kw_only=True):
             world.forbid(say("A curse holds {}, not {}; {}.", world.base.curse, spell.name, remedy))
         curse = aim_curse(world, spell.name, self.trigger, self.victim, worker.level, worker.id)
         new_form = self.material or _USUAL_BEARER.get(self.trigger)
-        thing = None
         if new_form and not _held_called(world, worker, self.on):
             product = LaidCurse(curse=curse, name=self.on, form=new_form)
-        else:
-            try:
-                thing = find_thing(world, self.on, worker)
-            except Refusal as miss:
-                raise Refusal(say("{} To curse something new, give its --material.", miss.message)) from None
-            require_holding(world, worker, thing)
-            form = thing.form if isinstance(thing, Item) else "parchment"
-            product = LaidCurse(curse=curse, name=thing.name, form=form, thing=thing.id)
-        return WorkPlan(worker, spell, product, ("talisman",), facility_for(product.form), needs=thing)
+            return WorkPlan(worker, spell, product, ("talisman",), facility_for(new_form))
+        try:
+            thing = find_thing(world, self.on, worker)
+        except Refusal as miss:
+            raise Refusal(say("{} To curse something new, give its --material.", miss.message)) from None
+        require_holding(world, worker, thing)
+        form = thing.form if isinstance(thing, Item) else "parchment"
+        product = LaidCurse(curse=curse, name=thing.name, form=form, thing=thing.id)
+        return WorkPlan(worker, spell, product, ("talisman",), facility_for(form), needs=[thing])
 
 
 def _require_caster(world: World, worker: Character, deed: str) -> None:
@@ -212,26 +386,25 @@ def _held_called(world: World, worker: Character, name: str) -> Thing | None:
 
 def _charge(
     world: World, worker: Character, spell: Spell, name: str, forms: tuple[Form, ...]
-) -> tuple[Charge, Item | None]:
+) -> tuple[Charge, list[Thing]]:
     """A charge, and the item in hand that it will be added to. If there is none, a new one has the first form."""
     name = name or usual_name(forms[0], spell.name)
     if not (held := _held_called(world, worker, name)):
-        return Charge(name=name, form=forms[0]), None
+        return Charge(name=name, form=forms[0]), []
     if not isinstance(held, Item) or held.form not in forms or held.unidentified:
         raise Refusal(f"{worker.name} already holds something else called {held.name}; choose another name.")
     if held.charges and held.spell != spell.name:
         raise Refusal(f"{held.name} holds {held.spell}, and can take only more of the same; choose another name.")
     require_holding(world, worker, held)
-    return Charge(name=name, form=held.form, item=held.id), held
+    return Charge(name=name, form=held.form, item=held.id), [held]
 
 
-class Attend(Action, frozen=True):
+class Attend(Edit, frozen=True):
     """Say who else is in the laboratory, and so would be caught by an explosion."""
 
     usage = "attend NAME"
     example = "attend Greta --present Jost"
     phrase = "change who is in the laboratory with {name}"
-    has_odds = False
 
     name: Annotated[str, about("The character whose work it is.", pick="character")]
     present: Annotated[tuple[str, ...], about("Who else is there, or none.", pick="character")] = ()
@@ -275,13 +448,12 @@ class SendCurse(Action, frozen=True):
         return {"thing": poppet.name}
 
 
-class StrikeCurse(Action, frozen=True):
+class StrikeCurse(Edit, frozen=True):
     """Rule that a poppet's curse reaches its victim."""
 
     usage = "curse strike POPPET"
     example = 'curse strike "Wax figure"'
     phrase = "let the curse in {poppet} strike"
-    has_odds = False
 
     poppet: Poppet
 

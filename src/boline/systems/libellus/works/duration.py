@@ -8,10 +8,12 @@ from msgspec import Struct
 from boline.dice.notation import parse
 from boline.dice.source import Dice, Roll
 from boline.errors import Refusal, Unaffordable
+from boline.game.spells.rules import ability_for, level_for
 from boline.systems.libellus.rulebook import LibellusRules
 from boline.text import count, say, signed
-from boline.world import Character, World
+from boline.world import Character, Spell, World
 from boline.world.calendar import DAY, WEEK
+from boline.world.characters import Facility
 from boline.world.money import COIN
 from boline.world.purse import pay, spare
 
@@ -142,3 +144,22 @@ def stock_up(world: World, worker: Character, bought: int, daily_cost: int, in_h
     worker.supplies = 0
     # If the referee allows a work that is short of supplies, it is given enough for one day.
     return max(stock, daily_cost - in_hand)
+
+
+def duration_for(world: World, worker: Character, spell: Spell, row: str, facility: int, help: str = "") -> Duration:
+    activity, level = Activity.of(LibellusRules.of(world), row), level_for(world, worker, spell)
+    ability, modifier = ability_for(world, worker, spell)
+    return Duration(activity=activity, level=level, modifier=modifier, ability=ability, facility=facility, help=help)
+
+
+def require_facility(world: World, worker: Character, duration: Duration, facility: Facility | None) -> None:
+    """Under the house rule that makes it required, refuse a work whose library or laboratory is too poor."""
+    if not duration.lacks_facility or LibellusRules.of(world).facility != "required":
+        return
+    if worker.abroad:
+        lack, remedy = f"{facility}, and {worker.name} has none away from home", say("`return` comes first")
+    else:
+        needed, used = world.coins(duration.facility_needed), world.coins(duration.facility)
+        lack = f"{facility} worth {needed}, and {worker.name} would be using {used} of one"
+        remedy = say("`buy` more, or have a better one opened with `share`")
+    world.forbid(say("This needs a {}; {}.", lack, remedy))

@@ -9,20 +9,15 @@ from boline.game.spells.casting import fizzles
 from boline.game.things.rules import thing_by_id
 from boline.game.works.rules import Work
 from boline.plugin.system import system_of
+from boline.systems.libellus.casting import caster_level, count_for_the_church
 from boline.systems.libellus.rulebook import LibellusRules
-from boline.systems.libellus.state import caster_level, count_for_the_church
 from boline.systems.libellus.works.duration import Duration
 from boline.text import count, listed
-from boline.world import Book, Character, Item, Page, Thing, World
+from boline.world import Book, Character, Item, Page, World
 from boline.world.books import has_learnt, learn_page, write_page
 from boline.world.records import renamed
 from boline.world.spells import spell_called
 from boline.world.things import Curse, Form, charges_words
-
-
-def held_ids(worker: Character, *things: Thing | None) -> list[int]:
-    """The ids of those things that the worker holds. The referee may have let a work begin without one."""
-    return [thing.id for thing in things if thing and thing.owner == worker.id]
 
 
 def holds(world: World, worker: Character, thing_id: int) -> bool:
@@ -40,10 +35,6 @@ class Product(Struct, kw_only=True, omit_defaults=True, tag_field="makes", tag=s
     def public_title(self, spell: str) -> str:
         """What the party calls the work, which names no book. It is empty for a work that is done in secret."""
         return ""
-
-    def error_chance(self, world: World) -> int:
-        """The percent chance that the page it is cast from turns out to have a scholar's error."""
-        return 0
 
     def last_failure(self, world: World, worker: Character, work: Work) -> str:
         """Check whether the work fails once all its days are done. Returns the cause, or nothing."""
@@ -86,6 +77,7 @@ class RitualCasting(Product, kw_only=True, tag="casting"):
         return f"ritual of {spell}"
 
     def error_chance(self, world: World) -> int:
+        """The percent chance that the page it is cast from turns out to have a scholar's error."""
         book = world.records.get(Book, self.book)
         return sum(page.slip for page in book.pages if page.id == self.page) if book else 0
 
@@ -197,9 +189,10 @@ class PageCopies(Product, kw_only=True, tag="copies"):
     translated: bool = False
 
     def title(self, spell: str) -> str:
-        """For a single page, `spell` is what the worker calls that page."""
-        pages = count(len(self.leaves), "spell") if self.leaves[1:] else spell
-        return f"{'translation' if self.translated else 'copying'} of {pages}{self.source and f' from {self.source}'}"
+        verb, source = "translation" if self.translated else "copying", self.source and f" from {self.source}"
+        if self.leaves[1:]:
+            return f"{verb} of {count(len(self.leaves), 'spell')}{source}"
+        return f"{verb} of {self.leaves[0].alias or spell + source}"
 
     def public_title(self, spell: str) -> str:
         return f"copying of {count(len(self.leaves), 'spell')}"

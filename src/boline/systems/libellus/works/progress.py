@@ -8,13 +8,13 @@ from msgspec import structs
 from boline.errors import Refusal
 from boline.game.characters.rules import saving_throw
 from boline.game.works.rules import Work, WorkView
+from boline.systems.libellus.casting import GUESS, fault_chance, risk_curse, unknown_spell
 from boline.systems.libellus.facilities import Retainer, engage_scholar, use_laboratory
 from boline.systems.libellus.rulebook import LibellusRules
-from boline.systems.libellus.state import risk_curse
 from boline.systems.libellus.works.duration import NO_SUPPLIES, Duration, carried_over, days_paid, stock_up
 from boline.systems.libellus.works.products import AnyProduct, PageCopies, RitualCasting, holds
 from boline.text import capitalised, count, say
-from boline.world import Character, World
+from boline.world import Book, Character, Thing, World
 from boline.world.calendar import DAY, HOUR, time_of
 from boline.world.classes import spell_list
 from boline.world.money import as_number
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from boline.systems.libellus.odds import WorkModel
 
 GIVEN_UP = "it is given up"
+_MOST_DRAWS = 10
 
 
 class LibellusWork(Work, kw_only=True):
@@ -48,6 +49,19 @@ class LibellusWork(Work, kw_only=True):
     """The id of the character whose laboratory it uses."""
     helper: int | None = None
     present: list[int] = []
+
+    @classmethod
+    def new(
+        cls, world: World, worker: Character, spell: str, product: AnyProduct, quotes: list[Duration], *needs: Thing
+    ) -> Self:
+        """A work whose length is still to be rolled. It keeps the present house rules, whatever changes later."""
+        what, since = product.title(spell), world.now
+        work = cls(owner=worker.id, spell=spell, what=what, product=product, quotes=quotes, length=1, since=since)
+        work.rules, work.covert = dict(world.settings.switches), worker.id in world.covert
+        work.shown = LibellusRules.of(world).show_durations
+        # The referee may have let it begin without one of these in hand.
+        work.needs = [thing.id for thing in needs if thing.owner == worker.id]
+        return work
 
     @property
     def title(self) -> str:
@@ -119,12 +133,50 @@ class LibellusWork(Work, kw_only=True):
             self.length = 0
             self.due = self.due and self.since
 
-    def start(self, world: World) -> Self:
-        """Add the work to the world. It keeps the present house rules, whatever changes later."""
-        self.rules, self.covert = dict(world.settings.switches), self.owner in world.covert
-        self.shown = LibellusRules.of(world).show_durations
-        world.records.add(self).run(world)
-        return self
+    def guess_secrets(self, world: World) -> None:
+        """Roll a length that is consistent with the time already spent."""
+        from boline.dice.weights import Weights
+        from boline.systems.libellus.odds import draw, lengths, longer_than
+
+        rules, done = LibellusRules.of(world, self), self.worked + self.elapsed(world)
+        if self.copies:
+            self._guess_copying(world, self.copies, done)
+        elif not self.length:
+            book = world.records.get(Book, self.needs[0]) if self.needs else None
+            page = book.page(self.spell) if book else None
+            chance = fault_chance(world, world.character(self.owner), page) if page else rules.copy_fault
+            every = Weights({0: 100 - chance, -1: chance}, 100).then(lambda row: lengths(rules, self.quotes[row]))
+            # At its last interruption, it still had some of its first length to go.
+            last_stop = self.worked + rules.days_added(self.duration.level) if self.added else 0
+            self.length = draw(world.dice, longer_than(every, max(done, last_stop) - self.added)) + self.added
+        if self.due:
+            self.run(world)
+
+    def _guess_copying(self, world: World, copies: PageCopies, done: int) -> None:
+        from boline.systems.libellus.odds import draw, lengths
+
+        rules, worker, distributions = LibellusRules.of(world, self), world.character(self.owner), []
+        # The hours that an interruption added depend on the page that was in hand, so they can be a secret too.
+        is_known = not any(copy.alias for copy in copies.leaves) and len({copy.level for copy in copies.leaves}) == 1
+        added = self.added if is_known else 0
+        for copy in copies.leaves:
+            duration = copy.duration or self.duration
+            if copy.alias:
+                spell = unknown_spell(world, worker, copy.alias)
+                copy.page.spell, copy.level = spell.name, min(spell.levels.values())
+                duration = structs.replace(duration, facility=duration.activity.facility_per_level * copy.level)
+            distributions.append(lengths(rules, structs.replace(duration, level=copy.level)))
+            # The source may be faulty, and so may the copying of it.
+            faults = [world.dice.within(GUESS, rules.copy_fault)[0] for _ in ("source", "copying")]
+            copy.page.faulty |= any(faults) and not copy.learnt
+        for _ in range(_MOST_DRAWS):
+            hours = 0
+            for copy, distribution in zip(copies.leaves, distributions, strict=True):
+                copy.hours = hours = hours + draw(world.dice, distribution)
+            if hours + added > done:
+                break
+        self.spell, self.length = copies.leaves[0].page.spell, self.length or max(hours + added, done + 1)
+        copies.stretch(self.length)
 
     def run(self, world: World) -> None:
         """Make the work fall due when it is done, or when its supplies cannot pay for another day."""
@@ -332,13 +384,8 @@ class LibellusWork(Work, kw_only=True):
         return ["This allows for the longer of the two times quoted."] if self.quotes[1:] and not self.length else []
 
     def odds_of_resuming(self, world: World, supplies: int) -> "Odds | None":
-        from boline.systems.libellus.odds import hours_odds
-
-        if self.due:
+        if self.due or self.copies:
             return None
-        if self.copies:
-            odds = hours_odds(self.model(world).days, self.copies.working_day, "Copying needs no supplies.")
-            return odds if self.length else structs.replace(odds, spreads={})
         odds = self.model(world).odds(supplies, world.base.coin)
         odds.notes += self.model_notes()
         return odds
