@@ -4,6 +4,8 @@ import pytest
 
 from boline import verbs
 from boline.dice.source import FacesWanted
+from boline.errors import Refusal
+from boline.text import Hint, parts_in
 
 SURE = "--roll save=20,20,20"
 
@@ -59,6 +61,19 @@ def test_one_who_cannot_does_not_stop_the_others(dawn):
     result = dawn.result(f"morning {SURE}")
     assert (result["ready"]["Ida"], result["ready"]["Wick"]) == ([], ["Sleep", "Web"])
     assert "hit points" in result["skipped"][0]
+
+
+def test_an_excuse_keeps_the_commands_that_a_page_makes_into_links(dawn):
+    def hints(text):
+        return [part.words for part in parts_in(text) if isinstance(part, Hint)]
+
+    dawn("hurt Ida 50")
+    assert ("heal",) in hints(dawn(f"morning {SURE}").message)
+    dawn("heal Ida 90", 'give "Ida\'s spellbook" --to Jost', "forget Ida Web", "rest")
+    with pytest.raises(Refusal) as refused:
+        dawn("memorise Ida --same")
+    assert "`" in str(refused.value)
+    assert hints(refused.value.message)
 
 
 def test_a_missing_page_costs_one_spell_and_is_tried_again(game):

@@ -201,3 +201,19 @@ def test_a_bare_transcription_is_rolled(game):
     assert rolled == {"outcome": "finished", "hours": 18, "days": 3, "cost": 3, "faulty": True, "slip": 0}
     assert "--supplies" in game.refused("try work transcription --supplies 50")
     assert "`odds`" in game.refused("advise try work transcription")
+
+
+def test_only_interrupted_research_has_advice_on_resuming(greta):
+    assert "no such long work" in greta.refused("advise resume Greta")
+    greta("research Greta Knock --supplies 60")
+    assert "is not interrupted research" in greta.refused("advise resume Greta")
+    greta("interrupt Greta")
+    assert greta.result("advise resume Greta --supplies 90")["rows"][0]["asked"]["supplies"] == 90
+
+
+def test_resuming_a_copying_tells_only_the_referee_the_hours(greta):
+    greta("book add Codex --owner Greta --spells Knock", "transcribe Greta Knock --from Codex", "interrupt Greta")
+    assert "hours to go" in greta("odds resume Greta").text
+    seen = greta("odds resume Greta --as Greta").text
+    assert "goes on" in seen
+    assert "hours" not in seen

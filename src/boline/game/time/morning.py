@@ -50,9 +50,9 @@ def plan_each(
         except Refusal as excuse:
             if strict:
                 raise
-            excuses.append(str(excuse))
+            excuses.append(excuse.message)
     if not plans:
-        raise Refusal(" ".join(dict.fromkeys(excuses)) or f"None of {caster.name}'s usual spells is left.")
+        raise Refusal(join(" ", dict.fromkeys(excuses)) or f"None of {caster.name}'s usual spells is left.")
     for text in excuses:
         skip(world, caster, text)
     return plans
@@ -70,7 +70,7 @@ def ready_all(world: World, casters: list[Character], plan: Planner, *, rested: 
             require_able(world, caster)
             readying = plan(world, caster)
         except Refusal as excuse:
-            skip(world, caster, str(excuse))
+            skip(world, caster, excuse.message)
             continue
         if isinstance(readying, str):
             content.append((caster, readying))

@@ -253,7 +253,7 @@ def _plan_rites(
             try:
                 preparation = prepare(each)  # again, as the earlier rites have used things up or locked a spell
             except Refusal as excuse:
-                skip(world, caster, str(excuse))
+                skip(world, caster, excuse.message)
             else:
                 rites.append({"spell": preparation.spell, **preparation.perform(world)})
         return rites

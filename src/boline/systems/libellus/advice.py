@@ -113,8 +113,8 @@ def _advise(
         rows.append(row)
         lines += [f"If it is research {activity.title}" if models[1:] else "Purchases", *_table(world, picks, purse)]
         if best.top_ups:
-            amounts = [*map(world.coins, best.top_ups[:3]), *(["more"] if best.top_ups[3:] else [])]
-            lines.append(f"  If the best buy runs out, resume with {', then '.join(amounts)}.")
+            amounts = ", then ".join(map(world.coins, best.top_ups[:3])) + (", and so on" if best.top_ups[3:] else "")
+            lines.append(f"  If the best buy runs out, resume with {amounts}.")
         lines += [f"  {option['title']}: {option['verdict']}" for option in row["options"]]
     advice = SupplyAdvice(supplies=as_number(supplies), confidence=wanted, coin=world.base.coin, rows=rows, notes=notes)
     return Answer(join("\n", [headline, *notes, *lines]), advice)
@@ -126,7 +126,7 @@ def _caveats(world: World, models: list[WorkModel], supplies: int, purse: int) -
     if supplies > purse:
         enough = min(model.lasts(purse).chance(bool) for model in models)
         yield f"The purse holds only {world.coins(purse)}, enough {percent(enough)} of the time."
-    yield "Cost and days are averages until the work succeeds, counting any interruptions, failures, wear and waste."
+    yield "Cost and days are averages until it succeeds, counting interruptions, failures, wear and lost leftovers."
     if not models[0].resumes and (curse_chance := models[0].rules.curse_chance):
         yield f"Each failure risks a curse, at {curse_chance}%, which is not in the cost."
     if models[0].once:
