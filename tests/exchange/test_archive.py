@@ -17,6 +17,7 @@ from boline.errors import Refusal
 from boline.exchange import archive
 from boline.exchange.archive import ExportCampaign
 from boline.game.briefing import Show
+from boline.game.inbox import WriteNote
 from boline.registry import REGISTRY
 
 MANUAL = Path(__file__).parents[2] / "docs" / "contributing" / "file-format.md"
@@ -181,6 +182,22 @@ def test_other_files_are_named_for_what_they_are(sample, text, target, monkeypat
     monkeypatch.setattr("boline.exchange.archive.CHUNK", 100)
     monkeypatch.setattr("boline.exchange.archive.LONGEST_VALUE", 1000)
     assert "limit" in refusal(text.encode(), target)
+
+
+@pytest.mark.parametrize("words", ['"journal": [{', "]}]} \\", '\\"{', "[" * 99])
+def test_brackets_and_quotes_in_text_do_not_end_an_entry(game, target, words, monkeypatch):
+    monkeypatch.setattr("boline.exchange.archive.CHUNK", 3)
+    game.campaign.do(WriteNote(words))
+    with restored(game("export campaign").text.encode(), target) as campaign:
+        assert dump(campaign) == dump(game.campaign)
+
+
+def test_a_file_that_is_cut_short_anywhere_or_runs_on_is_refused(game, target):
+    data = game("note Rain", "note Snow", "export campaign").text.strip().encode()
+    for length in range(20, len(data)):
+        assert "truncated" in refusal(data[:length], target)
+    for spoilt in (data + b"{}", data.replace(b'"journal": [', b'"journal": [7,')):
+        assert "The JSON" in refusal(spoilt, target)
 
 
 def test_text_is_made_printable(text, target):

@@ -1,6 +1,6 @@
 import pytest
 
-from boline.storage.format1 import upgrade_record
+from boline.storage.upgrade import CONVERSIONS
 
 
 @pytest.fixture
@@ -27,4 +27,5 @@ def test_several_rolls_are_one_entry(omens):
 
 
 def test_an_old_table_of_66_rows_keeps_its_flat_die():
-    assert upgrade_record("table", {"die": "d66"}) == {"die": "d066"}
+    CONVERSIONS[0]("table", table := {"die": "d66"})
+    assert table == {"die": "d066"}

@@ -36,7 +36,7 @@ DOCUMENTED = "(?:cataclysm|scholar|laboratory|poppet)"
 AS_A_NAME = re.compile(rf"""(["']){DOCUMENTED}\1|(?:\.|\bby_){DOCUMENTED}\b|\b{DOCUMENTED}(?:=|: )""")
 ABOUT_THE_OPTION = re.compile(rf"""--{DOCUMENTED}\b|^\s*{DOCUMENTED}: Annotated|^\s*"{DOCUMENTED}": f?"{DOCUMENTED} """)
 """An option's own help, a message that names it, and the headings that an import reads as that option."""
-MAY_NAME_SYSTEMS = ("systems", "web/vendor", "storage/format1.py", "storage/format2.py")
+MAY_NAME_SYSTEMS = ("systems", "web/vendor", "storage/upgrade.py")
 LISTS_THE_BUILT_IN = ("THREE_POSTS = ", '"learning_odds": ')
 
 

@@ -4,7 +4,6 @@ import shutil
 import sqlite3
 from contextlib import closing
 from random import Random
-from types import SimpleNamespace
 
 import pytest
 from trust.chance import move, seeds
@@ -128,12 +127,12 @@ def test_a_file_from_a_newer_boline_is_refused_untouched(kept, pristine):
 
 
 def respell(kind, body):
-    return body | {"title": "Meideborg"} if kind == "settings" else body
+    if kind == "settings":
+        body["title"] = "Meideborg"
 
 
-def add_format(monkeypatch, upgrade_record=respell, upgrade_entry=lambda entry, _: entry):
+def add_format(monkeypatch, conversion=respell):
     """Become a later Boline, with one more format."""
-    conversion = SimpleNamespace(upgrade_record=upgrade_record, upgrade_entry=upgrade_entry)
     monkeypatch.setattr(format, "LAYOUTS", [*format.LAYOUTS, ("CREATE TABLE additions (anything)",)])
     monkeypatch.setattr(upgrade, "CONVERSIONS", [*upgrade.CONVERSIONS, conversion])
 

@@ -16,7 +16,7 @@ from boline import restore as restore_version
 from boline.engine.recovery import check
 from boline.exchange.archive import archive_pieces, restore
 from boline.registry import REGISTRY
-from boline.storage import format1
+from boline.storage import upgrade
 from boline.storage.format import current_version
 from boline.storage.journal import ABSENT
 from boline.text import Marked
@@ -149,23 +149,21 @@ def test_an_old_work_from_a_stolen_book_is_not_told_to_the_party_even_after_an_u
 
 def test_format_1s_question_about_the_fallen_can_be_answered_with_dead():
     asked = {"number": 1, "at": 0, "text": "Jost is at -2 hit points. Dead, dying or only down?"}
-    proposal = format1.upgrade_record("ruling", asked)["proposal"]
-    assert proposal == {"command": "retire", "fields": {"name": "Jost", "dead": True}, "word": "dead"}
+    upgrade.CONVERSIONS[0]("ruling", asked)
+    assert asked["proposal"] == {"command": "retire", "fields": {"name": "Jost", "dead": True}, "word": "dead"}
 
 
 @pytest.mark.parametrize("source", ["file", "json"])
-def test_an_upgrade_reaches_every_body_and_sees_each_character_as_she_was(source, tmp_path, monkeypatch):
-    upgrade = format1.upgrade_record
-
+def test_an_upgrade_reaches_every_body_and_sees_each_character_as_it_was(source, tmp_path, monkeypatch):
     def louder(kind, body):
-        return upgrade(kind, body) | ({"name": body["name"] + "!"} if kind == "character" else {})
+        if kind == "character":
+            body["name"] += "!"
 
-    def stamped(entry, character):
-        jost = next((each for each in map(character, range(99)) if each and each["name"] == "Jost"), {})
-        return entry | {"player": str(jost.get("hp")), "events": []}
+    def stamped(event, characters):
+        event["gist"] = str(next((each["hp"] for each in characters.values() if each.get("name") == "Jost"), None))
 
-    monkeypatch.setattr(format1, "upgrade_record", louder)
-    monkeypatch.setattr(format1, "upgrade_entry", stamped)
+    add_format(monkeypatch, louder)
+    monkeypatch.setattr(upgrade, "_add_reach", stamped)
     if source == "json":
         restore((FIXTURES / "format-1.export.json").read_bytes(), lambda _: tmp_path / "format-1.boline")
     else:
@@ -180,7 +178,7 @@ def test_an_upgrade_reaches_every_body_and_sees_each_character_as_she_was(source
         if kind == "character" and body != ABSENT
     }
     assert {name[-1] for name in names} == {"!"}
-    hp = [entry.player for entry, _ in entries]
+    hp = [entry.events[0].gist for entry, _ in entries]
     joined = next(at for at, (entry, _) in enumerate(entries) if entry.command.startswith("character add Jost"))
     assert (hp[joined - 1 : joined + 1], hp[-3:]) == (["None", "21"], ["21", "17", "17"])
 
@@ -191,16 +189,13 @@ def test_an_upgrade_reaches_undone_branches_and_excerpts(game, monkeypatch):
     game("hurt Ada 2", "hurt Ada 3", "undo", "hurt Ada 4", "undo 2", "hurt Ada 5", "hurt Ada 6", "undo", "hurt Ada 7")
     game("undo 2")
     ada = game.campaign.identify("Ada")
-    add_format(
-        monkeypatch,
-        lambda kind, body: body | {"note": "Upgraded"} if kind == "character" else body,
-        lambda entry, character: entry | {"command": f"leaves {(character(ada) or {}).get('hp')}"},
-    )
+    add_format(monkeypatch, lambda kind, body: body.update(note="Upgraded") if kind == "character" else None)
     with Campaign(game.path) as campaign:
-        assert campaign.journal.excerpt(2, "party")[0].command == "leaves 19"
-    undone = {each.last: each.key for each in versions(game.path) if each.kind == "undone"}
-    assert undone.keys() == {"leaves None", "leaves 14", "leaves 13", "leaves 8", "leaves 7"}
-    restore_version(game.path, next(each.number for each in versions(game.path) if each.last == "leaves 13"))
+        assert campaign.journal.excerpt(2, "party")[0].command == "hurt Ada 1"
+        assert campaign.file.db.execute("SELECT 1 FROM excerpts WHERE entry = 2 AND topic = 'party'").fetchone()
+    undone = {each.last: each.number for each in versions(game.path) if each.kind == "undone"}
+    assert undone.keys() == {"character add Hob --class fighter", *(f"hurt Ada {hurt}" for hurt in (3, 4, 6, 7))}
+    restore_version(game.path, undone["hurt Ada 4"])
     with Campaign(game.path) as campaign:
         record = state(campaign)["character", ada][0]
     assert (record.hp, record.note) == (13, "Upgraded")

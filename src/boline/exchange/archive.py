@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
-from json import JSONDecodeError, JSONDecoder, detect_encoding
+from json import detect_encoding
 from typing import IO, Annotated
 
 from msgspec import Meta, Raw, Struct, ValidationError, json
@@ -34,10 +34,9 @@ from boline.world.world import Clock, Settings
 
 CHUNK = 2**18
 LONGEST_VALUE = 512 * 2**20
-_LONGEST_TOKEN = 16
-"""A value that the window cuts off, except in a string, seems to end or fail this close to the window's end."""
-_NOT_SPACE = re.compile(r"[^ \t\r\n]")
-_DECODER = JSONDecoder()
+_TO_NEXT_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+[\[\]{}]')
+_JOURNAL_OPENS = re.compile(rb'"journal"\s*:\s*\[$')
+_OPENING_BRACKETS = (b"[", b"{")
 
 FORMAT = "boline-campaign"
 _WITHOUT_JOURNAL = ' With "head": 0 and "journal": [], as `--no-journal` exports it, it can come without its past.'
@@ -152,14 +151,15 @@ def _refusing(place: str, advice: str = "", unexpected: str = "it is not as its 
         raise Refusal(f"The campaign cannot be imported, and nothing was made. {place}: {reason}." + advice) from None
 
 
-def _read(file: IO[bytes]) -> tuple[Archive, Spool[Raw]]:
+def _read(file: IO[bytes]) -> tuple[Archive, Spool[bytes]]:
     """Everything but the journal, and the journal's entries, which are not yet decoded."""
     opening = file.read(len(OPENING))
     if opening == OPENING:
         raise Refusal(say("This is a campaign file already, and needs no import; `boline open FILE` opens it."))
+    outline = bytearray()
     try:
-        text, entries = _JsonReader(opening, file).split_off_journal()
-        label = json.decode(text, type=Label)
+        entries = Spool[bytes](counted(_cut_out_journal(_pieces(opening, file), outline), "Reading the journal"), bytes)
+        label = json.decode(outline, type=Label) if outline else Label()
     except UnicodeError:
         raise ValueError("it is not text in UTF-8, so this may be the wrong file") from None
     except ValidationError:  # another program's format or version
@@ -168,7 +168,7 @@ def _read(file: IO[bytes]) -> tuple[Archive, Spool[Raw]]:
         raise Refusal(say("This is not the JSON that `export campaign` writes."))
     if label.version > current_version():
         raise Refusal(f"The file is in format {label.version}, from a newer Boline; upgrade Boline to import it.")
-    archive = json.decode(text, type=Archive)
+    archive = json.decode(outline, type=Archive)
     require(archive.head <= len(entries), f"the head, {archive.head}, is past the last entry")
     return archive, entries
 
@@ -198,7 +198,7 @@ def _record(kind: str, id: int, body: Raw) -> Record | None:
     return record
 
 
-def _write_journal(campaign: Campaign, head: int, entries: Spool[Raw], upgrade: Upgrade, present: Snapshot) -> None:
+def _write_journal(campaign: Campaign, head: int, entries: Spool[bytes], upgrade: Upgrade, present: Snapshot) -> None:
     """Try every undo and redo from the present first, so that none of them can later bring back a faulty record."""
     total = len(entries)
     back = zip(range(head, 0, -1), islice(reversed(entries), total - head, None), strict=True)
@@ -211,14 +211,13 @@ def _write_journal(campaign: Campaign, head: int, entries: Spool[Raw], upgrade: 
 
 
 def _validated(
-    entries: Iterable[tuple[int, Raw]], upgrade: Upgrade, state: Snapshot | None, *, undoing: bool
+    entries: Iterable[tuple[int, bytes]], upgrade: Upgrade, state: Snapshot | None, *, undoing: bool
 ) -> Iterator[tuple[Entry, Bodies | None]]:
     """Upgrade and validate each entry, while undoing or redoing it in `state`."""
-    characters = upgrade.characters.copy()
     for number, raw in entries:
         with _refusing(f"Journal entry {number}", _WITHOUT_JOURNAL):
             saved = json.decode(raw, type=SavedEntry)
-            body, bodies = upgrade.entry(saved.entry, saved.bodies, characters, undoing=undoing)
+            body, bodies = upgrade.entry(saved.entry, saved.bodies, undoing=undoing)
             is_lost = saved.changes is None
             validation.validate_entry(entry := validation.read(body, Entry))
             records = [(kind, id, _record(kind, id, body)) for kind, id, body in bodies]
@@ -239,79 +238,46 @@ def _try_entry(entry: Entry, records: list[tuple[str, int, Record | None]], stat
     require(agrees, "its times do not agree with the clock")
 
 
-class _JsonReader:
-    """Reads a JSON object of any length through a moving window. The standard library finds where each value ends."""
+def _pieces(opening: bytes, file: IO[bytes]) -> Iterator[bytes]:
+    """JSON as UTF-8, cut after each bracket that is not in a string. `opening` has already been read from the file."""
+    chunks = codecs.iterdecode(chain([opening], iter(lambda: file.read(CHUNK), b"")), detect_encoding(opening))
+    rest = b""
+    # What is read doubles while no bracket comes, so that a long string is not searched many times.
+    while more := "".join(islice(chunks, 1 + len(rest) // CHUNK)):
+        text, at = rest + more.encode(), 0
+        while found := _TO_NEXT_BRACKET.match(text, at):
+            yield found[0]
+            at = found.end()
+        _require_within_limit(rest := text[at:])
+    yield rest
 
-    def __init__(self, opening: bytes, file: IO[bytes]) -> None:
-        """`opening` is what has already been read from the file, which may be a pipe."""
-        chunks = chain([opening], iter(lambda: file.read(CHUNK), b""))
-        self._chunks = codecs.iterdecode(chunks, detect_encoding(opening))
-        self._window, self._at, self._passed = "", 0, 0
 
-    def split_off_journal(self) -> tuple[bytes, Spool[Raw]]:
-        """The object with an empty journal, and the journal's entries. Any other JSON counts as an empty object."""
-        members, entries = dict[str, Raw](), Spool[Raw]((), Raw)
-        if self._peek() == "{":
-            for _ in self._members("{", "}"):
-                key = json.decode(self._value(), type=str)
-                self._expect(":")
-                if key == "journal" and self._peek() == "[":
-                    items = (self._value() for _ in self._members("[", "]"))
-                    members[key], entries = Raw(b"[]"), Spool(counted(items, "Reading the journal"), Raw)
-                else:
-                    members[key] = self._value()
-            if self._peek():
-                raise self._fault("there is more after its end")
-        return json.encode(members), entries
+def _cut_out_journal(pieces: Iterator[bytes], outline: bytearray) -> Iterator[bytes]:
+    """Yield the journal's entries, and add all the rest to `outline`. JSON that is not an object adds nothing."""
+    if (first := next(pieces)).strip() != b"{":
+        return
+    outline += first
+    for piece in pieces:
+        outline += piece
+        if _JOURNAL_OPENS.search(piece):
+            while (between := next(pieces, b"").lstrip(b", \t\r\n")) == b"{":
+                yield b"{" + _until_closed(pieces)
+            outline += between
+        elif piece.endswith(_OPENING_BRACKETS):
+            outline += _until_closed(pieces)
+        _require_within_limit(outline)
 
-    def _peek(self) -> str:
-        """Skip any spaces and return the next character, or "" at the end of the file."""
-        while not (found := _NOT_SPACE.search(self._window, self._at)):
-            self._at = len(self._window)
-            if not self._read_more():
-                return ""
-        self._at = found.start()
-        return found[0]
 
-    def _expect(self, character: str) -> None:
-        if (found := self._peek()) != character:
-            raise self._fault(f'"{character}" is expected' if found else "it is truncated")
-        self._at += 1
+def _until_closed(pieces: Iterator[bytes]) -> bytearray:
+    """The rest of a list or an object whose opening bracket has just been read."""
+    value, depth = bytearray(), 1
+    while depth and (piece := next(pieces, b"")):
+        value += piece
+        depth += 1 if piece.endswith(_OPENING_BRACKETS) else -1
+        _require_within_limit(value)
+    return value
 
-    def _members(self, opening: str, closing: str) -> Iterator[None]:
-        """Stop before each member of a list or an object, which the caller must then read."""
-        self._expect(opening)
-        if self._peek() != closing:
-            yield
-            while self._peek() == ",":
-                self._at += 1
-                yield
-        self._expect(closing)
 
-    def _value(self) -> Raw:
-        self._peek()
-        while True:
-            near_the_cut = len(self._window) - _LONGEST_TOKEN
-            try:
-                end = _DECODER.raw_decode(self._window, self._at)[1]
-                if end < near_the_cut or not self._read_more():
-                    start, self._at = self._at, end
-                    return Raw(self._window[start:end].encode())
-            except JSONDecodeError as error:
-                if error.pos < near_the_cut and not error.msg.startswith("Unterminated"):
-                    self._at = error.pos
-                    raise self._fault("it is malformed") from None
-                if not self._read_more():
-                    raise self._fault("it is truncated") from None
-
-    def _read_more(self) -> bool:
-        """Returns False at the end of the file. The window doubles, so that a long value is not parsed many times."""
-        unread = self._window[self._at :]
-        if len(unread) > LONGEST_VALUE:
-            raise self._fault(f"one part of it is larger than the limit of {LONGEST_VALUE // 2**20} MB")
-        if more := "".join(islice(self._chunks, 1 + len(unread) // CHUNK)):
-            self._window, self._passed, self._at = unread + more, self._passed + self._at, 0
-        return bool(more)
-
-    def _fault(self, what: str) -> ValueError:
-        return ValueError(f"{what}, at character {self._passed + self._at + 1:,}")
+def _require_within_limit(part: bytes | bytearray) -> None:
+    if len(part) > LONGEST_VALUE:
+        raise ValueError(f"one part of it is larger than the limit of {LONGEST_VALUE // 2**20} MB")
