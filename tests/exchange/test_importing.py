@@ -242,7 +242,7 @@ def test_a_column_of_party_roles_is_reported_with_a_way_out(game, line, way_out)
 
 def test_a_change_of_role_is_reported(game, line):
     game(line("character", LICH))
-    assert "The Lich: role (was hidden)." in game.result(line("character", LICH, "--role npc"))["changed"]
+    assert "The Lich: role npc (was hidden)." in game.result(line("character", LICH, "--role npc"))["changed"]
 
 
 def test_notes_on_a_character_are_the_referees_and_add_to_his_own(game, line):
@@ -287,8 +287,8 @@ def test_a_party_comes_in_and_is_brought_up_to_date(game, line):
     assert (odo["hp"], odo["purse"], odo["known"]) == (5, 105, ["Sleep", "Light, Continual"])
     assert game.sheet("Una")["gear"] == ["holy-symbol"]
     result = game.result(line("party", PARTY.replace("MU,3", "MU,4").replace("Sleep", "Web")))
-    assert (result["changed"], result["unchanged"]) == (["Odo: level (was 3) and learns Web."], ["Una"])
-    assert "Sleep" in game.sheet("Odo")["known"]
+    assert (result["changed"], result["unchanged"]) == (["Odo: level 4 (was 3) and spells."], ["Una"])
+    assert {"Sleep", "Web"} <= {*game.sheet("Odo")["known"]}
 
 
 def test_one_character_is_picked_from_a_party_by_name(game, line):

@@ -21,9 +21,10 @@ def test_a_preview_shows_every_row_and_every_line_left_out(game, line):
 def test_a_preview_shows_every_spell_and_character(game, line):
     rows = "".join(f"Moth {number},Cleric,2,Wing {number},Dust {number}\n" for number in range(30))
     report = game(line("spells", f"Name,Class,Level,Text,Notes\n{rows}", "--preview")).text.replace("[referee] ", "")
-    assert all(f"Moth {n} (cleric 2)\n    Wing {n}\n    Private note: Dust {n}\n" in report for n in range(30))
+    shown = "Moth {0} (cleric level 2, status secret)\n    Description: Wing {0}\n    Private note: Dust {0}\n"
+    assert all(shown.format(number) in report for number in range(30))
     report = game(line("party", "Name,Class,Level,HP,Spells\nOdo,MU,3,5/8,Web", "--preview")).text
-    assert "Odo (player): level 3 magic-user, 5/8 hp" in report
+    assert "Odo (role player, class magic-user, level 3, hp 5, max hp 8" in report
     assert "Spells: Web" in report
     assert "joins" not in report
 
@@ -278,7 +279,7 @@ def test_a_corrected_file_corrects_the_names_that_it_brought(game, line):
     game('character add Ada --class magic-user --level 3 --spells "Fog of Forgeting"')
     again = "Name,Level\nFog of Forgetting,2\nEel Tongue,1\nMoth Light,1\nMagic Missle,1"
     result = game.result(line("spells", again, "--near known"))
-    assert result["changed"][1] == "Eel Tongue: renamed (was Eeltongue)."
+    assert result["changed"][1] == "Eel Tongue: name Eel Tongue (was Eeltongue)."
     assert (result["added"], result["unchanged"]) == ([], ["Magic Missile"])
     assert (spell(game, "moth light").name, spell(game, "Clarity").reverse_of) == ("Moth Light", "Fog of Forgetting")
     assert game.sheet("Ada")["known"] == ["Fog of Forgetting"]

@@ -6,7 +6,7 @@ import pytest
 from exchange.roll_tables import read_tables
 from web.harness import program
 
-from boline.exchange.reading.characters import read_characters
+from boline.exchange.imports.characters import read_characters
 from boline.exchange.reading.source import Source
 from boline.exchange.reading.spells import read_spells
 
@@ -60,5 +60,5 @@ def test_ranges_that_became_dates(saved):
 
 def test_hit_points_that_became_a_date(saved):
     [odo] = read_characters(source := saved("party"))
-    assert odo.numbers == {"hp": 5, "max-hp": 8}
+    assert odo["hp"] == "5/8"
     assert any("into the date" in note for note in source.notes.assumed)

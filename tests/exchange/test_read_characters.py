@@ -1,16 +1,32 @@
 import json
+import re
 
 import pytest
 from exchange.workbooks import xlsx
 
-from boline.errors import Refusal
-from boline.exchange.imports.classes import read_classes
-from boline.exchange.reading.characters import read_characters
+from boline.exchange.imports.characters import read_characters, role_in
 from boline.exchange.reading.source import Source
+from boline.verbs import ImportBase
+from boline.world import Character
+from boline.world.classes import class_table
 
 
-def spell_names(character):
-    return [spell.name for spell in character.listed_spells]
+def character(game, name):
+    with game.campaign.reading() as world:
+        return world.records.all(Character, name=name)[0]
+
+
+def numbers(character):
+    return character.level, character.intelligence, character.wisdom, character.hp, character.max_hp
+
+
+def witch(game):
+    with game.campaign.reading() as world:
+        return class_table(world, "witch")
+
+
+def roles(brought):
+    return [role_in(entry) for entry in read_characters(brought)]
 
 
 def source(content):
@@ -18,7 +34,7 @@ def source(content):
 
 
 @pytest.mark.parametrize("key", ["system", "data"])
-def test_a_foundry_actor(key):
+def test_a_foundry_actor(game, line, key):
     fields = {
         "hp": {"value": 3, "max": "9"},
         "details": {"class": "Magic User", "level": "4"},
@@ -32,16 +48,18 @@ def test_a_foundry_actor(key):
         {"name": "GP", "type": "item", key: {"quantity": {"value": 2}, "cost": 1}},
         {"name": "Silver dagger", "type": "weapon", key: {"quantity": {"value": 1}, "cost": 30}},
     ]
-    [odo] = read_characters(source({"name": "Odo", "type": "character", key: fields, "items": items}))
-    assert (odo.name, odo.class_name, odo.saves) == ("Odo", "magic-user", {"magic": 12})
-    assert (odo.numbers, odo.sums) == ({"level": 4, "int": 17, "hp": 3, "max-hp": 9}, {"purse": {"gp": 2, "sp": 40}})
-    assert (odo.equipment, odo.languages) == (["Silver dagger"], ["Latin", "Old Norse"])
-    assert [(spell.name, spell.levels) for spell in odo.spells] == [("Moth", {"magic-user": 2})]
+    result = game.result(line("character", {"name": "Odo", "type": "character", key: fields, "items": items}))
+    odo = character(game, "Odo")
+    assert (odo.class_name, odo.saves, numbers(odo)) == ("magic-user", {"magic": 12}, (4, 17, 10, 3, 9))
+    assert (game.sheet("Odo")["purse"], odo.languages, list(odo.learnt)) == (140, ["Latin", "Old Norse"], ["Moth"])
+    assert result["skipped"] == ["Odo's ordinary equipment, which Boline does not track: Silver dagger."]
+    assert "magic-user 2" in game("spell show Moth").text
 
 
-def test_a_monster_has_its_hit_dice_for_a_level():
-    [hag] = read_characters(source({"name": "Hag", "type": "monster", "system": {"hp": {"hd": "5d8+1", "max": 22}}}))
-    assert (hag.is_monster, hag.numbers, hag.class_name) == (True, {"level": 5, "hp": 22, "max-hp": 22}, "")
+def test_a_monster_has_its_hit_dice_for_a_level(game, line):
+    game(line("character", {"name": "Hag", "type": "monster", "system": {"hp": {"hd": "5d8+1", "max": 22}}}))
+    hag = character(game, "Hag")
+    assert (hag.role, numbers(hag), hag.class_name) == ("hidden", (5, 10, 10, 22, 22), "fighter")
 
 
 @pytest.mark.parametrize(
@@ -65,16 +83,16 @@ def test_roles(cells, role):
     row = {"name": "Odo", "class": "MU", **cells}
     sheet = f"{','.join(row)}\n{','.join(map(str, row.values()))}"
     for content in (sheet, [row], {**row, "attr": {"INT": 9}}):
-        assert read_characters(source(content))[0].role == role
+        assert roles(source(content)) == [role]
 
 
 def test_a_blank_role_is_hidden_where_the_players_are_marked():
-    assert [each.role for each in read_characters(source("Name,Role\nOdo,PC\nUna,"))] == ["player", "hidden"]
-    assert [each.role for each in read_characters(source("Name,Role\nOdo,NPC\nUna,"))] == ["npc", ""]
+    assert roles(source("Name,Role\nOdo,PC\nUna,")) == ["player", "hidden"]
+    assert roles(source("Name,Role\nOdo,NPC\nUna,")) == ["npc", ""]
 
 
 def test_a_sheet_named_for_villains_hides_them():
-    assert read_characters(Source(xlsx({"Villains": [["Name"], ["Odo"]]})))[0].role == "hidden"
+    assert roles(Source(xlsx({"Villains": [["Name"], ["Odo"]]}))) == ["hidden"]
 
 
 @pytest.mark.parametrize(
@@ -88,10 +106,10 @@ def test_a_sheet_named_for_villains_hides_them():
 )
 def test_an_actors_role(changes, role):
     actor = {"name": "Odo", "type": "character", "system": {"hp": {}}}
-    assert read_characters(source(actor | changes))[0].role == role
+    assert roles(source(actor | changes)) == [role]
 
 
-def test_randomcharacter():
+def test_randomcharacter(game, line):
     document = {
         "attributes": [["INT", 14], ["WIS", 8]],
         "class": "Elf",
@@ -100,46 +118,47 @@ def test_randomcharacter():
         "spell": ["Sleep"],
         "equipment": ["3 Torches", "14 Cp", "2 sp"],
     }
-    [elf] = read_characters(source(document))
-    assert (elf.class_name, elf.numbers, elf.saves) == ("elf", {"int": 14, "wis": 8, "hp": 6}, {})
-    assert (elf.sums["purse"], elf.equipment, spell_names(elf)) == ({"cp": 14, "sp": 2}, ["3 Torches"], ["Sleep"])
+    *_, skipped = game.result(line("character", document, "--name Ilse"))["skipped"]
+    elf = character(game, "Ilse")
+    assert (elf.class_name, numbers(elf), elf.saves) == ("elf", (1, 14, 8, 6, 6), {})
+    assert (game.sheet("Ilse")["purse"], list(elf.learnt)) == (3.4, ["Sleep"])
+    assert skipped.endswith(": 3 Torches.")
 
 
-def test_a_party():
+def test_a_party(game, line):
     text = (
         "The Company\n\nName;Character;Class;INT;HP;Silver;Gold;Spells;Library\n"
         "Sam;Odo;MU 3;16 (+2);4/9;1.200;3;Sleep, Web;2,000 sp\n"
         "Kit;Una;cleric;-;7;;;;\n"
     )
-    odo, una = read_characters(source(text))
-    assert (odo.name, odo.class_name, spell_names(odo)) == ("Odo", "magic-user", ["Sleep", "Web"])
-    assert odo.numbers == {"level": 3, "int": 16, "hp": 4, "max-hp": 9}
-    assert odo.sums == {"purse": {"gp": 3, "sp": 1200}, "library": {"sp": 2000}}
-    assert (una.numbers, una.sums) == ({"hp": 7}, {})
+    game(line("party", text))
+    odo, una = character(game, "Odo"), character(game, "Una")
+    assert (odo.class_name, list(odo.learnt), numbers(odo)) == ("magic-user", ["Sleep", "Web"], (3, 16, 10, 4, 9))
+    assert (game.sheet("Odo")["purse"], odo.facilities) == (1350, {"library": 200_000})
+    assert (numbers(una), una.purse, una.facilities) == ((1, 10, 10, 7, 7), 0, {})
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("Name,Class,HP\nOdo,MU,lots", r'Line 2: hp.*"lots"'),
-        ("Name,Class,Purse\nOdo,MU,-5", r'Line 2: purse.*"-5"'),
+        ("Name,Class,Purse\nOdo,MU,-5", 'Line 2: "-5" is not a sum of money'),
         ({"name": "Moth", "type": "spell", "system": {"lvl": 1}}, "import spells"),
         ({"name": "Odo", "type": "character", "system": {"abilities": {}}}, "OSE or LotFP"),
         ({"Actor": {}}, "not a Foundry actor"),
     ],
 )
-def test_character_refusals(content, message):
-    with pytest.raises(Refusal, match=message):
-        read_characters(source(content))
+def test_character_refusals(game, line, content, message):
+    assert re.search(message, game.refused(line("party", content)))
 
 
-def test_a_class_with_banded_saves_and_slots_on_another_sheet():
+def test_a_class_with_banded_saves_and_slots_on_another_sheet(game):
     saves = [["Class", "Level", "Death", "Wands", "Paralysis", "Breath", "Spells"], ["Witch", "1-2", 1, 2, 3, 4, 5]]
     slots = [["Class", "Level", "1st", "2nd"], ["Witch", 1, 1, "–"], ["", 2, 2, 1]]
-    [witch] = read_classes(Source(xlsx({"Saves": saves, "Slots": slots})))
-    assert witch.saves[2] == witch.saves[1] == {"poison": 1, "device": 2, "paralyze": 3, "breath": 4, "magic": 5}
-    assert [witch.slots[level][:3] for level in (1, 2)] == [(1, 0, 0), (2, 1, 0)]
-    assert (witch.name, witch.spell_list) == ("witch", None)
+    game.campaign.do(ImportBase(file=xlsx({"Saves": saves, "Slots": slots})))
+    first, second = witch(game).levels
+    assert first.saves == second.saves == {"poison": 1, "device": 2, "paralyze": 3, "breath": 4, "magic": 5}
+    assert (first.slots[:3], second.slots[:3], witch(game).borrows) == ((1, 0, 0), (2, 1, 0), True)
 
 
 @pytest.mark.parametrize(
@@ -147,64 +166,61 @@ def test_a_class_with_banded_saves_and_slots_on_another_sheet():
     [
         ("level,s1\n1,1", "--class"),
         ("class,level,s1\nwitch,1,1\nwitch,3,2", "no slots for level 2"),
-        ("class,level,s1\nwitch,1,1\nwitch,1,2", "Line 3: witch already has other numbers"),
+        ("class,level,s1\nwitch,1,1\nwitch,1,2", "Line 3: witch already has other slots"),
         ("class,level,s1\nwitch,1,some", r'Line 2: s1.*"some"'),
         ("class,level,magic\nwitch,1,12", "--column breath=HEADING"),
         ("class,level,xp\nwitch,1,0", "no columns of saves"),
     ],
 )
-def test_base_refusals(text, message):
-    with pytest.raises(Refusal, match=message):
-        read_classes(source(text))
+def test_base_refusals(game, line, text, message):
+    assert re.search(message, game.refused(line("base", text)))
 
 
 def test_a_heading_gives_its_role_to_the_rows_below():
     text = "Name,Class\nOdo,MU\nVillains,\nAbbot,Cleric\nHenchmen,\nPip,Fighter"
-    roles = {each.name: each.role for each in read_characters(source(text))}
-    assert roles == {"Odo": "", "Abbot": "hidden", "Pip": "npc"}
+    assert roles(source(text)) == ["", "hidden", "npc"]
 
 
-@pytest.mark.parametrize(("cell", "most"), [("5 (8)", 8), ("5 of 8", 8), ("⅝", 8), ("5 (2d4)", None), ("5 (+1)", None)])
-def test_hit_points_with_their_most(cell, most):
-    [odo] = read_characters(source(f"Name,HP\nOdo,{cell}"))
-    assert (odo.numbers["hp"], odo.numbers.get("max-hp")) == (5, most)
+@pytest.mark.parametrize(("cell", "most"), [("5 (8)", 8), ("5 of 8", 8), ("⅝", 8), ("5 (2d4)", 5), ("5 (+1)", 5)])
+def test_hit_points_with_their_most(game, line, cell, most):
+    game(line("party", f"Name,Class,HP\nOdo,Fighter,{cell}"))
+    assert numbers(character(game, "Odo"))[-2:] == (5, most)
 
 
-def test_a_line_break_parts_a_markdown_cells_spells():
-    [odo] = read_characters(source("|Name|Spells|\n|-|-|\n|Odo|[[Sleep]]<br>[[Light]]|"))
-    assert spell_names(odo) == ["Sleep", "Light"]
+def test_a_line_break_parts_a_markdown_cells_spells(game, line):
+    game(line("party", "|Name|Class|Spells|\n|-|-|-|\n|Odo|MU|[[Sleep]]<br>[[Light]]|"))
+    assert list(character(game, "Odo").learnt) == ["Sleep", "Light"]
 
 
 def test_foreign_gold_in_brackets():
     gold = {"name": "Pièces d'or (po)", "type": "item", "system": {"quantity": {"value": 30}}}
     [odo] = read_characters(source({"name": "Odo", "type": "character", "system": {"hp": {}}, "items": [gold]}))
-    assert odo.sums == {"purse": {"gp": 30}}
+    assert odo["purse"] == "30 gp"
 
 
-def test_slots_headed_as_decimals():
-    [witch] = read_classes(source("Class,Level,1.0,2.0\nWitch,1,2,1"))
-    assert witch.slots[1][:3] == (2, 1, 0)
+def test_slots_headed_as_decimals(game, line):
+    game(line("base", "Class,Level,D,W,P,B,S,1.0,2.0\nWitch,1,9,9,9,9,9,2,1"))
+    assert witch(game).levels[0].slots[:3] == (2, 1, 0)
 
 
 @pytest.mark.parametrize("heading", ["Secret villains", "The Villains", "Hidden NPCs", "Henchmen and foes"])
 def test_a_heading_of_several_words_hides_and_is_reported(heading):
     table = "|Name|Class|\n|-|-|\n|{}|MU|\n"
     brought = source(f"{table.format('Odo')}\n# {heading}\n{table.format('Abbot')}")
-    assert [each.role for each in read_characters(brought)] == ["", "hidden"]
+    assert roles(brought) == ["", "hidden"]
     assert f'Taken as headings for the rows below them: "{heading}".' in brought.notes.assumed
 
 
 def test_a_second_header_orders_its_own_columns_and_a_row_of_heading_words_is_none():
     text = "Name,Class,Role\nSilver,Thief,PC\n\nName,Role,Class\nAbbot,Villain,Cleric"
-    read = [(each.name, each.class_name, each.role) for each in read_characters(source(text))]
+    read = [(each["name"], each["class"], role_in(each)) for each in read_characters(source(text))]
     assert read == [("Silver", "thief", "player"), ("Abbot", "cleric", "hidden")]
 
 
-def test_two_figures_for_the_most_hit_points_must_agree():
-    [odo] = read_characters(source("Name,Class,HP,Max HP\nOdo,MU,5/8,8"))
-    assert odo.numbers == {"hp": 5, "max-hp": 8}
-    with pytest.raises(Refusal, match="are 5/8, but the most is given as 12"):
-        read_characters(source("Name,Class,HP,Max HP\nOdo,MU,5/8,12"))
+def test_two_figures_for_the_most_hit_points_must_agree(game, line):
+    game(line("party", "Name,Class,HP,Max HP\nOdo,MU,5/8,8"))
+    assert numbers(character(game, "Odo"))[-2:] == (5, 8)
+    assert "are 5/8, but the most is given as 12" in game.refused(line("party", "Name,HP,Max HP\nOdo,5/8,12"))
 
 
 @pytest.mark.parametrize(
@@ -217,6 +233,6 @@ def test_two_figures_for_the_most_hit_points_must_agree():
         "Poison|Magical Device|Paralyze|Breath|Magic",
     ],
 )
-def test_the_usual_headings_for_saves(headings):
-    [witch] = read_classes(source(f"Level|{headings}|Starting spells\n1|1|2|3|4|5|6"), class_name="witch")
-    assert witch.saves[1] == {"poison": 1, "device": 2, "paralyze": 3, "breath": 4, "magic": 5}
+def test_the_usual_headings_for_saves(game, line, headings):
+    game(line("base", f"Level|{headings}|Starting spells\n1|1|2|3|4|5|6", "--class witch"))
+    assert witch(game).levels[0].saves == {"poison": 1, "device": 2, "paralyze": 3, "breath": 4, "magic": 5}

@@ -1,7 +1,5 @@
 """Encodings, workbooks and limits, which every reader shares."""
 
-from decimal import Decimal
-
 import pytest
 from exchange.workbooks import ods, ods_cell, ods_row, xlsx, zipped
 
@@ -141,23 +139,23 @@ def test_a_damaged_file_says_so(data, message):
 @pytest.mark.parametrize(
     ("text", "purse"),
     [
-        ("1,200", {"": "1200"}),
-        ("1.200", {"": "1200"}),
-        ("1.000", {"": "1000"}),
-        ("1 200,50", {"": "1200.5"}),
-        ("12.5", {"": "12.5"}),
-        ("1.2E+03", {"": "1200"}),
-        ("1.525E+01", {"": "15.25"}),
-        ("3 gp, 14sp and 2 Copper pieces", {"gp": "3", "sp": "14", "cp": "2"}),
+        ("1,200", 1200),
+        ("1.200", 1200),
+        ("1.000", 1000),
+        ("1 200,50", 1200.5),
+        ("12.5", 12.5),
+        ("1.2E+03", 1200),
+        ("1.525E+01", 15.25),
+        ("3 gp, 14sp and 2 Copper pieces", 164.2),
     ],
 )
-def test_sums_of_money(text, purse):
-    assert cells.coins(text) == {coin: Decimal(amount) for coin, amount in purse.items()}
+def test_sums_of_money(game, line, text, purse):
+    game(line("party", f"Name;Class;Purse\nOdo;Fighter;{text}"))
+    assert game.sheet("Odo")["purse"] == purse
 
 
-def test_a_sum_that_could_be_read_two_ways_is_refused():
-    with pytest.raises(Refusal, match="not clear"):
-        cells.coins("1.234")
+def test_a_sum_that_could_be_read_two_ways_is_refused(game, line):
+    assert "not clear" in game.refused(line("party", "Name;Class;Purse\nOdo;Fighter;1.234"))
 
 
 @pytest.mark.parametrize(

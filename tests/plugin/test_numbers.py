@@ -2,7 +2,7 @@
 
 import pytest
 
-from boline.exchange.reading import cells
+from boline.verbs import ImportParty
 
 
 @pytest.fixture
@@ -16,7 +16,9 @@ def greta(game):
     [("1.500", 1500), ("1,500", 1500), ("1 500", 1500), ("1.500,25", 1500.25), ("12,50", 12.5), ("1.5", 1.5)],
 )
 def test_a_sum_reads_as_it_does_in_an_import(greta, typed, meant):
-    assert greta.result(f'earn Greta "{typed}"')["purse"] == meant == float(cells.coins(typed)[""])
+    assert greta.result(f'earn Greta "{typed}"')["purse"] == meant
+    greta.campaign.do(ImportParty(file=f"Name;Class;Purse\nOdo;Fighter;{typed}".encode()))
+    assert greta.sheet("Odo")["purse"] == meant
 
 
 @pytest.mark.parametrize("typed", ["1.234", "0.500", "1,2,3", "1500.000"])

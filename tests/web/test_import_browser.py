@@ -140,7 +140,7 @@ def test_the_encoding_is_corrected_and_a_stale_preview_goes(table, visit):
     expect(form.dialog).to_contain_text("If letters look wrong")
     form.dialog.get_by_text("More options").click()
     form.type("Encoding", "shift_jis")
-    expect(form.answer).to_contain_text("魔法 (magic-user 2)")
+    expect(form.answer).to_contain_text("魔法 (magic-user level 2")
     expect(form.answer).to_contain_text("Secret until")
     form.field("Open").check()
     expect(form.answer).not_to_contain_text("Secret until")

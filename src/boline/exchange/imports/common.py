@@ -1,6 +1,6 @@
 """What the import commands share: the options for opening a file, and the report of what was read and changed."""
 
-from typing import Annotated, TypedDict, cast
+from typing import Annotated, Any, TypedDict, cast
 
 from msgspec import Struct
 
@@ -10,10 +10,12 @@ from boline.exchange.reading.notes import Notes, first_lines, quoted, some
 from boline.exchange.reading.source import Source
 from boline.game.names import require_findable
 from boline.plugin.commands import LONGEST_NAME, Edit, about
-from boline.text import indented, join, listed
+from boline.text import capitalised, indented, join, listed, with_notes
 from boline.world import World
 
 ColumnChoices = Annotated[tuple[str, ...], about("What a column holds, as FIELD=HEADING, if its heading does not say.")]
+# A record's "name" and other values, by their labels. A list is too long to share a line with the others.
+Facts = dict[str, Any]
 
 
 class Imported(TypedDict):
@@ -30,25 +32,44 @@ class Imported(TypedDict):
 
 
 class ImportReport(Struct):
-    """What an import has read and changed so far. `read` is a phrase such as "12 spells"."""
+    """What an import has read and changed so far."""
 
     notes: Notes
     preview: bool
-    read: str = ""
     contents: list[str] = []
     added: list[str] = []
     changed: list[str] = []
     unchanged: list[str] = []
 
-    def tell(self, world: World) -> Imported:
-        """Tell the referee. A preview gives everything, but the journal keeps only the beginning of each list."""
+    def show(self, facts: Facts) -> None:
+        """Describe a record in the preview."""
+        brief, long = [], []
+        for label, value in facts.items():
+            if value and isinstance(value, list):
+                long.append(f"{capitalised(label)}: {'; '.join(value)}")
+            elif label != "name" and value not in ("", []):
+                brief.append(_worded(label, "", value))
+        self.contents += [with_notes(facts["name"], brief, ", "), *indented(long)]
+
+    def compare(self, old: Facts, new: Facts) -> None:
+        """List a record as added, as unchanged, or as changed in certain ways. A new record has no `old` facts."""
+        if not old:
+            self.added.append(new["name"])
+        elif changes := [label for label in new | old if old.get(label) != new.get(label)]:
+            words = [_worded(label, old.get(label, ""), new.get(label, "")) for label in changes]
+            self.changed.append(f"{new['name']}: {some(words)}.")
+        else:
+            self.unchanged.append(new["name"])
+
+    def tell(self, world: World, read: str) -> Imported:
+        """Tell the referee what was `read`, such as "12 spells". Only a preview gives each list in full."""
         noted, skipped, preview = self.notes.assumed, self.notes.skipped, self.preview
         names = listed if preview else some
 
         def section(title: str, lines: list[str]) -> list[str]:
             return [f"{title}:", *indented(lines if preview else first_lines(lines))] if lines else []
 
-        lines = [f"Read {self.read}.", *section("Noted", noted), *section("Skipped", skipped)]
+        lines = [f"Read {read}.", *section("Noted", noted), *section("Skipped", skipped)]
         lines += section("As read", self.contents if preview else [])
         lines += [f"{'To be added' if preview else 'Added'}: {names(self.added)}."] if self.added else []
         lines += section("To be changed" if preview else "Changed", self.changed)
@@ -60,6 +81,14 @@ class ImportReport(Struct):
         world.tell_referee("import", join("\n", lines))
         lists = {key: getattr(self, key) for key in ("contents", "added", "changed", "unchanged")}
         return cast("Imported", lists | {"noted": noted, "skipped": skipped, "preview": preview})
+
+
+def _worded(label: str, old: object, new: object) -> str:
+    """A value like "level 4 (was 3)". A list is only named."""
+    label = label.replace("_", " ")
+    if isinstance(old, list) or isinstance(new, list):
+        return label
+    return (f"no {label}" if new == "" else f"{label} {new}") + ("" if old == "" else f" (was {old})")
 
 
 class OnFile(Edit, frozen=True):

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Annotated, Literal
@@ -11,7 +10,7 @@ from msgspec import field, structs
 
 from boline.errors import Refusal
 from boline.exchange.imports.classes import take_up_lists
-from boline.exchange.imports.common import ColumnChoices, Import, Imported, ImportReport, require_name
+from boline.exchange.imports.common import ColumnChoices, Facts, Import, Imported, ImportReport, require_name
 from boline.exchange.reading.cells import class_name
 from boline.exchange.reading.notes import quoted, refuse_any, try_each
 from boline.exchange.reading.spells import ANY_LIST, ReadSpell, read_spells
@@ -23,12 +22,12 @@ from boline.world import Spell, World
 from boline.world.characters import MAGIC_USER
 from boline.world.classes import class_names, class_table
 from boline.world.measures import is_instant, time_amounts
-from boline.world.spells import catalogue, editable, extent_of, levels_words, rulebook
+from boline.world.spells import catalogue, editable, extent_of, rulebook
 from boline.world.world import BASE_MAGIC
 
 NUMBERS = re.compile(r"\d+|\b[ivx]{1,4}\b")
 SMALL_WORDS = ("of", "the", "from", "to", "ft", "foot", "feet", "r", "radius")
-LABELS = {"range": "Range: ", "duration": "Duration: ", "description": "", "note": "Private note: "}
+TEXTS = ("range", "duration", "description", "note")
 READ_MAGIC = "read magic"
 NOT_SPELLS = {
     READ_MAGIC: "there is no Read Magic in these rules",
@@ -76,8 +75,8 @@ class ImportSpells(ImportWithSpells, frozen=True, kw_only=True):
         importer.add_file(spells, self)
         reverses = sum(spell.is_aside for spell in spells)
         read = len(spells) - reverses
-        report.read = count(read, "spell") + (f" and {count(reverses, 'reverse')}" if reverses else "")
-        return {"read": read, "reverses": reverses, **report.tell(world)}
+        what = count(read, "spell") + (f" and {count(reverses, 'reverse')}" if reverses else "")
+        return {"read": read, "reverses": reverses, **report.tell(world, what)}
 
 
 def _keys(name: str) -> list[str]:
@@ -109,7 +108,8 @@ class SpellImport:
         for spell in self.known:
             self.reverses[spell.reverse_of].append(spell.name)
         self.casts_from = {name: class_table(world, name).spell_list for name in class_names(world)}
-        self.changed: set[str] = set()
+        self.moved: set[str] = set()
+        """The reverses that have been reported as moving with their spells."""
         self.lists = {*self.casts_from, *(on_list for spell in self.known for on_list in spell.levels)}
 
     def find(self, name: str) -> Spell | None:
@@ -200,7 +200,7 @@ class SpellImport:
             self.report.added.append(f"the spell {read.name}")
             return self._indexed(self.world.records.add(self._merged([read], options)))
         # Players read a known spell's card, so a hidden character's sheet adds nothing to it.
-        given = [part for part in (["note"] if hidden else LABELS) if getattr(read, part)]
+        given = [part for part in (["note"] if hidden else TEXTS) if getattr(read, part)]
         blanks = [part for part in given if not known.on_list(part, on_list)]
         if blanks:
             known = self._indexed(editable(self.world, known))
@@ -303,36 +303,35 @@ class SpellImport:
         """Keep a merged spell, and report what has changed. An imported spell takes the file's spelling."""
         old = self.find(spell.name)
         name = rows[0].name if spell.source and spell.name not in self.printed else spell.name
+        before, facts = _facts(old) if old else {}, _facts(spell) | {"name": name}
+        self.report.show(facts)
+        if before != facts or name not in self.moved:
+            self.report.compare(before, facts)
         if not old:
-            self.report.added.append(self._indexed(self.world.records.add(spell)).name)
-            if not spell.open:
-                self.notes.assume("Secret until a character meets them: {}. --open lets everyone know of them.", [name])
-        elif spell == old and name == old.name:
-            self.report.unchanged += [] if name in self.changed else [name]
-        else:
-            self._change(old, spell, name)
-        reverse = f", the reverse of {spell.reverse_of}" if spell.reverse_of else ""
-        self.report.contents.append(f"{name} ({levels_words(spell.levels)}){reverse}")
-        for part, label in LABELS.items():
-            given = list(dict.fromkeys(filter(None, (getattr(read, part) for read in rows))))
-            self.report.contents += [f"  {line}" for text in given for line in (label + text).split("\n") if line]
-            if old and getattr(spell, part) and not given and not rows[0].is_aside:
+            self._indexed(self.world.records.add(spell))
+        elif spell != old or name != old.name:
+            self._replace(old, spell)
+        if name != spell.name:
+            Rename(kind="spell", name=spell.name, to=name).play(self.world)
+            self.index |= dict.fromkeys(_keys(name), spell)
+        if not (old or spell.open):
+            self.notes.assume("Secret until a character meets them: {}. --open lets everyone know of them.", [name])
+        for part in TEXTS:
+            if old and getattr(spell, part) and not (rows[0].is_aside or any(getattr(read, part) for read in rows)):
                 self.notes.assume("Blank in the file, and so left as it was: {}.", [f"the {part} of {name}"])
         if any(read.duration and not (is_instant(read.duration) or time_amounts(read.duration, 1)) for read in rows):
             self.notes.assume("Durations that are kept as words, and not timed: {}.", [name])
 
-    def _change(self, old: Spell, spell: Spell, name: str) -> None:
-        """Put `spell` in the place of `old`, under `name`. Its reverses change level and list with it."""
-        self.report.changed.append(f"{name}: {listed(_differences(old, spell, name))}.")
-        self.changed.add(name)
+    def _replace(self, old: Spell, spell: Spell) -> None:
+        """Put `spell` in the place of `old`. Its reverses change level and list with it."""
         spell.id, spell.leave = editable(self.world, old).id, list(old.leave)
         self._indexed(self.world.records.put(spell))
         for reverse in filter(None, map(self.find, self.reverses[old.name] if old.levels != spell.levels else [])):
             levels = {on_list: level for on_list, level in reverse.levels.items() if on_list not in old.levels}
-            self._change(reverse, structs.replace(reverse, levels=levels | spell.levels), reverse.name)
-        if name != old.name:
-            Rename(kind="spell", name=old.name, to=name).play(self.world)
-            self.index |= dict.fromkeys(_keys(name), spell)
+            moved = structs.replace(reverse, levels=levels | spell.levels)
+            self.report.compare(_facts(reverse), _facts(moved))
+            self.moved.add(moved.name)
+            self._replace(reverse, moved)
 
 
 def _with_labels(description: str, labelled: str) -> str:
@@ -342,17 +341,15 @@ def _with_labels(description: str, labelled: str) -> str:
     return "\n\n".join(["\n".join(lines), "\n".join(new.values())]).strip()
 
 
-def _differences(old: Spell, new: Spell, name: str) -> Iterator[str]:
-    if name != old.name:
-        yield f"renamed (was {old.name})"
-    for on_list, level in new.levels.items():
-        if (was := old.levels.get(on_list)) != level:
-            yield f"{on_list} level {level}" + (f" (was {was})" if was else "")
-    yield from (f"off the {on_list} list" for on_list in old.levels if on_list not in new.levels)
-    for part in LABELS:
-        if getattr(old, part) != getattr(new, part) or old.by_list.get(part) != new.by_list.get(part):
-            yield part
-    if old.reverse_of != new.reverse_of:
-        yield f"reverse of {new.reverse_of}"
-    if old.open != new.open:
-        yield "no longer a secret"
+def _facts(spell: Spell) -> Facts:
+    return {
+        "name": spell.name,
+        **{f"{on_list} level": level for on_list, level in spell.levels.items()},
+        "reverse of": spell.reverse_of,
+        "range": spell.range,
+        "duration": spell.duration,
+        **{f"{on_list} {part}": text for part, texts in spell.by_list.items() for on_list, text in texts.items()},
+        "status": "open" if spell.open else "secret",
+        "description": [spell.description] if spell.description else [],
+        "private note": [spell.note] if spell.note else [],
+    }

@@ -11,7 +11,7 @@ from boline.dice.notation import parse
 from boline.errors import Misuse, Refusal
 from boline.exchange.imports.common import Import, Imported, ImportReport, require_name
 from boline.exchange.reading import foundry, limits
-from boline.exchange.reading.cells import as_text, keyword, one_line, whole
+from boline.exchange.reading.cells import as_text, dig, keyword, one_line, whole
 from boline.exchange.reading.markup import from_html
 from boline.exchange.reading.notes import EVERY, choose, quoted, refuse_any, some
 from boline.exchange.reading.source import Grid, GridRow, Source, sheets_of
@@ -190,14 +190,14 @@ def _foundry_tables(source: Source) -> list[FoundTable]:
     """One RollTable, or the tables of a pack."""
     tables, row_count = [], 0
     for document in source.objects("tables", "items", "entries"):
-        title, formula = (one_line(as_text(foundry.dig(document, key))) for key in ("name", "formula"))
+        title, formula = (one_line(as_text(dig(document, key))) for key in ("name", "formula"))
         table = FoundTable(rows=[], header=GridRow(0, [formula]), roll=0, results=[1], title=title)
         for number, result in enumerate(foundry.listed_under(document, "results"), 1):
             limits.hold_to(limits.ROWS, row_count := row_count + 1, "rows")
             ends = [whole(as_text(end)) for end in foundry.listed_under(result, "range")]
             if len(ends) != 2 or None in ends:
                 table.problems.append(f'Result {number} needs a "range" of two whole numbers.')
-            texts = [source.without_secrets(as_text(foundry.dig(result, key))) for key in WORDING_KEYS]
+            texts = [source.without_secrets(as_text(dig(result, key))) for key in WORDING_KEYS]
             wording = ": ".join(dict.fromkeys(filter(None, (one_line(from_html(text)) for text in texts))))
             table.rows.append(GridRow(number, [" to ".join(map(str, ends)), wording]))
         tables += [table] if table.rows else []
@@ -242,9 +242,9 @@ class ImportTable(Import, frozen=True, kw_only=True):
         if tables[1:] and (self.name or self.replace):
             raise Refusal(say("--name and --replace are for one table. Choose it with --table."))
         die, size = tables[0].die, len(tables[0].rows)
-        report.read = count(len(tables), "table") if tables[1:] else f"a {die} table of {count(size, 'row')}"
+        read = count(len(tables), "table") if tables[1:] else f"a {die} table of {count(size, 'row')}"
         names = [_keep(world, report, table, self) for table in tables]
-        return {"name": names[0], "die": die, "rows": size, "names": names, **report.tell(world)}
+        return {"name": names[0], "die": die, "rows": size, "names": names, **report.tell(world, read)}
 
 
 def _keep(world: World, report: ImportReport, read: RollTable, command: ImportTable) -> str:

@@ -8,7 +8,7 @@ from boline.errors import Refusal
 from boline.exchange.reading import limits
 from boline.exchange.reading.notes import quoted
 from boline.text import squeeze
-from boline.world.money import METALS, coin_named, parts_of
+from boline.world.money import METALS
 
 UNSEEN = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
@@ -43,9 +43,6 @@ DATES = [
     re.compile(rf"(?P<month>{'|'.join(MONTHS)})[- ](?P<day>\d\d?)"),
 ]
 
-# Sums by coin: "gp", "sp" and so on, or "" for the base game's standard coin.
-Coins = dict[str, Decimal]
-
 
 def clean(text: str) -> str:
     """Text without what nobody can see: odd spaces, control characters, accents stored apart from their letters."""
@@ -72,6 +69,13 @@ def as_text(value: object, depth: int = 0) -> str:
     if isinstance(value, dict):
         return clean("\n".join(f"{key} {as_text(part, depth + 1)}" for key, part in value.items() if part is not None))
     return clean(str(value))
+
+
+def dig(document: object, *keys: str) -> object:
+    """The value at a path of keys in JSON, or None."""
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document
 
 
 def keyword(text: str) -> str:
@@ -139,13 +143,7 @@ def parts(text: str, separators: str = ",;\n") -> list[str]:
     return [piece for piece in pieces if not is_blank(piece)]
 
 
-def coins(text: str, coin: str = "") -> Coins | None:
-    """A sum such as "1,200", "12,50" or "3 gp, 14 sp"; None if it is not one. A bare number is in `coin`."""
-    text = one_line(plain_digits(text))
-    if "e" in text and NUMBER.fullmatch(text):
-        text = f"{Decimal(text).normalize():f}"
-    purse: Coins = {}
-    for amount, word in parts_of(text):
-        kind = coin_named(word) or coin
-        purse[kind] = purse.get(kind, Decimal(0)) + Decimal(amount) / 100
-    return purse or None
+def written_out(text: str) -> str:
+    """With plain digits, and with a spreadsheet's 1.2E+03 as 1200."""
+    text = plain_digits(text)
+    return f"{Decimal(text).normalize():f}" if "e" in text and NUMBER.fullmatch(text) else text

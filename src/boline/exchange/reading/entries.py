@@ -38,6 +38,8 @@ class FileEntry(Struct, frozen=True):
     """The heading of each field's column."""
     above: dict[str, str] = {}
     """The fields that the headings or cells above it give."""
+    spells: "list[FileEntry]" = []
+    """The spells that a Foundry actor carries."""
 
     def __getitem__(self, field: str) -> str:
         return self.fields.get(field, "")

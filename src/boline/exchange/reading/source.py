@@ -12,8 +12,7 @@ from msgspec import Struct, structs
 
 from boline.errors import Refusal
 from boline.exchange.reading import limits
-from boline.exchange.reading.cells import clean, keyword
-from boline.exchange.reading.foundry import dig
+from boline.exchange.reading.cells import clean, dig, keyword
 from boline.exchange.reading.markup import (
     as_markdown,
     from_markdown,

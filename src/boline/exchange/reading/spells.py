@@ -140,9 +140,9 @@ def _from_json(reader: EntryReader) -> list[FileEntry]:
     if any(map(foundry.is_document, objects)):
         reader.report()
         things = [thing for found in objects for thing in (foundry.listed_under(found, "items") or [found])]
-        others = [quoted(foundry.name_of(thing)) for thing in things if foundry.dig(thing, "type") != "spell"]
+        others = [quoted(foundry.name_of(thing)) for thing in things if cells.dig(thing, "type") != "spell"]
         reader.notes.skip("Foundry items that are not spells: {}.", others)
-        return [foundry_entry(thing) for thing in things if foundry.dig(thing, "type") == "spell"]
+        return [foundry.spell_entry(thing) for thing in things if cells.dig(thing, "type") == "spell"]
     match objects:
         case [{"results": _}, *_]:
             raise Refusal(say("This is a roll table. Use `import table`."))
@@ -155,14 +155,6 @@ def _from_json(reader: EntryReader) -> list[FileEntry]:
         if isinstance(found, dict) and isinstance(levels := found.get(key), dict):
             found["spell list"] = [name for name, level in levels.items() if level is not None]
     return reader.from_json(objects)
-
-
-def foundry_entry(item: object) -> FileEntry:
-    """A Foundry spell. Each game system has its own key for the level."""
-    fields = {field: foundry.field(item, field) for field in ("range", "duration", "description")}
-    level = next(filter(None, (foundry.field(item, key) for key in ("spellLevel", "lvl", "level"))), "")
-    fields |= {"name": foundry.name_of(item), "level": level, "list": foundry.field(item, "class")}
-    return FileEntry(f"The item {quoted(fields['name'])}", fields)
 
 
 def _heading(text: str) -> dict[str, str]:
@@ -198,6 +190,8 @@ def spells_in(entry: FileEntry, lists: Collection[str] = ()) -> list[ReadSpell]:
     description = "\n\n".join(filter(None, [*paragraphs, "\n".join(lines)]))
     spell = ReadSpell(name, levels, cells.one_line(entry["reverse-of"]), reach, duration, description, entry.place)
     spell.note, spell.is_labels = entry[NOTES], not paragraphs
+    # Foundry's count goes below nothing for a spell that was cast unprepared.
+    spell.held = min(max(cells.whole(entry["cast"]) or 0, 0), 99)
     if not reverse_name:
         return [spell]
     return [spell, ReadSpell(reverse_name, levels, name, reach, duration, reverse_effect, entry.place, is_aside=True)]
