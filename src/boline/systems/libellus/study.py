@@ -26,6 +26,8 @@ from boline.world.spells import name_for_all, spell_called
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
 
+Source = Annotated[str, about("The book, if the character holds several with that spell.", pick="book")]
+
 
 class StudyResult(TypedDict):
     outcome: str
@@ -82,9 +84,7 @@ class Study(Action, frozen=True):
 
     name: Who
     spell: SpellName = ""
-    source: Annotated[str, about("The book, if the character holds several with that spell.", pick="book")] = field(
-        default="", name="from"
-    )
+    source: Source = field(default="", name="from")
     teacher: Annotated[str, about("Someone who knows the spell and can prepare it.", pick="character")] = ""
     aid_hours: AidHours = 0
     all: Annotated[bool, about("Study every untried page of the book, in order.")] = False
@@ -134,7 +134,7 @@ class Study(Action, frozen=True):
         require_open(world, student, book, aided=self.aid_hours > 0)
         plans, excuses = list[PageStudy](), list[str]()
         for page in [each for each in book.pages if book.page(each.spell) is each]:  # a spell may have two pages
-            if can_read_page(student, page) and not (has_learnt(student, page) or _is_spent(student, page)):
+            if can_read_page(student, page) and _is_untried(student, page):
                 try:
                     spent = sum(plan.hours for plan in plans)
                     plans.append(self._plan(world, student, book, spell_called(world, page.spell), spent))
@@ -157,7 +157,7 @@ class Study(Action, frozen=True):
         require_reading(world, student, book, page, hours_before + level * rules.aid_hours, self.aid_hours)
         if has_learnt(student, page):
             raise Refusal(f"{student.name} has already learnt {spell.name} from {book.name}, and need not study it.")
-        if _is_spent(student, page):
+        if not _is_untried(student, page):
             where = "" if page.id in student.tried else " in another copy of the same page"
             why = "is known to be faulty" if page.exposed else f"has already been tried by {student.name}{where}"
             world.forbid(say("{} in {} {}; it can now be learnt only by `research`.", spell.name, book.name, why))
@@ -182,16 +182,16 @@ def _only_book(world: World, student: Character, spell: Spell) -> Book:
     if not pages:
         lack = f"No book that {student.name} holds and can make out has a page of {spell.name}"
         raise Refusal(say("{}; see `books`.", lack))
-    untried = [book for book, page in pages if not (has_learnt(student, page) or _is_spent(student, page))]
+    untried = [book for book, page in pages if _is_untried(student, page)]
     books = untried or [pages[0][0]]
     if len(books) > 1:
         raise Refusal(say("{} is in {}; say which with --from.", spell.name, listed(book.name for book in books)))
     return books[0]
 
 
-def _is_spent(student: Character, page: Page) -> bool:
-    """Whether a page can no longer be studied, because the student has failed at it or it is known to be faulty."""
-    return has_tried(student, page) or page.exposed
+def _is_untried(student: Character, page: Page) -> bool:
+    """Whether a page can still be studied: the student has not learnt or failed it, and no fault is known."""
+    return not (has_learnt(student, page) or has_tried(student, page) or page.exposed)
 
 
 def _teacher(world: World, name: str, student: Character, spell: Spell) -> Character:
