@@ -1,9 +1,10 @@
+import gc
 import itertools
 import shutil
 import time
 
 import pytest
-from playing import Game
+from playing import QuickGame
 
 from boline.cli.script import build_demo
 from boline.storage.copies import DAY
@@ -18,11 +19,17 @@ def own_home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def new_game(tmp_path):
+def game_class():
+    """The tests of storage override this."""
+    return QuickGame
+
+
+@pytest.fixture
+def new_game(tmp_path, game_class):
     games, numbers = [], itertools.count()
 
     def start(**options):
-        games.append(Game(tmp_path / f"game-{next(numbers)}.boline", **options))
+        games.append(game_class(tmp_path / f"game-{next(numbers)}.boline", **options))
         return games[-1]
 
     yield start
@@ -65,3 +72,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "launch" in item.fixturenames:
             item.add_marker("browser")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from walking through every module and test again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)

@@ -1,5 +1,8 @@
 """A campaign that tests play by typing commands, in this process."""
 
+import os
+from typing import ClassVar
+
 import pytest
 
 from boline.cli.grammar import parse
@@ -7,18 +10,22 @@ from boline.cli.perform import perform_in
 from boline.cli.script import split_words
 from boline.engine.campaign import Campaign
 from boline.errors import Refusal
+from boline.storage.format import set_identity
 
 
 class Game:
     def __init__(self, path, date="1632-03-01", seed="tests", **options):
         self.path = path
         self.seed = seed
-        self.campaign = Campaign.create(path, "Magdeburg", date, **options)
+        self.campaign = self._create(date, options)
         if seed:
             self.campaign.file.seed = seed
         self.campaign.file.revision()  # a write outside a transaction makes it connect afresh, so let it do that now
         # These campaigns are thrown away, so they need not wait for the disk.
         self.campaign.file.db.execute("PRAGMA synchronous = OFF")
+
+    def _create(self, date, options):
+        return Campaign.create(self.path, "Magdeburg", date, **options)
 
     def __call__(self, *lines):
         """Play each line, and give the last reply. Untyped dice are the same on every run."""
@@ -45,3 +52,23 @@ class Game:
             self(line)
         assert list(self.campaign.file.db.iterdump()) == before
         return str(refusal.value)
+
+
+class QuickGame(Game):
+    """A game for tests that are not about the file. It starts from an earlier game's bytes, and keeps no daily copy."""
+
+    _blanks: ClassVar[dict] = {}
+
+    def _create(self, date, options):
+        key = repr((date, options))
+        if self.seed and key in self._blanks:
+            self.path.touch(0o600, exist_ok=False)
+            self.path.write_bytes(self._blanks[key])
+            campaign = Campaign(self.path)
+            campaign.file.db.execute("PRAGMA synchronous = OFF")
+            set_identity(campaign.file.db, os.urandom(4).hex())
+        else:
+            campaign = super()._create(date, options)
+            self._blanks[key] = self.path.read_bytes()
+        campaign.file.copies.is_daily_copy_due = lambda identity: False
+        return campaign

@@ -1,7 +1,9 @@
+import asyncio
 import re
 import shutil
 from contextlib import ExitStack, closing
 from functools import cache
+from types import SimpleNamespace
 
 import pytest
 from web.harness import LAPTOP, PHONE, QUIET, Table, browser_path
@@ -12,12 +14,15 @@ from boline.cli.script import build_demo
 from boline.engine.campaign import Campaign
 
 BREACH = re.compile("Content.Security.Policy")
+SHORTER_PAUSES = SimpleNamespace(**vars(asyncio) | {"sleep": lambda seconds: asyncio.sleep(seconds / 5)})
+"""uvicorn pauses twice as it stops, for longer than most tests take."""
 
 
 @pytest.fixture
 def serve(monkeypatch):
     """A test can ask for pages faster than any person, so the limit on floods is lifted unless the test sets it."""
     monkeypatch.setattr("boline.web.server.guards.REQUESTS_A_SECOND", 100_000)
+    monkeypatch.setattr("uvicorn.server.asyncio", SHORTER_PAUSES)
     tables = []
 
     def start(game, **options):

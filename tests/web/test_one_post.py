@@ -31,8 +31,12 @@ def strays(texts, system):
     """Each text's passages that have a word of another post. Rituals are in two of the posts."""
     foreign = "|".join(word for name, each in WORDS.items() if name != system for word in each.split())
     foreign += "|ritual" if system == "candle" else ""
-    found = {where: re.findall(rf".{{0,40}}\b(?:{foreign}).{{0,20}}", text, re.I) for where, text in texts.items()}
-    return {where: passages for where, passages in found.items() if passages}
+    word = re.compile(rf"\b(?:{foreign})", re.I)
+    return {
+        where: re.findall(rf".{{0,40}}{word.pattern}.{{0,20}}", text, re.I)
+        for where, text in texts.items()
+        if word.search(text)
+    }
 
 
 def crawl(client, start):
