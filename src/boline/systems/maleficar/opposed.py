@@ -4,14 +4,14 @@ from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from itertools import starmap
-from operator import mul
+from operator import add, mul
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar, cast, get_args
 
 from msgspec import Struct
 
 from boline.dice.weights import Weights, certain
 from boline.errors import Refusal
-from boline.systems.maleficar.rulebook import MEANINGS, MaleficarRules
+from boline.systems.maleficar.rulebook import MaleficarRules
 from boline.text import count, listed
 
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., object])
 Hand = bytes
 """The results of some dice, lowest first. Bytes slice and sum like a tuple, and are far quicker as keys."""
+Reroll = Callable[[Hand], Weights[Hand]]
+Step = Callable[[Hand], R]
 Spend = Literal["none", "single", "double"]
 
 SPENDS: tuple[Spend, ...] = get_args(Spend)
@@ -53,21 +55,40 @@ def dice_in(plain: str) -> tuple[int, ...]:
     return tuple(map(int, plain.split("d")))
 
 
-@cache
-def _joined(one: Hand, other: Hand) -> Hand:
-    return bytes(sorted(one + other))
+class _ByHand(dict[Hand, R]):
+    """What a rule gives for each hand, worked out when it is first asked for. It is quicker than `cache`."""
+
+    def __init__(self, rule: Step[R]) -> None:
+        self.rule = rule
+
+    def __missing__(self, hand: Hand) -> R:
+        result = self[hand] = self.rule(hand)
+        return result
 
 
-@lru_cache(maxsize=8192)
-def _rerolled(fresh: Weights[Hand], choose: Callable[[Hand, Hand], Hand], die: Hand, kept: Hand) -> Weights[Hand]:
-    """The kept dice, with whichever is chosen of one die's old result and its fresh one."""
-    return _rerolled(fresh, choose, die, b"").map(partial(_joined, kept)) if kept else fresh.map(partial(choose, die))
+def _by_hand(rule: Step[R]) -> Step[R]:
+    return _ByHand(rule).__getitem__
+
+
+_sorted = _by_hand(lambda dice: bytes(sorted(dice)))
+
+
+@lru_cache(maxsize=64)
+def _reroll(fresh: Weights[Hand], choose: Callable[[Hand, Hand], Hand], place: int) -> Reroll:
+    """Replace the die at one place in a hand with whichever is chosen of its old result and its fresh one."""
+    chosen = _by_hand(lambda die: fresh.map(partial(choose, die)))
+
+    def reroll(hand: Hand) -> Weights[Hand]:
+        die, kept = chosen(hand[place : place + 1]), hand[:place] + hand[place + 1 :]
+        return Weights({_sorted(kept + face): weight for face, weight in die.weights.items()}, die.total)
+
+    return _by_hand(reroll)
 
 
 @cache
 def _hands(count: int, sides: int) -> Weights[Hand]:
     die = Weights({bytes([face]): 1 for face in range(1, sides + 1)}, sides)
-    return _hands(count - 1, sides).beside(die, _joined) if count else certain(b"")
+    return _hands(count - 1, sides).beside(die, add).map(_sorted) if count else certain(b"")
 
 
 def every_throw(name: str, count: int, sides: int) -> Weights[Hand]:
@@ -75,7 +96,7 @@ def every_throw(name: str, count: int, sides: int) -> Weights[Hand]:
 
 
 class Contest(Generic[R]):
-    """The opposed roll, written once for both play and odds.
+    """The opposed roll, written once for both play and odds. With real dice, a contest serves for only one roll.
 
     `throw` takes a roll's name, the number of dice and their sides. It gives the hand that real dice show, or else
     every possible hand. `follow` applies the next step to those hands, and each side's last goes to its `end` function.
@@ -85,71 +106,69 @@ class Contest(Generic[R]):
         self,
         rules: MaleficarRules,
         throw: Callable[[str, int, int], Weights[Hand]],
-        follow: Callable[[Weights[Hand], Callable[[Hand], R]], R],
-        ends: tuple[Callable[[Hand], R], Callable[[Hand], R]],
+        follow: Callable[[Weights[Hand], Step[R]], R],
+        ends: tuple[Step[R], Step[R]],
     ) -> None:
         self.rules, self.throw, self.follow, (self.own_end, self.opposing_end) = rules, throw, follow, ends
         self.own, self.opposing = dice_in(rules.own_dice), dice_in(rules.opposing_dice)
         self.studied, self.funding = self.step(self._studied), self.step(self._funding)
-        self.weakening, self.rerolling = self.step(self._weakening), self.step(self._rerolling)
-        self.add_to_doubles = self.step(self._add_to_doubles)
+        self.raising, self.weakening = self.step(self._raising), self.step(self._weakening)
         self.by_lowest, self.finish = self.step(partial(Weights.split, key=min)), self.step(follow)
+        self.add_to_doubles = _by_hand(self._add_to_doubles)
 
     def step(self, rule: F) -> F:
-        """For exact odds, cache a step so that it is worked out once for each hand. Real dice are thrown afresh."""
+        """For exact odds, cache a step so that it is worked out only once. Real dice pass through it only once."""
         return cast("F", cache(rule)) if self.throw is every_throw else rule
 
     def sides(self, aids: Aids) -> list[tuple[R, R]]:
         """Both sides' results. Only money links them, so there is a pair for each value of the lowest opposing die."""
         own, opposing = self.throw("own", *self.own), self.throw("opposing", *self.opposing)
         own, double = self.studied(own, aids.weeks - self.rules.weeks), aids.spend == "double"
-        weaken = self.weakening(aids.deciphered, aids.inducted)
+        hindrances = aids.deciphered, aids.inducted
         # No die is below 1, so with no money none is re-rolled.
         parts = {1: opposing} if aids.spend == "none" else self.by_lowest(opposing)
-        return [(self.finish(own, self.funding(low, double)), self.finish(part, weaken)) for low, part in parts.items()]
+        return [
+            (self.finish(own, self.funding(lowest, double)), self.finish(part, self.weakening(*hindrances)))
+            for lowest, part in parts.items()
+        ]
 
     def _studied(self, own: Weights[Hand], more: int) -> Weights[Hand]:
         """Each week less re-rolls the highest die, for the worse; each week more, the lowest, for the better."""
         if not more:
             return own
-        so_far, fresh = self.studied(own, more - 1 if more > 0 else more + 1), self.throw("study", 1, self.own[1])
-        if more < 0:
-            return so_far.then(lambda hand: _rerolled(fresh, min, hand[-1:], hand[:-1]))
-        return so_far.then(lambda hand: _rerolled(fresh, max, hand[:1], hand[1:]))
+        choose, place, week = (max, 0, 1) if more > 0 else (min, self.own[0] - 1, -1)
+        return self.studied(own, more - week).then(_reroll(self.throw("study", 1, self.own[1]), choose, place))
 
-    def _funding(self, lowest: int, double: bool) -> Callable[[Hand], R]:
+    def _funding(self, lowest: int, double: bool) -> Step[R]:
         """Money re-rolls each die below the opposing lowest. Twice the money also adds a die to any doubles."""
-        reroll = self.rerolling("money", self.own[1], max, self.add_to_doubles if double else self.own_end)
-        return self.step(lambda hand: reroll(hand[: (below := bisect_left(hand, lowest))], hand[below:]))
+        return _by_hand(lambda hand: self.raising(bisect_left(hand, lowest), double)(hand))
+
+    def _raising(self, number: int, double: bool) -> Step[R]:
+        """Re-roll so many low dice. The highest is changed first, so that the others keep their places."""
+        if not number:
+            return self.add_to_doubles if double else self.own_end
+        rest = self.raising(number - 1, double)
+        return self._chain(_reroll(self.throw("money", 1, self.own[1]), max, number - 1), rest)
 
     def _add_to_doubles(self, hand: Hand) -> R:
         if len(set(hand)) == len(hand):
             return self.own_end(hand)
         extra = self.throw("extra", 1, self.rules.extra_die)
-        return self.follow(extra, lambda die: self.own_end(_joined(hand, die)))
+        return self.follow(extra, lambda die: self.own_end(_sorted(hand + die)))
 
-    def _weakening(self, deciphered: bool, inducted: bool) -> Callable[[Hand], R]:
+    def _weakening(self, deciphered: bool, inducted: bool) -> Step[R]:
         """A deciphered copy removes the highest die. Induction re-rolls those that remain, for the lower."""
         left, end = max(0, self.opposing[0] - self.rules.copy_removes * deciphered), self.opposing_end
-        reroll = inducted and self.rerolling("induction", self.opposing[1], min, end)
-        return lambda hand: reroll(hand[:left], b"") if reroll else end(hand[:left])
+        places = range(left if inducted else 0)
+        for reroll in reversed([_reroll(self.throw("induction", 1, self.opposing[1]), min, place) for place in places]):
+            end = self._chain(reroll, end)
+        return lambda hand: end(hand[:left])
 
-    def _rerolling(
-        self, name: str, sides: int, choose: Callable[[Hand, Hand], Hand], then: Callable[[Hand], R]
-    ) -> Callable[[Hand, Hand], R]:
-        """Re-roll some dice one by one, lowest first, and go on with them and those that were kept."""
-
-        @self.step
-        def reroll(dice: Hand, kept: Hand) -> R:
-            if not dice:
-                return then(kept)
-            hands = _rerolled(self.throw(name, 1, sides), choose, dice[:1], kept)
-            return self.follow(hands, partial(reroll, dice[1:]) if dice[1:] else then)
-
-        return reroll
+    def _chain(self, reroll: Reroll, then: Step[R]) -> Step[R]:
+        return _by_hand(lambda hand: self.follow(reroll(hand), then))
 
 
-def averaged(hands: Weights[Hand], tally: Callable[[Hand], int]) -> int:
+def averaged(hands: Weights[Hand], tally: Step[int]) -> int:
     """The weighted average of the hands' tallies, which must come out as a whole number."""
     weights = hands.weights
     average, lost = divmod(sum(map(mul, weights.values(), map(tally, weights))), hands.total)
@@ -160,7 +179,7 @@ def averaged(hands: Weights[Hand], tally: Callable[[Hand], int]) -> int:
 
 @lru_cache(maxsize=4)
 def _exact_contest(rules: MaleficarRules) -> tuple[Contest[int], int, int, int]:
-    """A contest that gives tallies, their total weight, the bits in each field, and the highest opposing total.
+    """A contest that gives tallies, their total weight, the bits in each field, and the field of a tie.
 
     For speed, a distribution is packed into one integer, its tally, with a field of bits for each total. Multiplying
     two tallies then adds the two rolls. A side's `ways` is the product of the sides of all the dice that it may throw.
@@ -170,22 +189,26 @@ def _exact_contest(rules: MaleficarRules) -> tuple[Contest[int], int, int, int]:
     ways = sides ** (2 * count + max(rules.weeks_dropped, rules.weeks_added)) * rules.extra_die
     opposing_ways, most = opposing_sides ** (2 * opposing_count), opposing_count * opposing_sides
     bits = (ways * opposing_ways + 1).bit_length()
-    own = cache(lambda hand: ways << bits * sum(hand))
+    own = _by_hand(lambda hand: ways << bits * (sum(hand) - count))
     # A tally cannot go below 0, so the opposing dice count by how far they fall short of their most.
-    opposing = cache(lambda hand: opposing_ways << bits * (most - sum(hand)))
-    return Contest(rules, every_throw, averaged, (own, opposing)), ways * opposing_ways, bits, most
+    opposing = _by_hand(lambda hand: opposing_ways << bits * (most - sum(hand)))
+    return Contest(rules, every_throw, averaged, (own, opposing)), ways * opposing_ways, bits, most - count
 
 
 def band_odds(rules: MaleficarRules, level: int, spell_level: int, aids: Aids) -> Weights[str]:
     """The chance of each band, best first. Under one rulebook, the weights of all plans have the same total."""
-    contest, whole, bits, most = _exact_contest(rules)
+    contest, whole, bits, tie = _exact_contest(rules)
     full = (1 << bits) - 1
     # As 1230 // 9 is 136, this leaves in each field the sum of that field and all above it.
     running = (sum(starmap(mul, contest.sides(aids))) << bits) // full
-    fields = [floor - level + spell_level + most for floor in rules.variances.floors.values()]
-    reached = [running >> bits * field & full if field > 0 else whole for field in fields]
-    bands = zip(MEANINGS, [0, *reached], [*reached, whole], strict=True)
-    return Weights({band: so_far - better for band, better, so_far in bands if so_far > better}, whole)
+    weights: dict[str, int] = {}
+    better = 0
+    for band, floor in rules.variances.floors.items():
+        field = tie + floor - level + spell_level
+        reached = running >> bits * field & full if field > 0 else whole
+        if reached > better:
+            weights[band], better = reached - better, reached
+    return Weights(weights | {"zone": whole - better} if better < whole else weights, whole)
 
 
 def learning_odds(
