@@ -4,7 +4,7 @@ import shutil
 import time
 
 import pytest
-from playing import QuickGame
+from playing import Game, QuickGame
 
 from boline.cli.script import build_demo
 from boline.storage.copies import DAY
@@ -19,13 +19,9 @@ def own_home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def game_class():
-    """The tests of storage override this."""
-    return QuickGame
-
-
-@pytest.fixture
-def new_game(tmp_path, game_class):
+def new_game(tmp_path, request):
+    # The tests of storage and of the web app look at a campaign's automatic copies.
+    game_class = Game if request.path.parent.name in ("storage", "web") else QuickGame
     games, numbers = [], itertools.count()
 
     def start(**options):
