@@ -26,7 +26,7 @@ from boline.plugin.commands import CalculatorContext
 from boline.registry import REGISTRY
 from boline.web.app import CONTENT_TYPES
 from boline.web.pages import calculator
-from boline.web.pages.referee.campaigns import first_page
+from boline.web.pages.calculator import first_page
 from boline.web.pages.rendering import TEMPLATES, styles, words_json
 from boline.web.server.site import ROOT
 from boline.world.world import World

@@ -11,7 +11,7 @@ from trust.chance import READERS, TakeBack, tentatively
 
 from boline.plugin.fields import given_fields
 from boline.web.app import ROUTES, make_app
-from boline.web.server.requests import role_of
+from boline.web.server.requests import RequestContext
 from boline.web.server.site import Site
 
 LINKS = re.compile(r'(?:href|data-preview)="(/[^"]*)"')
@@ -24,8 +24,8 @@ def web(campaign, viewer, tries):
         # A link serves only a living player's character, and random play may have retired this one.
         if world.viewer > 0 and not world.character(world.viewer).has_player:
             return {}
+        role = RequestContext(None, world.viewer, world.character(world.viewer).name if world.viewer > 0 else "")
     site = Site(campaign, "http://localhost")
-    role = role_of(site, campaign.identify(viewer))
     with campaign.together():
         token = campaign.access.issue(role.viewer)
     app = make_app(site)

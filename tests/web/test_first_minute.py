@@ -8,7 +8,7 @@ from boline.cli.script import build_demo
 from boline.engine.campaign import Campaign
 from boline.plugin.system import systems_in_play
 from boline.registry import REGISTRY
-from boline.web.pages.referee.campaigns import first_page
+from boline.web.pages.calculator import first_page
 from boline.web.server.campaigns import Campaigns
 
 BUILT_IN = ("libellus", "candle", "maleficar", "vancian")

@@ -8,25 +8,23 @@ from starlette.requests import Request
 from starlette.routing import Route
 
 from boline.dice.source import REFEREE
-from boline.web import api
-from boline.web.pages import acts, player
-from boline.web.pages import effects as projector
-from boline.web.pages.referee import campaigns, screen, setup
+from boline.web.app import ROUTES
 from boline.web.server.campaigns import key_of
 from boline.web.server.requests import player_base
 
 
-def requests_to(base, routes):
-    for route in routes:
+def requests_to(mount):
+    base = mount.format(role="greta")
+    for route in next(each for each in ROUTES if each.path == mount).routes:
         assert isinstance(route, Route)
         path = base + route.path.replace("{command:path}", "show")
         yield from ((method, path) for method in route.methods - {"HEAD"})
 
 
-REFEREES = list(requests_to("/referee", [*acts.ROUTES, *screen.ROUTES, *setup.ROUTES, *campaigns.ROUTES]))
-GRETAS = list(requests_to("/player/greta", [*acts.ROUTES, *player.ROUTES]))
-PROJECTORS = list(requests_to("/projector", projector.PROJECTOR_ROUTES))
-BOTS = [each for each in requests_to("/api", api.API_ROUTES) if each[1] != "/api/openapi.json"]
+REFEREES = list(requests_to("/referee"))
+GRETAS = list(requests_to("/player/{role}"))
+PROJECTORS = list(requests_to("/projector"))
+BOTS = [each for each in requests_to("/api") if each[1] != "/api/openapi.json"]
 
 
 @pytest.mark.parametrize("accept", ["text/html", "text/event-stream"])

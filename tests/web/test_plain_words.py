@@ -13,7 +13,7 @@ from boline.cli.grammar import parse
 from boline.cli.script import split_words
 from boline.plugin.fields import fields_of, given_fields
 from boline.registry import COMMANDS, command_named
-from boline.web.pages.acts import SHOWN_BY_A_PAGE
+from boline.web.pages.forms import SHOWN_BY_A_PAGE
 
 TERMINAL = re.compile(
     r"`|(?<![\w-])--[a-z]|\d{4}-\d\d-\d\d|\b(?:True|False|true|false)\b(?! \w)"

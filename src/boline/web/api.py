@@ -8,22 +8,21 @@ from msgspec import Struct, json
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import BaseRoute, Route
+from starlette.routing import Route
 
 from boline.engine.calculator import reckon_odds
 from boline.engine.campaign import Report, changes_campaign
 from boline.engine.odds import odds_reply
 from boline.engine.reply import Reply
 from boline.game.briefing import Briefing, BriefingTruth, briefing
-from boline.plugin.commands import Calculation, CalculatorContext, Command, QueryWithOdds
-from boline.plugin.fields import Field, build, description_of, fields_of
+from boline.plugin.commands import Calculation, Command, QueryWithOdds
+from boline.plugin.fields import Field, description_of, fields_of
 from boline.registry import COMMANDS, REGISTRY, by_task, command_named
-from boline.web.pages.forms import from_form, has_odds
+from boline.web.pages.forms import has_odds
 from boline.web.pages.wording import title_of
-from boline.web.server import submissions
-from boline.web.server.requests import RequestContext, digest, role_of, rules_for, stream
+from boline.web.server.requests import RequestContext, context_of, digest, rules_for, stream
 from boline.web.server.site import rooted, site_of
-from boline.web.server.submissions import Submission, command_at, json_response, read_submission, reply_response
+from boline.web.submissions import Submission, carry_out, forecast, json_response, read_command, report, withdraw
 
 Schema = dict[str, Any]
 
@@ -39,7 +38,6 @@ _FAILURES = (
     "428 real dice or agreement are wanted; 429 too many requests. Nothing has changed."
 )
 _WITHDRAWAL = "What became of the submission with this key, and its reply if it was done. If not, it never will be."
-_NO_TOKEN = 'This needs the header "Authorization: Bearer TOKEN", with the last part of a link that is not revoked.'
 
 
 class Wanted(Struct):
@@ -63,92 +61,48 @@ class Failure(Struct, omit_defaults=True):
     version: str = ""
 
 
-def _context(request: Request) -> RequestContext:
-    """The context for the link whose token is in the Authorization header."""
-    site = site_of(request)
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    role = role_of(site, site.viewer_of(token.strip())) if scheme.lower() == "bearer" else None
-    if not role:
-        raise HTTPException(401, _NO_TOKEN, {"www-authenticate": "Bearer"})
-    visit = RequestContext(request, site, role)
-    if not (name := visit.asked("as")):
-        return visit
-    if not visit.refereeing:
-        raise HTTPException(403, '"as" is for the referee.')
-    with site.campaign.reading():
-        borrowed = role_of(site, site.campaign.identify(name))
-    assert borrowed
-    return RequestContext(request, site, borrowed, borrowed=True)
-
-
-def _rules(request: Request) -> CalculatorContext:
-    """A dead token is refused, so that a bot cannot mistake the published rules for its campaign's."""
-    return rules_for(site_of(request), has_link="authorization" in request.headers and bool(_context(request)))
-
-
-async def _read_command(request: Request) -> tuple[Command, Submission]:
-    cls = command_at(request)
-    if not issubclass(cls, Calculation):
-        command_at(request, _context(request))
-    if request.method == "POST":
-        submission = await read_submission(request, cls)
-        return build(cls, submission.fields), submission
-    query, lists = request.query_params, {field.key for field in fields_of(cls) if field.many}
-    typed = {key: ",".join(query.getlist(key)) if key in lists else query[key] for key in query if key != "as"}
-    return from_form(cls, typed), Submission()
-
-
 async def do(request: Request) -> Response:
-    command, submission = await _read_command(request)
+    command, submission = await read_command(request)
     if request.method != "POST" and changes_campaign(type(command)):
         raise HTTPException(405, f"`{command.command()}` changes the campaign, so it takes a POST.", {"allow": "POST"})
-    if isinstance(command, Calculation):
-        return reply_response(await submissions.calculate(request, command, submission, _rules(request)))
     if isinstance(command, Report) and not (submission.seen or submission.force or submission.rolls or submission.ask):
-        long = await submissions.report(request, _context, command)
+        long = await report(request, command)
         return StreamingResponse(site_of(request).jobs.iterate(long.json_pieces()), media_type="application/json")
-    return reply_response(await submissions.carry_out(request, _context, command, submission))
-
-
-async def withdraw_submission(request: Request) -> Response:
-    reply, fate = await submissions.withdraw(request, _context)
-    return reply_response(reply, **fate)
+    return json_response((await carry_out(request, command, submission)).as_json())
 
 
 async def odds(request: Request) -> Response:
-    command, submission = await _read_command(request)
+    command, submission = await read_command(request)
     if isinstance(command, Calculation):
-        rules = _rules(request)
-        return reply_response(
-            await site_of(request).jobs.calculate(lambda: odds_reply(reckon_odds(command, rules=rules)))
-        )
-    if isinstance(command, QueryWithOdds):
-        return reply_response(odds_reply(await submissions.forecast(request, _context, command)))
-    visit = _context(request)
-    return reply_response(odds_reply(visit.campaign.odds(command, viewer=visit.viewer, force=submission.force)))
+        rules = rules_for(request)
+        reply = await site_of(request).jobs.calculate(lambda: odds_reply(reckon_odds(command, rules=rules)))
+    elif isinstance(command, QueryWithOdds):
+        reply = odds_reply(await forecast(request, command))
+    else:
+        visit = context_of(request)
+        reply = odds_reply(visit.campaign.odds(command, viewer=visit.viewer, force=submission.force))
+    return json_response(reply.as_json())
 
 
-def _state(visit: RequestContext) -> dict[str, object]:
+def _state(visit: RequestContext) -> tuple[str, dict[str, object]]:
+    """A digest of the viewer's state, and that state."""
     with visit.campaign.reading(visit.viewer) as world:
-        return {"ok": True, "version": visit.version(), "briefing": briefing(world)}
+        body = {"ok": True, "version": visit.version(), "briefing": briefing(world)}
+    return digest(body), body
 
 
 async def state(request: Request) -> Response:
-    return json_response(_state(_context(request)))
+    return json_response(_state(context_of(request))[1])
 
 
 async def state_stream(request: Request) -> Response:
-    def event(visit: RequestContext) -> tuple[str, str]:
-        body = json.encode(_state(visit), enc_hook=str)
-        return digest(body), f"event: state\ndata: {body.decode()}\n\n"
-
-    return stream(request, _context, event)
+    return stream(request, "state", _state)
 
 
 async def openapi(request: Request) -> Response:
-    changes = tuple(_rules(request).changes.items())
+    changes = tuple(rules_for(request).changes.items())
     described = await site_of(request).jobs.calculate(lambda: description(changes))
-    return json_response({**described, "servers": [{"url": rooted("") or "/"}]})
+    return json_response(described, servers=[{"url": rooted("") or "/"}])
 
 
 @lru_cache(maxsize=4)
@@ -245,11 +199,11 @@ def _field_schema(field: Field, changes: dict[str, str]) -> Schema:
     return {**schema, "description": REGISTRY.filled(field.help, changes)}
 
 
-API_ROUTES: list[BaseRoute] = [
+ROUTES = [
     Route("/openapi.json", openapi),
     Route("/state", state),
     Route("/stream", state_stream),
-    Route("/withdraw", withdraw_submission, methods=["POST"]),
+    Route("/withdraw", withdraw, methods=["POST"]),
     Route("/commands/{command:path}", do, methods=["GET", "POST"]),
     Route("/odds/{command:path}", odds, methods=["GET", "POST"]),
 ]

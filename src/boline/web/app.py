@@ -19,17 +19,16 @@ from boline.engine.campaign import Unconfirmed
 from boline.errors import Forbidden, Misuse, Refusal
 from boline.plugin.commands import as_plain
 from boline.registry import REGISTRY
-from boline.web.api import API_ROUTES, Failure, Wanted
-from boline.web.pages import acts, calculator, player
-from boline.web.pages.effects import PROJECTOR_ROUTES
-from boline.web.pages.referee import campaigns, screen, setup
-from boline.web.pages.rendering import render, styles, words_json
+from boline.web import api, submissions
+from boline.web.api import Failure, Wanted
+from boline.web.pages import calculator, campaigns, forms, import_grid, panels, player, referee
+from boline.web.pages.rendering import page, render, styles, words_json
 from boline.web.pages.wording import phrases, render_html
 from boline.web.server import requests
-from boline.web.server.guards import Guard, client_of, wants_json
-from boline.web.server.requests import RequestContext, command_in_path, no_link_error, role_of, roles_held
+from boline.web.server.guards import Guard, client_of, is_for_api
+from boline.web.server.requests import RequestContext, command_in_path, link_error, role_of, roles_held
 from boline.web.server.site import PASS, Site, own_path, rooted, site_of
-from boline.web.server.submissions import Stale, json_response
+from boline.web.submissions import Stale, json_response
 
 CONTENT_TYPES = {
     ".css": "text/css; charset=utf-8",
@@ -57,7 +56,7 @@ class Assets(StaticFiles):
 async def on_error(request: Request, error: Exception) -> Response:
     if isinstance(error, ClientDisconnect):
         return Response(status_code=400)
-    visit = getattr(request.state, "visit", None)
+    visit = request.scope.get("visit")
     response = _error_response(request, visit, *_failure(error, visit))
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
@@ -86,11 +85,10 @@ def _failure(error: Exception, visit: RequestContext | None) -> tuple[int, Failu
 
 
 def _error_response(request: Request, visit: RequestContext | None, status: int, failure: Failure) -> Response:
-    if own_path(request.scope).startswith("/api/"):
+    if is_for_api(request.scope):
         return json_response(as_plain(failure), status)
-    if wants_json(request.scope):
-        said = phrases(failure.error, visit, command_in_path(request))
-        return json_response(as_plain(failure) | {"phrases": said}, status)
+    if request.method == "POST":
+        return json_response(as_plain(failure), status, phrases=phrases(failure.error, visit, command_in_path(request)))
     try:
         roles = roles_held(request)
     except Refusal:
@@ -98,7 +96,7 @@ def _error_response(request: Request, visit: RequestContext | None, status: int,
     # A character who is renamed has a new address.
     lone_player = len(roles) == 1 and roles[0].name
     if lone_player and failure.error == requests.WRONG_LINK and own_path(request.scope).startswith("/player/"):
-        return RedirectResponse(f"{roles[0].base}/", 303)
+        return RedirectResponse(roles[0].url(), 303)
     heading = _HEADINGS.get(status, "That cannot be done")
     reason = render_html(failure.error, command=command_in_path(request))
     return HTMLResponse(render("error.html", heading=heading, reason=reason, roles=roles), status)
@@ -111,16 +109,16 @@ async def join(request: Request) -> Response:
 async def redeem_pass(request: Request) -> Response:
     if token := site_of(request).passes.redeem(request.path_params["code"], client_of(request.scope)):
         return _let_in(request, token, passing=False)
-    raise no_link_error(request)
+    raise link_error(request)
 
 
 def _let_in(request: Request, token: str, *, passing: bool) -> Response:
     """Keep a link's token in the browser, and redirect to its pages. With `passing`, the address carries a pass."""
     site = site_of(request)
-    if role := role_of(site, site.viewer_of(token)):
+    if role := role_of(request, token):
         # Only a player gets a pass: the projector's address is on a wall, and the referee's role is too much to risk.
         query = f"?{PASS}={site.passes.issue(token, client_of(request.scope))}" if passing and role.name else ""
-        address = requests.first_address(site, role) + query
+        address = role.first_address() + query
     elif token in site.former_tokens:
         address = rooted(requests.CAMPAIGNS)
     else:
@@ -136,8 +134,8 @@ async def no_link(request: Request) -> Response:
 
 async def home(request: Request) -> Response:
     if held := roles_held(request):
-        return RedirectResponse(requests.first_address(site_of(request), held[0]), 303)
-    raise no_link_error(request)
+        return RedirectResponse(held[0].first_address(), 303)
+    raise link_error(request)
 
 
 async def systems_styles(request: Request) -> Response:
@@ -148,11 +146,19 @@ async def words(request: Request) -> Response:
     return Response(words_json(), media_type="application/json")
 
 
+_FOR_COMMANDS = [
+    Route("/do/{command:path}", submissions.do, methods=["POST"]),
+    Route("/withdraw/{command:path}", submissions.withdraw, methods=["POST"]),
+    Route("/grid/{command:path}", import_grid.preview, methods=["POST"]),
+    Route("/download/{command:path}", submissions.download),
+    Route("/odds/orders", panels.forecast_parts),
+    *forms.ROUTES,
+]
 ROUTES: list[BaseRoute] = [
-    Mount("/referee", routes=[*acts.ROUTES, *screen.ROUTES, *setup.ROUTES, *campaigns.ROUTES]),
-    Mount("/player/{role}", routes=[*acts.ROUTES, *player.ROUTES]),
-    Mount("/projector", routes=PROJECTOR_ROUTES),
-    Mount("/api", routes=API_ROUTES),
+    Mount("/referee", routes=[*_FOR_COMMANDS, *referee.ROUTES, *campaigns.ROUTES]),
+    Mount("/player/{role}", routes=[*_FOR_COMMANDS, *player.ROUTES]),
+    Mount("/projector", routes=[page("/", referee.projector)]),
+    Mount("/api", routes=api.ROUTES),
     Route("/static/systems.css", systems_styles),
     Route("/static/words.json", words),
     Mount("/static", Assets(packages=[("boline.web", "static")])),
@@ -161,9 +167,9 @@ ROUTES: list[BaseRoute] = [
     Route("/join/{token}", join),
     Route("/pass/{code}", redeem_pass),
     Route("/no-link", no_link),
-    Route("/do/{command:path}", acts.do_with_no_campaign, methods=["POST"]),
+    Route("/do/{command:path}", submissions.do, methods=["POST"]),
     *calculator.ROUTES,
-    *campaigns.START_ROUTES,
+    *calculator.START_ROUTES,
 ]
 
 

@@ -1,4 +1,4 @@
-"""The pages that need no campaign and no link: the calculator, the comparison and the rules."""
+"""The pages that need no campaign and no link: the first page, the calculator, the comparison and the rules."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -10,6 +10,7 @@ from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from boline.dice.source import ActionDice
 from boline.engine.calculator import reckon
 from boline.errors import Refusal
 from boline.game.compare import Compare
@@ -24,6 +25,7 @@ from boline.text import fold, say
 from boline.web.pages.forms import CalculatorUser, controls, filled_in
 from boline.web.pages.rendering import open_page, pages_of, render, rulebooks
 from boline.web.pages.wording import render_html
+from boline.web.server.site import site_of
 from boline.world import World
 
 USUAL_TOP_LEVEL = 13
@@ -58,7 +60,7 @@ def render_framed(template: str, world: World, here: str, /, **context: object) 
 
 def form(page: WebPage[Asker], request: Request, world: World) -> str:
     page = calculators(world.settings.systems)[0] if page.path == "/" and not request.query_params else page
-    visitor, shared = CalculatorUser(world), filled_in(page.command, request.query_params)
+    visitor, shared = CalculatorUser(world), filled_in(command_named(page.command), request.query_params)
     # An address holds all of its sender's entries, so a box that it leaves out was empty, and gets no default.
     given = shared or page.opening(visitor, {})
     offered = controls(command_named(page.command), world, {"base": world.settings.base, **given})
@@ -67,7 +69,7 @@ def form(page: WebPage[Asker], request: Request, world: World) -> str:
 
 
 def preview(page: WebPage[Asker], request: Request, world: World) -> str:
-    figures = page.figures(CalculatorUser(world), filled_in(page.command, request.query_params))
+    figures = page.figures(CalculatorUser(world), filled_in(command_named(page.command), request.query_params))
     return render(page.quoting, rules=rulebooks(world), **figures)
 
 
@@ -78,7 +80,7 @@ def comparison_page(request: Request, world: World) -> str:
     tried = {name: value for name, value in asked.items() if name in rules and value.strip()}
     if added := rules.get(asked.get("try", "")):
         tried.setdefault(added.name, added.value)
-    given = {"up_to": USUAL_TOP_LEVEL, "base": world.settings.base} | filled_in("compare", asked)
+    given = {"up_to": USUAL_TOP_LEVEL, "base": world.settings.base} | filled_in(Compare, asked)
     try:
         command = build(Compare, given | {"set": [f"{name}={value}" for name, value in tried.items()]})
         survey, objection = reckon(command, rules=CalculatorContext.of(world)).result, ""
@@ -168,6 +170,22 @@ def rules_page(request: Request, world: World) -> str:
     return render_framed("calculator/rules.html", world, "/rules/", system=system, chapter=_chapter(system, world))
 
 
+def first_page(chosen: str = "", *, in_browser: bool = False) -> str:
+    """What a newcomer sees, perhaps with one magic system chosen. It needs no campaign and no request."""
+    if chosen and chosen not in REGISTRY.systems:
+        raise HTTPException(404, "No magic system has that page.")
+    # The example is the chosen system's own calculator, or else the one that the calculator opens with.
+    calculators = {name: pages[0].path for name in REGISTRY.systems if (pages := pages_of(name).calculator)}
+    example = chosen or min(calculators, key=calculators.__getitem__)
+    asker = CalculatorUser(CalculatorContext(REGISTRY, {}, ActionDice()).scratch())
+    context = {"example": example, "calculator": calculators.get(example, "/dice"), "asker": asker}
+    return render("start.html", chosen=chosen, in_browser=in_browser, **context)
+
+
+def start(request: Request, world: World) -> str:
+    return first_page(request.path_params.get("system", ""), in_browser=site_of(request).in_browser)
+
+
 ROUTES = [
     *(open_page(f"/calculator{each.path}", partial(form, each)) for each in CALCULATORS),
     *(open_page(f"/calculator{each.quoted_at}", partial(preview, each)) for each in CALCULATORS),
@@ -175,3 +193,4 @@ ROUTES = [
     open_page("/rules/", contents),
     open_page("/rules/{system}", rules_page),
 ]
+START_ROUTES = [open_page("/start/", start), open_page("/start/{system}", start)]

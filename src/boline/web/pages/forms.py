@@ -1,7 +1,7 @@
-"""A command's form from its record, a form's entries back into the command, and the odds of a half-filled form."""
+"""Commands' forms: drawing one from its command's record, reading its entries, and the odds while it is filled in."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, Literal, TypeVar, cast
 
@@ -11,27 +11,52 @@ from starlette.datastructures import QueryParams
 
 from boline.engine.calculator import reckon, reckon_odds
 from boline.engine.campaign import changes_campaign
+from boline.engine.odds import fewer, summary
 from boline.engine.permission import is_withheld
 from boline.errors import Refusal
-from boline.game.characters.rules import find_own
+from boline.game.characters.rules import find_character, find_own, players
+from boline.game.characters.view import card, sheet
 from boline.game.choices import names_for, suggested_spells
+from boline.game.effects.view import seen_effects
 from boline.game.pages import Given, Quote
-from boline.game.things.rules import THINGS, seen_things
-from boline.plugin.commands import Action, Calculation, CalculatorContext, Command
+from boline.game.spells.lookup import find_spell
+from boline.game.spells.rules import spell_view
+from boline.game.things.rules import THINGS, find_book, find_item, seen_things
+from boline.game.things.view import book_view, item_view
+from boline.game.works.commands import SetWork
+from boline.plugin.commands import Action, Calculation, CalculatorContext, Command, as_plain
 from boline.plugin.fields import Field, build, description_of, fields_in_play, fields_of
 from boline.plugin.odds import Odds
 from boline.plugin.system import out_of_play
-from boline.registry import COMMANDS, REGISTRY, command_named
+from boline.registry import COMMANDS, REGISTRY, by_task, command_named
 from boline.text import comma_parts, fold, say
-from boline.web.pages.wording import label_of, render_html
-from boline.web.server.requests import RequestContext
-from boline.world import Book, Item, Thing, World
+from boline.web.pages.rendering import fragment, page, pages_of, render
+from boline.web.pages.wording import is_actor, label_of, render_html
+from boline.web.server.requests import RequestContext, command_at
+from boline.world import Book, Character, Item, Thing, World
+from boline.world.calendar import DAY
+from boline.world.classes import spell_list
 
 C = TypeVar("C", bound=Command)
 T = TypeVar("T", bound=Thing)
 Widget = Literal["text", "number", "prose", "file", "select", "chips", "check"]
 
 MOST_CHIPS = 16
+MOST_SHOWN, MOST_STRANGERS = 10, 4
+SHOWN_BY_A_PAGE = ("log", "rules")
+"""These commands' answers are written for a terminal, so their forms lead to pages that show the same."""
+_SELDOM = (
+    "aid_hours",
+    "column",
+    "encoding",
+    "highest_level",
+    "interrupted",
+    "learning",
+    "lines",
+    "present",
+    "sheet",
+    "slotted",
+)
 _CLOSED_PICKS = ("character", "book", "item", "class", "table", "built-in-table", "gear", "system", "installed")
 """The kinds of name that get a menu. Any other kind may be a new name, or has too many names for a menu."""
 
@@ -69,12 +94,12 @@ def named_things(world: World, *kinds: type[T]) -> list[tuple[str, T]]:
     return list(zip(addresses([thing.name for thing in things]), things, strict=True))
 
 
-def names_that_fit(cls: type[Command], world: World, settled: Mapping[str, list[str]]) -> dict[str, list[str]]:
+def names_that_fit(cls: type[Command], world: World, settled: Given) -> dict[str, list[str]]:
     """For a character's own act, the names of each kind that are worth offering: what the character holds or knows."""
-    picks = {field.pick: settled[field.key][-1] for field in fields_of(cls) if field.key in settled}
+    picks = {field.pick: last_of(settled[field.key]) for field in fields_of(cls) if field.key in settled}
     if not (cls.players and "name" in settled and "character" in picks):
         return {}
-    actor, chosen = find_own(world, settled["name"][-1]), picks.get("item") or picks.get("book")
+    actor, chosen = find_own(world, last_of(settled["name"])), picks.get("item") or picks.get("book")
     kinds: dict[str, tuple[type[Thing], ...]] = {"book": (Book,), "item": (Item,), "thing": THINGS}
     held = {
         pick: {name: each for name, each in named_things(world, *kinds[pick]) if each.owner == actor.id}
@@ -147,17 +172,14 @@ def last_of(values: Any) -> Any:
     return values[-1] if values and isinstance(values, list) else values
 
 
-def query_entries(cls: type[Command], query: QueryParams) -> dict[str, list[str]]:
-    """The command's fields that an address fills in. An address is text, so its lists may have commas."""
-    entries = {}
+def filled_in(cls: type[Command], query: QueryParams) -> dict[str, Any]:
+    """The command's fields that an address gives, not yet checked. An address is text, so a list may have commas."""
+    given = {}
     for field in fields_of(cls):
-        values = query.getlist(field.key)
-        entries[field.key] = list(comma_parts(",".join(values)) if field.many else filter(None, values))
-    return {key: values for key, values in entries.items() if values}
-
-
-def from_query(cls: type[C], query: QueryParams) -> C:
-    return from_form(cls, query_entries(cls, query))
+        texts = query.getlist(field.key)
+        if values := list(comma_parts(",".join(texts)) if field.many else filter(None, texts)):
+            given[field.key] = values if field.many else values[-1]
+    return given
 
 
 class CalculatorUser:
@@ -191,8 +213,158 @@ class CalculatorUser:
         return reckon(cast("Calculation", question), rules=CalculatorContext.of(self._world)).result
 
 
-def filled_in(command: str, query: QueryParams) -> dict[str, object]:
-    """The command's fields that an address gives, not yet checked."""
-    cls = command_named(command)
-    many = {field.key for field in fields_of(cls) if field.many}
-    return {key: values if key in many else values[-1] for key, values in query_entries(cls, query).items()}
+def gives_a_file(cls: type[Command]) -> bool:
+    return cls.command().startswith(("export ", "print "))
+
+
+def form(visit: RequestContext, world: World) -> str:
+    """A command's form. Fields that the address gives are fixed, and the rest are asked for."""
+    cls = command_at(visit.request, visit)
+    if cls.command() in SHOWN_BY_A_PAGE:
+        return render("has_own_page.html", visit, command=cls.command())
+    settled = filled_in(cls, visit.request.query_params)
+    settled |= {field.key: visit.name for field in fields_of(cls) if visit.name and is_actor(field)}
+    if own := _systems_form(cls.command(), settled, visit, world):
+        return own
+    edits = cls.command().endswith(" set")
+    kind = {"kind": settled["kind"]} if "kind" in settled else {}
+    if issubclass(cls, SetWork):
+        values = _current_work_values(visit, world)
+        offered = {key: each for key, each in controls(cls, world, values).items() if key in values or not values}
+    else:
+        values = _current_values(cls, settled, world) if edits else kind
+        offered = controls(cls, world, values, names_that_fit(cls, world, settled))
+    asked = [control for key, control in offered.items() if key not in (*settled, "preview")]
+    usual = [each for each in asked if each.field.required or each.field.key not in _SELDOM][:MOST_SHOWN]
+    return render(
+        "import_form.html" if cls.command() in ("import table", "import spells") else "form.html",
+        visit,
+        command=cls.command(),
+        help=help_of(cls, world),
+        settled=settled,
+        offered=offered,
+        usual=usual,
+        further=[each for each in asked if each not in usual],
+        previews="preview" in offered,
+        gives_a_file=gives_a_file(cls),
+        edits=edits,
+        reads=not changes_campaign(cls),
+        has_odds=has_odds(cls),
+    )
+
+
+def _systems_form(command: str, settled: Given, visit: RequestContext, world: World) -> str:
+    """A system's own form, if it has one. It needs a sheet, so the referee is first asked to choose a character."""
+    for system in REGISTRY.systems:
+        if template := pages_of(system).forms.get(command):
+            if "name" in settled:
+                return render(template, visit, sheet=sheet(world, find_own(world, last_of(settled["name"]))))
+            living = (each for each in world.records.all(Character) if not each.retired)
+            names = [each.name for each in living if command in pages_of(each.magic).forms and spell_list(world, each)]
+            return render("choose_character.html", visit, command=command, names=names)
+    return ""
+
+
+def _current_values(cls: type[Command], settled: Given, world: World) -> dict[str, Any]:
+    """The current values of whatever a `set` command is to change."""
+    subject = next(field for field in fields_of(cls) if field.position == 0)
+    if subject.pick == "installed":
+        return {subject.key: world.settings.systems}
+    if subject.key not in settled:
+        return {}
+    name = last_of(settled[subject.key])
+    if subject.pick == "character":
+        character = find_character(world, name)
+        values = as_plain(sheet(world, character))
+        return {**values, "magic": values["system"], "note": character.note}
+    if subject.pick == "book":
+        return as_plain(book_view(world, find_book(world, name)))
+    if subject.pick == "item":
+        item = item_view(world, find_item(world, name))
+        return {**as_plain(item), "spell": ", ".join(item.spells) or item.spell}
+    if subject.pick == "spell":
+        return as_plain(spell_view(world, find_spell(world, name)))
+    return {}
+
+
+def _current_work_values(visit: RequestContext, world: World) -> dict[str, Any]:
+    """The values that this work has, or none if the address does not say which work is meant."""
+    try:
+        work = build(SetWork, filled_in(SetWork, visit.request.query_params)).work(world)
+    except Refusal:
+        return {}
+    view = work.referee_view(world)
+
+    def counted(days: int, hours: int | None) -> str:
+        units, over = divmod(days * DAY, work.unit) if hours is None else (hours, 0)
+        return f"{days}d" if over else str(units)
+
+    values = {"length": counted(view.days or 0, view.hours), "done": counted(view.days_worked, view.hours_worked)}
+    return values if view.supplies_left is None else {**values, "supplies": view.supplies_left}
+
+
+def odds(visit: RequestContext, world: World) -> str:
+    cls = command_at(visit.request, visit)
+    entries = filled_in(cls, visit.request.query_params)
+    if any(field.required and field.key not in entries for field in fields_of(cls)):
+        return ""
+    found = visit.campaign.odds(build(cls, entries), viewer=visit.viewer)
+    outcomes = fewer(found.labelled)
+    return render(
+        "odds.html",
+        secret=found.secret,
+        notes=[render_html(note, visit, cls.command()) for note in found.notes],
+        outcomes=outcomes if len(outcomes) > 1 or (found.notes and "done" not in outcomes) else {},
+        risks={name: risk.chance(bool) for name, risk in found.risks.items()},
+        spreads={name: summary(spread) for name, spread in found.spreads.items()},
+    )
+
+
+def offered_commands(
+    visit: RequestContext, world: World, among: Iterable[str] = COMMANDS
+) -> dict[str, dict[str, Markup]]:
+    """The commands that this role may give, by task, each with a sentence of help."""
+    unused = out_of_play(world)
+    tasks = by_task([name for name in among if visit.may_give(name) and name not in unused])
+    return {
+        task: {name: help_of(command_named(name), world, briefly=True) for name in names}
+        for task, names in tasks.items()
+    }
+
+
+def aim(visit: RequestContext, world: World) -> str:
+    """The form for casting a spell or using an item, with a button for each likely target."""
+    actor = find_own(world, visit.name or visit.asked("name"))
+    fields = {"name": actor.name} | {key: visit.asked(key) for key in ("item", "spell", "slotted") if visit.asked(key)}
+    strangers = (target.name for each in seen_effects(world) for target in each.on if each.spell and not target.id)
+    return render(
+        "aim.html",
+        visit,
+        fields=fields,
+        card=None if "item" in fields else card(world, actor, find_spell(world, visit.asked("spell"))),
+        caster=None if "item" in fields else sheet(world, actor),
+        friends=[name for name in world.store.party() if name != actor.name],
+        strangers=list(dict.fromkeys(strangers))[:MOST_STRANGERS],
+        names=names_for(world, "target"),
+        allies_only=bool(visit.asked("ally")),
+    )
+
+
+def set_out(visit: RequestContext, world: World) -> str:
+    """The form for leaving home, with a tick for each thing that could stay, ticked if it stayed last time."""
+    named = named_things(world, *THINGS)
+    party = players(world) if world.refereeing else [world.character(world.viewer)]
+    travellers = {
+        each.name: [(address, thing.name, thing.id in each.left) for address, thing in named if thing.owner == each.id]
+        for each in party
+        if not each.abroad
+    }
+    return render("set_out.html", visit, travellers=travellers)
+
+
+ROUTES = [
+    page("/form/{command:path}", form, live=False),
+    fragment("/odds/{command:path}", odds),
+    page("/aim", aim, live=False),
+    page("/set-out", set_out, live=False),
+]

@@ -21,10 +21,9 @@ from boline.exchange.reading.spells import COLUMNS, read_spells, spell_entries
 from boline.exchange.reading.tables import DIE, FoundTable
 from boline.game.tables import RollTable, built_in_name
 from boline.text import Tag, message
-from boline.web.pages.forms import from_form
 from boline.web.pages.rendering import render
 from boline.web.server.requests import context_of
-from boline.web.server.submissions import command_at, posted
+from boline.web.submissions import read_command
 from boline.world import World
 
 MOST_CELLS = 6_000
@@ -52,9 +51,8 @@ class EditableGrid(Struct):
 
 async def preview(request: Request) -> HTMLResponse:
     """The grid for a file, the questions about its rows, and what importing it would do."""
-    cls = command_at(request, context_of(request))
-    visit, submission = await posted(request, cls)
-    command = from_form(cls, submission.fields)
+    command, _ = await read_command(request)
+    visit = context_of(request)
     if not isinstance(command, ImportTable | ImportSpells):
         raise HTTPException(404, "Only roll tables and spells are previewed as a grid.")
 

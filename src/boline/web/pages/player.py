@@ -34,10 +34,8 @@ from boline.plugin.odds import Odds
 from boline.plugin.system import systems_in_play
 from boline.registry import COMMANDS, REGISTRY, command_named
 from boline.text import ordinal
-from boline.web.pages.acts import offered_commands
-from boline.web.pages.effects import in_effect
-from boline.web.pages.forms import CalculatorUser, addresses, filled_in, named_things
-from boline.web.pages.orders import queue
+from boline.web.pages.forms import CalculatorUser, addresses, filled_in, named_things, offered_commands
+from boline.web.pages.panels import in_effect, queue
 from boline.web.pages.rendering import fragment, own_commands, page, pages_of, parts_for, render, rulebooks
 from boline.web.server.requests import RequestContext
 from boline.world import Book, Character, Item, Proposal, World
@@ -242,15 +240,15 @@ def form(asker: type[Player], system: str, page: WebPage[PlayerAsker], visit: Re
 
 
 def preview(asker: type[Player], page: WebPage[PlayerAsker], visit: RequestContext, world: World) -> str:
-    player, given = asker(visit, world), filled_in(page.command, visit.request.query_params) | {"name": visit.name}
-    return player.draw(page.quoting, **page.figures(player, given))
+    player, given = asker(visit, world), filled_in(command_named(page.command), visit.request.query_params)
+    return player.draw(page.quoting, **page.figures(player, given | {"name": visit.name}))
 
 
 def tonight(visit: RequestContext, world: World) -> str:
     lasting = in_effect(visit, world, MOST_RUNNING)
     # What has just ended is already on the page, and so is the date: the passing of time alone is no news.
     entries = [
-        structs.replace(entry, events=[event for event in entry.events if event not in lasting.ended])
+        structs.replace(entry, events=[event for event in entry.events if event not in lasting["ended"]])
         for entry in excerpts(world, visit.campaign.journal, last=SEARCHED)
     ]
     entries = [entry for entry in entries if any(event.kind != "time" for event in entry.events)][-RECENT:]
@@ -349,7 +347,7 @@ class Planner(Player):
     planning = True
 
     def __init__(self, visit: RequestContext, world: World, *, lucky: bool = True) -> None:
-        planning = PlanningContext(visit.request, visit.site, visit.role, visit.borrowed, visit.connection)
+        planning = PlanningContext(visit.request, visit.viewer, visit.name, visit.borrowed)
         self.later = after_orders(world, lucky=lucky)
         super().__init__(planning, self.later)
         self._today = visit, world

@@ -9,7 +9,6 @@ from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined
 from msgspec import json, structs
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
@@ -35,8 +34,6 @@ from boline.world.events import EventView
 from boline.world.measures import is_at_hand
 from boline.world.money import money_words
 from boline.world.things import AIMED_FORMS, charges_words
-
-_BLANK_VERSION = 'data-version=""'
 
 Draw = Callable[[RequestContext, World], str]
 
@@ -151,24 +148,22 @@ def render(template: str, visit: RequestContext | None = None, /, **context: obj
     return TEMPLATES.get_template(template).render(visit=visit, **context)
 
 
-def with_version(page: str) -> tuple[str, str]:
-    """A page with its version written in, and that version: a digest of all that its reader can see."""
-    version = digest(page)
-    return page.replace(_BLANK_VERSION, f'data-version="{version}" data-live', 1), version
-
-
 def page(path: str, draw: Draw, *, live: bool = True) -> Route:
     """A route for a page that is drawn from the world as the role knows it. A `live` page also streams updates."""
 
+    def with_version(visit: RequestContext) -> tuple[str, str]:
+        """A digest of all that the reader can see, and the page with that written in."""
+        version = digest(html := _drawn(visit, draw))
+        return version, html.replace('data-version=""', f'data-version="{version}" data-live', 1)
+
     async def endpoint(request: Request) -> Response:
         if live and request.headers.get("accept") == "text/event-stream":
-            return _stream(request, draw)
+            return requests.stream(request, "page", with_version)
         visit = context_of(request)
         if not visit.site.has_campaign:
             has_others = visit.site.campaigns.listed()
             return RedirectResponse(visit.url("/campaigns") if has_others else rooted("/start/"), 303)
-        html = _drawn(visit, draw)
-        return HTMLResponse(with_version(html)[0] if live else html)
+        return HTMLResponse(with_version(visit)[1] if live else _drawn(visit, draw))
 
     return Route(path, endpoint)
 
@@ -191,7 +186,7 @@ def open_page(path: str, draw: Callable[[Request, World], str]) -> Route:
     """A route that needs no link. Its world is empty, but has the house rules if the browser holds a link."""
 
     async def endpoint(request: Request) -> Response:
-        rules = requests.rules_of_browser(request)
+        rules = requests.rules_for(request)
         return HTMLResponse(await site_of(request).jobs.calculate(lambda: draw(request, rules.scratch())))
 
     return Route(path, endpoint)
@@ -200,17 +195,3 @@ def open_page(path: str, draw: Callable[[Request, World], str]) -> Route:
 def _drawn(visit: RequestContext, draw: Draw) -> str:
     with visit.campaign.reading(visit.viewer) as world:
         return draw(visit, world)
-
-
-def _stream(request: Request, draw: Draw) -> Response:
-    def state(visit: RequestContext) -> tuple[str, str]:
-        html, version = with_version(_drawn(visit, draw))
-        return version, f"event: page\ndata: {json.encode(html).decode()}\n\n"
-
-    try:
-        return requests.stream(request, context_of, state)
-    except HTTPException as refusal:
-        if "_seen" not in request.query_params or refusal.status_code == 429:
-            raise
-        # A page's script cannot read the status of a stream, so it is told within one.
-        return Response(requests.GONE, media_type="text/event-stream")

@@ -100,7 +100,7 @@ def describe_act(command: str, fields: Mapping[str, Any], by: str = "", visit: R
     choices = _phrase_of(cls).split(" | ")
     phrase = next((each for each in choices if values.keys() >= set(re.findall(r"{(\w+)}", each))), choices[-1])
     phrase = re.sub(r"( ?){(\w+)}", lambda slot: slot[1] + words if (words := values.pop(slot[2], "")) else "", phrase)
-    key = next((field.key for field in fields_of(cls) if _is_actor(field) and field.key in values), "")
+    key = next((field.key for field in fields_of(cls) if is_actor(field) and field.key in values), "")
     if by and values.get(key, by) != by:
         return f"{phrase} for {values.pop(key)}{_in_brackets(command, values)}"
     actor = values.pop(key, "")
@@ -112,7 +112,7 @@ def describe_act(command: str, fields: Mapping[str, Any], by: str = "", visit: R
     return phrase + _in_brackets(command, values)
 
 
-def _is_actor(field: Field) -> bool:
+def is_actor(field: Field) -> bool:
     return field.key in ("name", "names") and field.pick == "character"
 
 
@@ -123,7 +123,7 @@ def _phrase_of(cls: type[Command]) -> str:
         choices = _phrase_of(command_named(verb)).split(" | ")
         return " | ".join(f"queue an order to {choice}" for choice in choices)
     words = f"{'change' if verb == 'set' else verb} the {noun}" if noun in _ARTICLES else cls.command()
-    objects = (field for field in fields_of(cls) if field.position is not None and not _is_actor(field))
+    objects = (field for field in fields_of(cls) if field.position is not None and not is_actor(field))
     return cls.phrase or words.replace("-", " ") + "".join(f" {{{field.key}}}" for field in objects)
 
 
@@ -164,7 +164,7 @@ def _value_in_words(command: str, field: Field, value: object, visit: RequestCon
             return f'"{REGISTRY.house_rule(text, {}).title}"'
     if field.key in ("date", "until"):
         return spelt_out(text, visit)
-    if _is_actor(field) and text == "party":
+    if is_actor(field) and text == "party":
         return "The party"
     return text.replace("-", " ") if field.choices else text
 

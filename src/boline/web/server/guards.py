@@ -118,13 +118,13 @@ def _from_another_site(scope: Scope, headers: Headers) -> bool:
 
 def _turned_away(scope: Scope, status: int) -> Response:
     headers = {"retry-after": "1", "connection": "close"} if status == 429 else None
-    if wants_json(scope):
+    if scope["method"] == "POST" or is_for_api(scope):
         return JSONResponse({"ok": False, "error": _REASONS[status]}, status, headers)
     return PlainTextResponse(_REASONS[status], status, headers)
 
 
-def wants_json(scope: Scope) -> bool:
-    return bool(scope["method"] == "POST" or own_path(scope).startswith("/api/"))
+def is_for_api(scope: Scope) -> bool:
+    return own_path(scope).startswith("/api/")
 
 
 async def body_of(request: Request, limit: int) -> bytes:

@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from functools import cached_property
 from operator import countOf
-from typing import NamedTuple
 from urllib.parse import urlencode
 
 from msgspec import json
@@ -21,11 +20,11 @@ from boline.engine.history import entries_back
 from boline.engine.permission import players_may_give
 from boline.errors import Refusal
 from boline.game.rulebook import Common
-from boline.plugin.commands import CalculatorContext
-from boline.registry import ALIASES, REGISTRY, command_named
-from boline.text import fold
-from boline.web.server.guards import client_of
-from boline.web.server.site import PASS, Site, is_set_within, rooted, site_of
+from boline.plugin.commands import Calculation, CalculatorContext, Command
+from boline.registry import ALIASES, COMMANDS, REGISTRY, command_named
+from boline.text import fold, printable, say, suggestion
+from boline.web.server.guards import client_of, is_for_api
+from boline.web.server.site import PASS, Site, is_set_within, own_path, rooted, site_of
 from boline.world import Character
 
 CAMPAIGNS = "/referee/campaigns"
@@ -39,6 +38,7 @@ DEAD_LINK = (
     "link, or its character may be out of play. Ask the referee."
 )
 OTHER_CAMPAIGN = "This form is from before the referee switched campaigns, so nothing was done. Reload the page."
+NO_TOKEN = 'This needs the header "Authorization: Bearer TOKEN", with the last part of a link that is not revoked.'
 WRONG_LINK = "Your link does not open that page."
 
 HEARTBEAT = 15
@@ -47,41 +47,27 @@ SAME = "event: same\ndata:\n\n"
 GONE = "event: gone\ndata:\n\n"
 
 
-class Role(NamedTuple):
-    """What a link lets its holder be: the referee, the projector, or one character's player."""
+@dataclass(frozen=True)
+class RequestContext:
+    """One request in one role: the referee, the projector or a character's player. Pages call it `visit`."""
 
+    request: Request
     viewer: int
     name: str = ""
     """The character's name. It is empty for the referee and the projector."""
-
-    @property
-    def base(self) -> str:
-        """The address that this role's pages are under."""
-        return player_base(self.name) if self.name else rooted("/referee" if self.viewer == REFEREE else "/projector")
-
-
-REFEREE_ROLE, PROJECTOR_ROLE = Role(REFEREE), Role(EVERYONE)
-
-
-@dataclass(frozen=True)
-class RequestContext:
-    """One request, and the role in which it is made. Pages and templates call it `visit`."""
-
-    request: Request
-    site: Site
-    role: Role
     borrowed: bool = False
     """Whether the referee is looking at another role's pages."""
     connection: Campaign | None = None
     """A long job's own connection to the campaign."""
 
     @property
-    def viewer(self) -> int:
-        return self.role.viewer
+    def site(self) -> Site:
+        return site_of(self.request)
 
     @property
-    def name(self) -> str:
-        return self.role.name
+    def base(self) -> str:
+        """The address that this role's pages are under."""
+        return player_base(self.name) if self.name else rooted("/referee" if self.refereeing else "/projector")
 
     @property
     def refereeing(self) -> bool:
@@ -120,7 +106,7 @@ class RequestContext:
 
     def url(self, path: str = "/", /, **query: object) -> str:
         given = {key: value for key, value in query.items() if value not in (None, "")}
-        return f"{self.role.base}{path}{'?' if given else ''}{urlencode(given, doseq=True)}"
+        return f"{self.base}{path}{'?' if given else ''}{urlencode(given, doseq=True)}"
 
     def command_url(self, verb: str, command: str, /, **query: object) -> str:
         """The address at which to `do` a command, or to get its `form`, `odds` or `download`."""
@@ -129,6 +115,14 @@ class RequestContext:
     def post_url(self, path: str, /, **query: object) -> str:
         """The address for a form to post to. It fails if another campaign is being served by then."""
         return self.url(path, **query, **{FORM_KEY: self.site.form_key})
+
+    def first_address(self) -> str:
+        """Where the link leads. In solo play the referee's leads to the lone player's pages, which show no secret."""
+        if self.refereeing and self.site.has_campaign:
+            with self.campaign.reading() as world:
+                if Common.of(world).solo and len(party := world.store.party()) == 1:
+                    return f"{player_base(party[0])}/"
+        return self.url()
 
     def version(self, back: int = 0) -> str:
         """A digest of the last thing that this viewer was told, or of the player's act that is `back` acts ago.
@@ -140,13 +134,23 @@ class RequestContext:
             return digest(next((entry for entry in entries if not back or entry.back == back), None))
 
 
-Admit = Callable[[Request], RequestContext]
-"""Checks a request's link. It is called again after any wait, since the link may have been revoked meanwhile."""
-
-
 def command_in_path(request: Request) -> str:
     name: str = request.path_params.get("command", "").replace("/", " ")
     return ALIASES.get(name, name)
+
+
+def command_at(request: Request, visit: RequestContext | None = None) -> type[Command]:
+    """The command that the address names, if the sender may give it. Outside a role's pages, anyone may calculate."""
+    name = command_in_path(request)
+    if name not in COMMANDS:
+        raise HTTPException(404, f'There is no command "{printable(name[:60])}".{suggestion(name[:60], COMMANDS)}')
+    cls = command_named(name)
+    if issubclass(cls, Calculation) and own_path(request.scope).startswith(("/api/", "/do/")):
+        return cls
+    visit = visit or context_of(request)
+    if not (visit.refereeing or players_may_give(cls, solo=visit.solo)):
+        raise HTTPException(403, say("`{}` is for the referee.", name))
+    return cls
 
 
 def digest(value: object) -> str:
@@ -159,41 +163,31 @@ def player_base(name: str) -> str:
     return rooted(f"/player/{spelt.replace(' ', '-')}")
 
 
-def role_of(site: Site, viewer: int | None) -> Role | None:
-    """A viewer's role, or None for a character who is no longer in the campaign."""
-    if viewer is None or viewer in (REFEREE, EVERYONE):
-        return None if viewer is None else Role(viewer)
+def role_of(request: Request, token: str) -> RequestContext | None:
+    """The role that a link's token gives, if it works."""
+    site = site_of(request)
+    if (viewer := site.viewer_of(token)) is None or viewer in (REFEREE, EVERYONE):
+        return None if viewer is None else RequestContext(request, viewer)
     with site.campaign.reading() as world:
         character = world.records.get(Character, viewer)
-    return Role(viewer, character.name) if character else None
+    return RequestContext(request, viewer, character.name) if character else None
 
 
-def first_address(site: Site, role: Role) -> str:
-    """Where a role's link leads. In solo play the referee's leads to the lone player's pages, which show no secret."""
-    if role == REFEREE_ROLE and site.has_campaign:
-        with site.campaign.reading() as world:
-            if Common.of(world).solo and len(party := world.store.party()) == 1:
-                return f"{player_base(party[0])}/"
-    return f"{role.base}/"
-
-
-def roles_held(request: Request) -> list[Role]:
+def roles_held(request: Request) -> list[RequestContext]:
     """The roles whose links this browser has opened, with the referee first and the projector last."""
-    site = site_of(request)
-    roles = filter(None, (role_of(site, site.viewer_of(token)) for token in site.keyring.tokens(request)))
+    roles = filter(None, (role_of(request, token) for token in site_of(request).keyring.tokens(request)))
     return sorted(roles, key=lambda role: (role.viewer == EVERYONE, role.viewer))
 
 
-def rules_for(site: Site, *, has_link: bool) -> CalculatorContext:
+def rules_for(request: Request) -> CalculatorContext:
     """The base game and house rules. A stranger gets the published rules, and so learns nothing of the campaign."""
+    site, is_bot = site_of(request), is_for_api(request.scope)
+    # A dead token is refused, so that a bot cannot mistake the published rules for its campaign's.
+    has_link = ("authorization" in request.headers and context_of(request)) if is_bot else roles_held(request)
     if not (has_link and site.has_campaign):
         return CalculatorContext(REGISTRY, {}, ActionDice())
     with site.campaign.reading(EVERYONE) as world:
         return CalculatorContext.of(world)
-
-
-def rules_of_browser(request: Request) -> CalculatorContext:
-    return rules_for(site_of(request), has_link=bool(roles_held(request)))
 
 
 def has_former_link(request: Request) -> bool:
@@ -202,8 +196,10 @@ def has_former_link(request: Request) -> bool:
     return not site.former_tokens.isdisjoint(site.keyring.tokens(request))
 
 
-def no_link_error(request: Request) -> HTTPException:
-    """The response for a browser that has no working link."""
+def link_error(request: Request) -> HTTPException:
+    """The response for a browser that has no link to the page that it asks for."""
+    if roles_held(request):
+        return HTTPException(403, WRONG_LINK)
     if request.method == "GET" and has_former_link(request):
         return HTTPException(303, DEAD_LINK, {"location": rooted(CAMPAIGNS)})
     if site_of(request).keyring.tokens(request):
@@ -212,6 +208,26 @@ def no_link_error(request: Request) -> HTTPException:
 
 
 def context_of(request: Request) -> RequestContext:
+    """Check a request's link. Call it again after any wait, since the link may have been revoked meanwhile."""
+    visit = _context_of_bot(request) if is_for_api(request.scope) else _context_of_browser(request)
+    request.scope["visit"] = visit  # so that a reply or an error can be worded for this role
+    return visit
+
+
+def _context_of_bot(request: Request) -> RequestContext:
+    """The context for the link whose token is in the Authorization header."""
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if not (visit := role_of(request, token.strip()) if scheme.lower() == "bearer" else None):
+        raise HTTPException(401, NO_TOKEN, {"www-authenticate": "Bearer"})
+    if not (name := visit.asked("as")):
+        return visit
+    if not visit.refereeing:
+        raise HTTPException(403, '"as" is for the referee.')
+    with visit.campaign.reading(name) as world:
+        return RequestContext(request, world.viewer, world.character(world.viewer).name, borrowed=True)
+
+
+def _context_of_browser(request: Request) -> RequestContext:
     """The context for the role that the address names, if this browser may take that role."""
     site, held = site_of(request), roles_held(request)
     base, asked = request.scope["root_path"], request.query_params
@@ -219,25 +235,31 @@ def context_of(request: Request) -> RequestContext:
         raise HTTPException(409, OTHER_CAMPAIGN)
     for role in held:
         if role.base == base:
-            return RequestContext(request, site, role)
-    if REFEREE_ROLE not in held:
+            return role
+    if not any(role.refereeing for role in held):
         passed = site.passes.token_of(asked.get(PASS, ""), client_of(request.scope))
         if passed and passed not in site.keyring.tokens(request):
             raise HTTPException(303, NO_LINK, {"location": rooted(f"/pass/{asked[PASS]}")})
-        raise HTTPException(403, WRONG_LINK) if held else no_link_error(request)
+        raise link_error(request)
     with site.campaign.reading() as world:
-        for role in (PROJECTOR_ROLE, *(Role(each.id, each.name) for each in world.records.all(Character))):
-            if role.base == base:
-                return RequestContext(request, site, role, borrowed=True)
+        for viewer, name in [(EVERYONE, ""), *((each.id, each.name) for each in world.records.all(Character))]:
+            if (role := RequestContext(request, viewer, name, borrowed=True)).base == base:
+                return role
     raise HTTPException(404, "No character has that page.")
 
 
-def stream(request: Request, admit: Admit, state: Callable[[RequestContext], tuple[str, str]]) -> Response:
-    """Server-sent events. `state` returns a version, and the event to send to a reader who lacks that version.
+def stream(request: Request, kind: str, state: Callable[[RequestContext], tuple[str, object]]) -> Response:
+    """Server-sent events of one kind. `state` returns a version, and the data for a reader who lacks that version.
 
     With `_once`, the stream ends at once. That is how a page polls through a tunnel that holds an open stream back.
     """
-    visit = admit(request)
+    try:
+        visit = context_of(request)
+    except HTTPException:
+        if "_seen" not in request.query_params:
+            raise
+        # A page's script cannot read the status of a stream, so it is told within one.
+        return Response(GONE, media_type="text/event-stream")
     changes = visit.site.changes
     if countOf(changes.listeners.values(), visit.viewer) >= MOST_STREAMS:
         raise HTTPException(429, f"One link may keep {MOST_STREAMS} pages open at once. Close some.")
@@ -248,13 +270,13 @@ def stream(request: Request, admit: Admit, state: Callable[[RequestContext], tup
             while not changes.closing:
                 if woken:
                     try:
-                        version, event = state(admit(request))
+                        version, data = state(context_of(request))
                     except (HTTPException, Refusal):
                         yield GONE
                         return
                     if version != seen:
                         seen = version
-                        yield event
+                        yield f"event: {kind}\ndata: {json.encode(data, enc_hook=str).decode()}\n\n"
                 # The heartbeat keeps its own time, so that it cannot reveal a change to a secret.
                 if time.monotonic() >= heartbeat:
                     heartbeat = time.monotonic() + HEARTBEAT

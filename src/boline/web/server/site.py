@@ -154,7 +154,6 @@ class Site:
         self._in_use[viewer] = token, self._owner(viewer)
         if viewer == REFEREE:
             self.former_tokens.clear()
-        self.changes.announce()
         return token
 
     def recognises(self, tokens: Iterable[str]) -> bool:

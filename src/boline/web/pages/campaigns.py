@@ -1,4 +1,4 @@
-"""The first page, and the referee's campaigns: starting, choosing, saving, removing and restoring one."""
+"""The referee's campaigns: starting, choosing, saving, removing and restoring one."""
 
 import os
 from pathlib import Path
@@ -6,31 +6,28 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from boline.dice.source import ActionDice
+from boline.dice.source import REFEREE
 from boline.engine.campaign import DEFAULT_DATE, Campaign, Unconfirmed
 from boline.engine.recovery import remarks, restore_listed, versions_of
 from boline.errors import Misuse, Refusal
 from boline.exchange.archive import restore
 from boline.game.characters.commands import AddCharacter
 from boline.game.house_rules import SetSwitch
-from boline.plugin.commands import CalculatorContext, Command, about
-from boline.registry import REGISTRY, Systems
+from boline.plugin.commands import Command, about
+from boline.registry import Systems
 from boline.storage.format import OPENING
 from boline.storage.replacing import adopt
-from boline.web.pages.acts import text_response
-from boline.web.pages.forms import CalculatorUser, controls, from_form, last_of
-from boline.web.pages.referee.screen import Context, paged, referee_page, render_framed
-from boline.web.pages.rendering import pages_of, render
-from boline.web.server import requests
+from boline.web.pages.forms import controls, from_form, last_of
+from boline.web.pages.referee import Context, paged, referee_page, render_framed
+from boline.web.pages.rendering import render
 from boline.web.server.campaigns import Campaigns, key_of
-from boline.web.server.requests import REFEREE_ROLE, RequestContext, context_of, first_address
+from boline.web.server.requests import RequestContext, context_of, has_former_link, link_error, roles_held
 from boline.web.server.site import site_of
-from boline.web.server.submissions import json_response, posted, read_submission
+from boline.web.submissions import json_response, posted, read_submission
 from boline.world import World
 from boline.world.characters import MAGIC_USER
 from boline.world.world import BaseName
@@ -61,23 +58,6 @@ class Upload(Command, frozen=True):
     file: Annotated[bytes, about("A .boline file, or what Export campaign gave.", largest=100 * 2**20)]
     filename: str = ""
     name: str = ""
-
-
-def first_page(chosen: str = "", *, in_browser: bool = False) -> str:
-    """What a newcomer sees, perhaps with one magic system chosen. It needs no campaign and no request."""
-    if chosen and chosen not in REGISTRY.systems:
-        raise HTTPException(404, "No magic system has that page.")
-    # The example is the chosen system's own calculator, or else the one that the calculator opens with.
-    calculators = {name: pages[0].path for name in REGISTRY.systems if (pages := pages_of(name).calculator)}
-    example = chosen or min(calculators, key=calculators.__getitem__)
-    asker = CalculatorUser(CalculatorContext(REGISTRY, {}, ActionDice()).scratch())
-    context = {"example": example, "calculator": calculators.get(example, "/dice"), "asker": asker}
-    return render("start.html", chosen=chosen, in_browser=in_browser, **context)
-
-
-async def start(request: Request) -> Response:
-    site, chosen = site_of(request), request.path_params.get("system", "")
-    return HTMLResponse(await site.jobs.calculate(lambda: first_page(chosen, in_browser=site.in_browser)))
 
 
 def _create(campaigns: Campaigns, fields: dict[str, Any]) -> str:
@@ -132,19 +112,18 @@ def _path_chosen(campaigns: Campaigns, way: str, fields: dict[str, Any]) -> str:
 
 def _admit(request: Request) -> RequestContext:
     """A link to a campaign that was served earlier still opens this page, so no switch locks the referee out."""
-    held = requests.roles_held(request)
-    if REFEREE_ROLE in held or requests.has_former_link(request):
-        return RequestContext(request, site_of(request), REFEREE_ROLE)
-    raise HTTPException(403, requests.WRONG_LINK) if held else requests.no_link_error(request)
+    if any(role.refereeing for role in roles_held(request)) or has_former_link(request):
+        return RequestContext(request, REFEREE)
+    raise link_error(request)
 
 
 async def campaign_list(request: Request) -> Response:
     visit, site = _admit(request), site_of(request)
     listed, upload = site.campaigns.listed(), controls(Upload)["file"]
     context: Context = {"campaigns": listed, "playing": site.key, "date": DEFAULT_DATE, "upload": upload}
-    holds_link = context["holds_link"] = site.has_campaign and REFEREE_ROLE in requests.roles_held(request)
+    holds_link = context["holds_link"] = site.has_campaign and any(role.refereeing for role in roles_held(request))
     # The referee's frame counts the questions in the inbox, which a lone player must not see.
-    if not holds_link or first_address(site, REFEREE_ROLE) != visit.url():
+    if not holds_link or visit.first_address() != visit.url():
         return HTMLResponse(render("referee/campaigns.html", visit, here="", **context))
     with site.campaign.reading() as world:
         return HTMLResponse(render_framed("campaigns", visit, world, context))
@@ -159,10 +138,10 @@ async def switch(request: Request) -> Response:
             path = await site.jobs.exclusive(lambda: _path_chosen(site.campaigns, way, submission.fields))
             site.last_choice = submission.key, path
         token = await site.switch(path)
-    next_page = visit.url("/set-up") if way == "new" else first_address(site, REFEREE_ROLE)
+    next_page = visit.url("/set-up") if way == "new" else visit.first_address()
     if way == "new" and (asked := from_form(NewCampaign, submission.fields)).calendar == "own":
         next_page = visit.url("/calendar", new="yes", date="" if asked.date == DEFAULT_DATE else asked.date)
-    response = json_response({"ok": True, "go": next_page})
+    response = json_response(go=next_page)
     site.keyring.keep(request, response, token)
     return response
 
@@ -201,7 +180,7 @@ async def remove(request: Request) -> Response:
     if submission.agreed != warning:
         raise Unconfirmed(warning)
     visit.site.campaigns.remove(path)
-    return json_response({"ok": True, "go": visit.url("/campaigns")})
+    return json_response(go=visit.url("/campaigns"))
 
 
 def versions(visit: RequestContext, world: World) -> Context:
@@ -218,10 +197,9 @@ async def restore_version(request: Request) -> Response:
         raise Unconfirmed(WARNING)
     reply = await visit.site.jobs.exclusive(lambda: restore_listed(visit.campaign.file.path, key))
     visit.site.changes.announce()
-    return text_response(reply.text)
+    return json_response(text=reply.text)
 
 
-START_ROUTES = [Route("/start/", start), Route("/start/{system}", start)]
 ROUTES = [
     Route("/campaigns", campaign_list),
     Route("/campaigns", switch, methods=["POST"]),
