@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boline.errors import Refusal
-from boline.exchange.reading import limits
 from boline.exchange.reading.markup import from_html, from_markdown, without_secrets
+from boline.exchange.reading.notes import LONGEST_CELL
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_markdown(line, words):
 
 @pytest.mark.parametrize("unit", ["<a ", "<!--", "<a b='", "<?", "</"])
 def test_the_longest_cell_of_unclosed_markup_stays_words(unit):
-    text = (unit * (limits.CELL_CHARACTERS // len(unit))).strip()
+    text = (unit * (LONGEST_CELL // len(unit))).strip()
     assert from_html(text) == from_markdown(text) == text
 
 

@@ -12,10 +12,10 @@ from boline.errors import Refusal
 from boline.exchange.imports.classes import borrowing_class
 from boline.exchange.imports.common import Facts, Imported, ImportReport, require_name
 from boline.exchange.imports.spells import READ_MAGIC, ImportWithSpells, SpellImport
-from boline.exchange.reading import cells, foundry, limits
+from boline.exchange.reading import cells, foundry
 from boline.exchange.reading.cells import NO, YES, keyword, one_line
 from boline.exchange.reading.entries import NOTES, EntryReader, FileEntry
-from boline.exchange.reading.notes import Notes, choose, quoted, some, try_each
+from boline.exchange.reading.notes import LONGEST_LIST, MOST_CHARACTERS, Notes, choose, hold_to, quoted, some, try_each
 from boline.exchange.reading.source import Source
 from boline.exchange.reading.spells import ANY_LIST, ReadSpell, bare_name, move_secrets, spells_in
 from boline.game.characters.commands import AddCharacter, SetCharacter
@@ -88,15 +88,6 @@ STRANGE_ROLE = (
 Role = Annotated[Literal["player", "npc", "hidden"], about("The role of everyone imported, whatever the file says.")]
 
 
-class CharacterImported(Imported):
-    name: str
-
-
-class PartyImported(Imported):
-    read: int
-    names: list[str]
-
-
 class CharacterImport(ImportWithSpells, frozen=True, kw_only=True):
     magic: Annotated[str, about("The magic system of casters who have none in the file.", pick="system")] | None = None
     role: Role | None = None
@@ -112,7 +103,7 @@ class ImportCharacter(CharacterImport, frozen=True, kw_only=True):
     name: Annotated[str, about("The character's name, in place of the file's.")] | None = None
     class_name: Annotated[str, about("The class to use.", pick="class")] | None = field(default=None, name="class")
 
-    def play(self, world: World) -> CharacterImported:
+    def play(self, world: World) -> Imported:
         source, report = self.opened()
         entry, *others = party = read_characters(source, self.column)
         if others:
@@ -124,8 +115,7 @@ class ImportCharacter(CharacterImport, frozen=True, kw_only=True):
             entry.fields["class"] = find_class(world, self.class_name).name
         if not entry["name"]:
             raise Refusal(say("The file gives the character no name. Give one with --name."))
-        [name] = _keep_all(world, report, [entry], self)
-        return {"name": name, **report.tell(world, "1 character")}
+        return _keep_all(world, report, [entry], self)
 
 
 class ImportParty(CharacterImport, frozen=True, kw_only=True):
@@ -135,10 +125,9 @@ class ImportParty(CharacterImport, frozen=True, kw_only=True):
     example = "import party company.xlsx --preview"
     phrase = "import a party"
 
-    def play(self, world: World) -> PartyImported:
+    def play(self, world: World) -> Imported:
         source, report = self.opened()
-        names = _keep_all(world, report, read_characters(source, self.column), self)
-        return {"read": len(names), "names": names, **report.tell(world, count(len(names), "character"))}
+        return _keep_all(world, report, read_characters(source, self.column), self)
 
 
 def read_characters(source: Source, columns: Sequence[str] = ()) -> list[FileEntry]:
@@ -155,7 +144,7 @@ def read_characters(source: Source, columns: Sequence[str] = ()) -> list[FileEnt
             raise Refusal("This JSON is not a Foundry actor, a character from randomcharacter, or a list with classes.")
     if not entries:
         raise Refusal("The file holds no characters.")
-    limits.hold_to(limits.CHARACTERS, len(entries), "characters")
+    hold_to(MOST_CHARACTERS, len(entries), "characters")
     party = list(map(_tidied, entries))
     # Where a file marks the players' characters, one that it leaves unmarked may be anyone.
     if "player" in map(role_in, party):
@@ -175,8 +164,8 @@ def _tidied(entry: FileEntry) -> FileEntry:
     return structs.replace(entry, fields=fields)
 
 
-def _keep_all(world: World, report: ImportReport, party: list[FileEntry], command: CharacterImport) -> list[str]:
-    """Add or update each character, and return their names."""
+def _keep_all(world: World, report: ImportReport, party: list[FileEntry], command: CharacterImport) -> Imported:
+    """Add or update each character, and tell the referee."""
     importer, spells = SpellImport(world, report, command), dict[str, list[ReadSpell]]()
 
     def prepare(entry: FileEntry) -> None:
@@ -188,7 +177,8 @@ def _keep_all(world: World, report: ImportReport, party: list[FileEntry], comman
     try_each(party, prepare)
     # All the doubtful names are asked about at once.
     importer.identify([spell for carried in spells.values() for spell in carried])
-    return try_each(party, lambda entry: _keep(importer, entry, spells[fold(entry["name"])], command.magic))
+    names = try_each(party, lambda entry: _keep(importer, entry, spells[fold(entry["name"])], command.magic))
+    return report.tell(world, names, count(len(names), "character"))
 
 
 def _namesake(world: World, entry: FileEntry) -> Character | None:
@@ -287,7 +277,7 @@ def _sheet(world: World, character: Character) -> Facts:
 
 def _list(text: str) -> list[str]:
     found = cells.parts(text)
-    limits.hold_to(limits.LIST, len(found), "things in one list")
+    hold_to(LONGEST_LIST, len(found), "things in one list")
     return found
 
 
@@ -301,7 +291,7 @@ def _spells(entry: FileEntry, importer: SpellImport) -> list[ReadSpell]:
         level = cells.level(label.lower().removesuffix(" spells"))
         names = filter(None, map(bare_name, _list(re.sub(r"[|•·]|(?<=\w\w)/| / ", ",", piece))))
         parts += [ReadSpell(name, {} if level is None else {ANY_LIST: level}, place=entry.place) for name in names]
-        limits.hold_to(limits.LIST, len(parts), "things in one list")
+        hold_to(LONGEST_LIST, len(parts), "things in one list")
     return [spell for [spell] in try_each(entry.spells, spells_in)] + _listed_spells(parts, importer)
 
 

@@ -8,9 +8,9 @@ from msgspec import field, structs
 
 from boline.errors import Refusal
 from boline.exchange.imports.common import ColumnChoices, Facts, Import, Imported, ImportReport, require_name
-from boline.exchange.reading import cells, limits
+from boline.exchange.reading import cells
 from boline.exchange.reading.entries import EntryReader, FileEntry
-from boline.exchange.reading.notes import quoted, try_each
+from boline.exchange.reading.notes import MOST_CLASSES, hold_to, quoted, try_each
 from boline.exchange.reading.source import Source
 from boline.game.characters.commands import require_sound_sheet
 from boline.plugin.commands import about
@@ -70,7 +70,7 @@ def read_classes(source: Source, columns: Sequence[str], class_name: str | None)
             raise Refusal(say("{} names no class. Add a Class column, or give --class NAME.", row.place))
     if not classes:
         raise Refusal(say("The file has no rows of saves or slots. `export base` gives a sheet to fill in."))
-    limits.hold_to(limits.CLASSES, len(classes), "classes")
+    hold_to(MOST_CLASSES, len(classes), "classes")
     return list(classes.values())
 
 
@@ -118,11 +118,6 @@ def _slots(entry: FileEntry) -> tuple[int, ...]:
     )
 
 
-class ClassesImported(Imported):
-    read: int
-    classes: list[str]
-
-
 class ImportBase(Import, frozen=True, kw_only=True):
     """Bring in classes, with their saves and slots by level, from a spreadsheet. `export base` gives one to fill in."""
 
@@ -133,14 +128,14 @@ class ImportBase(Import, frozen=True, kw_only=True):
     column: ColumnChoices = ()
     class_name: Annotated[str, about("The class, if the sheet names none.")] | None = field(default=None, name="class")
 
-    def play(self, world: World) -> ClassesImported:
+    def play(self, world: World) -> Imported:
         source, report = self.opened()
         names = [_keep(world, report, name, rows) for name, rows in read_classes(source, self.column, self.class_name)]
         world.classes.clear()
         for character in world.records.all(Character):
             if character.class_name in names and character.class_name not in report.unchanged:
                 require_sound_sheet(world, character)
-        return {"read": len(names), "classes": names, **report.tell(world, count(len(names), "class", "classes"))}
+        return report.tell(world, names, count(len(names), "class", "classes"))
 
 
 def _keep(world: World, report: ImportReport, name: str, rows: list[FileEntry]) -> str:

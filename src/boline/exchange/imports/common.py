@@ -5,8 +5,7 @@ from typing import Annotated, Any, TypedDict, cast
 from msgspec import Struct
 
 from boline.errors import Refusal
-from boline.exchange.reading.limits import FILE_BYTES
-from boline.exchange.reading.notes import Notes, first_lines, quoted, some
+from boline.exchange.reading.notes import MOST_BYTES, Notes, first_lines, quoted, some
 from boline.exchange.reading.source import Source
 from boline.game.names import require_findable
 from boline.plugin.commands import LONGEST_NAME, Edit, about
@@ -21,6 +20,10 @@ Facts = dict[str, Any]
 class Imported(TypedDict):
     """An import's report, with each list in full."""
 
+    read: int
+    names: list[str]
+    name: str
+    """The first of the `names` of the spells, tables, characters or classes that were read."""
     contents: list[str]
     """Each row, spell or character as it was read."""
     added: list[str]
@@ -61,26 +64,27 @@ class ImportReport(Struct):
         else:
             self.unchanged.append(new["name"])
 
-    def tell(self, world: World, read: str) -> Imported:
-        """Tell the referee what was `read`, such as "12 spells". Only a preview gives each list in full."""
+    def tell(self, world: World, names: list[str], what: str) -> Imported:
+        """Tell the referee `what` was read, such as "12 spells". Only a preview gives each list in full."""
         noted, skipped, preview = self.notes.assumed, self.notes.skipped, self.preview
-        names = listed if preview else some
+        in_words = listed if preview else some
 
         def section(title: str, lines: list[str]) -> list[str]:
             return [f"{title}:", *indented(lines if preview else first_lines(lines))] if lines else []
 
-        lines = [f"Read {read}.", *section("Noted", noted), *section("Skipped", skipped)]
+        lines = [f"Read {what}.", *section("Noted", noted), *section("Skipped", skipped)]
         lines += section("As read", self.contents if preview else [])
-        lines += [f"{'To be added' if preview else 'Added'}: {names(self.added)}."] if self.added else []
+        lines += [f"{'To be added' if preview else 'Added'}: {in_words(self.added)}."] if self.added else []
         lines += section("To be changed" if preview else "Changed", self.changed)
-        lines += [f"Already as in the file: {names(self.unchanged)}."] if self.unchanged else []
+        lines += [f"Already as in the file: {in_words(self.unchanged)}."] if self.unchanged else []
         if preview:
             # Nobody has joined the campaign yet, and the lines above say who would.
             world.events[:] = [event for event in world.events if event.kind in ("ruling", "table")]
             lines.append("This was a preview, and nothing has changed.")
         world.tell_referee("import", join("\n", lines))
-        lists = {key: getattr(self, key) for key in ("contents", "added", "changed", "unchanged")}
-        return cast("Imported", lists | {"noted": noted, "skipped": skipped, "preview": preview})
+        own = {key: getattr(self, key) for key in ("contents", "added", "changed", "unchanged", "preview")}
+        read = {"read": len(names), "names": names, "name": names[0], "noted": noted, "skipped": skipped}
+        return cast("Imported", read | own)
 
 
 def _worded(label: str, old: object, new: object) -> str:
@@ -94,7 +98,7 @@ def _worded(label: str, old: object, new: object) -> str:
 class OnFile(Edit, frozen=True):
     """The field that Python may give by position."""
 
-    file: Annotated[bytes, about("The file, or - for standard input.", largest=FILE_BYTES)]
+    file: Annotated[bytes, about("The file, or - for standard input.", largest=MOST_BYTES)]
 
 
 class Import(OnFile, frozen=True, kw_only=True):

@@ -35,11 +35,6 @@ NOT_SPELLS = {
 }
 
 
-class SpellsImported(Imported):
-    read: int
-    reverses: int
-
-
 class ImportWithSpells(Import, frozen=True, kw_only=True):
     """The options of every import that meets spells' names."""
 
@@ -68,15 +63,14 @@ class ImportSpells(ImportWithSpells, frozen=True, kw_only=True):
     fill_down: Annotated[bool, about("A blank list or level is the one above it, as with merged cells.")] = False
     add_lists: Annotated[bool, about("Keep a spell on the lists that the file does not name for it.")] = False
 
-    def play(self, world: World) -> SpellsImported:
+    def play(self, world: World) -> Imported:
         source, report = self.opened()
         importer = SpellImport(world, report, self)
         spells = read_spells(source, self.column, importer.lists, fill_down=self.fill_down)
         importer.add_file(spells, self)
-        reverses = sum(spell.is_aside for spell in spells)
-        read = len(spells) - reverses
-        what = count(read, "spell") + (f" and {count(reverses, 'reverse')}" if reverses else "")
-        return {"read": read, "reverses": reverses, **report.tell(world, what)}
+        names = [spell.name for spell in spells if not spell.is_aside]
+        reverses = f" and {count(len(spells) - len(names), 'reverse')}" if len(spells) > len(names) else ""
+        return report.tell(world, names, count(len(names), "spell") + reverses)
 
 
 def _keys(name: str) -> list[str]:

@@ -10,31 +10,13 @@ from msgspec import structs
 from boline.dice.notation import parse
 from boline.errors import Misuse, Refusal
 from boline.exchange.imports.common import Import, Imported, ImportReport, require_name
-from boline.exchange.reading import foundry, limits
+from boline.exchange.reading import foundry
 from boline.exchange.reading.cells import as_text, dig, keyword, one_line, whole
+from boline.exchange.reading.layouts import Line, add_titles, is_numbered, lines_of, tables_in_grid, tables_in_text
 from boline.exchange.reading.markup import from_html
-from boline.exchange.reading.notes import EVERY, choose, quoted, refuse_any, some
+from boline.exchange.reading.notes import EVERY, MOST_ROWS, MOST_TABLES, choose, hold_to, quoted, refuse_any
 from boline.exchange.reading.source import Grid, GridRow, Source, sheets_of
-from boline.exchange.reading.table_layouts import (
-    Line,
-    add_titles,
-    column_notes,
-    is_numbered,
-    lines_of,
-    result_text,
-    tables_in_grid,
-    tables_in_text,
-)
-from boline.exchange.reading.tables import (
-    DIE,
-    TEXT_HEADINGS,
-    FoundTable,
-    TableOptions,
-    checked,
-    follows,
-    leading_span,
-    totals_of,
-)
+from boline.exchange.reading.tables import DIE, TEXT_HEADINGS, FoundTable, TableOptions, checked, leading_span
 from boline.game.tables import ReplaceTable, RollTable, built_in_name, built_in_table, other_die
 from boline.plugin.commands import about
 from boline.text import count, fold, say
@@ -62,19 +44,10 @@ class TableFile:
         found = [table for table in found if table.rows[1:] or table.die or table.problems]
         if not found:
             raise Refusal("No roll table was found: each row needs a line of its own, with a roll such as 7 or 01-05.")
-        best = max(map(self._likelihood, found))
-        self.tables = [table for table in found if self._likelihood(table) == best][: 1 if best < 1 else None]
-        limits.hold_to(limits.TABLES, len(self.tables), "tables")
+        best = max(table.likelihood(options) for table in found)
+        self.tables = [table for table in found if table.likelihood(options) == best][: 1 if best < 1 else None]
+        hold_to(MOST_TABLES, len(self.tables), "tables")
         _name_apart(self.tables, PurePath(source.name).stem.strip("-") or "Table")
-
-    def _likelihood(self, table: FoundTable) -> float:
-        """2 for what is plainly a roll table, and 1 for what may be one. Other lists get less, by their length."""
-        spans, die = table.spans(table.roll), table.named_die(self.options)
-        is_in_order = sum(map(follows, spans, spans[1:])) * 2 >= len(table.rows)
-        fits = bool(die) and len(totals_of(die)) == len(table.rows)
-        if is_in_order or table.die or table.weight is not None or (fits and DIE.search(table.above)):
-            return 2
-        return 1 if spans or fits or table.problems else 1 - 1 / len(table.rows)
 
     def _in_sheet(self, sheet: Grid) -> list[FoundTable]:
         """In a spreadsheet, only a row of one cell can be a title."""
@@ -139,8 +112,9 @@ class TableFile:
         others = [] if chosen[1:] else [table for table in self.tables if table is not chosen[0]]
         notes.skip("Other tables: {}.", [quoted(table.title) + _where(table) for table in others])
         notes.skip("Other sheets: {}.", [quoted(sheet) for sheet in self.lines if not self._taken(sheet)])
+        titles = {fold(name if name and table is chosen[0] else table.title) for table in self.tables}
         for sheet in dict.fromkeys(table.sheet.name for table in chosen):
-            for line in self.skipped_lines(sheet):
+            for line in (line for line in self.skipped_lines(sheet) if fold(line.as_title) not in titles):
                 place = f"Row {line.number} of {quoted(sheet)}" if sheet else f"Line {line.number}"
                 notes.skip_at(place, line.words, "not a row")
         return read
@@ -160,11 +134,8 @@ class TableFile:
             advice = say("If it is, give --lines {}-{}, or end at a later line. If not, ", first, last)
             advice += say("give --lines {}-{}.", first, last - 1) if line.number == last else "delete it."
             raise Refusal(f"Is line {line.number}, {quoted(line.words)}, part of the table? " + advice)
-        notes = [] if self.source.separator and self.options.column else column_notes(table)
-        texts = [one_line(self.source.without_secrets(result_text(table, row))) for row in table.rows]
-        die, rows = checked(table, texts, self.options, notes)
-        if joined := [f"{row.lines[0]}-{row.lines[-1]}" for row in table.rows if row.lines[1:]]:
-            notes.append(f"Joined into one row: {table.sheet.unit}s {some(joined)}.")
+        notes: list[str] = []
+        die, rows = checked(table, self.source, self.options, notes)
         for sentence in notes:
             self.source.notes.assume(label + sentence)
         return RollTable(name=table.title, die=die, rows=rows)
@@ -193,7 +164,7 @@ def _foundry_tables(source: Source) -> list[FoundTable]:
         title, formula = (one_line(as_text(dig(document, key))) for key in ("name", "formula"))
         table = FoundTable(rows=[], header=GridRow(0, [formula]), roll=0, results=[1], title=title)
         for number, result in enumerate(foundry.listed_under(document, "results"), 1):
-            limits.hold_to(limits.ROWS, row_count := row_count + 1, "rows")
+            hold_to(MOST_ROWS, row_count := row_count + 1, "rows")
             ends = [whole(as_text(end)) for end in foundry.listed_under(result, "range")]
             if len(ends) != 2 or None in ends:
                 table.problems.append(f'Result {number} needs a "range" of two whole numbers.')
@@ -207,11 +178,9 @@ def _foundry_tables(source: Source) -> list[FoundTable]:
 
 
 class TableImported(Imported):
-    name: str
     die: str
     rows: int
-    """These three are of the first table, if there are several."""
-    names: list[str]
+    """These two are of the first table, if there are several."""
 
 
 class ImportTable(Import, frozen=True, kw_only=True):
@@ -242,9 +211,9 @@ class ImportTable(Import, frozen=True, kw_only=True):
         if tables[1:] and (self.name or self.replace):
             raise Refusal(say("--name and --replace are for one table. Choose it with --table."))
         die, size = tables[0].die, len(tables[0].rows)
-        read = count(len(tables), "table") if tables[1:] else f"a {die} table of {count(size, 'row')}"
+        what = count(len(tables), "table") if tables[1:] else f"a {die} table of {count(size, 'row')}"
         names = [_keep(world, report, table, self) for table in tables]
-        return {"name": names[0], "die": die, "rows": size, "names": names, **report.tell(world, read)}
+        return {"die": die, "rows": size, **report.tell(world, names, what)}
 
 
 def _keep(world: World, report: ImportReport, read: RollTable, command: ImportTable) -> str:

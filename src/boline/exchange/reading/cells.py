@@ -5,8 +5,7 @@ import unicodedata
 from decimal import Decimal
 
 from boline.errors import Refusal
-from boline.exchange.reading import limits
-from boline.exchange.reading.notes import quoted
+from boline.exchange.reading.notes import LONGEST_CELL, hold_to, quoted
 from boline.text import squeeze
 from boline.world.money import METALS
 
@@ -46,7 +45,7 @@ DATES = [
 
 def clean(text: str) -> str:
     """Text without what nobody can see: odd spaces, control characters, accents stored apart from their letters."""
-    limits.hold_to(limits.CELL_CHARACTERS, len(text), "characters in one cell or line")
+    hold_to(LONGEST_CELL, len(text), "characters in one cell or line")
     text = unicodedata.normalize("NFC", UNSEEN.sub("", text).translate(LIGATURES))
     lines = "\n".join(" ".join(line.split()) for line in text.splitlines())
     return re.sub(r"\n{3,}", "\n\n", lines).strip()

@@ -10,9 +10,8 @@ from msgspec import Struct, structs
 
 from boline.errors import Misuse, Refusal
 from boline.exchange.exports.files import SECRETS
-from boline.exchange.reading import limits
 from boline.exchange.reading.cells import ERROR_CELL, NO, YES, as_text, keyword, undated, whole
-from boline.exchange.reading.notes import quoted, refuse_any
+from boline.exchange.reading.notes import MOST_COLUMNS, hold_to, quoted, refuse_any
 from boline.exchange.reading.source import Grid, GridRow, Source, joined_down, sheets_of
 from boline.text import listed, say
 
@@ -86,7 +85,7 @@ class EntryReader:
 
     def entry(self, place: str, cells: dict[str, str]) -> FileEntry:
         """The entry for these texts, which are keyed by their headings."""
-        limits.hold_to(limits.COLUMNS, len(cells), "columns")
+        hold_to(MOST_COLUMNS, len(cells), "columns")
         headings = {field: heading for field, heading in self.match(cells).items() if field != NOTES}
         fields = {field: cells[heading] for field, heading in headings.items()}
         others = {heading: text for heading, text in cells.items() if text and heading not in headings.values()}
@@ -112,8 +111,8 @@ class EntryReader:
 
     def header(self, sheet: Grid) -> GridRow | None:
         """The row near the top that names the most fields, the needed one among them."""
-        rows = (row for row in sheet.rows[:HEADER_WITHIN] if self.needed in self.match(row.cells[: limits.COLUMNS]))
-        return max(rows, key=lambda row: len(self.match(row.cells[: limits.COLUMNS])), default=None)
+        rows = (row for row in sheet.rows[:HEADER_WITHIN] if self.needed in self.match(row.cells[:MOST_COLUMNS]))
+        return max(rows, key=lambda row: len(self.match(row.cells[:MOST_COLUMNS])), default=None)
 
     def is_another_header(self, row: GridRow, header: list[str]) -> bool:
         """Whether a row repeats the heading of the needed column, or else holds nothing but headings."""
@@ -155,7 +154,7 @@ class EntryReader:
         for row in map(joined_down, groups):
             place = f"{sheet.unit.capitalize()} {row.number}" + (f" of {quoted(sheet.name)}" if named else "")
             if not row.is_prose and (row == top or row.is_header or self.is_another_header(row, header or top.cells)):
-                limits.hold_to(limits.COLUMNS, len(row.cells), "columns")
+                hold_to(MOST_COLUMNS, len(row.cells), "columns")
                 header = [cell or f"column {column}" for column, cell in enumerate(row.cells, 1)]
                 if self.needed in self.match(header):
                     twice = sorted({each for each in header if self.rank(each) and header.count(each) > 1})

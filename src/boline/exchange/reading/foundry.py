@@ -3,11 +3,10 @@
 import re
 
 from boline.errors import Refusal
-from boline.exchange.reading import limits
 from boline.exchange.reading.cells import COIN, as_text, dig, keyword, one_line, whole
 from boline.exchange.reading.entries import NOTES, FileEntry
 from boline.exchange.reading.markup import from_html
-from boline.exchange.reading.notes import quoted
+from boline.exchange.reading.notes import LONGEST_LIST, hold_to, quoted
 from boline.text import say
 
 # Compendiums sort by a prefix: "MU1.06 Magic Missile", "C3.5r Curse", "[00.10] Silver (sp)".
@@ -58,7 +57,7 @@ def actor_entry(actor: object) -> FileEntry:
     if dig(system(actor), "hp") is None:
         raise Refusal(f"{quoted(name)} is not an actor of Foundry's OSE or LotFP system.")
     is_monster, items = kind != "character", listed_under(actor, "items")
-    limits.hold_to(limits.LIST, len(items), "items on one actor")
+    hold_to(LONGEST_LIST, len(items), "items on one actor")
     is_hidden = is_monster or dig(actor, "prototypeToken", "disposition") == SECRET_TOKEN
     hit_dice = re.match(r"\d+", field(actor, "hp", "hd")) if is_monster else None
     numbers = {

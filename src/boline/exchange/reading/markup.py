@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from boline.errors import Refusal
-from boline.exchange.reading import limits
 from boline.exchange.reading.cells import clean, whole
-from boline.exchange.reading.notes import quoted
+from boline.exchange.reading.notes import MOST_BYTES, MOST_COLUMNS, MOST_MARKS, hold_to, quoted
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -120,7 +119,6 @@ def without_comments(text: str) -> tuple[str, list[str]]:
 
     text = OBSIDIAN_COMMENT.sub(lambda found: blank(found[0]), text)
     if "<!--" in text:
-        hold_marks([text])
         text = "".join(blank(each.written) if each.tag == COMMENT else each.written for each in ParsedHtml(text).pieces)
     return text, comments
 
@@ -159,9 +157,9 @@ def _markdown() -> "MarkdownIt":
     return MarkdownIt("zero", {"maxNesting": 6}).enable(rules)
 
 
-def hold_marks(lines: Iterable[str]) -> None:
+def hold_marks(text: str) -> None:
     """The parser's time goes by the marks that it meets."""
-    limits.hold_to(limits.MARKS, sum(map("".join(lines).count, f"{MARKS}<")), "marks of Markdown")
+    hold_to(MOST_MARKS, sum(map(text.count, f"{MARKS}<")), "marks of Markdown")
 
 
 def without_wiki_links(line: str) -> str:
@@ -206,7 +204,7 @@ def as_markdown(html: str) -> str:
         made = rewrite(list(element(piece, pieces))) if rewrite else [OPENINGS.get(piece.tag, words)]
         for part in filter(None, made):
             parts.append(part)
-            limits.hold_to(limits.FILE_BYTES, length := length + len(part), "characters, with merged cells repeated")
+            hold_to(MOST_BYTES, length := length + len(part), "characters, with merged cells repeated")
     return re.sub(r"\n{3,}", "\n\n", re.sub(f"\n?{LINE_END}+", "\n", "".join(parts))).strip()
 
 
@@ -234,7 +232,7 @@ def _table(pieces: list[Piece]) -> Iterator[str]:
                 column += 1
             texts[column] = _text_of(cell)
             spanning[column] = texts[column], place + _number(cell[0], "rowspan")
-            limits.hold_to(limits.COLUMNS, column := column + _number(cell[0], "colspan"), "columns")
+            hold_to(MOST_COLUMNS, column := column + _number(cell[0], "colspan"), "columns")
         if not cells or len(texts) == 1 < column:
             # A cell across the whole table is a caption if it comes first, and otherwise more of the row above.
             is_more = place and cells and cells[0][0].tag == "td"

@@ -1,4 +1,4 @@
-"""What a reader tells the person besides the records, and how it refuses."""
+"""What a reader tells the person besides the records, how much it will take, and how it refuses."""
 
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
@@ -6,6 +6,20 @@ from typing import TypeVar
 
 from boline.errors import Refusal
 from boline.text import count, fold, indented, join, listed, say
+
+# Each limit is far beyond a real game's needs, and is checked before the work that it bounds.
+MEGABYTE = 2**20
+MOST_BYTES = 20 * MEGABYTE
+MOST_UNPACKED = 60_000_000
+MOST_ROWS = 50_000
+MOST_COLUMNS = 200
+MOST_CELLS = 1_000_000
+LONGEST_CELL = 50_000
+MOST_MARKS = 500_000
+MOST_CHARACTERS = 500
+MOST_CLASSES = 200
+LONGEST_LIST = 1_000
+MOST_TABLES = 1_000
 
 MOST_SHOWN = 12
 MOST_OFFERED = 50
@@ -76,6 +90,11 @@ def choose(names: Sequence[str], typed: str, noun: str, advice: str, places: Seq
     offers = [f"{n}. {quoted(name or 'Untitled')}{places[n - 1] if places else ''}" for n, name in enumerate(names, 1)]
     choices = indented(first_lines(offers, MOST_OFFERED))
     raise Refusal(join("\n", [f"{opening}:", *choices, say("Choose one by its name or number, {}.", advice)]))
+
+
+def hold_to(limit: int, found: int, things: str) -> None:
+    if found > limit:
+        raise Refusal(f"The file has more than {limit:,} {things}, which is the limit. Import it in smaller parts.")
 
 
 def refuse_any(problems: Sequence[str], advice: str = "") -> None:

@@ -11,28 +11,25 @@ from typing import Any
 from msgspec import Struct, structs
 
 from boline.errors import Refusal
-from boline.exchange.reading import limits
+from boline.exchange.reading import markup
 from boline.exchange.reading.cells import clean, dig, keyword
-from boline.exchange.reading.markup import (
-    as_markdown,
-    from_markdown,
-    hold_marks,
-    without_comments,
-    without_secrets,
-    without_wiki_links,
+from boline.exchange.reading.notes import (
+    EVERY,
+    LONGEST_CELL,
+    MEGABYTE,
+    MOST_BYTES,
+    MOST_CELLS,
+    MOST_ROWS,
+    Notes,
+    choose,
+    hold_to,
+    quoted,
 )
-from boline.exchange.reading.notes import EVERY, Notes, choose, quoted
 from boline.text import fold, printable, say
 
-# Unicode, and what Excel and Notepad write in Europe and the Americas. The rest go by --encoding.
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-CODE_PAGES = {
-    "cp1252": "Western",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-}
+# What Excel and Notepad write in Europe and the Americas. The rest go by --encoding.
+CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254"]
 ZIP = b"PK\x03\x04"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 FENCE = re.compile(r"^(?:```|~~~)\w*[ \t]*$", re.MULTILINE)
@@ -56,8 +53,8 @@ class Source:
     """One file or paste, with the options that say how to open it, and the notes taken while reading it."""
 
     def __init__(self, data: bytes, name: str = "", *, sheet: str | None = None, encoding: str | None = None) -> None:
-        if len(data) > limits.FILE_BYTES:
-            raise Refusal(f"The file is over the limit of {limits.FILE_BYTES // limits.MEGABYTE} MB.")
+        if len(data) > MOST_BYTES:
+            raise Refusal(f"The file is over the limit of {MOST_BYTES // MEGABYTE} MB.")
         if not data.strip():
             raise Refusal("The file is empty.")
         if data.startswith(OLD_OFFICE):
@@ -88,18 +85,19 @@ class Source:
     def lines(self) -> list[str]:
         """What a reader of the page sees: HTML as Markdown, and no comments."""
         text = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), self.text)
-        limits.hold_to(limits.ROWS * 10, text.count("\n"), "lines")
+        hold_to(MOST_ROWS * 10, text.count("\n"), "lines")
         if not self.separator and HTML.match(text):
-            hold_marks([text])
-            text = as_markdown(self.without_secrets(text))
+            markup.hold_marks(text)
+            text = markup.as_markdown(self.without_secrets(text))
+        markup.hold_marks(text)
         # In a spreadsheet no comment runs from one cell to another.
-        text, comments = (text, []) if self.is_csv else without_comments(text)
+        text, comments = (text, []) if self.is_csv else markup.without_comments(text)
         self.notes.skip("Comments: {}.", list(map(quoted, comments)))
         return text.split("\n")
 
     def without_secrets(self, text: str) -> str:
         """For text that has no private note to put them in, so that they are reported as left out."""
-        text, secrets = without_secrets(text)
+        text, secrets = markup.without_secrets(text)
         self.notes.skip("Secret sections: {}.", list(map(quoted, secrets)))
         return text
 
@@ -110,7 +108,7 @@ class Source:
             while following := NOT_SPACE.search(self.text, place):
                 document, place = decoder.raw_decode(self.text, following.start())
                 documents.append(document)
-                limits.hold_to(limits.ROWS, len(documents), "entries")
+                hold_to(MOST_ROWS, len(documents), "entries")
             # A pack is only ever added to: a later line corrects or deletes an earlier one with its id.
             latest = {str(dig(each, "_id") or place): each for place, each in enumerate(documents)}.values()
             return documents[0] if len(documents) == 1 else [each for each in latest if not dig(each, "$$deleted")]
@@ -127,7 +125,7 @@ class Source:
         document = self.json()
         under = [value for key, value in document.items() if keyword(key) in keys] if isinstance(document, dict) else []
         found = next((each for each in (document, *under) if each and isinstance(each, list)), [document])
-        limits.hold_to(limits.ROWS, len(found), "entries")
+        hold_to(MOST_ROWS, len(found), "entries")
         return found
 
     def _decoded(self) -> str:
@@ -136,8 +134,7 @@ class Source:
         options: Any = {"include_encodings": [*UNICODE, *CODE_PAGES], "no_match_encoding": None, "compat_names": False}
         encoding = self.encoding or chardet.detect(self.data, max_bytes=2**30, **options)["encoding"] or "utf-8"
         if not self.encoding and encoding in CODE_PAGES:
-            template = "The text is in Windows' {} encoding, {}. If letters look wrong, give --encoding."
-            self.notes.assume(say(template, CODE_PAGES[encoding], encoding))
+            self.notes.assume(say("The text is read as Windows' {}. If letters look wrong, give --encoding.", encoding))
         try:
             return self.data.decode(encoding)
         except (LookupError, ValueError):
@@ -222,7 +219,7 @@ def sheets_of(source: Source, fit: Callable[[Grid], float], *, every: bool = Fal
 
 def _unmerged(rows: list[list[str]], merges: list[tuple[tuple[int, int], tuple[int, int]]]) -> list[GridRow]:
     """A cell that spans rows holds for each of them."""
-    limits.hold_to(limits.CELLS, sum(max(min(last, len(rows)) - top, 0) for (top, _), (last, _) in merges), "cells")
+    hold_to(MOST_CELLS, sum(max(min(last, len(rows)) - top, 0) for (top, _), (last, _) in merges), "cells")
     filled = {place: set[int]() for place, cells in enumerate(rows) if any(cells)}
     for (top, column), (last, _) in merges:
         for place in range(top + 1, min(last + 1, len(rows))):
@@ -250,8 +247,8 @@ def _split(source: Source, separator: str) -> Grid:
         for count, cells in enumerate(reader, 1):
             if reader.line_num > start and not _quotes_close(source.lines[start - 1 : reader.line_num], separator):
                 grid.flaws.append(f"Line {start} opens a quotation mark that is never closed.")
-            if len(grid.rows) >= limits.ROWS or (cell_count := cell_count + len(cells)) > limits.CELLS:
-                grid.flaws.append(f"The file is over the limit of {limits.ROWS:,} rows or {limits.CELLS:,} cells.")
+            if len(grid.rows) >= MOST_ROWS or (cell_count := cell_count + len(cells)) > MOST_CELLS:
+                grid.flaws.append(f"The file is over the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells.")
                 break
             if any(cell.strip() for cell in cells):
                 texts = [GUARDED.sub("", clean(cell)) for cell in cells]
@@ -261,7 +258,7 @@ def _split(source: Source, separator: str) -> Grid:
             start = reader.line_num + 1
     except (csv.Error, Refusal):
         grid.flaws.append(
-            f"Line {start} has a cell of over {limits.CELL_CHARACTERS:,} characters, which is the limit, "
+            f"Line {start} has a cell of over {LONGEST_CELL:,} characters, which is the limit, "
             "or a quotation mark that is never closed."
         )
     return grid
@@ -288,18 +285,17 @@ def _split_markdown(lines: list[str]) -> Grid:
         return grid
     from markdown_it.rules_block.table import escapedSplit
 
-    hold_marks(lines)
-    texts = [QUOTED.sub("", without_wiki_links(line)).strip() for line in lines]
+    texts = [QUOTED.sub("", markup.without_wiki_links(line)).strip() for line in lines]
     for numbers, text in _whole_rows(texts):
         if is_rule(text):
             if "|" in text and grid.rows and not any(texts[grid.rows[-1].lines[-1] : numbers[0] - 1]):
                 grid.rows[-1] = structs.replace(grid.rows[-1], is_header=True)
         elif "|" not in text:
-            words = from_markdown(text.strip("#>:-= "))
+            words = markup.from_markdown(text.strip("#>:-= "))
             grid.prose.extend([GridRow(numbers[0], [words], is_prose=True)] if keyword(words) else [])
-        elif any(cells := [from_markdown(cell, line_end="\n") for cell in escapedSplit(text.removeprefix("|"))]):
-            limits.hold_to(limits.ROWS, len(grid.rows), "rows")
-            limits.hold_to(limits.CELLS, cell_count := cell_count + len(cells), "cells")
+        elif any(cells := [markup.from_markdown(cell, line_end="\n") for cell in escapedSplit(text.removeprefix("|"))]):
+            hold_to(MOST_ROWS, len(grid.rows), "rows")
+            hold_to(MOST_CELLS, cell_count := cell_count + len(cells), "cells")
             grid.rows.append(GridRow(numbers[0], cells, lines=numbers))
     return grid
 
@@ -311,7 +307,7 @@ def _whole_rows(texts: list[str]) -> list[tuple[range, str]]:
     for number, text in filter(lambda each: each[1], enumerate(texts, 1)):
         numbers, row = rows[-1] if rows else (range(0), "")
         is_short = (len(numbers) > 1 or row == "|") and row.count("|") < width
-        is_open = width and row[:1] == "|" and (row[-1] != "|" or is_short) and len(row) < limits.CELL_CHARACTERS
+        is_open = width and row[:1] == "|" and (row[-1] != "|" or is_short) and len(row) < LONGEST_CELL
         if is_open and not is_rule(text) and not (text[0] == "|" and text[1:]):
             rows[-1] = range(numbers[0], number + 1), f"{row} {text}"
         else:

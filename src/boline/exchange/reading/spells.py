@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 from msgspec import Struct
 
 from boline.errors import Refusal
-from boline.exchange.reading import cells, foundry, limits
+from boline.exchange.reading import cells, foundry
 from boline.exchange.reading.entries import NOTES, EntryReader, FileEntry
 from boline.exchange.reading.markup import from_html, without_secrets
-from boline.exchange.reading.notes import quoted, try_each
+from boline.exchange.reading.notes import MOST_ROWS, hold_to, quoted, try_each
 from boline.exchange.reading.source import Source
 from boline.text import say
 from boline.world.base import HIGHEST_SPELL_LEVEL
@@ -147,7 +147,7 @@ def _from_json(reader: EntryReader) -> list[FileEntry]:
         case [{"results": _}, *_]:
             raise Refusal(say("This is a roll table. Use `import table`."))
         case [dict(by_name)] if "name" not in reader.match(by_name):
-            limits.hold_to(limits.ROWS, len(by_name), "entries")
+            hold_to(MOST_ROWS, len(by_name), "entries")
             objects = [{"name": name} | value for name, value in by_name.items() if isinstance(value, dict)] or objects
     for found in objects:
         # The keys of a level such as {"gravecaller": 2} are spell lists, even if they are new to the campaign.

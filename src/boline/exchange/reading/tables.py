@@ -15,10 +15,11 @@ from msgspec import Struct
 from boline.dice.exact import totals
 from boline.dice.notation import Row, flat_die, parse
 from boline.errors import Refusal
-from boline.exchange.reading import cells, limits
-from boline.exchange.reading.cells import ERROR_CELL, keyword
-from boline.exchange.reading.notes import quoted, refuse_any, some
-from boline.exchange.reading.source import NO_HEADER, Grid, GridRow
+from boline.exchange.reading import cells
+from boline.exchange.reading.cells import ERROR_CELL, keyword, one_line, undated
+from boline.exchange.reading.entries import REFEREES, is_private
+from boline.exchange.reading.notes import MOST_CELLS, quoted, refuse_any, some
+from boline.exchange.reading.source import NO_HEADER, Grid, GridRow, Source
 from boline.text import say
 
 OPEN = 10**9
@@ -108,7 +109,7 @@ def cell_span(text: str) -> Span | None:
         return found[0]
     if (number := cells.whole(text.rstrip("-–"))) is not None:
         return Span(-OPEN if text[-1] in "-–" else number, number)
-    return Span(*pair) if (pair := cells.undated(text)) else None
+    return Span(*pair) if (pair := undated(text)) else None
 
 
 def follows(before: Span, after: Span) -> bool:
@@ -162,8 +163,8 @@ class FoundTable(Struct, kw_only=True):
     weight: int | None = None
     results: list[int] = []
     title: str = ""
-    above: str = ""
-    """The words just above the table, which may mention its die."""
+    mentioned: list[str] = []
+    """The dice that are named just above the table."""
     problems: list[str] = []
     """These are reported only if this is the table that is wanted."""
     doubtful_lines: list[int] = []
@@ -190,7 +191,16 @@ class FoundTable(Struct, kw_only=True):
 
     def named_die(self, options: TableOptions) -> str:
         """The die that the referee or the file names, as against one that the rows suggest."""
-        return options.die or self.die or next(reversed(DIE.findall(self.above)), options.usual_die)
+        return options.die or self.die or next(reversed(self.mentioned), options.usual_die)
+
+    def likelihood(self, options: TableOptions) -> float:
+        """2 for what is plainly a roll table, and 1 for what may be one. Other lists get less, by their length."""
+        spans, die = self.spans(self.roll), self.named_die(options)
+        is_in_order = sum(map(follows, spans, spans[1:])) * 2 >= len(self.rows)
+        fits = bool(die) and len(totals_of(die)) == len(self.rows)
+        if is_in_order or self.die or self.weight is not None or (fits and self.mentioned):
+            return 2
+        return 1 if spans or fits or self.problems else 1 - 1 / len(self.rows)
 
     def column_name(self, column: int) -> str:
         return quoted(self.header.cell(column)) if self.header.cell(column) else f"column {column + 1}"
@@ -219,9 +229,14 @@ def totals_of(die: str) -> list[int] | range:
     return sorted(totals(notation).weights) if skips else range(notation.least, notation.most + 1)
 
 
-def checked(table: FoundTable, texts: list[str], options: TableOptions, notes: list[str]) -> tuple[str, list[Row]]:
+def checked(table: FoundTable, source: Source, options: TableOptions, notes: list[str]) -> tuple[str, list[Row]]:
     """The die and the rows in order, or one refusal that names every fault. Assumptions are added to `notes`."""
     refuse_any(table.problems)
+    # A corrected grid comes with its columns chosen, and needs no word on them.
+    notes += [] if source.separator and options.column else _column_notes(table)
+    if joined := [f"{row.lines[0]}-{row.lines[-1]}" for row in table.rows if row.lines[1:]]:
+        notes.append(f"Joined into one row: {table.sheet.unit}s {some(joined)}.")
+    texts = [one_line(source.without_secrets(_result_text(table, row))) for row in table.rows]
     die = options.die or table.die
     if options.die and table.die and parse(die).groups != parse(table.die).groups:
         notes.append(say("It is rolled with {}, as --die says, and not with the file's {}.", die, table.die))
@@ -232,13 +247,15 @@ def checked(table: FoundTable, texts: list[str], options: TableOptions, notes: l
     else:
         if table.roll is None:
             die = table.named_die(options)
-            notes.append(f"The results have no numbers, so they take the rolls of {die} in order.")
+            # Nothing shows whether a stray line has taken the place of a missing row, so the referee must look.
+            ends = f"Check that {quoted(texts[0])} is the first result, and {quoted(texts[-1])} the last."
+            notes.append(f"The results have no numbers, so they take the rolls of {die} in order. {ends}")
         spans = table.spans(table.roll) or _numbered(table, die)
         results = list(map(Result, (row.number for row in table.rows), spans, texts))
     ordered = sorted((each for each in results if each.span.low <= each.span.high), key=lambda each: each.span.low)
     problems = _faults(results, table.sheet.unit)
     try:
-        die = _die([each.span for each in results], die, table.above, options.usual_die, notes)
+        die = _die([each.span for each in results], die, table.mentioned, options.usual_die, notes)
         problems += _gaps_and_overlaps(ordered, die, table.sheet.unit)
     except Refusal as refusal:
         problems.append(refusal.message)
@@ -250,6 +267,36 @@ def checked(table: FoundTable, texts: list[str], options: TableOptions, notes: l
     if beyond := [row.span for row in rows if row.high < least or row.low > most]:
         notes.append(f"On {die}, only a modifier can reach {some(beyond)}.")
     return die, rows
+
+
+def _result_text(table: FoundTable, row: GridRow) -> str:
+    """A row's result cells as one text, with the heading of any that would make no sense alone."""
+    text = ""
+    for column in table.results:
+        cell, heading = row.cell(column), table.header.cell(column)
+        if keyword(heading) not in ("date", "day", "when") and table.sheet.rows and (pair := undated(cell)):
+            cell = str(Span(*pair))
+        if not text or not cell:
+            text = text or cell
+        elif not heading and table.sheet.separator in (",", ";"):
+            text += f"{table.sheet.separator} {cell}"
+        else:
+            text += f" – {cell}" if keyword(heading) in ("", *TEXT_HEADINGS) else f" – {heading}: {cell}"
+    return text
+
+
+def _column_notes(table: FoundTable) -> list[str]:
+    """What the referee should know about how the table's columns were read."""
+    name, notes = table.column_name, []
+    if table.roll is not None and table.sheet.rows:
+        results = some([name(column) for column in table.results])
+        notes.append(say("The roll is {}, and each result is {}. --column changes that.", name(table.roll), results))
+    if table.sheet.rows and any(undated(cell) for row in table.rows for cell in row.cells):
+        notes.append("The spreadsheet had turned some ranges into dates. They were read as ranges.")
+    private = [each for each in table.columns if is_private(table.header.cell(each), REFEREES)]
+    if withheld := [name(column) for column in private if column not in table.results]:
+        notes.append(say("Left out, as players may see a result: {}. --column can name it as one.", some(withheld)))
+    return notes
 
 
 def _numbered(table: FoundTable, die: str) -> list[Span]:
@@ -280,19 +327,18 @@ def _weighted(table: FoundTable, column: int, texts: list[str]) -> list[Result]:
             shares.append((row.number, weight, text))
     refuse_any(problems if shares else [f"There are no weights, such as 3 or 25%, under {table.column_name(column)}."])
     parts = lcm(*{weight.denominator for _, weight, _ in shares})
-    scale = Fraction(parts, gcd(*(int(weight * parts) for _, weight, _ in shares)) if 1 < parts <= limits.CELLS else 1)
+    scale = Fraction(parts, gcd(*(int(weight * parts) for _, weight, _ in shares)) if 1 < parts <= MOST_CELLS else 1)
     reached, results = 0, []
     for number, weight, text in shares:
         results.append(Result(number, Span(reached + 1, reached := reached + int(weight * scale)), text))
-        if reached > limits.CELLS:
-            raise Refusal(f"The weights need a die of more than {limits.CELLS:,} sides. Round them.")
+        if reached > MOST_CELLS:
+            raise Refusal(f"The weights need a die of more than {MOST_CELLS:,} sides. Round them.")
     return results
 
 
-def _die(spans: list[Span], declared: str, above: str, usual: str, notes: list[str]) -> str:
+def _die(spans: list[Span], declared: str, mentioned: list[str], usual: str, notes: list[str]) -> str:
     """The declared die, or else one mentioned above, or else `usual` if it fits, or else what the rows suggest."""
     low, high = min(span.low for span in spans), max(max(span.low, span.high) for span in spans)
-    mentioned = DIE.findall(above)
     candidates = (each for each in (*mentioned, usual) if each)
     fitting = (each for each in candidates if low in (parse(each).least, -OPEN) and high in (parse(each).most, OPEN))
     die = declared or next(fitting, "")

@@ -13,8 +13,8 @@ from xml.parsers import expat
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from boline.errors import Refusal
-from boline.exchange.reading import limits
 from boline.exchange.reading.cells import as_text
+from boline.exchange.reading.notes import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, MOST_UNPACKED, hold_to
 from boline.text import fold
 
 DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, expat.ExpatError, ValueError, LookupError, EOFError, OSError)
@@ -47,8 +47,8 @@ def _measured(data: bytes, check: "SizeCheck") -> io.BytesIO:
     copy = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as original, zipfile.ZipFile(copy, "w") as packed:
         names = {name for name in original.namelist() if name.lower().endswith((".xml", ".rels", "mimetype"))}
-        limits.hold_to(2_000, len(names), "parts")
-        limits.hold_to(limits.UNPACKED_BYTES, sum(original.getinfo(name).file_size for name in names), "bytes unpacked")
+        hold_to(2_000, len(names), "parts")
+        hold_to(MOST_UNPACKED, sum(original.getinfo(name).file_size for name in names), "bytes unpacked")
         for name in sorted(names, key=lambda name: "sharedstrings" not in name.lower()):
             with original.open(name) as packed_part:
                 part = packed_part.read(original.getinfo(name).file_size)
@@ -87,7 +87,7 @@ class SizeCheck:
 
     def _open(self, tag: str, attributes: dict[str, str]) -> None:
         self.elements += 1
-        limits.hold_to(limits.CELLS * 3, self.elements, "pieces of XML")
+        hold_to(MOST_CELLS * 3, self.elements, "pieces of XML")
         match tag.rpartition(":")[2]:
             case "sheetData" | "table":
                 self.earlier_cells += self.height * self.width
@@ -118,7 +118,7 @@ class SizeCheck:
             case "v" | "is":
                 self.has_value, self.value = True, ""
             case "sst":
-                limits.hold_to(limits.CELLS, int(attributes.get("uniqueCount", 0)), "cells")
+                hold_to(MOST_CELLS, int(attributes.get("uniqueCount", 0)), "cells")
 
     def _text(self, text: str) -> None:
         self.length += len(text)
@@ -145,13 +145,13 @@ class SizeCheck:
 
     def _end_cell(self) -> None:
         self.characters += self.length * self.rows_repeated * self.columns_repeated
-        limits.hold_to(limits.UNPACKED_BYTES, self.characters, "characters unpacked")
+        hold_to(MOST_UNPACKED, self.characters, "characters unpacked")
         if not self.has_value:
             return
-        if self.row > limits.ROWS or self.column > limits.COLUMNS:
+        if self.row > MOST_ROWS or self.column > MOST_COLUMNS:
             raise Refusal(
-                f"A sheet has a value at row {self.row:,}, column {self.column:,}. The limit is {limits.ROWS:,} rows "
-                f"and {limits.COLUMNS} columns. Clear that cell, or copy the table to a new workbook."
+                f"A sheet has a value at row {self.row:,}, column {self.column:,}. The limit is {MOST_ROWS:,} rows "
+                f"and {MOST_COLUMNS} columns. Clear that cell, or copy the table to a new workbook."
             )
         self.height, self.width = max(self.height, self.row), max(self.width, self.column)
-        limits.hold_to(limits.CELLS, self.earlier_cells + self.height * self.width, "cells, empty ones included")
+        hold_to(MOST_CELLS, self.earlier_cells + self.height * self.width, "cells, empty ones included")

@@ -18,7 +18,7 @@ from boline.exchange.imports.tables import ImportTable, TableFile
 from boline.exchange.reading.entries import EntryReader, is_private
 from boline.exchange.reading.source import Source, sheets_of
 from boline.exchange.reading.spells import COLUMNS, read_spells, spell_entries
-from boline.exchange.reading.tables import DIE, FoundTable
+from boline.exchange.reading.tables import FoundTable
 from boline.game.tables import RollTable, built_in_name
 from boline.text import Tag, message
 from boline.web.pages.rendering import render
@@ -97,7 +97,7 @@ def _table_grid(world: World, file: TableFile, table: FoundTable) -> EditableGri
     # Only a name that the referee types may replace a table.
     is_taken = built_in_name(table.title) or world.records.all(RollTable, name=table.title)
     highest = max((span.low for span in table.spans(table.roll)), default=0)
-    mentioned = DIE.findall(table.above) if not table.die and table.weight is None else []
+    mentioned = table.mentioned if not table.die and table.weight is None else []
     dice = [die for die in mentioned if parse(die).most >= highest]
     return EditableGrid(
         headings=[table.header.cell(column) for column in columns],

@@ -9,11 +9,10 @@ from msgspec.structs import replace
 
 from boline.dice.notation import flat_die
 from boline.errors import Misuse
-from boline.exchange.reading import limits
-from boline.exchange.reading.cells import clean, keyword, one_line, undated
+from boline.exchange.reading.cells import clean, keyword, one_line
 from boline.exchange.reading.entries import REFEREES, is_private
-from boline.exchange.reading.markup import from_html, from_markdown, hold_marks
-from boline.exchange.reading.notes import quoted, refuse_any, some
+from boline.exchange.reading.markup import from_html, from_markdown
+from boline.exchange.reading.notes import MOST_COLUMNS, MOST_ROWS, MOST_TABLES, hold_to, quoted, refuse_any, some
 from boline.exchange.reading.source import NO_HEADER, Grid, GridRow, is_rule, joined_down
 from boline.exchange.reading.tables import (
     DIE,
@@ -60,6 +59,10 @@ class Line(Struct):
         """Whether the line begins a paragraph, and whether it begins with a capital letter."""
         return self.after_blank, self.after_blank or self.words[0].isupper()
 
+    @property
+    def as_title(self) -> str:
+        return LABEL.sub("", from_html(self.words).strip("#=: "), count=1)
+
 
 class RowStart(Struct):
     """A line that begins with a roll, at `place` in the list of lines."""
@@ -78,7 +81,6 @@ class RowStart(Struct):
 
 
 def lines_of(text: list[str]) -> list[Line]:
-    hold_marks(text)
     lines: list[Line] = []
     for number, raw in enumerate(text, 1):
         written = one_line(clean(raw.replace("|", " ") if raw.startswith("|") else raw)).strip("| ")
@@ -91,19 +93,19 @@ def lines_of(text: list[str]) -> list[Line]:
             indent = len(raw.expandtabs(4)) - len(raw.expandtabs(4).lstrip())
             is_caption = bool(level or CAPTION.match(written[:200]))
             lines.append(Line(number, words, is_caption, level, indent, bool(BULLET.match(written)), after_blank))
-        limits.hold_to(limits.ROWS, len(lines), "lines")
+        hold_to(MOST_ROWS, len(lines), "lines")
     return lines
 
 
 def add_titles(tables: list[FoundTable], lines: list[Line], taken: set[int]) -> list[FoundTable]:
-    """Give each table its title and the words above it, looking back no further than a `taken` line."""
+    """Give each table its title and the dice that are named above it, looking back no further than a `taken` line."""
     numbers = [line.number for line in lines]
     for table in tables:
         place = bisect_left(numbers, min(table.numbers))
         above = list(takewhile(lambda line: line.number not in taken, reversed(lines[max(place - 50, 0) : place])))
         table.title = _title(above)
-        nearest = [*(line.words for line in reversed(above[:2])), *table.header.filled]
-        table.above = " ".join([table.title, *nearest] if not DIE.search(" ".join(nearest)) else nearest)
+        nearest = " ".join([*(line.words for line in reversed(above[:2])), *table.header.filled])
+        table.mentioned = DIE.findall(nearest) or DIE.findall(table.title)
     return tables
 
 
@@ -111,7 +113,7 @@ def _title(above: list[Line]) -> str:
     """The nearest caption, or a short line close above. Column headings serve only if there is nothing else."""
     headings = ""
     for distance, line in enumerate(above):
-        words = LABEL.sub("", from_html(line.words).strip("#=: "), count=1)
+        words = line.as_title
         if len(words) > 60 or keyword(words) in ("", "contents", *TEXT_HEADINGS) or DIE.fullmatch(words):
             continue
         is_plain = not (line.is_bullet or words.endswith((".", "!")) or ": " in words or "|" in words)
@@ -131,7 +133,7 @@ def tables_in_text(lines: list[Line], taken: set[int], options: TableOptions) ->
     starts, tables = _row_starts(chosen), list[FoundTable]()
     for run in runs([start.span for start in starts]):
         end = starts[run.stop].place if run.stop < len(starts) else len(chosen)
-        limits.hold_to(limits.TABLES, len(tables), "tables")
+        hold_to(MOST_TABLES, len(tables), "tables")
         if len(starts[run]) > 1:
             is_exact = options.lines is not None and end == len(chosen)
             table = _numbered_table(starts[run], chosen[:end], is_exact=is_exact)
@@ -252,7 +254,9 @@ def _lists(lines: list[Line], options: TableOptions) -> list[FoundTable]:
     for line, following in pairwise([*lines, Line(0, "", after_blank=True)]):
         paragraph += line.after_blank
         is_alone = line.after_blank and following.after_blank
-        kinds[line.number] = line.is_caption, line.is_bullet, 0 if is_alone or line.is_bullet else paragraph
+        # A browser may indent the items of a list, and so tell them from the lines around it.
+        layout = (0, 0) if line.is_bullet else (0 if is_alone else paragraph, line.indent > 1)
+        kinds[line.number] = line.is_caption, line.is_bullet, layout
     blocks = [list(block) for kind, block in groupby(lines, lambda line: kinds[line.number]) if not kind[0]]
     blocks = blocks if options.lines is None else [lines]
     rows = ([GridRow(line.number, [line.words]) for line in block] for block in blocks if block[1:])
@@ -261,7 +265,7 @@ def _lists(lines: list[Line], options: TableOptions) -> list[FoundTable]:
 
 def is_numbered(row: GridRow) -> bool:
     """Whether a row has something that could be a roll or a weight, and something beside it."""
-    filled = row.filled[: limits.COLUMNS]
+    filled = row.filled[:MOST_COLUMNS]
     return len(filled) > 1 and any(cell_span(cell) or WEIGHT.fullmatch(cell) for cell in filled)
 
 
@@ -269,7 +273,7 @@ def tables_in_grid(sheet: Grid, options: TableOptions) -> list[FoundTable]:
     """Each header begins a table. One whose rolls carry on from the last, as after a page break, is part of it."""
     refuse_any(sheet.flaws)
     rows = sheet.rows
-    limits.hold_to(limits.COLUMNS, max((len(row.cells) for row in rows), default=0), "columns")
+    hold_to(MOST_COLUMNS, max((len(row.cells) for row in rows), default=0), "columns")
     starts = [place for place, row in enumerate(rows) if _is_header(row, rows[place + 1 : place + 4])]
     first = next((place for place, row in enumerate(rows) if is_numbered(row)), 0)
     if not starts and first and len(rows[first - 1].filled) > 1:
@@ -337,7 +341,7 @@ def _with_columns(table: FoundTable, option: str) -> list[FoundTable]:
     # Words come before numbers, which make no sense without their heading.
     others.sort(key=lambda column: len(table.spans(column)) == len(table.rows))
     # Tables set side by side each have results of their own. Roll columns that share their results are a choice.
-    panels = {roll: [each for each in others if roll < each < end] for roll, end in pairwise([*rolls, limits.COLUMNS])}
+    panels = {roll: [each for each in others if roll < each < end] for roll, end in pairwise([*rolls, MOST_COLUMNS])}
     if len(rolls) < 2 or not all(panels.values()):
         panels = {}
     if len(rolls) > 1 and not panels and "roll" not in chosen:
@@ -419,33 +423,3 @@ def _rolled(table: FoundTable, roll: int, rivals: list[int]) -> list[FoundTable]
         return [table]
     parts = [replace(table, rows=table.rows[run], problems=[]) for run in runs(table.spans(roll))]
     return [parts[0], *(replace(part, header=NO_HEADER) for part in parts[1:])]
-
-
-def result_text(table: FoundTable, row: GridRow) -> str:
-    """A row's result cells as one text, with the heading of any that would make no sense alone."""
-    text = ""
-    for column in table.results:
-        cell, heading = row.cell(column), table.header.cell(column)
-        if keyword(heading) not in ("date", "day", "when") and table.sheet.rows and (pair := undated(cell)):
-            cell = str(Span(*pair))
-        if not text or not cell:
-            text = text or cell
-        elif not heading and table.sheet.separator in (",", ";"):
-            text += f"{table.sheet.separator} {cell}"
-        else:
-            text += f" – {cell}" if keyword(heading) in ("", *TEXT_HEADINGS) else f" – {heading}: {cell}"
-    return one_line(text)
-
-
-def column_notes(table: FoundTable) -> list[str]:
-    """What the referee should know about how the table's columns were read."""
-    name, notes = table.column_name, []
-    if table.roll is not None and table.sheet.rows:
-        results = some([name(column) for column in table.results])
-        notes.append(say("The roll is {}, and each result is {}. --column changes that.", name(table.roll), results))
-    if table.sheet.rows and any(undated(cell) for row in table.rows for cell in row.cells):
-        notes.append("The spreadsheet had turned some ranges into dates. They were read as ranges.")
-    private = [each for each in table.columns if is_private(table.header.cell(each), REFEREES)]
-    if withheld := [name(column) for column in private if column not in table.results]:
-        notes.append(say("Left out, as players may see a result: {}. --column can name it as one.", some(withheld)))
-    return notes
