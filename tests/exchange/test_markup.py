@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boline.errors import Refusal
+from boline.exchange.reading.cells import LONGEST_CELL
 from boline.exchange.reading.markup import from_html, from_markdown, without_secrets
-from boline.exchange.reading.notes import LONGEST_CELL
 
 
 @pytest.mark.parametrize(

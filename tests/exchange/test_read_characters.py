@@ -4,7 +4,7 @@ import re
 import pytest
 from exchange.workbooks import xlsx
 
-from boline.exchange.imports.characters import read_characters, role_in
+from boline.exchange.imports.characters import read_characters
 from boline.exchange.reading.source import Source
 from boline.verbs import ImportBase
 from boline.world import Character
@@ -26,7 +26,7 @@ def witch(game):
 
 
 def roles(brought):
-    return [role_in(entry) for entry in read_characters(brought)]
+    return [entry["role"] for entry in read_characters(brought)]
 
 
 def source(content):
@@ -89,6 +89,11 @@ def test_roles(cells, role):
 def test_a_blank_role_is_hidden_where_the_players_are_marked():
     assert roles(source("Name,Role\nOdo,PC\nUna,")) == ["player", "hidden"]
     assert roles(source("Name,Role\nOdo,NPC\nUna,")) == ["npc", ""]
+
+
+def test_a_villain_stays_hidden_when_the_referee_names_another_class(game, line):
+    game(line("character", "Name,Class\nOdo,Villain", "--class fighter"))
+    assert game.sheet("Odo")["role"] == "hidden"
 
 
 def test_a_sheet_named_for_villains_hides_them():
@@ -213,7 +218,7 @@ def test_a_heading_of_several_words_hides_and_is_reported(heading):
 
 def test_a_second_header_orders_its_own_columns_and_a_row_of_heading_words_is_none():
     text = "Name,Class,Role\nSilver,Thief,PC\n\nName,Role,Class\nAbbot,Villain,Cleric"
-    read = [(each["name"], each["class"], role_in(each)) for each in read_characters(source(text))]
+    read = [(each["name"], each["class"], each["role"]) for each in read_characters(source(text))]
     assert read == [("Silver", "thief", "player"), ("Abbot", "cleric", "hidden")]
 
 

@@ -5,7 +5,7 @@ from exchange.workbooks import ods, ods_cell, ods_row, xlsx, zipped
 
 from boline.errors import Refusal
 from boline.exchange.reading import cells
-from boline.exchange.reading.notes import LONGEST_CELL, MOST_BYTES, MOST_COLUMNS, MOST_ROWS, MOST_UNPACKED
+from boline.exchange.reading.notes import MOST_BYTES, MOST_COLUMNS, MOST_ROWS, MOST_UNPACKED
 from boline.exchange.reading.source import Source
 from boline.exchange.reading.spells import read_spells
 
@@ -106,7 +106,7 @@ TOO_MUCH = {
     "compressed": (lambda: zipped({"content.xml": b" " * (MOST_UNPACKED + 1)}), "bytes unpacked"),
     "bytes": (lambda: b"x" * (MOST_BYTES + 1), "20 MB"),
     "rows": (lambda: b"name\n" + b"x\n" * MOST_ROWS, "50,000 rows"),
-    "cell": (lambda: b"name\n" + b"x" * (LONGEST_CELL + 1), "50,000 characters"),
+    "cell": (lambda: b"name\n" + b"x" * (cells.LONGEST_CELL + 1), "50,000 characters"),
     "columns": (lambda: b"name" + b",x" * MOST_COLUMNS + b"\na", "200 columns"),
     "marks": (lambda: b"name|text\n" + (b"x|" + b"![" * 20_000 + b"\n") * 26, "500,000 marks"),
     "nesting": (lambda: b'{"a": ' * 100_000, "nested too deeply"),

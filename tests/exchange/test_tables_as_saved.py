@@ -296,6 +296,29 @@ def test_a_list_that_lost_its_numbers(layout, joint, lines):
             read(text, **options)
 
 
+def test_a_stray_line_in_place_of_a_missing_row_is_pointed_out():
+    read_tables(source := source_of("d4 Omens\nA crow\nA bell\nSour milk\nThanks for reading!"))
+    assert '"A crow" is the first result, and "Thanks for reading!" the last' in source.notes.assumed[0]
+
+
+@pytest.mark.parametrize("layout", ["Omens\n{}", "{}\nThanks for reading!"])
+def test_a_line_beside_an_indented_list_does_not_make_up_its_number(layout):
+    text = layout.format("    A crow\n    A bell\n    Sour milk")
+    with pytest.raises(Refusal, match="needs 4 rows"):
+        read(text, die="d4")
+    assert results(text, die="d3") == ["A crow", "A bell", "Sour milk"]
+
+
+@pytest.mark.parametrize("title", ["Omens", "## Table 3: Omens", "<h2>Omens</h2>"])
+@pytest.mark.parametrize("rows", ["1. A crow\n2. A bell", "|d2|Omen|\n|-|-|\n|1|A crow|\n|2|A bell|"])
+def test_a_title_is_reported_as_skipped_only_if_it_is_not_used(title, rows):
+    text = f"{title}<ol><li>A crow<li>A bell</ol>" if "<" in title else f"{title}\n\n{rows}"
+    [table] = read_tables(source := source_of(text))
+    assert (table.name, source.notes.skipped) == ("Omens", [])
+    read_tables(source := source_of(text), name="Signs")
+    assert "Omens" in source.notes.skipped[0]
+
+
 def test_a_list_takes_the_totals_of_its_die():
     assert spans("Roll 2d2\n\nAsh\nElm\nOak") == ("2d2", [(2, 2, "Ash"), (3, 3, "Elm"), (4, 4, "Oak")])
     assert read("\n".join(["Ash"] * 36), die="d66").rows[6].low == 21

@@ -134,7 +134,7 @@ def read_characters(source: Source, columns: Sequence[str] = ()) -> list[FileEnt
     """The characters in a spreadsheet, in Foundry's actors or in randomcharacter's JSON."""
     reader = EntryReader(source, COLUMNS, columns)
     if not source.is_json:
-        entries = list(reader.named(reader.under_headings(reader.from_sheets(), role_heading), "character"))
+        entries = list(reader.named(reader.under_headings(reader.from_sheets(), _role_heading), "character"))
     elif all(map(foundry.is_document, objects := source.objects("characters", "party"))):
         reader.report()
         entries = list(map(foundry.actor_entry, objects))
@@ -147,9 +147,9 @@ def read_characters(source: Source, columns: Sequence[str] = ()) -> list[FileEnt
     hold_to(MOST_CHARACTERS, len(entries), "characters")
     party = list(map(_tidied, entries))
     # Where a file marks the players' characters, one that it leaves unmarked may be anyone.
-    if "player" in map(role_in, party):
-        for entry in party:
-            entry.fields.setdefault("role", role_in(entry) or "hidden")
+    unmarked = "hidden" if "player" in map(_role_in, party) else ""
+    for entry in party:
+        entry.fields.update({"role": _role_in(entry) or unmarked, "role-as-written": entry["role"]})
     return party
 
 
@@ -189,14 +189,14 @@ def _role_named(text: str) -> str:
     return ROLES.get(keyword(text).removeprefix("is"), "")
 
 
-def role_heading(text: str) -> dict[str, str]:
+def _role_heading(text: str) -> dict[str, str]:
     """What "Henchmen" or "The secret villains" says of the rows below it."""
     each = {_role_named(word) for word in text[:100].lower().split() if word not in ("the", "our", "and", "&")}
     said = {_role_named(text)} - {""} or (each if "" not in each else set())
     return next(({"role": role} for role in ROLE_WORDS if role in said), {})
 
 
-def role_in(entry: FileEntry) -> str:
+def _role_in(entry: FileEntry) -> str:
     """Only the role column can make a player's character. Any column, heading or sheet can make the referee's."""
     stated = _role_named(entry["role"])
     signs = {_role_named(entry.sheet), _role_named(entry["class"]), entry.above.get("role")}
@@ -211,12 +211,12 @@ def role_in(entry: FileEntry) -> str:
 
 def _role(world: World, notes: Notes, entry: FileEntry, chosen: str | None) -> str:
     """The character's role, which is reported before all else. No file reveals or hides an existing character."""
-    name, old, said = entry["name"], _namesake(world, entry), role_in(entry)
+    name, old, said, written = entry["name"], _namesake(world, entry), entry["role"], entry["role-as-written"]
     role = chosen or (old.role if old else said or "player")
     if not old or role != old.role:
         notes.assume(ARRIVALS[role] + ": {}. --role changes that.", [name])
-    if not chosen and not old and entry["role"] and not _role_named(entry["role"]):
-        notes.assume(STRANGE_ROLE, [f"{quoted(entry['role'])} ({name})"])
+    if not chosen and not old and written and not _role_named(written):
+        notes.assume(STRANGE_ROLE, [f"{quoted(written)} ({name})"])
     if not chosen and said not in ("", role):
         notes.assume("Roles stay as they were, not as in the file: {}. --role changes them.", [f"{name} ({role})"])
     notes.assume("The file's notes are the referee's alone: {}.", [name] if entry[NOTES] else [])

@@ -11,12 +11,12 @@ from boline.dice.notation import parse
 from boline.errors import Misuse, Refusal
 from boline.exchange.imports.common import Import, Imported, ImportReport, require_name
 from boline.exchange.reading import foundry
-from boline.exchange.reading.cells import as_text, dig, keyword, one_line, whole
+from boline.exchange.reading.cells import as_text, dig, keyword, leading_span, one_line, whole
 from boline.exchange.reading.layouts import Line, add_titles, is_numbered, lines_of, tables_in_grid, tables_in_text
 from boline.exchange.reading.markup import from_html
 from boline.exchange.reading.notes import EVERY, MOST_ROWS, MOST_TABLES, choose, hold_to, quoted, refuse_any
 from boline.exchange.reading.source import Grid, GridRow, Source, sheets_of
-from boline.exchange.reading.tables import DIE, TEXT_HEADINGS, FoundTable, TableOptions, checked, leading_span
+from boline.exchange.reading.tables import DIE, TEXT_HEADINGS, FoundTable, TableOptions, checked
 from boline.game.tables import ReplaceTable, RollTable, built_in_name, built_in_table, other_die
 from boline.plugin.commands import about
 from boline.text import count, fold, say

@@ -1,14 +1,19 @@
-"""One value as people type it: text, a number, a class, a sum of money."""
+"""One value as people type it: text, a number, a class, or the rolls that a table's row covers."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
+from itertools import pairwise
+
+from msgspec import Struct
 
 from boline.errors import Refusal
-from boline.exchange.reading.notes import LONGEST_CELL, hold_to, quoted
+from boline.exchange.reading.notes import hold_to, quoted
 from boline.text import squeeze
 from boline.world.money import METALS
 
+LONGEST_CELL = 50_000
 UNSEEN = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
@@ -41,6 +46,25 @@ DATES = [
     re.compile(rf"(?P<day>\d\d?)(?:-|\. ?| )(?P<month>{'|'.join(MONTHS)})\.?(?:-\d\d)?"),
     re.compile(rf"(?P<month>{'|'.join(MONTHS)})[- ](?P<day>\d\d?)"),
 ]
+
+OPEN = 10**9
+"""Stands for the missing end of "14 or more", and its negative for that of "7 or less"."""
+
+DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−", "-"))
+ROLL = r"[+-]?\d{1,7}"
+# 7, 01-05, 97-00, "7 or less", 14+ and so on.
+FORMS = [
+    rf"(?P<low>{ROLL}) ?(?:-|--(?= )|to|through|\.\.\.?|…|~) ?(?P<high>{ROLL})",
+    rf"(?P<below>{ROLL}) ?(?:or|and|&) (?:less|lower|below|under|down|fewer)",
+    rf"(?:≤|<=|up to) ?(?P<below>{ROLL})",
+    rf"(?:<|less than|under|below) ?(?P<under>{ROLL})",
+    rf"(?P<above>{ROLL})(?:\+| ?(?:or|and|&) (?:more|higher|above|over|up|greater|better))",
+    rf"(?:≥|>=) ?(?P<above>{ROLL})",
+    rf"(?:>|more than|over|above) ?(?P<over>{ROLL})",
+    r"(?P<several>\d{1,7}(?: ?(?:,|/|or|&) ?\d{1,7}){1,9})",
+    rf"(?P<only>{ROLL})",
+]
+AFTER_ROLL = r"%?(?:$|(?P<mark>\.\)|(?: ?[.…]){4,}|[.,](?!\d)|[:)\]]| ?- | ?-(?=[a-z])| = |;) ?| )"
 
 
 def clean(text: str) -> str:
@@ -146,3 +170,83 @@ def written_out(text: str) -> str:
     """With plain digits, and with a spreadsheet's 1.2E+03 as 1200."""
     text = plain_digits(text)
     return f"{Decimal(text).normalize():f}" if "e" in text and NUMBER.fullmatch(text) else text
+
+
+class Span(Struct, frozen=True):
+    """The rolls that one row covers."""
+
+    low: int
+    high: int
+
+    def __str__(self) -> str:
+        if self.low == -OPEN:
+            return f"{self.high} or less"
+        if self.high == OPEN:
+            return f"{self.low} or more"
+        if self.low == self.high:
+            return str(self.low)
+        return f"{self.low}{' to ' if self.low < 0 else '-'}{self.high}"
+
+
+def leading_span(text: str, *, single: bool = False) -> tuple[Span, str, str] | None:
+    """The span at the start of `text`, the punctuation after it, and the rest. `single` reads just one number."""
+    if not re.match(r"\D{0,12}\d", text):
+        return None
+    # Each character maps to one, so that places in the copy are places in the text.
+    head = re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text[:60]).translate(DASHES)
+    for form in FORMS[-1:] if single else FORMS:
+        if (found := re.match(rf"(?i)[(\[#]?{form}{AFTER_ROLL}", head)) and (span := _span(found.groupdict())):
+            return span, (found["mark"] or "").strip(), text[found.end() :].strip()
+    return None
+
+
+def _span(parts: dict[str, str]) -> Span | None:
+    if "several" in parts:
+        first, *rest = map(int, re.findall(r"\d+", parts["several"]))
+        return Span(first, rest[-1]) if rest == list(range(first + 1, first + 1 + len(rest))) else None
+    if "low" in parts:
+        low, high = int(parts["low"]), int(parts["high"])
+        # On percentile dice 00 is 100, and on a d10 0 is 10.
+        if low > 0 and not parts["high"].strip("0"):
+            high = 10 ** len(parts["high"])
+        return Span(low, high)
+    if "only" in parts:
+        number = 10 ** len(parts["only"]) if parts["only"] in ("00", "000") else int(parts["only"])
+        return Span(number, number)
+    if "below" in parts or "under" in parts:
+        return Span(-OPEN, int(parts["below"]) if "below" in parts else int(parts["under"]) - 1)
+    return Span(int(parts["above"]) if "above" in parts else int(parts["over"]) + 1, OPEN)
+
+
+def cell_span(text: str) -> Span | None:
+    """The span in a cell that holds nothing else. A spreadsheet may have turned it into 3.0, or into a date."""
+    if len(text) > 40:
+        return None
+    if text.isdecimal() and 0 < int(text) < OPEN:
+        return Span(int(text), int(text))
+    if (found := leading_span(text)) and not found[2]:
+        return found[0]
+    if (number := whole(text.rstrip("-–"))) is not None:
+        return Span(-OPEN if text[-1] in "-–" else number, number)
+    return Span(*pair) if (pair := undated(text)) else None
+
+
+def follows(before: Span, after: Span) -> bool:
+    """Whether a span takes up where another left off. On a d66, 21 follows 16."""
+    step = after.low - before.high
+    return step == 1 or (step == 5 and before.high > 10 and before.high % 10 == 6)
+
+
+def runs(spans: Sequence[Span]) -> list[slice]:
+    """Where each table lies among these rolls. Another begins wherever the numbering starts again."""
+    starts = [0]
+    for place, (last, span) in enumerate(pairwise(spans), 1):
+        if follows(last, span):
+            continue
+        # Tables begin at 1, or at the least of 2d6, 3d6 or a d66. Any other step back is a mistake, to be reported.
+        is_first = span.low < last.low and (span.low <= max(spans[starts[-1]].low, 3) or span.low == 11)
+        if is_first and any(follows(span, following) for following in spans[place + 1 : place + 2]):
+            starts.append(place)
+        elif starts[-1] > 1 and span.low > max(spans[starts[-1] - 1].high, last.high + 2):
+            starts.pop()  # The earlier table carries on, so the later one was inside it.
+    return [slice(start, end) for start, end in pairwise([*starts, len(spans)])]

@@ -9,25 +9,12 @@ from msgspec.structs import replace
 
 from boline.dice.notation import flat_die
 from boline.errors import Misuse
-from boline.exchange.reading.cells import clean, keyword, one_line
+from boline.exchange.reading.cells import Span, cell_span, clean, follows, keyword, leading_span, one_line, runs
 from boline.exchange.reading.entries import REFEREES, is_private
 from boline.exchange.reading.markup import from_html, from_markdown
 from boline.exchange.reading.notes import MOST_COLUMNS, MOST_ROWS, MOST_TABLES, hold_to, quoted, refuse_any, some
 from boline.exchange.reading.source import NO_HEADER, Grid, GridRow, is_rule, joined_down
-from boline.exchange.reading.tables import (
-    DIE,
-    TEXT_HEADINGS,
-    WEIGHT,
-    FoundTable,
-    Span,
-    TableOptions,
-    cell_span,
-    die_in,
-    follows,
-    leading_span,
-    runs,
-    totals_of,
-)
+from boline.exchange.reading.tables import DIE, TEXT_HEADINGS, WEIGHT, FoundTable, TableOptions, die_in, totals_of
 from boline.text import say
 
 BULLET = re.compile(r"^[-*+•·◦‣] ")
@@ -85,7 +72,7 @@ def lines_of(text: list[str]) -> list[Line]:
     for number, raw in enumerate(text, 1):
         written = one_line(clean(raw.replace("|", " ") if raw.startswith("|") else raw)).strip("| ")
         after_blank = not lines or lines[-1].number < number - 1
-        if is_rule(written) or re.fullmatch(r"[-_=*]{3,}", written):
+        if is_rule(one_line(raw)) or re.fullmatch(r"[-_=*]{3,}", written):
             if not after_blank and "|" not in raw:
                 lines[-1].is_caption = True
         elif words := from_markdown(BULLET.sub("", HEADING.sub("", written))):

@@ -8,13 +8,11 @@ from boline.errors import Refusal
 from boline.text import count, fold, indented, join, listed, say
 
 # Each limit is far beyond a real game's needs, and is checked before the work that it bounds.
-MEGABYTE = 2**20
-MOST_BYTES = 20 * MEGABYTE
+MOST_BYTES = 20 * 2**20
 MOST_UNPACKED = 60_000_000
 MOST_ROWS = 50_000
 MOST_COLUMNS = 200
 MOST_CELLS = 1_000_000
-LONGEST_CELL = 50_000
 MOST_MARKS = 500_000
 MOST_CHARACTERS = 500
 MOST_CLASSES = 200

@@ -12,19 +12,8 @@ from msgspec import Struct, structs
 
 from boline.errors import Refusal
 from boline.exchange.reading import markup
-from boline.exchange.reading.cells import clean, dig, keyword
-from boline.exchange.reading.notes import (
-    EVERY,
-    LONGEST_CELL,
-    MEGABYTE,
-    MOST_BYTES,
-    MOST_CELLS,
-    MOST_ROWS,
-    Notes,
-    choose,
-    hold_to,
-    quoted,
-)
+from boline.exchange.reading.cells import LONGEST_CELL, clean, dig, keyword
+from boline.exchange.reading.notes import EVERY, MOST_BYTES, MOST_CELLS, MOST_ROWS, Notes, choose, hold_to, quoted
 from boline.text import fold, printable, say
 
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -54,7 +43,7 @@ class Source:
 
     def __init__(self, data: bytes, name: str = "", *, sheet: str | None = None, encoding: str | None = None) -> None:
         if len(data) > MOST_BYTES:
-            raise Refusal(f"The file is over the limit of {MOST_BYTES // MEGABYTE} MB.")
+            raise Refusal(f"The file is over the limit of {MOST_BYTES // 2**20} MB.")
         if not data.strip():
             raise Refusal("The file is empty.")
         if data.startswith(OLD_OFFICE):

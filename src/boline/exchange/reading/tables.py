@@ -1,10 +1,6 @@
-"""A roll table as it was found in a file: the rolls that begin its rows, and the checks that make it fit to roll on.
-
-A roll may be written as 7, 01-05, 97-00, 14+ or "7 or less".
-"""
+"""A roll table as it was found in a file, and the checks that make it fit to roll on."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
@@ -15,31 +11,11 @@ from msgspec import Struct
 from boline.dice.exact import totals
 from boline.dice.notation import Row, flat_die, parse
 from boline.errors import Refusal
-from boline.exchange.reading import cells
-from boline.exchange.reading.cells import ERROR_CELL, keyword, one_line, undated
+from boline.exchange.reading.cells import ERROR_CELL, OPEN, Span, cell_span, follows, keyword, one_line, undated
 from boline.exchange.reading.entries import REFEREES, is_private
 from boline.exchange.reading.notes import MOST_CELLS, quoted, refuse_any, some
 from boline.exchange.reading.source import NO_HEADER, Grid, GridRow, Source
 from boline.text import say
-
-OPEN = 10**9
-"""Stands for the missing end of "14 or more", and its negative for that of "7 or less"."""
-
-DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−", "-"))
-NUMBER = r"[+-]?\d{1,7}"
-FORMS = [
-    rf"(?P<low>{NUMBER}) ?(?:-|--(?= )|to|through|\.\.\.?|…|~) ?(?P<high>{NUMBER})",
-    rf"(?P<below>{NUMBER}) ?(?:or|and|&) (?:less|lower|below|under|down|fewer)",
-    rf"(?:≤|<=|up to) ?(?P<below>{NUMBER})",
-    rf"(?:<|less than|under|below) ?(?P<under>{NUMBER})",
-    rf"(?P<above>{NUMBER})(?:\+| ?(?:or|and|&) (?:more|higher|above|over|up|greater|better))",
-    rf"(?:≥|>=) ?(?P<above>{NUMBER})",
-    rf"(?:>|more than|over|above) ?(?P<over>{NUMBER})",
-    r"(?P<several>\d{1,7}(?: ?(?:,|/|or|&) ?\d{1,7}){1,9})",
-    rf"(?P<only>{NUMBER})",
-]
-AFTER = r"%?(?:$|(?P<mark>\.\)|(?: ?[.…]){4,}|[.,](?!\d)|[:)\]]| ?- | ?-(?=[a-z])| = |;) ?| )"
-LEADING = [re.compile(rf"[(\[#]?{form}{AFTER}", re.IGNORECASE) for form in FORMS]
 
 DIE = re.compile(
     r"(?<![\w.])(?:\d{0,2}d(?:\d{1,5}|%)|\d{1,2}df)(?:k[hl]?\d)?(?: ?[+-] ?(?:\d?d)?\d{1,3}){0,3}(?![\w%])(?! times)",
@@ -51,86 +27,6 @@ USUAL_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100, 1000)
 ONE_DIE = re.compile(r"1?d(\d+)")
 WEIGHT = re.compile(r"[({x×]?(\d{1,6}(?:[.,]\d{1,20}|/[1-9]\d{0,3}|(?:\.\d{1,20})?[eE][+-]0\d)?) ?[%x×)}]?")
 THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-
-
-class Span(Struct, frozen=True):
-    """The rolls that one row covers."""
-
-    low: int
-    high: int
-
-    def __str__(self) -> str:
-        if self.low == -OPEN:
-            return f"{self.high} or less"
-        if self.high == OPEN:
-            return f"{self.low} or more"
-        if self.low == self.high:
-            return str(self.low)
-        return f"{self.low}{' to ' if self.low < 0 else '-'}{self.high}"
-
-
-def leading_span(text: str, *, single: bool = False) -> tuple[Span, str, str] | None:
-    """The span at the start of `text`, the punctuation after it, and the rest. `single` reads just one number."""
-    if not re.match(r"\D{0,12}\d", text):
-        return None
-    # Each character maps to one, so that places in the copy are places in the text.
-    head = re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text[:60]).translate(DASHES)
-    for form in LEADING[-1:] if single else LEADING:
-        if (found := form.match(head)) and (span := _span(found.groupdict())):
-            return span, (found["mark"] or "").strip(), text[found.end() :].strip()
-    return None
-
-
-def _span(parts: dict[str, str]) -> Span | None:
-    if "several" in parts:
-        first, *rest = map(int, re.findall(r"\d+", parts["several"]))
-        return Span(first, rest[-1]) if rest == list(range(first + 1, first + 1 + len(rest))) else None
-    if "low" in parts:
-        low, high = int(parts["low"]), int(parts["high"])
-        # On percentile dice 00 is 100, and on a d10 0 is 10.
-        if low > 0 and not parts["high"].strip("0"):
-            high = 10 ** len(parts["high"])
-        return Span(low, high)
-    if "only" in parts:
-        number = 10 ** len(parts["only"]) if parts["only"] in ("00", "000") else int(parts["only"])
-        return Span(number, number)
-    if "below" in parts or "under" in parts:
-        return Span(-OPEN, int(parts["below"]) if "below" in parts else int(parts["under"]) - 1)
-    return Span(int(parts["above"]) if "above" in parts else int(parts["over"]) + 1, OPEN)
-
-
-def cell_span(text: str) -> Span | None:
-    """The span in a cell that holds nothing else. A spreadsheet may have turned it into 3.0, or into a date."""
-    if len(text) > 40:
-        return None
-    if text.isdecimal() and 0 < int(text) < OPEN:
-        return Span(int(text), int(text))
-    if (found := leading_span(text)) and not found[2]:
-        return found[0]
-    if (number := cells.whole(text.rstrip("-–"))) is not None:
-        return Span(-OPEN if text[-1] in "-–" else number, number)
-    return Span(*pair) if (pair := undated(text)) else None
-
-
-def follows(before: Span, after: Span) -> bool:
-    """Whether a span takes up where another left off. On a d66, 21 follows 16."""
-    step = after.low - before.high
-    return step == 1 or (step == 5 and before.high > 10 and before.high % 10 == 6)
-
-
-def runs(spans: Sequence[Span]) -> list[slice]:
-    """Where each table lies among these rolls. Another begins wherever the numbering starts again."""
-    starts = [0]
-    for place, (last, span) in enumerate(pairwise(spans), 1):
-        if follows(last, span):
-            continue
-        # Tables begin at 1, or at the least of 2d6, 3d6 or a d66. Any other step back is a mistake, to be reported.
-        is_first = span.low < last.low and (span.low <= max(spans[starts[-1]].low, 3) or span.low == 11)
-        if is_first and any(follows(span, following) for following in spans[place + 1 : place + 2]):
-            starts.append(place)
-        elif starts[-1] > 1 and span.low > max(spans[starts[-1] - 1].high, last.high + 2):
-            starts.pop()  # The earlier table carries on, so the later one was inside it.
-    return [slice(start, end) for start, end in pairwise([*starts, len(spans)])]
 
 
 def die_in(heading: str) -> str:
