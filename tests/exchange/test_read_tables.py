@@ -65,7 +65,7 @@ def test_the_ways_of_writing_one_table(content):
         ("2d6,x\n<2,a\n2-12,b\n≥13,c", "2d6", [(1, 1), (2, 12), (13, 13)]),
         ("4d6kh3,x\n3 to 9,a\n10 to 18,b", "4d6kh3", [(3, 9), (10, 18)]),
         ("1-2 a\n3 -6 b", "d6", [(1, 2), (3, 6)]),
-        ("1-5 a\n6+ b", "d6", [(1, 5), (6, 6)]),
+        ("d6\n1-5 a\n6+ b", "d6", [(1, 5), (6, 6)]),
         (
             "d66\n" + "\n".join(f"{n}1-{n}6 x" for n in range(1, 7)),
             "d66",
@@ -130,6 +130,7 @@ def test_every_fault_is_named_by_line():
     ("text", "message"),
     [
         ("2-10 a\n11-20 b", "--die"),
+        ("1-5 a\n6-9 b\n10+ c", "--die"),
         ("d6,x\n2-3,a\n4-6,b", "No row has 1, before line 2"),
         ("Roll,x\n1,a\n2,b\n3-4O,c", 'Line 4: "3-4O"'),
         ("d2,x\n1,a\n2,#REF!", "Line 3: 2 holds the spreadsheet error #REF!"),

@@ -111,20 +111,18 @@ class TableFile:
         refuse_any([] if read else faults)
         others = [] if chosen[1:] else [table for table in self.tables if table is not chosen[0]]
         notes.skip("Other tables: {}.", [quoted(table.title) + _where(table) for table in others])
-        notes.skip("Other sheets: {}.", [quoted(sheet) for sheet in self.lines if not self._taken(sheet)])
-        titles = {fold(name if name and table is chosen[0] else table.title) for table in self.tables}
+        used = {table.sheet.name for table in self.tables}
+        notes.skip("Other sheets: {}.", [quoted(sheet) for sheet in self.lines if sheet not in used])
+        titles = {fold(name if name and table is chosen[0] else table.title) for table in self.tables} - {""}
         for sheet in dict.fromkeys(table.sheet.name for table in chosen):
             for line in (line for line in self.skipped_lines(sheet) if fold(line.as_title) not in titles):
                 place = f"Row {line.number} of {quoted(sheet)}" if sheet else f"Line {line.number}"
                 notes.skip_at(place, line.words, "not a row")
         return read
 
-    def _taken(self, sheet: str) -> set[int]:
-        return {number for table in self.tables if table.sheet.name == sheet for number in table.numbers}
-
     def skipped_lines(self, sheet: str) -> list[Line]:
         """The lines of a sheet that are in none of its tables."""
-        taken = self._taken(sheet)
+        taken = {number for table in self.tables if table.sheet.name == sheet for number in table.numbers}
         return [line for line in self.lines.get(sheet, []) if line.number not in taken]
 
     def _checked(self, table: FoundTable, label: str) -> RollTable:

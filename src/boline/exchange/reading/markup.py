@@ -111,15 +111,12 @@ def from_html(text: str) -> str:
 
 def without_comments(text: str) -> tuple[str, list[str]]:
     """Markdown without Obsidian's comments and HTML's, and those comments. Lines keep their numbers."""
-    comments = []
-
-    def blank(comment: str) -> str:
-        comments.append(comment)
-        return "\n" * comment.count("\n")
-
-    text = OBSIDIAN_COMMENT.sub(lambda found: blank(found[0]), text)
+    comments = OBSIDIAN_COMMENT.findall(text)
+    text = OBSIDIAN_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     if "<!--" in text:
-        text = "".join(blank(each.written) if each.tag == COMMENT else each.written for each in ParsedHtml(text).pieces)
+        pieces = ParsedHtml(text).pieces
+        comments += [each.written for each in pieces if each.tag == COMMENT]
+        text = "".join("\n" * each.written.count("\n") if each.tag == COMMENT else each.written for each in pieces)
     return text, comments
 
 

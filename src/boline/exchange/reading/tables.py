@@ -24,7 +24,6 @@ DIE = re.compile(
 TEXT_HEADINGS = ("result", "text", "name", "description", "effect", "outcome", "entry", "details")
 
 USUAL_SIDES = (2, 3, 4, 6, 8, 10, 12, 20, 30, 100, 1000)
-ONE_DIE = re.compile(r"1?d(\d+)")
 WEIGHT = re.compile(r"[({x×]?(\d{1,6}(?:[.,]\d{1,20}|/[1-9]\d{0,3}|(?:\.\d{1,20})?[eE][+-]0\d)?) ?[%x×)}]?")
 THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -110,12 +109,11 @@ class FoundTable(Struct, kw_only=True):
         return spans
 
 
-class Result(Struct, frozen=True):
-    """A row's rolls and text, with the number of its line in the file."""
+class Result(Span, frozen=True):
+    """A row's rolls, with the number of its line in the file and its text."""
 
-    number: int
-    span: Span
-    text: str
+    number: int = 0
+    text: str = ""
 
 
 def totals_of(die: str) -> list[int] | range:
@@ -138,7 +136,7 @@ def checked(table: FoundTable, source: Source, options: TableOptions, notes: lis
         notes.append(say("It is rolled with {}, as --die says, and not with the file's {}.", die, table.die))
     if table.weight is not None:
         results = _weighted(table, table.weight, texts)
-        die = options.die or flat_die(results[-1].span.high)
+        die = options.die or flat_die(results[-1].high)
         notes.append(f"The weights under {table.column_name(table.weight)} make a {die}.")
     else:
         if table.roll is None:
@@ -146,20 +144,20 @@ def checked(table: FoundTable, source: Source, options: TableOptions, notes: lis
             # Nothing shows whether a stray line has taken the place of a missing row, so the referee must look.
             ends = f"Check that {quoted(texts[0])} is the first result, and {quoted(texts[-1])} the last."
             notes.append(f"The results have no numbers, so they take the rolls of {die} in order. {ends}")
-        spans = table.spans(table.roll) or _numbered(table, die)
-        results = list(map(Result, (row.number for row in table.rows), spans, texts))
-    ordered = sorted((each for each in results if each.span.low <= each.span.high), key=lambda each: each.span.low)
+        each_row = zip(table.spans(table.roll) or _numbered(table, die), table.rows, texts, strict=False)
+        results = [Result(span.low, span.high, row.number, text) for span, row, text in each_row]
+    ordered = sorted((each for each in results if each.low <= each.high), key=lambda each: each.low)
     problems = _faults(results, table.sheet.unit)
     try:
-        die = _die([each.span for each in results], die, table.mentioned, options.usual_die, notes)
+        die = _die(results, die, table.mentioned, options.usual_die, notes)
         problems += _gaps_and_overlaps(ordered, die, table.sheet.unit)
     except Refusal as refusal:
         problems.append(refusal.message)
     refuse_any(problems)
     least, most, rows = parse(die).least, parse(die).most, []
     for each in ordered:
-        low = min(least, each.span.high) if each.span.low == -OPEN else each.span.low
-        rows.append(Row(low, max(most, low) if each.span.high == OPEN else each.span.high, each.text))
+        low = min(least, each.high) if each.low == -OPEN else each.low
+        rows.append(Row(low, max(most, low) if each.high == OPEN else each.high, each.text))
     if beyond := [row.span for row in rows if row.high < least or row.low > most]:
         notes.append(f"On {die}, only a modifier can reach {some(beyond)}.")
     return die, rows
@@ -198,12 +196,10 @@ def _column_notes(table: FoundTable) -> list[str]:
 def _numbered(table: FoundTable, die: str) -> list[Span]:
     """The rolls for a list without numbers, which must have exactly one result for each total of its die."""
     size = len(table.rows)
-    advice = say("If each is a result, give --die {}. Otherwise choose the rows with --lines.", flat_die(size))
-    if not die:
-        advice += say(" If they have weights, give --column weight=PLACE.")
-        raise Refusal(f"No roll table was found, but {table.extent} hold {size:,} entries without rolls. " + advice)
-    if size != (needed := len(totals_of(die))):
-        raise Refusal(f"A {die} table needs {needed:,} rows, and {table.extent} have {size:,}. " + advice)
+    if not die or size != len(totals_of(die)):
+        fault = f"A {die} table needs {len(totals_of(die)):,} rows" if die else "No roll table was found"
+        advice = "If each is a result, give --die {}. Otherwise give --lines, or for weights --column weight=PLACE."
+        raise Refusal(f"{fault}, and {table.extent} have {size:,} without rolls. " + say(advice, flat_die(size)))
     return [Span(total, total) for total in totals_of(die)]
 
 
@@ -226,13 +222,13 @@ def _weighted(table: FoundTable, column: int, texts: list[str]) -> list[Result]:
     scale = Fraction(parts, gcd(*(int(weight * parts) for _, weight, _ in shares)) if 1 < parts <= MOST_CELLS else 1)
     reached, results = 0, []
     for number, weight, text in shares:
-        results.append(Result(number, Span(reached + 1, reached := reached + int(weight * scale)), text))
+        results.append(Result(reached + 1, reached := reached + int(weight * scale), number, text))
         if reached > MOST_CELLS:
             raise Refusal(f"The weights need a die of more than {MOST_CELLS:,} sides. Round them.")
     return results
 
 
-def _die(spans: list[Span], declared: str, mentioned: list[str], usual: str, notes: list[str]) -> str:
+def _die(spans: list[Result], declared: str, mentioned: list[str], usual: str, notes: list[str]) -> str:
     """The declared die, or else one mentioned above, or else `usual` if it fits, or else what the rows suggest."""
     low, high = min(span.low for span in spans), max(max(span.low, span.high) for span in spans)
     candidates = (each for each in (*mentioned, usual) if each)
@@ -261,7 +257,7 @@ def _die(spans: list[Span], declared: str, mentioned: list[str], usual: str, not
 def _as_rolled(die: str, low: int, high: int, notes: list[str]) -> str:
     """The notation for a named die that gives the totals from `low` to `high`."""
     die = parse(die).text.replace("d%", "d100").replace("d00", "d100")
-    if not (one := ONE_DIE.fullmatch(die)):
+    if not (one := re.fullmatch(r"1?d(\d+)", die)):
         return die
     sides = int(one[1])
     if (low, high) == (0, sides - 1):
@@ -273,12 +269,9 @@ def _as_rolled(die: str, low: int, high: int, notes: list[str]) -> str:
     return f"d{one[1]}"
 
 
-def _suggested(low: int, high: int, spans: list[Span]) -> str:
+def _suggested(low: int, high: int, spans: list[Result]) -> str:
     """The only likely die for these rolls, if there is one."""
-    if high == OPEN:
-        last = max(span.low for span in spans)
-        return f"d{last}" if low == 1 and last in USUAL_SIDES else ""
-    if low == 1 < high:
+    if low == 1 < high < OPEN:
         return flat_die(high)
     if low == 0 and high in (9, 99):
         return f"d{high + 1}-1"
@@ -293,13 +286,13 @@ def _faults(results: list[Result], unit: str) -> list[str]:
     faults = []
     for each in results:
         place = f"{unit.capitalize()} {each.number}"
-        if each.span.low > each.span.high:
-            faults.append(f"{place}: {each.span.low}-{each.span.high} runs backwards.")
+        if each.low > each.high:
+            faults.append(f"{place}: {each.low}-{each.high} runs backwards.")
         elif not each.text:
-            faults.append(f"{place}: {each.span} has no result.")
+            faults.append(f"{place}: {each} has no result.")
         elif error := ERROR_CELL.search(each.text):
-            faults.append(f"{place}: {each.span} holds the spreadsheet error {error[0]}.")
-        elif each is not results[0] and each.span.low == results[0].span.low:
+            faults.append(f"{place}: {each} holds the spreadsheet error {error[0]}.")
+        elif each is not results[0] and each.low == results[0].low:
             faults.append(f"{place} starts the numbering again. If a table sits inside this one, indent it.")
     return faults
 
@@ -307,15 +300,15 @@ def _faults(results: list[Result], unit: str) -> list[str]:
 def _gaps_and_overlaps(ordered: list[Result], die: str, unit: str) -> list[str]:
     """A sentence for each run of the die's totals that is in no row, or in two."""
     rolls, faults = totals_of(die), []
-    last = Result(0, Span(-OPEN - 1, min([rolls[0], *(each.span.low for each in ordered)]) - 1), "")
-    for each in [*ordered, Result(0, Span(rolls[-1] + 1, OPEN), "")]:
-        gap = Span(last.span.high + 1, each.span.low - 1)
-        shared = Span(each.span.low, min(each.span.high, last.span.high))
+    last = Result(-OPEN - 1, min([rolls[0], *(each.low for each in ordered)]) - 1)
+    for each in [*ordered, Result(rolls[-1] + 1, OPEN)]:
+        gap = Span(last.high + 1, each.low - 1)
+        shared = Span(each.low, min(each.high, last.high))
         if gap.low <= gap.high and (isinstance(rolls, range) or any(gap.low <= total <= gap.high for total in rolls)):
             where = f"after {unit} {last.number}" if last.number else f"before {unit} {each.number}"
             faults.append(f"No row has {gap}, {where}" + ("." if each.number else f", and the die is {die}."))
         elif shared.low <= shared.high and each.number:
             where = f"{unit.capitalize()}s {min(last.number, each.number)} and {max(last.number, each.number)}"
-            faults.append(f"{where}: {shared} is in two rows, {last.span} and {each.span}.")
-        last = each if each.span.high > last.span.high else last
+            faults.append(f"{where}: {shared} is in two rows, {last} and {each}.")
+        last = each if each.high > last.high else last
     return faults

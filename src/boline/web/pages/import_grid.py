@@ -68,10 +68,13 @@ async def preview(request: Request) -> HTMLResponse:
                 grid = None if chosen[1:] else _table_grid(world, file, chosen[0])
             else:
                 importer = SpellImport(world, report, command)
-                shown["near_misses"] = {} if command.near else _near_misses(command, importer)
                 grid = _spell_grid(source, command, importer.lists)
             if grid and len(grid.rows) * len(grid.uses) <= MOST_CELLS:
                 shown |= {"grid": grid, "notes": source.notes.assumed + source.notes.skipped}
+            if isinstance(command, ImportSpells) and not command.near:
+                spells = read_spells(source, command.column, importer.lists, fill_down=command.fill_down)
+                misses = ((spell, importer.near_miss(spell)) for spell in spells)
+                shown["near_misses"] = {spell.place: (spell.name, known) for spell, known in misses if known}
         try:
             reply = campaign.do(structs.replace(command, preview=True), viewer=visit.viewer)
             # Every line is tagged as the referee's alone, which goes without saying here.
@@ -137,11 +140,3 @@ def _spell_grid(source: Source, command: ImportSpells, lists: set[str]) -> Edita
         rows=rows,
         text=fields.index("description") if "description" in fields else 0,
     )
-
-
-def _near_misses(command: ImportSpells, importer: SpellImport) -> dict[str, tuple[str, str]]:
-    """By its place in the file, each name that is nearly a known spell's, with the known name."""
-    with suppress(Refusal):
-        spells = read_spells(command.opened()[0], command.column, importer.lists, fill_down=command.fill_down)
-        return {each.place: (each.name, near) for each in spells if (near := importer.near_miss(each))}
-    return {}
