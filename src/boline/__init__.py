@@ -16,8 +16,8 @@ _HOMES = {
     "Version": "engine.recovery",
     "learning_odds": "systems.maleficar.opposed",
     "read_calendar": "exchange.calendars.commands",
-    "reckon": "engine.calculator",
-    "reckon_odds": "engine.calculator",
+    "reckon": "engine.campaign",
+    "reckon_odds": "engine.campaign",
     "restore": "engine.recovery",
     "versions": "engine.recovery",
 }

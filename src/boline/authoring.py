@@ -13,8 +13,8 @@ from boline.game.pages import Block as Block
 from boline.game.pages import PlayerAsker as PlayerAsker
 from boline.game.pages import SystemPages as SystemPages
 from boline.game.pages import WebPage as WebPage
-from boline.game.spells.lookup import find_spell as find_spell
 from boline.game.spells.rules import ability_for as ability_for
+from boline.game.spells.rules import find_spell as find_spell
 from boline.game.spells.rules import known_spells as known_spells
 from boline.game.spells.rules import knows as knows
 from boline.game.spells.rules import level_for as level_for

@@ -44,11 +44,11 @@ from boline.game.characters.commands import SetCharacter as SetCharacter
 from boline.game.characters.health import Heal as Heal
 from boline.game.characters.health import Hurt as Hurt
 from boline.game.compare import Compare as Compare
-from boline.game.curses.commands import Cross as Cross
-from boline.game.curses.commands import Handle as Handle
-from boline.game.curses.commands import LiftCurse as LiftCurse
-from boline.game.curses.commands import PlaceCurse as PlaceCurse
-from boline.game.curses.commands import RevealCurse as RevealCurse
+from boline.game.curses import Cross as Cross
+from boline.game.curses import Handle as Handle
+from boline.game.curses import LiftCurse as LiftCurse
+from boline.game.curses import PlaceCurse as PlaceCurse
+from boline.game.curses import RevealCurse as RevealCurse
 from boline.game.effects.commands import AddEffect as AddEffect
 from boline.game.effects.commands import Effects as Effects
 from boline.game.effects.commands import EndEffect as EndEffect

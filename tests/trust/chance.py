@@ -12,7 +12,7 @@ from boline.dice.source import REFEREE
 from boline.engine.campaign import changes_campaign
 from boline.errors import Refusal
 from boline.game.choices import names_for
-from boline.game.spells.lookup import spells_about
+from boline.game.spells.rules import spells_about
 from boline.plugin.commands import Action, Command
 from boline.plugin.fields import build, fields_of, format_command, given_fields
 from boline.registry import COMMANDS, REGISTRY, command_named

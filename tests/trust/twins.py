@@ -15,7 +15,7 @@ from boline.errors import Refusal
 from boline.game.choices import names_for
 from boline.plugin.commands import Calculation
 from boline.plugin.fields import fields_of, given_fields
-from boline.world.inbox import Ruling
+from boline.world.events import Ruling
 
 PICKS = sorted({field.pick for cls in EVERY for field in fields_of(cls)} - {""})
 ON_CAMPAIGNS = [cls for cls in EVERY if not issubclass(cls, Calculation)]

@@ -68,7 +68,7 @@ def _attempt(campaign: Campaign | None, call: Call, seed: str | None, answers: A
     dice: dict[str, Any] = {"faces": call.faces, "ask": call.ask, "answers": answers, "seed": seed}
     if campaign:
         return campaign.do(call.command, viewer=call.viewer, force=call.force, agreed=agreed, **dice)
-    from boline.engine.calculator import reckon
+    from boline.engine.campaign import reckon
 
     return reckon(cast("Calculation", call.command), **dice)
 
@@ -99,7 +99,7 @@ def _as_a_player(campaign: Campaign, call: Call, seed: str | None, agreed: str |
 
 
 def _odds(campaign: Campaign | None, call: Call) -> Reply:
-    from boline.engine.calculator import reckon_odds
+    from boline.engine.campaign import reckon_odds
     from boline.engine.odds import odds_reply
 
     if call.faces or call.ask:

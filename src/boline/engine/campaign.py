@@ -1,4 +1,4 @@
-"""An open campaign, which checks who may give a command and runs it as one transaction."""
+"""Running a command: as one transaction in an open campaign, or as a calculation that needs no campaign."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,23 +8,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypedDict, Type
 from msgspec import Raw, Struct, json, structs
 
 from boline.dice.source import EVERYONE, REFEREE, ActionDice, Faces
-from boline.engine.permission import permit, renew_links
+from boline.engine.permission import permit, renew_links, roll_names
 from boline.engine.reply import Reply, reply_to
 from boline.errors import Misuse, Refusal
 from boline.game.characters.rules import find_character, find_characters, find_own
-from boline.plugin.commands import (
-    Action,
-    Answer,
-    Answers,
-    Calculates,
-    Calculation,
-    CalculatorContext,
-    Command,
-    Plays,
-    Query,
-    QueryWithOdds,
-    R_co,
-)
+from boline.plugin.commands import Action, Answer, Calculation, CalculatorContext, Command, Query, QueryWithOdds
 from boline.plugin.fields import checked, fields_of, format_command, stored_fields
 from boline.plugin.system import require_in_play
 from boline.registry import REGISTRY
@@ -32,11 +20,10 @@ from boline.storage.drafts import new_file
 from boline.storage.file import CampaignFile, Older
 from boline.storage.journal import ABSENT, Entry, Journal
 from boline.storage.records import Access, StoredRecords
-from boline.text import printable, say
+from boline.text import join, listed, printable, say
 from boline.world import Character, Ruling, World
 from boline.world.calendar import Calendar, dawn_on
-from boline.world.events import marked
-from boline.world.inbox import AwaitsReferee
+from boline.world.events import AwaitsReferee, marked
 from boline.world.records import MemoryStore, change_to
 from boline.world.world import BaseName, Clock, Settings
 
@@ -50,6 +37,7 @@ if TYPE_CHECKING:
 DEFAULT_DATE = "1632-01-01"
 
 R = TypeVar("R")
+R_co = TypeVar("R_co", covariant=True)
 K = TypeVar("K")
 
 # A view reaches the caller of `do` as a plain dict.
@@ -93,6 +81,20 @@ class Report(JournalCommand, frozen=True):
 
     def recall(self, world: World, campaign: "Campaign") -> Answer[Any]:
         return self.report(world, campaign).whole()
+
+
+class Plays(Protocol[R_co]):
+    """This and the next four let a type checker read a command's result off the method that makes it."""
+
+    def play(self, world: World) -> R_co: ...
+
+
+class Answers(Protocol[R_co]):
+    def answer(self, world: World) -> Answer[R_co]: ...
+
+
+class Calculates(Protocol[R_co]):
+    def calculate(self, house: CalculatorContext) -> Answer[R_co]: ...
 
 
 class Recalls(Protocol[R_co]):
@@ -258,7 +260,7 @@ class Campaign:
             elif isinstance(command, JournalCommand):
                 reply = reply_to(command.recall(world, self), dice)
             elif isinstance(command, Calculation):
-                from boline.engine.calculator import reckon
+                from boline.engine.campaign import reckon
 
                 rules = CalculatorContext.of(world)
                 reply = reckon(command, rules=rules, faces=faces, ask=ask, answers=answers, seed=seed)
@@ -299,7 +301,7 @@ class Campaign:
         """The exact odds of an act, or the forecast of a season, from what the viewer knows. Nothing is kept."""
         action = checked(action)
         if isinstance(action, Calculation):
-            from boline.engine.calculator import reckon_odds
+            from boline.engine.campaign import reckon_odds
 
             with self.reading(EVERYONE) as world:
                 rules = CalculatorContext.of(world)
@@ -416,3 +418,42 @@ def changes_campaign(command: type[Command]) -> bool:
     if issubclass(command, JournalCommand):
         return command.writes
     return issubclass(command, Action) and not issubclass(command, Query)
+
+
+def reckon(
+    command: Calculates[R],
+    *,
+    rules: Mapping[str, str] | CalculatorContext | None = None,
+    faces: Faces | None = None,
+    ask: bool = False,
+    answers: Iterable[Sequence[int]] = (),
+    seed: str | None = None,
+) -> Reply[R]:
+    """Run a command without a campaign, under any house rules. The dice options are those of `Campaign.do`."""
+    calculation = checked(cast("Calculation", command))
+    roll_names(faces or {})
+    dice = ActionDice(faces, seed=seed, ask=ask, answers=answers)
+    answer = calculation.calculate(context := _context(rules, dice))
+    return reply_to(Answer(join("\n", [answer.text, *_house_rule_notes(calculation, context)]), answer.result), dice)
+
+
+def reckon_odds(command: Calculation, *, rules: Mapping[str, str] | CalculatorContext | None = None) -> "Odds":
+    """The exact odds of a command that needs no campaign."""
+    odds = checked(command).odds(context := _context(rules, ActionDice()))
+    if not odds:
+        raise Refusal(say("`{}` rolls no dice, so it has no odds.", command.command()))
+    odds.notes += _house_rule_notes(command, context)
+    return odds
+
+
+def _context(rules: Mapping[str, str] | CalculatorContext | None, dice: ActionDice) -> CalculatorContext:
+    if isinstance(rules, CalculatorContext):
+        return structs.replace(rules, dice=dice)
+    return CalculatorContext(REGISTRY, REGISTRY.changed({}, rules) if rules else {}, dice)
+
+
+def _house_rule_notes(command: Calculation, context: CalculatorContext) -> list[str]:
+    """Name the house rules of the command's system, so that its answer is not taken for the published one."""
+    own = REGISTRY.owners.get(command.command())
+    changes = [f"{name} {value}" for name, value in context.changes.items() if name.partition(".")[0] == own]
+    return [f"House rules: {listed(changes)}."] if changes else []

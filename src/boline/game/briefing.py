@@ -8,7 +8,7 @@ from boline.errors import Misuse, Refusal
 from boline.game.characters.rules import find_own, players
 from boline.game.characters.view import CharacterState, Sheet, card, card_lines, character_state, sheet, sheet_lines
 from boline.game.effects.view import EffectView, effect_line, running
-from boline.game.spells.lookup import find_spell, known_to
+from boline.game.spells.rules import find_spell, known_to
 from boline.game.works.rules import work_line
 from boline.plugin.commands import Answer, Query, about
 from boline.plugin.system import registry_of, systems_in_play

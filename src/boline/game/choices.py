@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from boline.game.characters.rules import seen_characters, ways_of_learning
 from boline.game.effects.view import seen_effects
-from boline.game.spells.lookup import held_by, known_to, read_by, seen_spells
+from boline.game.spells.rules import held_by, known_to, read_by, seen_spells
 from boline.game.tables import RollTable, built_in_tables
 from boline.game.things.rules import kinds_of_gear, seen_things
 from boline.plugin.system import registry_of, systems_in_play

@@ -16,7 +16,7 @@ from boline.plugin.fields import as_act, build, format_command
 from boline.plugin.system import action_of
 from boline.text import Hint, fold, listed, parts_in, restored, say
 from boline.world import Book, Character, Proposal, Ruling, World
-from boline.world.inbox import AwaitsReferee
+from boline.world.events import AwaitsReferee
 
 AWAITS = "awaits-referee"
 

@@ -10,7 +10,7 @@ from boline.game.things.rules import Doses, called, find_thing, hand_over, porti
 from boline.plugin.commands import Action, ThingName, Who, about, money
 from boline.text import listed, say
 from boline.world import Character, World
-from boline.world.inbox import AwaitsReferee
+from boline.world.events import AwaitsReferee
 from boline.world.money import Sum, as_number, shares_of
 from boline.world.purse import earn, pay
 from boline.world.things import require_holding

@@ -10,7 +10,7 @@ from boline.game.effects.rules import Effect
 from boline.game.house_rules import change_rules
 from boline.game.names import require_new_name
 from boline.game.orders.rules import QueuedAct
-from boline.game.spells.lookup import find_spell, spells_about, users_of
+from boline.game.spells.rules import find_spell, spells_about, users_of
 from boline.game.tables import find_table
 from boline.game.things.rules import find_book, find_item, parted, release_belongings
 from boline.plugin.commands import Action, Edit, about

@@ -1,7 +1,7 @@
 """Commands, each described once: the record gives the terminal's command, the web's form and the reference page."""
 
 from collections.abc import Generator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Protocol, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypedDict, TypeVar
 
 from msgspec import Meta, Struct, to_builtins
 
@@ -209,17 +209,3 @@ class Calculation(Command, frozen=True):
 
     def odds(self, house: CalculatorContext) -> "Odds | None":
         return None
-
-
-class Plays(Protocol[R_co]):
-    """This and the next two let a type checker read a command's result off the method that makes it."""
-
-    def play(self, world: World) -> R_co: ...
-
-
-class Answers(Protocol[R_co]):
-    def answer(self, world: World) -> Answer[R_co]: ...
-
-
-class Calculates(Protocol[R_co]):
-    def calculate(self, house: CalculatorContext) -> Answer[R_co]: ...

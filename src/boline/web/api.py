@@ -10,8 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from boline.engine.calculator import reckon_odds
-from boline.engine.campaign import Report, changes_campaign
+from boline.engine.campaign import Report, changes_campaign, reckon_odds
 from boline.engine.odds import odds_reply
 from boline.engine.reply import Reply
 from boline.game.briefing import Briefing, BriefingTruth, briefing

@@ -12,8 +12,7 @@ from starlette.responses import Response, StreamingResponse
 
 from boline.dice.source import REFEREE, FacesWanted
 from boline.engine import unused_dice
-from boline.engine.calculator import reckon
-from boline.engine.campaign import JournalCommand, Report, Undone, changes_campaign
+from boline.engine.campaign import JournalCommand, Report, Undone, changes_campaign, reckon
 from boline.engine.history import is_an_act
 from boline.engine.long_reply import LongReply
 from boline.engine.reply import Reply

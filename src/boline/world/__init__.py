@@ -3,8 +3,7 @@
 from boline.world.base import ClassTable
 from boline.world.books import Book, Page
 from boline.world.characters import Character
-from boline.world.events import Event
-from boline.world.inbox import Proposal, Ruling
+from boline.world.events import Event, Proposal, Ruling
 from boline.world.records import Named, Record
 from boline.world.spells import Spell
 from boline.world.things import Item, Thing

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from boline.text import ordinal, say
 from boline.world.characters import Character
-from boline.world.inbox import Proposal
+from boline.world.events import Proposal
 from boline.world.records import renamed
 from boline.world.things import Thing
 from boline.world.world import World

@@ -1,13 +1,14 @@
-"""What happened, and who was told."""
+"""What happened and who was told, and the questions that wait for the referee."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, structs
 
 from boline.dice.source import REFEREE, is_seen
 from boline.text import Parts, Tag, join, lines_of, message, parts_in, restored
 from boline.world.calendar import Calendar, iso_date, time_of
+from boline.world.records import Record
 
 Fact = str | bool | int | float | None
 Reach = Literal["", "player", "party"]
@@ -84,3 +85,53 @@ class EventView(Struct, frozen=True):
 def event_view(event: Event, calendar: Calendar, *, struck: bool = False) -> EventView:
     date, time = iso_date(event.at, calendar), time_of(event.at)
     return EventView(event.kind, event.message, date, time, event.secret, event.facts, struck)
+
+
+class AwaitsReferee(Exception):
+    """A player's act affects someone else, so it goes to the referee. The message completes the sentence "It ..."."""
+
+
+class Proposal(Struct, omit_defaults=True):
+    """A stored command, which is carried out when the referee answers with its `word`."""
+
+    command: str
+    fields: dict[str, Any]
+    faces: dict[str, list[int]] = {}
+    word: str = "yes"
+    refusal: str = ""
+    """What the player who asked is told if the referee says no."""
+    refusal_parts: Parts = ()
+    reason: str = ""
+    """If it is a player's own act, why it needs permission. It completes the sentence "It ..."."""
+    ask: bool = False
+    """Whether the player is to be asked for its dice."""
+    allowed: bool = False
+    """The referee has said yes, and it waits for those dice."""
+    force: bool = False
+
+    def refuse_with(self, text: str) -> None:
+        self.refusal, self.refusal_parts = str(text), parts_in(text)
+
+
+class Ruling(Record, kw_only=True):
+    kind = "ruling"
+
+    number: int
+    at: int
+    text: str
+    proposal: Proposal | None = None
+    topic: str = ""
+    """Identifies a question that must not be asked twice, or that can lapse."""
+    effect: int | None = None
+    """The id of the curse effect to which the answer will be attached."""
+    asked: bool = False
+    """A player asked, and so hears the answer."""
+    parts: Parts = ()
+
+    @property
+    def message(self) -> str:
+        return restored(self.text, self.parts)
+
+    @property
+    def yes_or_no(self) -> bool:
+        return self.proposal is not None and self.proposal.word == "yes"

@@ -14,8 +14,7 @@ from boline.world import calendar, measures
 from boline.world.base import ClassTable, base_game
 from boline.world.calendar import MINUTE, Calendar
 from boline.world.characters import Character
-from boline.world.events import Event, Fact, Reach
-from boline.world.inbox import Proposal, Ruling
+from boline.world.events import Event, Fact, Proposal, Reach, Ruling
 from boline.world.money import Sum, coins, worth
 from boline.world.records import Due, OverlayStore, Record, Records, RecordStore
 

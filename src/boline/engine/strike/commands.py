@@ -11,7 +11,7 @@ from boline.engine.history import own_acts
 from boline.engine.strike.dependencies import Aftermath, ChangedRecord, LaterEntryDepends
 from boline.errors import Misuse, Refusal
 from boline.game.characters.health import follow_hit_points
-from boline.game.spells.lookup import users_of
+from boline.game.spells.rules import users_of
 from boline.game.tables import RollTable
 from boline.game.things.rules import release_belongings
 from boline.game.time.rules import RECOVERED, Recovery

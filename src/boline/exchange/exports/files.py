@@ -11,8 +11,7 @@ from boline.engine.campaign import Campaign, Report
 from boline.engine.history import STRUCK, LedgerRow, knowledge_heading, ledger
 from boline.engine.long_reply import LongReply, Spool
 from boline.game.characters.rules import find_own
-from boline.game.spells.lookup import seen_spells
-from boline.game.spells.rules import SpellTruth, SpellView, spell_view
+from boline.game.spells.rules import SpellTruth, SpellView, seen_spells, spell_view
 from boline.game.tables import find_table
 from boline.plugin.commands import Answer, Query, about
 from boline.text import slug

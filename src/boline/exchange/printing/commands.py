@@ -21,8 +21,7 @@ from boline.game.characters.rules import find_own
 from boline.game.characters.view import card, sheet
 from boline.game.house_rules import house_rules
 from boline.game.spells.commands import find_list
-from boline.game.spells.lookup import find_spells, known_to, seen_spells
-from boline.game.spells.rules import SpellView, known_spells, spell_view
+from boline.game.spells.rules import SpellView, find_spells, known_spells, known_to, seen_spells, spell_view
 from boline.game.things.rules import find_book
 from boline.game.things.view import PageTruth, PageView, book_view, item_lines
 from boline.plugin.commands import Answer, Query, Who, about

@@ -5,10 +5,10 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 from boline.errors import Refusal
 from boline.game.books.rules import require_open, unread_pages
 from boline.game.characters.rules import find_actor, find_character, find_characters
-from boline.game.curses.rules import touch
+from boline.game.effects.rules import touch
 from boline.game.names import require_findable, require_new_name
 from boline.game.rulebook import Common
-from boline.game.spells.lookup import find_spells
+from boline.game.spells.rules import find_spells
 from boline.game.things.rules import THINGS, find_book, place, seen_things, things_called
 from boline.game.things.view import BookView, book_lines, book_view
 from boline.plugin.commands import Action, Answer, Edit, Note, Query, Who, about

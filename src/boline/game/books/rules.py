@@ -1,14 +1,13 @@
 """Reading a book: its lock, its languages, and what a reader knows of pages in a strange tongue."""
 
 from boline.errors import Refusal
-from boline.game.curses.rules import touch
-from boline.game.effects.rules import aid_left
+from boline.game.effects.rules import aid_left, touch
 from boline.game.time.rules import free_from
 from boline.text import count, listed, say
 from boline.world import Book, Character, Page, World
 from boline.world.books import books_of
 from boline.world.calendar import HOUR, span_words
-from boline.world.inbox import AwaitsReferee
+from boline.world.events import AwaitsReferee
 from boline.world.things import require_holding
 
 

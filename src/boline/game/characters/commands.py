@@ -17,8 +17,7 @@ from boline.game.characters.rules import (
     usual_learning,
 )
 from boline.game.names import require_new_name
-from boline.game.spells.lookup import find_spell, find_spells, known_to
-from boline.game.spells.rules import knows, roll_spell, spells_still_to_gain
+from boline.game.spells.rules import find_spell, find_spells, known_to, knows, roll_spell, spells_still_to_gain
 from boline.game.things.rules import find_gear, hand_over
 from boline.game.time.rules import follow_recovery
 from boline.game.works.rules import works_of

@@ -14,7 +14,7 @@ from boline.text import alike, fold, listed, say, signed
 from boline.world import Character, ClassTable, World
 from boline.world.characters import BY_REFEREE, Condition
 from boline.world.classes import class_names, class_table, save_targets
-from boline.world.inbox import AwaitsReferee
+from boline.world.events import AwaitsReferee
 
 
 def seen_characters(world: World, name: str | None = None) -> list[Character]:

@@ -1,4 +1,4 @@
-"""Spells in effect, curses that have struck, and timers: the stored record, whom it is on, and how it starts."""
+"""Spells in effect, timers, and curses that strike: the stored record, whom it is on, and how it starts."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -11,15 +11,17 @@ from boline.dice.source import Roll
 from boline.errors import Refusal
 from boline.game.characters.rules import party_called, players, seen_characters
 from boline.game.names import note_meaning, whole_names
+from boline.game.rulebook import Common
 from boline.plugin.commands import about
 from boline.text import capitalised, fold, listed, say, suggestion, with_notes
-from boline.world import Character, Spell, Timed, World
+from boline.world import Character, Spell, Thing, Timed, World
 from boline.world.calendar import HOUR, MINUTE, SECONDS, TURN, table_words
 from boline.world.classes import list_for
 from boline.world.events import EFFECT_ENDED
 from boline.world.measures import Amounts, is_at_hand, is_instant, time_amounts, worked_duration
 from boline.world.records import renamed
-from boline.world.spells import Extent, extent_of
+from boline.world.spells import Extent, extent_of, spell_called
+from boline.world.things import NO_SHEET, SET_OFF_BY, Contact, Curse
 
 Whom = Annotated[tuple[str, ...], about("Its target: characters, party, or any words.", pick="target")]
 
@@ -287,3 +289,32 @@ def warn_of_typos(world: World, targets: list[Target]) -> None:
                 world.tell_referee("effect", text)
             else:
                 world.tell(world.character(world.viewer), "effect", text)
+
+
+def touch(world: World, thing: Thing, character: Character, contact: Contact = "handles") -> bool:
+    """Every act that uses a thing calls this. Return whether a curse struck, which only the referee is told."""
+    thing.note_use(world, character)
+    world.named.add(thing.id)
+    if any(curse.struck == character.id for curse in thing.curses):
+        return False
+    for curse in thing.curses:
+        live = curse.is_live and not (curse.maker == character.id and Common.of(world).curses_spare_maker)
+        if live and contact in SET_OFF_BY[curse.trigger] and curse.is_for(character):
+            effect = inflict(world, thing, curse, character)
+            question = f"What does {curse.spell}, from {thing.name}, do to {character.name}?"
+            world.ask_referee(question, character, effect=effect.id)
+            return True
+    return False
+
+
+def inflict(world: World, thing: Thing, curse: Curse, victim: Character | None) -> Effect:
+    """Put a curse into effect, until it is lifted or for as long as its spell lasts."""
+    target = target_of(victim) if victim else Target(curse.victim)
+    curse.struck = victim.id if victim else NO_SHEET
+    text = f"The curse on {thing.name} strikes {target.name}: {curse.spell}, at level {curse.level}."
+    world.tell_referee("curse", text, victim, spell=curse.spell, thing=thing.name, level=curse.level)
+    effect = Effect(title=curse.spell, spell=True, on=[target], source=thing.id)
+    duration = extent_of(world, spell_called(world, curse.spell)).duration
+    begin(world, effect, "" if is_instant(duration) else duration, curse.level)
+    effect.expected = None
+    return effect

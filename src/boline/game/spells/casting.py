@@ -6,9 +6,8 @@ from msgspec import defstruct, field, structs
 
 from boline.errors import Refusal
 from boline.game.characters.rules import find_actor, learning_of, require_voice, systems_of
-from boline.game.curses.rules import touch
-from boline.game.effects.rules import Whom, find_targets, take_effect, warn_of_typos
-from boline.game.spells.lookup import find_spell, held_by, read_by, seen_spell
+from boline.game.effects.rules import Whom, find_targets, take_effect, touch, warn_of_typos
+from boline.game.spells.rules import find_spell, held_by, read_by, seen_spell
 from boline.game.things.rules import find_thing
 from boline.game.time.rules import end_overlap, mark_active
 from boline.plugin.commands import Action, Command, SpellName, Who, about

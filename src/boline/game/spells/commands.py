@@ -8,8 +8,16 @@ from msgspec import field
 from boline.errors import Refusal
 from boline.game.characters.rules import find_actor, find_characters, players, require_learning
 from boline.game.names import matching, pick, require_new_name
-from boline.game.spells.lookup import find_spell, read_by, seen_spell, seen_spells
-from boline.game.spells.rules import SpellView, is_prayer, spell_lines, spell_view
+from boline.game.spells.rules import (
+    SpellView,
+    find_spell,
+    is_prayer,
+    read_by,
+    seen_spell,
+    seen_spells,
+    spell_lines,
+    spell_view,
+)
 from boline.plugin.commands import Action, Answer, Edit, Note, Query, SpellName, Who, about
 from boline.plugin.fields import set_given
 from boline.text import join, listed, ordinal, say, squeeze
@@ -17,8 +25,7 @@ from boline.world import Named, Proposal, Spell, World
 from boline.world.books import learnt_page, provide_book, write_page
 from boline.world.characters import BY_REFEREE, MAGIC_USER
 from boline.world.classes import list_names, spell_list
-from boline.world.events import marked
-from boline.world.inbox import AwaitsReferee
+from boline.world.events import AwaitsReferee, marked
 from boline.world.spells import catalogue, catalogued, editable, levels_words, name_for_all
 
 NewName = Annotated[str, about("The new spell's name.")]

@@ -8,11 +8,10 @@ from msgspec import Struct, structs
 from boline.errors import Misuse, Refusal, TooSoon
 from boline.game.books.rules import require_reading
 from boline.game.characters.rules import find_actor, learning_of, require_voice
-from boline.game.curses.rules import touch
+from boline.game.effects.rules import touch
 from boline.game.rulebook import Common
 from boline.game.spells.casting import fizzles
-from boline.game.spells.lookup import find_spells, known_to
-from boline.game.spells.rules import is_prayer, level_for
+from boline.game.spells.rules import find_spells, is_prayer, known_to, level_for
 from boline.game.time.morning import lacking, plan_each, ready_all, whole_party
 from boline.game.time.rules import free_from, is_rested, occupy, rested_by
 from boline.plugin.commands import Action, AidHours, about

@@ -7,13 +7,12 @@ from msgspec import field
 from boline.errors import Misuse, Refusal
 from boline.game.books.commands import AddBook, Owner, first_holder
 from boline.game.characters.rules import find_actor, find_character, require_together
-from boline.game.curses.rules import touch
-from boline.game.effects.rules import Target, find_targets, take_effect, target_of, warn_of_typos
+from boline.game.effects.rules import Target, find_targets, take_effect, target_of, touch, warn_of_typos
 from boline.game.money import Split
 from boline.game.names import require_new_name
 from boline.game.rulebook import Common
 from boline.game.spells.casting import read_scroll
-from boline.game.spells.lookup import find_spell, find_spells
+from boline.game.spells.rules import find_spell, find_spells
 from boline.game.things.rules import Doses, find_item, find_thing, hand_over, place, portion, seen_things, things_called
 from boline.game.things.view import ItemView, item_lines, item_view
 from boline.game.time.rules import end_overlap, mark_active

@@ -9,7 +9,7 @@ from msgspec import structs
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
 from boline.game.characters.rules import players
-from boline.game.curses.rules import touch
+from boline.game.effects.rules import touch
 from boline.game.names import pick, whole_names
 from boline.game.works.rules import ask_if_interrupted, works_of
 from boline.plugin.commands import about

@@ -10,7 +10,7 @@ from boline.game.rulebook import Common
 from boline.plugin.system import system_of
 from boline.world import Character, Event, Timed, World
 from boline.world.calendar import DAY, HOUR, MINUTE, last_dawn, span_words
-from boline.world.inbox import AwaitsReferee
+from boline.world.events import AwaitsReferee
 from boline.world.records import Key
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 from boline.errors import Misuse, Refusal
 from boline.game.characters.rules import find_actor, find_owner
 from boline.game.names import with_name
-from boline.game.spells.lookup import find_spell
+from boline.game.spells.rules import find_spell
 from boline.game.works.rules import Work, namesakes, works_of
 from boline.plugin.commands import Action, Who, about, money
 from boline.text import listed, say

@@ -10,8 +10,7 @@ from boline.dice.source import ActionDice
 from boline.errors import Misuse, Refusal, TooSoon
 from boline.game.books.rules import require_reading
 from boline.game.characters.rules import find_actor, require_system, require_voice, saving_throw
-from boline.game.spells.lookup import find_spells, known_to, seen_spell
-from boline.game.spells.rules import knows, level_for
+from boline.game.spells.rules import find_spells, known_to, knows, level_for, seen_spell
 from boline.game.time.morning import plan_each, skip, skipped
 from boline.game.time.rules import ask_if_it_delays_others, free_from, not_hidden
 from boline.plugin.commands import Action, AidHours, Who, about
@@ -27,7 +26,7 @@ from boline.world import Character, Spell, World
 from boline.world.books import learnt_page, missing_page
 from boline.world.calendar import DAY, last_dawn
 from boline.world.classes import is_arcane, slots, spell_list
-from boline.world.inbox import AwaitsReferee
+from boline.world.events import AwaitsReferee
 from boline.world.spells import catalogued
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from boline.dice.source import Dice, Roll, Total
 from boline.errors import Refusal
 from boline.game.characters.health import hurt
 from boline.game.characters.rules import Save, enlist, find_character, find_characters
-from boline.game.curses.rules import touch
+from boline.game.effects.rules import touch
 from boline.game.tables import roll_row, tables_called
 from boline.game.time.rules import occupy
 from boline.systems.candle.rulebook import CandleRules

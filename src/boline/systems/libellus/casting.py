@@ -6,9 +6,8 @@ from boline.dice.source import Roll
 from boline.errors import Refusal, TooSoon
 from boline.game.books.rules import can_read_page
 from boline.game.characters.rules import find_actor, hindrances, require_learning, require_voice, saving_throw
-from boline.game.spells.lookup import find_spell
 from boline.game.spells.memorising import MemorisingSystem, memory_of
-from boline.game.spells.rules import ability_for, level_list, roll_spell, spells_still_to_gain
+from boline.game.spells.rules import ability_for, find_spell, level_list, roll_spell, spells_still_to_gain
 from boline.game.things.rules import seen_things
 from boline.game.time.rules import free_from, occupy
 from boline.game.works.rules import works_of

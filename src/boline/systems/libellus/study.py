@@ -9,8 +9,7 @@ from boline.dice.source import Dice
 from boline.errors import Misuse, Refusal
 from boline.game.books.rules import can_read_page, may_name, open_at, require_open, require_reading, unread_pages
 from boline.game.characters.rules import Save, enlist, find_actor, find_character, require_learning, saving_throw
-from boline.game.spells.lookup import find_spell, read_by
-from boline.game.spells.rules import ability_for, knows, level_for
+from boline.game.spells.rules import ability_for, find_spell, knows, level_for, read_by
 from boline.game.things.rules import find_book
 from boline.game.time.rules import free_from, occupy
 from boline.plugin.commands import Action, AidHours, SpellName, Who, about

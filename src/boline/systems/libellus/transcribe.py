@@ -11,9 +11,8 @@ from boline.dice.source import Dice
 from boline.errors import Misuse, Refusal
 from boline.game.books.rules import can_read_page, may_name, require_open, require_reading
 from boline.game.characters.rules import find_actor
-from boline.game.curses.rules import touch
-from boline.game.spells.lookup import find_pages, find_spells, known_to
-from boline.game.spells.rules import is_prayer, known_spells
+from boline.game.effects.rules import touch
+from boline.game.spells.rules import find_pages, find_spells, is_prayer, known_spells, known_to
 from boline.game.things.rules import find_book
 from boline.game.time.rules import mark_active
 from boline.game.works.commands import StartsWork

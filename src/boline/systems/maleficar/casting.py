@@ -10,7 +10,7 @@ from boline.errors import Refusal
 from boline.game.books.rules import open_at, readable_copy, require_reading
 from boline.game.characters.health import hurt
 from boline.game.characters.rules import find_actor, learning_of, require_voice
-from boline.game.curses.rules import touch
+from boline.game.effects.rules import touch
 from boline.game.spells.casting import fizzles
 from boline.game.spells.rules import is_prayer, known_spells, knows, level_for
 from boline.game.tables import table_in_force

@@ -8,8 +8,7 @@ from boline.dice.notation import parse
 from boline.errors import Busy, Refusal
 from boline.game.books.rules import open_at, require_reading
 from boline.game.characters.rules import find_actor, find_character, require_learning
-from boline.game.spells.lookup import find_spell, known_to, read_by
-from boline.game.spells.rules import knows, level_for
+from boline.game.spells.rules import find_spell, known_to, knows, level_for, read_by
 from boline.game.tables import table_in_force
 from boline.game.things.rules import find_thing
 from boline.game.works.commands import StartsWork

@@ -13,7 +13,7 @@ from boline.dice.weights import Weights, certain, summed
 from boline.errors import Refusal
 from boline.game.calculator import Caster, Casting, Comparison, Gaining, Level, Means, SpellLevel, assume_works_finished
 from boline.game.characters.rules import find_actor
-from boline.game.spells.lookup import find_spell, read_by
+from boline.game.spells.rules import find_spell, read_by
 from boline.plugin.commands import Answer, Calculation, CalculatorContext, Query, SpellName, Who, about, money
 from boline.plugin.odds import Odds, bar, columns, percent
 from boline.systems.maleficar.learn import EveryPlan, Inducted, Learn, LearnResult, Spending, Weeks

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from boline.dice.source import ActionDice
-from boline.engine.calculator import reckon
+from boline.engine.campaign import reckon
 from boline.errors import Refusal
 from boline.game.compare import Compare
 from boline.game.house_rules import house_rules

@@ -9,8 +9,7 @@ from markupsafe import Markup
 from msgspec import Struct, structs
 from starlette.datastructures import QueryParams
 
-from boline.engine.calculator import reckon, reckon_odds
-from boline.engine.campaign import changes_campaign
+from boline.engine.campaign import changes_campaign, reckon, reckon_odds
 from boline.engine.odds import fewer, summary
 from boline.engine.permission import is_withheld
 from boline.errors import Refusal
@@ -19,8 +18,7 @@ from boline.game.characters.view import card, sheet
 from boline.game.choices import names_for, suggested_spells
 from boline.game.effects.view import seen_effects
 from boline.game.pages import Given, Quote
-from boline.game.spells.lookup import find_spell
-from boline.game.spells.rules import spell_view
+from boline.game.spells.rules import find_spell, spell_view
 from boline.game.things.rules import THINGS, find_book, find_item, seen_things
 from boline.game.things.view import book_view, item_view
 from boline.game.works.commands import SetWork

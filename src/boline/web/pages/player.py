@@ -24,8 +24,7 @@ from boline.game.orders.plays import UNLIMITED, after_orders
 from boline.game.orders.rules import FixedDice, with_guessed_secrets
 from boline.game.orders.view import accounts, declined, order_views, with_orders
 from boline.game.pages import PlayerAsker, WebPage
-from boline.game.spells.lookup import find_spell, seen_spells
-from boline.game.spells.rules import SpellView, spell_view
+from boline.game.spells.rules import SpellView, find_spell, seen_spells, spell_view
 from boline.game.things.rules import THINGS
 from boline.game.things.view import BookView, ItemView, book_view, item_view
 from boline.plugin.commands import Action, Calculation, Command, Query, as_plain

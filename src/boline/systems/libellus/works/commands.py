@@ -7,11 +7,9 @@ from msgspec import Struct, field, structs
 from boline.errors import Refusal
 from boline.game.books.rules import open_at, require_reading
 from boline.game.characters.rules import find_actor, find_character, find_characters, require_learning, require_voice
-from boline.game.curses.commands import CurseContact, expose
-from boline.game.curses.rules import inflict, touch
-from boline.game.effects.rules import Whom, extent_for, find_targets
-from boline.game.spells.lookup import find_spell, known_to
-from boline.game.spells.rules import is_prayer, knows, level_for
+from boline.game.curses import CurseContact, expose
+from boline.game.effects.rules import Whom, extent_for, find_targets, inflict, touch
+from boline.game.spells.rules import find_spell, is_prayer, known_to, knows, level_for
 from boline.game.things.rules import find_item, find_thing, things_called
 from boline.game.time.rules import mark_active
 from boline.game.works.commands import StartsWork

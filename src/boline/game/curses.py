@@ -4,9 +4,8 @@ from typing import Annotated, ClassVar, Literal, TypedDict
 
 from boline.errors import Refusal
 from boline.game.characters.rules import find_character
-from boline.game.curses.rules import touch
-from boline.game.effects.rules import Effect
-from boline.game.spells.lookup import find_spell
+from boline.game.effects.rules import Effect, touch
+from boline.game.spells.rules import find_spell
 from boline.game.things.rules import find_thing
 from boline.plugin.commands import Action, Edit, ThingName, Who, about
 from boline.text import count

@@ -1,1 +1,0 @@
-"""Curses that lie on things."""
