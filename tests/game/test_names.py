@@ -260,10 +260,24 @@ def test_a_choice_between_namesakes_gives_the_numbers_of_those_that_the_characte
     assert "Fly takes effect" in game("use Kai Flacon#2").text
 
 
-@pytest.mark.parametrize(("meanwhile", "left"), [("note Nothing.", [1, 0, 9]), ("remove item Rod#1", [2, 9])])
+@pytest.mark.parametrize(
+    ("meanwhile", "left"), [("note Nothing.", [1, 0, 9]), ("remove item Rod#1", [0, 9]), ("remove item Rod#2", [1, 9])]
+)
 def test_an_order_never_uses_up_a_thing_that_has_inherited_its_number(game, meanwhile, left):
     game("character add Kai --class magic-user --level 5 --purse 9000 --library 9000 --spells Sleep")
     game(*(f"item add Rod --form wand --spell Fly --owner Kai --charges {charges}" for charges in (1, 2, 9)))
-    game("order research Kai Fly --from Rod#2", meanwhile, "wait 30w")
+    game("order research Kai Fly --from Rod#2", meanwhile)
+    is_gone = meanwhile.endswith("#2")
+    assert (game.result("odds orders Kai")["complete"] == "0") == is_gone
+    game("wait 30w")
     assert [item["charges"] for item in game.result("items")["items"]] == left
-    assert ("give the order again" in game("log").text) == (left == [2, 9])
+    assert ('is skipped. No book or item is called "Rod#2"' in game("log").text) == is_gone
+
+
+@pytest.mark.parametrize("meanwhile", ["note Nothing.", "remove item Rod#2"])
+def test_the_referee_approves_the_thing_that_the_player_meant_by_its_number(game, meanwhile):
+    game("character add Kai --class fighter", "item add Rod --form wand --spell Fly --charges 7")
+    game(*(f"item add Rod --form wand --spell Fly --owner Kai --charges {charges} --force" for charges in (1, 2, 9)))
+    game("sell Kai Rod#2 --for 100 --as Kai", meanwhile, "answer 1 yes")
+    left = [item["charges"] for item in game.result("items --as Kai")["items"]]
+    assert left == ([1, 9] if meanwhile.startswith("note") else [9])

@@ -6,6 +6,8 @@ from trust.chance import move
 from trust.twins import answer, require_same
 
 from boline.engine.permission import SOLO
+from boline.plugin.fields import fields_of
+from boline.registry import command_named
 
 ODO = "character add Odo --class magic-user --level 3 --hp 9 --purse 600 --library 2000 --spells Sleep"
 OPENED = {
@@ -40,6 +42,32 @@ def test_solo_play_opens_these_commands_and_only_while_it_is_on(alone):
     assert "Codex" in [book["title"] for book in sheet["books"]]
     alone('research Odo "Moth Light" --supplies 100 --as Odo', "set common.solo off")
     assert all("referee" in alone.refused(f"{line} --as Odo") for line in OPENED.values())
+
+
+def test_a_new_option_is_not_opened_to_a_lone_player_by_accident():
+    """If this fails, either withhold the option in `SOLO`, or decide that it tells no secret and list it here."""
+    opened = {
+        "rest": "except",
+        "morning": "names rest",
+        "earn": "name amount for",
+        "hurt": "name points",
+        "heal": "name points",
+        "level-up": "name spell_level hp",
+        "book buy": "name title price",
+        "undo": "steps",
+        "redo": "steps",
+        "wait": "span until except",
+        "character set": (
+            "name highest_level level int wis hp max_hp purse spells gear faith languages library "
+            "laboratory supplies encumbrance conditions prepared pool cataclysm magic_save breath_save "
+            "slots"
+        ),
+        "book add": "title owner spells language copies lineage learnt",
+        "item add": "item form spell charges level owner",
+        "spell add": "spell level list range duration description ritual",
+    }
+    for name, withheld in SOLO.items():
+        assert {field.key for field in fields_of(command_named(name))} == {*withheld, *opened[name].split()}
 
 
 @pytest.mark.parametrize(

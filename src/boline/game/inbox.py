@@ -2,17 +2,19 @@
 
 import re
 from contextlib import suppress
-from typing import Annotated, Any, Literal, NotRequired, TypedDict, cast
+from typing import Annotated, Literal, NotRequired, TypedDict, cast
+
+from msgspec import structs
 
 from boline.dice.source import REFEREE, ActionDice, BadFaces, Faces, FacesWanted
 from boline.errors import Refusal
 from boline.game.books.rules import glimpse, unread_pages
 from boline.game.characters.rules import find_characters, players
 from boline.game.effects.rules import Effect
-from boline.game.names import fields_in_full
+from boline.game.names import as_meant
 from boline.game.things.rules import find_thing
 from boline.plugin.commands import Action, Edit, NoResult, Result, ThingName, about
-from boline.plugin.fields import as_act, build, format_command
+from boline.plugin.fields import as_act, format_command
 from boline.plugin.system import action_of
 from boline.text import Hint, fold, listed, parts_in, restored, say
 from boline.world import Book, Character, Proposal, Ruling, World
@@ -28,7 +30,7 @@ def put_to_referee(world: World, action: Action, faces: Faces, reason: str, *, a
     """Put a player's act in the inbox, with any dice results that were typed for it."""
     player = world.character(world.viewer)
     typed = {key: list(each) for key, each in faces.items()}
-    proposal = Proposal(action.command(), _fields_as_meant(world, action), typed, reason=reason, ask=ask)
+    proposal = structs.replace(_rehearsed(world, action), faces=typed, reason=reason, ask=ask)
     proposal.refuse_with(wish(world, player, proposal) + ", and may not.")
     world.tell(player, "deferred", f"{player.name}'s act {reason}, so it awaits the referee.")
     question = wish(world, player, proposal) + f", which {reason}. Yes or no?"
@@ -52,7 +54,7 @@ def approval_for(world: World, action: Action) -> Ruling | None:
     for id, proposal in waiting_acts(world).items():
         if proposal.command != action.command():
             continue
-        if action_of(world, proposal) == build(type(action), _fields_as_meant(world, action)):
+        if action_of(world, proposal) == action_of(world, _rehearsed(world, action)):
             if not proposal.allowed:
                 raise Refusal(wish(world, player, proposal) + ", and that already waits for the referee.")
             return world.records.get(Ruling, id)
@@ -98,16 +100,17 @@ def _leave_to_player(world: World, ruling: Ruling, player: Character) -> bool:
 def _carry_out(world: World, proposal: Proposal) -> Result:
     assert isinstance(world.dice, ActionDice)
     world.dice.propose(proposal.faces)
+    world.numbered = dict(proposal.numbered)
     return action_of(world, proposal).play(world)
 
 
-def _fields_as_meant(world: World, action: Action) -> dict[str, Any]:
-    """The act's fields with its names in full. The rehearsal overrules every rule, so that it reaches them all."""
+def _rehearsed(world: World, action: Action) -> Proposal:
+    """The act with its names in full. The rehearsal overrules every rule, so that it reaches them all."""
     rehearsal = world.copy(ActionDice(), rehearsal=True)
     rehearsal.force = True
     with suppress(Refusal, AwaitsReferee):
         action.play(rehearsal)
-    return fields_in_full(action, rehearsal)
+    return as_meant(action, rehearsal)
 
 
 class Ruled(TypedDict):

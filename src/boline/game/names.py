@@ -7,13 +7,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from boline.errors import Refusal, UnknownName
 from boline.plugin.commands import Action
 from boline.plugin.fields import fields_of, given_fields
 from boline.text import fold, listed, nearest, say
-from boline.world import Book, Item, Named, Spell, Thing, World
+from boline.world import Book, Item, Named, Proposal, Spell, Thing, World
 from boline.world.spells import catalogued, spellings
 
 T = TypeVar("T")
@@ -154,17 +154,19 @@ def note_meaning(world: World, kind: str, typed: str, found: N) -> N:
     return found
 
 
-def fields_in_full(action: Action, rehearsal: World) -> dict[str, Any]:
-    """An action's fields, with each name written out as a rehearsal of the action understood it.
+def as_meant(action: Action, rehearsal: World) -> Proposal:
+    """An action to be stored, with each name written out as a rehearsal of the action understood it.
 
-    An act that waits is stored like this, because a short name may mean something else later, or to the referee.
+    A short name or a number may mean something else later, or to the referee.
     """
     given = given_fields(action)
     for field in fields_of(type(action)):
         if field.pick and (value := given.get(field.key)):
             names = _written_out(value if field.many else [value], field.pick, rehearsal)
             given[field.key] = names if field.many else names[0]
-    return given
+    # A thing that an earlier order is still to make has no id yet.
+    numbered = {name: id for name, id in rehearsal.numbered.items() if id <= rehearsal.store.last_id()}
+    return Proposal(action.command(), given, numbered=numbered)
 
 
 def _written_out(parts: Sequence[str], kind: str, world: World) -> list[str]:

@@ -108,6 +108,8 @@ class Proposal(Struct, omit_defaults=True):
     allowed: bool = False
     """The referee has said yes, and it waits for those dice."""
     force: bool = False
+    numbered: dict[str, int] = {}
+    """The id of each thing that it names by number, like "Rod#2", since numbers change and differ between viewers."""
 
     def refuse_with(self, text: str) -> None:
         self.refusal, self.refusal_parts = str(text), parts_in(text)

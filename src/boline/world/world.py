@@ -110,6 +110,8 @@ class World:
         self.overruled: list[Forbidden] = []
         self.meant: dict[tuple[str, str], str] = {}
         """The full name of each thing that has been picked by name, under its kind and what was typed."""
+        self.numbered: dict[str, int] = {}
+        """The id of each thing that has been picked by number. A stored act brings its own."""
         self.named: set[int | str] = set()
         """The ids of the records that the act has named or handled. A spell may have no id, and so goes by its name."""
         self.events: list[Event] = []
@@ -150,7 +152,7 @@ class World:
         store = OverlayStore(self.records, only)
         copy = World(store, self.registry, self.viewer, dice, force=self.force, rehearsal=rehearsal)
         copy.rehearsal, copy.blind = rehearsal or self.rehearsal, copy.blind or self.blind
-        copy.store = self.store
+        copy.store, copy.numbered = self.store, dict(self.numbered)
         copy.on_order, copy.reserve, copy.classes = self.on_order, self.reserve, self.classes
         return copy
 
@@ -170,12 +172,12 @@ class World:
 
     @contextmanager
     def separate_act(self, covert: Iterable[int] = ()) -> Iterator[None]:
-        """Start a new act within a command, with its own set of covert characters."""
-        before, self.covert = self.covert, set(covert)
+        """Start a new act within a command, with its own covert characters and numbered things."""
+        before, self.covert, self.numbered = (self.covert, self.numbered), set(covert), {}
         try:
             yield
         finally:
-            self.covert = before
+            self.covert, self.numbered = before
 
     def is_in_the_open(self, characters: Iterable[Character]) -> bool:
         """Whether the party may hear of what these characters are now doing."""

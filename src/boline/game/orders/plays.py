@@ -14,7 +14,7 @@ from boline.game.time.rules import fall_due_until
 from boline.game.works.rules import Work, works_of
 from boline.plugin.commands import Action
 from boline.text import say
-from boline.world import Character, Event, Proposal, Timed, World
+from boline.world import Character, Event, Timed, World
 from boline.world.books import books_owned
 from boline.world.calendar import LONGEST_WAIT, MINUTE
 from boline.world.money import COIN, hundredths
@@ -192,7 +192,7 @@ class Season:
         for order in self.orders:
             order.due = start.now
             if start.blind:
-                order.act = Proposal(order.act.command, order.open_fields(start), force=order.act.force)
+                order.act.fields = order.open_fields(start)
         self._acts: dict[int, tuple[Action, str]] = {}
 
     def plays(self, by: int | None) -> Generator[None, None, list[Play]]:

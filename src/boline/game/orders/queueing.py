@@ -7,15 +7,14 @@ from msgspec import defstruct, field, structs
 
 from boline.errors import Misuse, Refusal, TooSoon
 from boline.game.characters.rules import find_own
-from boline.game.names import fields_in_full
+from boline.game.names import as_meant
 from boline.game.orders.plays import obstacles, rehearse_new_order
 from boline.game.orders.rules import MOST_STEPS, RESUME, QueuedAct, order_terms, orders_of
-from boline.game.things.rules import thing_by_id
 from boline.plugin.commands import Action, Command, Edit, about, money
 from boline.plugin.fields import build, given_fields
 from boline.registry import REGISTRY
-from boline.text import count, fold, join, say
-from boline.world import Proposal, World
+from boline.text import count, join, say
+from boline.world import World
 from boline.world.money import Sum, as_number
 
 
@@ -47,11 +46,9 @@ class OrderAct(Edit, frozen=True, kw_only=True):
         if (steps := sum(each.times for each in queue) + self.times) > MOST_STEPS:
             raise Refusal(f"One character may have {count(MOST_STEPS, 'act')} queued, and that would make {steps:,}.")
         trial = rehearse_new_order(world, character, act)
-        stored = Proposal(act.command(), fields_in_full(act, trial) | {"name": character.name}, force=world.force)
+        stored = as_meant(act, trial)
+        stored.fields["name"], stored.force = character.name, world.force
         order = QueuedAct(owner=character.id, place=0, act=stored, times=self.times, reserve=world.money(self.reserve))
-        names = {fold(name.rpartition("#")[0]) for name in trial.meant.values()}
-        things = (thing_by_id(world, id) for id in trial.named if isinstance(id, int))
-        order.numbered = sorted(thing.id for thing in things if thing and fold(thing.name) in names)
         order.place, order.due = world.records.add(order).id, None if world.needs_approval else world.now
         number = len(queue) + 1
         # An order to resume goes first, since the orders that the interrupted work holds up would never give it a turn.

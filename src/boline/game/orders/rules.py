@@ -53,8 +53,6 @@ class QueuedAct(Instruction, kw_only=True):
     """The key by which orders are sorted. It is never shown, as its gaps would reveal what else has happened."""
     act: Proposal
     times: int = 1
-    numbered: list[int] = []
-    """The things that it names by number, like "Rod#2". A number passes to another thing when an older one goes."""
 
     @property
     def approved(self) -> bool:
@@ -222,6 +220,7 @@ class Queue(Timed, kw_only=True):
         if not (order := self._next):
             return False
         with world.ordered_by(self.id, force=order.act.force, reserve=order.reserve):
+            world.numbered = dict(order.act.numbered)
             if order.id not in self.acts:
                 self.acts[order.id] = action_of(world, order.act), order.line(world)
             refusal = self.attempt(world, order)
@@ -243,11 +242,9 @@ class Queue(Timed, kw_only=True):
         """Begin an order, or say why not. An act can be refused halfway through, so it is tried in a copy first."""
         act, line = self.acts[order.id]
         try:
-            rehearse_order(trial := world.copy(FixedDice()), act)
+            rehearse_order(world.copy(FixedDice()), act)
         except Refusal as refusal:
             return refusal
-        if not trial.named.issuperset(order.numbered):
-            return Refusal("Its number now stands for another thing of that name; give the order again.")
         world.tell(self.worker, STARTED, self._subject(line) + " has its turn.", order=line)
         started = world.events[-1]
         begun, outcome = self.begin(world, order)

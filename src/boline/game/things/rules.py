@@ -67,8 +67,16 @@ def _find(world: World, name: str, holders: Iterable[Character | None], kind: st
     What these holders have is preferred, and only its name can be shortened.
     """
     known, ids = partial(seen_things, world, *types), {holder.id for holder in holders if holder}
-    called = partial(things_called, world, kinds=types)
-    return pick(world, name, kind, known, called=called, likely=lambda: [[it for it in known() if it.owner in ids]])
+
+    def called(words: str) -> list[T]:
+        if name in world.numbered:
+            return [thing for thing in known() if thing.id == world.numbered[name]]
+        return things_called(world, words, types)
+
+    found = pick(world, name, kind, known, called=called, likely=lambda: [[it for it in known() if it.owner in ids]])
+    if "#" in name:
+        world.numbered[name] = found.id
+    return found
 
 
 def find_book(world: World, name: str, holder: Character | None = None) -> Book:
