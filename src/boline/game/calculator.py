@@ -21,6 +21,7 @@ Score = Annotated[int, about("The caster's Intelligence.", 3, 25)]
 BaseGame = Annotated[BaseName, about("The base game, for slots, saves and coin; the campaign's, or else lotfp.")]
 Target = Annotated[int, about("The save against magic, if not a magic-user's of that level.", 1, 30)]
 
+Average = Fraction | int
 Means = Literal["poor", "usual", "lavish"]
 
 
@@ -54,21 +55,21 @@ class Caster(Struct, frozen=True):
 class Casting(Struct, frozen=True, kw_only=True):
     """The averages for a day of casting, and the chances for one extra spell after it."""
 
-    spells: Annotated[Fraction, about("Spells cast in a day")]
-    spell_levels: Annotated[Fraction, about("Levels of spells cast in a day")]
+    spells: Annotated[Average, about("Spells cast in a day")]
+    spell_levels: Annotated[Average, about("Levels of spells cast in a day")]
     minutes: Annotated[int, about("Minutes spent readying them")] = 0
-    damage: Annotated[Fraction, about("Damage taken in a day")] = Fraction(0)
-    backlash: Annotated[Fraction, about("Chance of a backlash in a day", unit="chance")] = Fraction(0)
-    extra: Annotated[Fraction, about("Chance of casting one spell more", unit="chance")] = Fraction(0)
-    extra_backlash: Annotated[Fraction, about("Chance of a backlash from the extra spell", unit="chance")] = Fraction(0)
+    damage: Annotated[Average, about("Damage taken in a day")] = 0
+    backlash: Annotated[Average, about("Chance of a backlash in a day", unit="chance")] = 0
+    extra: Annotated[Average, about("Chance of casting one spell more", unit="chance")] = 0
+    extra_backlash: Annotated[Average, about("Chance of a backlash from the extra spell", unit="chance")] = 0
 
 
 class Gaining(Struct, frozen=True, kw_only=True):
     """An attempt to gain one spell: its average days and cost, and its chance of success."""
 
-    days: Annotated[Fraction, about("Days to gain a spell")]
-    cost: Annotated[Fraction, about("Money to gain a spell", unit="coins")]
-    gained: Annotated[Fraction, about("Chance of gaining it", unit="chance")]
+    days: Annotated[Average, about("Days to gain a spell")]
+    cost: Annotated[Average, about("Money to gain a spell", unit="coins")]
+    gained: Annotated[Average, about("Chance of gaining it", unit="chance")]
 
 
 class Comparison(Struct, frozen=True):

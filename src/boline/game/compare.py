@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Annotated, Literal, TypedDict
 
 from msgspec import field, structs
@@ -12,7 +12,7 @@ from boline.game.calculator import BaseGame, Caster, Casting, Comparison, Gainin
 from boline.plugin.commands import Answer, Calculation, CalculatorContext, about
 from boline.plugin.odds import bar, columns, decimal_places, percent
 from boline.registry import REGISTRY
-from boline.text import listed, ordinal, say
+from boline.text import indented, listed, ordinal, say
 from boline.world import World
 from boline.world.base import HIGHEST_SPELL_LEVEL, by_spell_level
 from boline.world.characters import MAGIC_USER
@@ -39,32 +39,11 @@ MEASURES = [
 ]
 
 
-def magic_user(world: World, level: int, intelligence: int) -> Caster:
+def _magic_user(world: World, level: int, intelligence: int) -> Caster:
     stats, modifier = class_table(world, MAGIC_USER).at(level), world.base.modifier(intelligence)
     if not (slots := by_spell_level(stats.slots)):
         raise Refusal(say("A magic-user of level {} has no slots in this campaign; give other --levels.", level))
     return Caster(level, intelligence, modifier, slots, stats.saves["magic"])
-
-
-def comparisons(systems: Iterable[str], means: Means, switches: dict[str, str]) -> dict[str, Comparison]:
-    modules = {name: REGISTRY.system(name).part("odds") for name in systems}
-    return {name: getattr(module, "COMPARISON", Comparison)(means, switches) for name, module in modules.items()}
-
-
-def survey(systems: dict[str, Comparison], casters: list[Caster], spell_level: int | None) -> list[Row]:
-    """One row of measures for each system at each level."""
-    rows = []
-    for caster in casters:
-        level = spell_level or max(caster.slots)
-        gaining = {name: part.gaining(caster, level) for name, part in systems.items()}
-        for name, part in systems.items():
-            row: Row = {"system": name, "level": caster.level, "spell_level": level}
-            row |= dict.fromkeys(measure["key"] for measure in MEASURES)
-            casting = part.casting(caster, level)
-            for values in filter(None, (casting, gaining.get(REGISTRY.hooks(name).learns_by))):
-                row |= {key: float(f"{float(value):.6g}") for key, value in structs.asdict(values).items()}
-            rows.append(row)
-    return rows
 
 
 class Compared(TypedDict):
@@ -101,42 +80,61 @@ class Compare(Calculation, frozen=True, kw_only=True):
     def calculate(self, house: CalculatorContext) -> Answer[Compared]:
         levels = sorted({*self.levels, *range(1, (self.up_to or 0) + 1)}) or USUAL_LEVELS
         systems = REGISTRY.system_names(self.magic) or house.systems
-        published = {name: rule.default for name, rule in REGISTRY.house_rules(only=systems).items()}
         relevant = REGISTRY.house_rules(house.changes, systems)
         in_force = {name: value for name, value in house.changes.items() if name in relevant}
         changes = REGISTRY.changed(in_force, dict(map(_setting, self.switches)))
         world = structs.replace(house, changes=changes).scratch(self.base)
-        casters = [magic_user(world, level, self.intelligence) for level in levels]
-
-        def under(rules: dict[str, str]) -> list[Row]:
-            return survey(comparisons(systems, self.means, rules), casters, self.spell_level)
-
-        rows = under(changes)
-        usual = under({}) if changes else rows
-        matters = {name: _matters(name, changes, under, rows) for name in changes}
+        survey = partial(self._survey, systems, [_magic_user(world, level, self.intelligence) for level in levels])
+        rows = survey(changes)
+        usual = survey({}) if changes else rows
         moved = {row["system"] for row, other in zip(rows, usual, strict=True) if row != other}
-        published_rows = [row for row in usual if row["system"] in moved]
-        titles = {name: REGISTRY.system(name).title for name in systems}
-        assumptions = self._assumptions(systems, world.base.title, changes)
+
+        def matters(name: str) -> bool:
+            try:
+                others = REGISTRY.changed(changes, {name: "default"})
+            except Refusal:  # the other changes need it
+                return True
+            return survey(others) != rows
+
         result: Compared = {
-            "systems": titles,
+            "systems": {name: REGISTRY.system(name).title for name in systems},
             "measures": MEASURES,
             "rows": rows,
-            "published": published_rows,
+            "published": [row for row in usual if row["system"] in moved],
             "coin": world.base.coin,
-            "switches": published | changes,
-            "matters": matters,
-            "assumptions": assumptions,
+            "switches": {name: rule.default for name, rule in REGISTRY.house_rules(only=systems).items()} | changes,
+            "matters": {name: matters(name) for name in changes},
+            "assumptions": self._assumptions(systems, world.base.title, changes),
         }
-        beside = [row | {"system": f"{row['system']} as published"} for row in published_rows]
-        rows = sorted(rows + beside, key=lambda row: (row["level"], list(titles).index(str(row["system"]).split()[0])))
+        shown = []
+        for row, other in zip(rows, usual, strict=True):
+            shown += [row, other | {"system": f"{row['system']} as published"}] if row["system"] in moved else [row]
         if self.csv:
             text = io.StringIO()
-            csv.writer(text, lineterminator="\n").writerows([rows[0].keys(), *(row.values() for row in rows)])
+            csv.writer(text, lineterminator="\n").writerows([rows[0].keys(), *(row.values() for row in shown)])
             return Answer(text.getvalue(), result)
-        tables = [line for measure in MEASURES for line in _table(measure, rows, world.base.coin)]
-        notes = [*assumptions[:2], *_differences(changes, matters), *assumptions[2:]]
-        return Answer("\n".join([*tables, "Assumptions", *(f"  {line}" for line in notes)]), result)
+        notes = [f"House rules: {listed(f'{name} {value}' for name, value in changes.items())}."] if changes else []
+        if idle := [name for name in changes if not result["matters"][name]]:
+            notes.append(f"No number here would differ without {listed(idle, 'or')}.")
+        tables = [line for measure in MEASURES for line in _table(measure, shown, world.base.coin)]
+        return Answer("\n".join([*tables, "Assumptions", *indented(result["assumptions"] + notes)]), result)
+
+    def _comparison(self, system: str, changes: dict[str, str]) -> Comparison:
+        return getattr(REGISTRY.system(system).part("odds"), "COMPARISON", Comparison)(self.means, changes)
+
+    def _survey(self, systems: tuple[str, ...], casters: list[Caster], changes: dict[str, str]) -> list[Row]:
+        """One row of measures for each system at each level."""
+        rows, parts = [], {name: self._comparison(name, changes) for name in systems}
+        for caster in casters:
+            level = self.spell_level or max(caster.slots)
+            gaining = {name: part.gaining(caster, level) for name, part in parts.items()}
+            for name, part in parts.items():
+                row: Row = {"system": name, "level": caster.level, "spell_level": level}
+                row |= dict.fromkeys(measure["key"] for measure in MEASURES)
+                for values in filter(None, (part.casting(caster, level), gaining.get(REGISTRY.hooks(name).learns_by))):
+                    row |= {key: float(f"{float(value):.6g}") for key, value in structs.asdict(values).items()}
+                rows.append(row)
+        return rows
 
     def _assumptions(self, systems: tuple[str, ...], base: str, changes: dict[str, str]) -> list[str]:
         level = f"{ordinal(self.spell_level)} level" if self.spell_level else "the highest level that has a slot"
@@ -144,30 +142,11 @@ class Compare(Calculation, frozen=True, kw_only=True):
             f"A magic-user of {base}, with INT {self.intelligence} and {self.means} means. The numbers are averages.",
             f"The spell gained, and the one cast after the day's own, are of {level}.",
         ]
-        for name, part in comparisons(systems, self.means, changes).items():
-            lines += [f"{name.capitalize()}: {line}" for line in part.assumptions()]
+        for name in systems:
+            lines += [f"{name.capitalize()}: {line}" for line in self._comparison(name, changes).assumptions()]
             if (teacher := REGISTRY.hooks(name).learns_by) != name and teacher in systems:
                 lines.append(f"{name.capitalize()}: spells are gained as under the {teacher.capitalize()}.")
         return lines
-
-
-def _matters(name: str, changes: dict[str, str], under: Callable[[dict[str, str]], list[Row]], rows: list[Row]) -> bool:
-    """Whether the rows would differ without this one change. It also matters if the other changes need it."""
-    try:
-        others = REGISTRY.changed(changes, {name: "default"})
-    except Refusal:
-        return True
-    return under(others) != rows
-
-
-def _differences(changes: dict[str, str], matters: dict[str, bool]) -> list[str]:
-    """Notes on the house rules in force, and on those that make no difference."""
-    if not changes:
-        return []
-    lines = [f"House rules: {listed(f'{name} {value}' for name, value in changes.items())}."]
-    if idle := [name for name in changes if not matters[name]]:
-        lines.append(f"No number here would differ without {listed(idle, 'or')}.")
-    return lines
 
 
 def _setting(typed: str) -> tuple[str, str]:

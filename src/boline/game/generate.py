@@ -54,10 +54,6 @@ def _unused_name(world: World, kind: type[Book | Character], first: str, second:
     return name
 
 
-def _not_chosen(levels: list[list[str]], chosen: list[str]) -> list[list[str]]:
-    return [left for names in levels if (left := [name for name in names if name not in chosen])]
-
-
 def _roll_ready(world: World, caster: Character) -> list[Spell]:
     """Pick a known spell for each slot. No spell is repeated until all those of its level have been picked."""
     known, chosen = known_spells(world, caster), []
@@ -115,14 +111,16 @@ class GenerateGrimoire(Action, frozen=True):
         return {"title": book.name, "spells": spells, "language": book.language, "cursed": bool(book.curses)}
 
     def _roll_spells(self, world: World) -> tuple[str, ...]:
-        levels = range(1, self.highest + 1)
+        levels, chosen = range(1, self.highest + 1), list[str]()
         lists = {name: [level_list(world, name, level) for level in levels] for name in (MAGIC_USER, CLERIC)}
-        chosen: list[str] = []
+
+        def left_on(name: str) -> list[list[str]]:
+            return [left for spells in lists[name] if (left := [spell for spell in spells if spell not in chosen])]
+
         for _ in range(self.spells or _total(world, "1d6+1")):
-            prayers, spells = (_not_chosen(lists[name], chosen) for name in (CLERIC, MAGIC_USER))
+            first, other = (CLERIC, MAGIC_USER) if _happens(world, PRAYER_CHANCE) else (MAGIC_USER, CLERIC)
             # A base game may have no prayers, and a long book may use up a list.
-            left = (prayers or spells) if _happens(world, PRAYER_CHANCE) else (spells or prayers)
-            if left:
+            if left := left_on(first) or left_on(other):
                 chosen.append(_pick(world, _pick(world, left)))
         return tuple(chosen)
 

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cache
 from itertools import product
 from typing import Annotated, TypedDict
 
@@ -162,7 +161,6 @@ def _advice(world: World, act: Prepare, confidence: float, command: Prepare | Tr
     everything, spell = Kit(MOST_CANDLES, True, best_first, True, True), spell_called(world, preparation.spell)
     available = available_kit(world, preparation.caster, spell, everything, act.aid_hours)
 
-    @cache
     def chance(kit: Kit) -> Fraction:
         return chance_of("prepared", replace(named, kit=kit), stars)
 

@@ -138,7 +138,7 @@ def _spend(world: World, caster: Character, spell: Spell, source: Book | None) -
     if not held:
         world.forbid(say("{} has no {} ready; `prepare` it first.", caster.name, spell.name))
     day = state.day = state.day_of(world.now)
-    day.cast.append(level_for(world, caster, spell))
+    day.cast.append(held.level if held else level_for(world, caster, spell))
     if held and held.until is None:
         day.spent.append(held.level)
     return held

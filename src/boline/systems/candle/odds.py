@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import lru_cache
+from math import prod
 from typing import get_args
 
 from msgspec.structs import replace
@@ -25,15 +26,16 @@ def unread_stars(rules: CandleRules) -> Weights[Stars]:
     return explore(lambda dice: roll_stars(dice, rules.stars_die)[0] if rules.stars else "neutral")
 
 
+@lru_cache(maxsize=256)
 def rite_outcomes(rite: Rite, stars: Stars | None) -> Weights[str]:
     """The chance of each outcome. With no stars given, it allows for every way that they may turn out."""
     if not stars:
         return in_order(unread_stars(rite.rules).then(lambda read: rite_outcomes(rite, read)), get_args(RiteOutcome))
-    save = rite.save(stars)
-    return in_order(explore(lambda dice: rite.resolve(dice, Roll("save"), save)[0]), get_args(RiteOutcome))
+    return in_order(explore(lambda dice: rite.resolve(dice, Roll("save"), stars)[0]), get_args(RiteOutcome))
 
 
-def chance_of(outcome: RiteOutcome, rite: Rite, stars: Stars | None) -> Fraction:
+@lru_cache(maxsize=256)
+def chance_of(outcome: RiteOutcome, rite: Rite, stars: Stars | None = None) -> Fraction:
     return rite_outcomes(rite, stars).chance(lambda each: each == outcome)
 
 
@@ -85,31 +87,21 @@ class CandleComparison(Comparison, frozen=True):
         ]
 
     def casting(self, caster: Caster, spell_level: int) -> Casting:
-        rules, levels = CandleRules.under(self.switches), tuple(caster.slots)
-        usual = Rite(rules, spell_level, caster.save_target, caster.intelligence, levels, self.kit)
-        rites = {level: replace(usual, level=level) for level in levels}
-        harm = {level: totals(rite.harm).mean() for level, rite in rites.items()}
-        spells = spell_levels = damage = backlash = Fraction(0)
-        # All the day's rites share one roll for the stars, so they are independent only once that is given.
-        for stars, share in unread_stars(rules).chances().items():
-            unharmed = Fraction(1)
-            for level, number in caster.slots.items():
-                chances = rite_outcomes(rites[level], stars).chances()
-                spells += share * number * chances.get("prepared", 0)
-                spell_levels += share * number * chances.get("prepared", 0) * level
-                damage += share * number * chances.get("backlash", 0) * harm[level]
-                unharmed *= (1 - chances.get("backlash", Fraction(0))) ** number
-            backlash += share * (1 - unharmed)
+        rules = CandleRules.under(self.switches)
+        usual = Rite(rules, spell_level, caster.save_target, caster.intelligence, tuple(caster.slots), self.kit)
+        rites = [replace(usual, level=level) for level in caster.spell_levels]
         one_more = replace(usual, allotment_cast=True, fleeting=True)
-        extra = rite_outcomes(one_more, None).chances() if spell_level in levels else {}
+        # All the day's rites share one roll for the stars, so they are independent only once that is given.
+        skies = unread_stars(rules).chances()
+        unharmed = sum(skies[stars] * prod(1 - chance_of("backlash", rite, stars) for rite in rites) for stars in skies)
         return Casting(
-            spells=spells,
-            spell_levels=spell_levels,
-            minutes=sum(rites[level].minutes for level in caster.spell_levels),
-            damage=damage,
-            backlash=backlash,
-            extra=extra.get("prepared", Fraction(0)),
-            extra_backlash=extra.get("backlash", Fraction(0)),
+            spells=sum(chance_of("prepared", rite) for rite in rites),
+            spell_levels=sum(chance_of("prepared", rite) * rite.level for rite in rites),
+            minutes=sum(rite.minutes for rite in rites),
+            damage=sum(chance_of("backlash", rite) * totals(rite.harm).mean() for rite in rites),
+            backlash=1 - unharmed,
+            extra=chance_of("prepared", one_more) if spell_level in caster.slots else 0,
+            extra_backlash=chance_of("backlash", one_more) if spell_level in caster.slots else 0,
         )
 
 

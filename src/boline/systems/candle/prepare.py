@@ -164,13 +164,14 @@ class Prepare(_PrepareOptions, Action, frozen=True):
             require_reading(world, caster, *source, level, self.aid_hours)
         elif kit.book:
             world.forbid(missing_page(caster, spell.name))
-        apprentice, fellows = find_assistants(world, caster, self.apprentice, self.fellows)
+        assistants = find_assistants(world, caster, self.apprentice, self.fellows)
+        fellows = assistants[1:] if self.apprentice else assistants
 
         def is_fleeting(start: int) -> bool:
             taken = state.day_of(min(start, world.now)).spent + [it.level for it in state.held if it.until is None]
             return self.fleeting or taken.count(level) >= allotment.get(level, 0)
 
-        start = free_from(world, caster, *apprentice, *fellows)
+        start = free_from(world, caster, *assistants)
         if is_fleeting(start):  # if it began any earlier, the spell could expire before the roll
             start = max(start, world.now)
         rules, moment = CandleRules.of(world), min(start, world.now)
@@ -189,7 +190,7 @@ class Prepare(_PrepareOptions, Action, frozen=True):
             allotment_cast=day.cast.count(level) >= allotment.get(level, 0),
             fleeting=is_fleeting(start),
             quiet=self.quiet,
-            apprentice=bool(apprentice),
+            apprentice=bool(self.apprentice),
             fellows=len(fellows),
             worthy_fellows=sum(100 * each.level >= rules.fellow_share * caster.level for each in wizards),
             holy_ground=self.holy_ground,
@@ -197,9 +198,9 @@ class Prepare(_PrepareOptions, Action, frozen=True):
             magical_foe=self.magical_foe,
             referee=self.modifier,
         )
-        helpers = apprentice[0].id if apprentice else None, tuple(each.id for each in fellows)
+        helpers = assistants[0].id if self.apprentice else None, tuple(each.id for each in fellows)
         usual = UsualRite(spell.name, level, kit, self.quiet, *helpers)
-        return Preparation(rite, caster, spell.name, [*apprentice, *fellows], source, start, moment, usual)
+        return Preparation(rite, caster, spell.name, assistants, source, start, moment, usual)
 
 
 def _able_helpers(world: World, ids: Iterable[int | None]) -> tuple[str, ...]:
@@ -211,7 +212,7 @@ def _checked_repeat(world: World, preparation: Preparation, usual: UsualRite, ki
     rite, caster = preparation.rite, preparation.caster
     if rite.fleeting:
         raise Refusal(f"{caster.name} has no {ordinal(rite.level)}-level slot left today for {usual.spell}.")
-    preparation.require_consumables(world)
+    preparation.stock_left(world)  # refuses what the wizard cannot burn
     absent = {"the apprentice": usual.apprentice and not rite.apprentice, "a fellow": len(usual.fellows) > rite.fellows}
     if not (missing := kit.minus(rite.kit).parts() + [helper for helper in absent if absent[helper]]):
         return replace(preparation, usual=None)

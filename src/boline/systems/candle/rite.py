@@ -108,9 +108,9 @@ class Rite(Struct, frozen=True):
     def itemised(self, stars: Stars) -> str:
         return ", ".join(f"{name} {bonus:+}" for name, bonus in self.modifiers(stars).items()) or "no modifiers"
 
-    def resolve(self, dice: Dice, roll: Roll, save: Save) -> tuple[RiteOutcome, int]:
+    def resolve(self, dice: Dice, roll: Roll, stars: Stars) -> tuple[RiteOutcome, int]:
         """Roll the save. Returns the outcome and the number on the die. A miss on a low number is a backlash."""
-        safe = self.rules.safe_allotment and not self.fleeting
+        save, safe = self.save(stars), self.rules.safe_allotment and not self.fleeting
 
         def outcome(rolled: int) -> RiteOutcome:
             if save.passes(rolled):
@@ -137,18 +137,16 @@ class RiteResult(TypedDict):
     """The row that was rolled on the referee's table of mishaps."""
 
 
-def find_assistants(
-    world: World, caster: Character, apprentice_name: str, fellows_names: tuple[str, ...]
-) -> tuple[list[Character], list[Character]]:
-    apprentice = [find_character(world, apprentice_name)] if apprentice_name else []
-    fellows = find_characters(world, fellows_names)
-    for each in [*apprentice, *fellows]:
-        if each is caster or (each in apprentice and each in fellows):
+def find_assistants(world: World, caster: Character, apprentice: str, fellows: tuple[str, ...]) -> list[Character]:
+    """The apprentice, if there is one, and then the fellows."""
+    assistants = ([find_character(world, apprentice)] if apprentice else []) + find_characters(world, fellows)
+    for each in assistants:
+        if each is caster or assistants.count(each) > 1:
             raise Refusal(f"{each.name} can take only one part in the rite; name each person once.")
         enlist(world, caster, each, "assist")
         if world.blind:  # the player may not read the helper's sheet, so the odds assume an equal of the caster
             each.class_name, each.level, each.free_at = caster.class_name, caster.level, 0
-    return apprentice, fellows
+    return assistants
 
 
 class Preparation(Struct):
@@ -158,7 +156,6 @@ class Preparation(Struct):
     caster: Character
     spell: str
     assistants: list[Character]
-    """The apprentice, if there is one, and then the fellows."""
     source: tuple[Book, Page] | None
     start: int
     moment: int
@@ -185,25 +182,24 @@ class Preparation(Struct):
         penalty = self.rite.rules.backlash.lesser_assistant if assistant.level < self.caster.level else 0
         return Save(save_targets(world, assistant)["magic"], penalty)
 
-    def require_consumables(self, world: World) -> None:
-        kit, most, stock = self.rite.kit, self.rite.rules.most_candles, candle_state(world, self.caster).stock
-        if kit.candles > most:
+    def stock_left(self, world: World) -> dict[str, int]:
+        """The stock as it will be after the rite. Refuses more candles or salt than the rules or the stock allow."""
+        kit, rules, stock = self.rite.kit, self.rite.rules, candle_state(world, self.caster).stock
+        if kit.candles > (most := rules.most_candles):
             world.forbid(f"A rite may burn {count(most, 'candle')} here, not {kit.candles}; see candle.max-candles.")
-        if kit.candles < (fewest := self.rite.rules.min_candles):
+        if kit.candles < (fewest := rules.min_candles):
             world.forbid(f"A rite needs {count(fewest, 'candle')} here, not {kit.candles}; see candle.min-candles.")
-        for name, used in self._burnt().items():
-            if used > (has := stock.get(name, used)):
-                lack = f"{self.caster.name}'s stock of {name} is {has}, and this takes {used}"
+        used = {"candles": kit.candles, "salt": int(kit.salt)}
+        for name in used:
+            if name in stock and used[name] > stock[name]:
+                lack = f"{self.caster.name}'s stock of {name} is {stock[name]}, and this takes {used[name]}"
                 world.forbid(say("{}; see `stock`.", lack))
-
-    def _burnt(self) -> dict[str, int]:
-        return {"candles": self.rite.kit.candles, "salt": int(self.rite.kit.salt)}
+        return {name: max(0, has - used.get(name, 0)) for name, has in stock.items()}
 
     def consume(self, world: World) -> None:
-        self.require_consumables(world)
+        left = self.stock_left(world)
         pay(world, self.caster, self.rite.price, "incense")
-        state = candle_state(world, self.caster)
-        state.stock = {name: max(0, has - self._burnt().get(name, 0)) for name, has in state.stock.items()}
+        candle_state(world, self.caster).stock = left
 
     def perform(self, world: World, *, interrupted: bool = False) -> RiteResult:
         rite, caster, state = self.rite, self.caster, candle_state(world, self.caster)
@@ -225,7 +221,7 @@ class Preparation(Struct):
             if self.usual:
                 state.add_usual(self.usual, day, slots(world, caster).get(rite.level, 0))
             day.begun = True
-        outcome, rolled = rite.resolve(world.dice, self._roll("save", caster).of(f"the rite for {self.spell}"), save)
+        outcome, rolled = rite.resolve(world.dice, self._roll("save", caster).of(f"the rite for {self.spell}"), stars)
         result["outcome"] = outcome
         if outcome == "prepared":
             result["fleeting"], after = rite.fleeting, self._hold(world, end)

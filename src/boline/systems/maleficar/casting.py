@@ -68,13 +68,12 @@ class MaleficarCasting(MagicSystem):
     def begin(self, world: World, character: Character) -> None:
         maleficar_state(world, character).fall_due(world)
 
-    def end(self, world: World, character: Character) -> None:
-        # The grasps are kept, so that changing systems and back gives no second try at a spell.
-        maleficar_state(world, character).due = None
-
     def retire(self, world: World, character: Character) -> None:
+        # The grasps are kept, so that changing systems and back gives no second try at a spell.
         if state := world.records.get(MaleficarState, character.id):
             state.due = None
+
+    end = retire
 
     def forget(self, world: World, character: Character, spell: Spell) -> bool:
         return maleficar_state(world, character).grasps.pop(spell.name, None) is not None
@@ -154,7 +153,7 @@ class MaleficarCasting(MagicSystem):
             ready.demands += grasp.demands()
         for name, grasp in maleficar_state(world, character).grasps.items():
             lines = [] if any(each.spell == name for each in magic.ready) else grasp.demands()
-            magic.notes += [say("{}. {}", name, line) for line in [*lines, *grasp.without_cataclysm()]]
+            magic.notes += [say("{}. {}", name, line) for line in lines + grasp.without_cataclysm()]
         _note_consequences(world, character, magic)
 
     def spell_facts(self, world: World, character: Character, spell: Spell) -> SpellFacts:
@@ -167,7 +166,7 @@ class MaleficarCasting(MagicSystem):
         rolled = "" if grasp.variance is None else f" (variance {grasp.variance:+})"
         lines = [f"Band {grasp.band}{rolled}: {MaleficarRules.of(world).meanings[grasp.band]}."]
         if grasp.band not in FAILED:
-            lines += [f"Costs {grasp.cost_words(world, level)}."] if pays else grasp.without_cataclysm()
+            lines += grasp.cost_lines(world, character, level)
             lines += dict.fromkeys(filter(None, [*grasp.demands(), grasp.affliction]))
         terms = [("Casting", MaleficarRules.of(world).meanings[grasp.band])]
         terms += [("Cost", grasp.cost_words(world, level))] if pays else []

@@ -15,7 +15,7 @@ from boline.game.works.commands import StartsWork
 from boline.plugin.commands import Action, Edit, NoResult, SpellName, Who, about
 from boline.systems.maleficar.opposed import Aids, Spend, band_odds
 from boline.systems.maleficar.rulebook import CLEAN, FAILED, LONGEST_STUDY, Band, Complication, MaleficarRules
-from boline.systems.maleficar.state import Demand, Grasp, Zone, maleficar_state, pays_cataclysm, require_maleficar
+from boline.systems.maleficar.state import Demand, Grasp, Zone, maleficar_state, require_maleficar
 from boline.systems.maleficar.study import MaleficarStudy, demand_in, roll_complication, scrolls_of
 from boline.text import join, listed, say
 from boline.world import Book, Character, Spell, World
@@ -198,8 +198,7 @@ class SetGrasp(Edit, frozen=True):
             lines.append("It is lost for good.")
         else:
             grant(world, caster, spell.name)
-            cost = f"It costs {grasp.cost_words(world, level_for(world, caster, spell))}."
-            lines += [*([cost] if pays_cataclysm(caster) else grasp.without_cataclysm()), *grasp.demands()]
+            lines += grasp.cost_lines(world, caster, level_for(world, caster, spell)) + grasp.demands()
         world.tell(caster, "grasp", join("\n  ", lines), spell=spell.name, band=self.band)
         if self.complication:
             roll_complication(world, caster, grasp, self.complication, "by the referee's word")

@@ -257,7 +257,7 @@ class MaleficarComparison(Comparison, frozen=True):
         rules = MaleficarRules.under(self.switches)
         aids = Aids(rules.weeks, _SPENDS[self.means])
         gained = band_odds(rules, caster.level, spell_level, aids).chance(lambda band: band not in FAILED)
-        return Gaining(days=Fraction(aids.days), cost=Fraction(aids.price(rules, spell_level)), gained=gained)
+        return Gaining(days=aids.days, cost=aids.price(rules, spell_level), gained=gained)
 
 
 COMPARISON = MaleficarComparison

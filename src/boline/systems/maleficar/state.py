@@ -43,8 +43,12 @@ class Grasp(Struct, kw_only=True, omit_defaults=True):
         working += f" + drain {self.drain}" if self.drain else ""
         return f"{self.cost(world, level)} Cataclysm" + (f" (level {level}{working})" if working else "")
 
+    def cost_lines(self, world: World, caster: Character, level: int) -> list[str]:
+        pays = caster.magic == "maleficar"
+        return [f"It costs {self.cost_words(world, level)}."] if pays else self.without_cataclysm()
+
     def without_cataclysm(self) -> list[str]:
-        """What to tell a caster who pays nothing for spells, if the grasp would have changed the cost."""
+        """What to tell a caster who only learns as a Maleficar, if the grasp would have changed the cost."""
         change = f"drain of {self.drain}" if self.drain else "lower cost" if self.band in HALVED else ""
         return [f"Its {change} has no effect, since it is not cast with Cataclysm."] if change else []
 
@@ -87,11 +91,6 @@ class MaleficarState(Timed, kw_only=True):
 
 def maleficar_state(world: World, caster: Character) -> MaleficarState:
     return world.records.kept_for(MaleficarState, caster.id)
-
-
-def pays_cataclysm(character: Character) -> bool:
-    """Whether a character casts as a Maleficar. Others may only learn as one."""
-    return character.magic == "maleficar"
 
 
 def require_maleficar(world: World, character: Character) -> None:

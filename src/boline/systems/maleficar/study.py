@@ -13,7 +13,7 @@ from boline.game.tables import RollTable, table_in_force
 from boline.game.works.rules import Work, WorkView
 from boline.systems.maleficar.opposed import Aids, Contest, Hand
 from boline.systems.maleficar.rulebook import DEMANDING, FAILED, Complication, MaleficarRules
-from boline.systems.maleficar.state import Demand, Grasp, Zone, maleficar_state, pays_cataclysm
+from boline.systems.maleficar.state import Demand, Grasp, Zone, maleficar_state
 from boline.text import count, join, say
 from boline.world import Character, Item, Thing, World
 from boline.world.books import write_page
@@ -161,8 +161,7 @@ def _apply_band(world: World, rules: MaleficarRules, learner: Character, spell: 
         grasp.drain, components, rituals = demands_of(rules, own)
         grasp.components = _roll_demands(world, learner, "component", components)
         grasp.rituals = _roll_demands(world, learner, "ritual", rituals)
-    text, cost = f"{spell} is {write_page(world, learner, spell)}", grasp.cost_words(world, level)
-    lines = [f"{text}, and costs {cost}."] if pays_cataclysm(learner) else [f"{text}.", *grasp.without_cataclysm()]
+    lines = [f"{spell} is {write_page(world, learner, spell)}.", *grasp.cost_lines(world, learner, level)]
     # The spell is known even if there is no book to write it in yet.
     learner.learnt.setdefault(spell, [])
     world.tell(learner, "learnt", join("\n  ", [*lines, *grasp.demands()]), spell=spell)

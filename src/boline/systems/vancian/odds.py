@@ -1,7 +1,5 @@
 """The base game's numbers for `compare`."""
 
-from fractions import Fraction
-
 from boline.game.calculator import Caster, Casting, Comparison
 from boline.systems.vancian.rulebook import VancianRules
 
@@ -12,7 +10,7 @@ class VancianComparison(Comparison, frozen=True):
 
     def casting(self, caster: Caster, spell_level: int) -> Casting:
         levels, minutes = caster.spell_levels, VancianRules.under(self.switches).minutes
-        return Casting(spells=Fraction(len(levels)), spell_levels=Fraction(sum(levels)), minutes=minutes)
+        return Casting(spells=len(levels), spell_levels=sum(levels), minutes=minutes)
 
 
 COMPARISON = VancianComparison
