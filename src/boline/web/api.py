@@ -26,12 +26,8 @@ from boline.web.submissions import Submission, carry_out, forecast, json_respons
 Schema = dict[str, Any]
 
 _TYPES: dict[type, str] = {int: "integer", float: "number", bool: "boolean", str: "string", bytes: "string"}
-_AS = {
-    "name": "as",
-    "in": "query",
-    "description": "For the referee: act and see as this character's player.",
-    "schema": {"type": "string"},
-}
+_TEXT = {"type": "string"}
+_AS = {"name": "as", "in": "query", "schema": _TEXT, "description": "For the referee: the character to act as."}
 _FAILURES = (
     "400 malformed; 401 no link; 403 not for this link; 409 stale; 413 too large; 422 refused by a rule; "
     "428 real dice or agreement are wanted; 429 too many requests. Nothing has changed."
@@ -137,18 +133,15 @@ def _object(properties: Schema, **more: object) -> Schema:
 
 
 def _operation(name: str, summary: str, success: Schema, **more: object) -> Schema:
-    responses = {
-        "200": {"description": "Done.", **success},
-        "4XX": {"description": _FAILURES, **_body(_named("Failure"))},
-    }
+    failure = {"description": _FAILURES, **_body(_named("Failure"))}
+    responses = {"200": {"description": "Done.", **success}, "4XX": failure}
     return {"operationId": name, "summary": summary, "parameters": [_AS], "responses": responses, **more}
 
 
 def _other_paths() -> Schema:
     """The paths that belong to no command."""
-    text, briefing = {"type": "string"}, {"anyOf": [_named("Briefing"), _named("BriefingTruth")]}
-    state, events = _body(_object({"version": text, "briefing": briefing})), _body(text, "text/event-stream")
-    key = _body(_object({"key": text}, required=["key"]))
+    state = _body(_object({"version": _TEXT, "briefing": {"anyOf": [_named("Briefing"), _named("BriefingTruth")]}}))
+    events, key = _body(_TEXT, "text/event-stream"), _body(_object({"key": _TEXT}, required=["key"]))
     fate = _body(_object({"fate": {"enum": ["done", "undone", "not done"]}}))
     return {
         "/api/state": {"get": _operation("state", "The viewer's briefing and version.", state)},
@@ -190,12 +183,10 @@ def _field_schema(field: Field, changes: dict[str, str]) -> Schema:
         "maximum": field.most,
         "contentEncoding": "base64" if field.type is bytes else None,
     }
-    schema: Schema = {name: value for name, value in facets.items() if value is not None}
-    if field.many:
-        schema = {"type": "array", "items": schema}
-    if field.default:
-        schema["default"] = field.default
-    return {**schema, "description": REGISTRY.filled(field.help, changes)}
+    one = {name: value for name, value in facets.items() if value is not None}
+    schema = {"type": "array", "items": one} if field.many else one
+    default = {"default": field.default} if field.default else {}
+    return {**schema, **default, "description": REGISTRY.filled(field.help, changes)}
 
 
 ROUTES = [

@@ -57,7 +57,14 @@ async def on_error(request: Request, error: Exception) -> Response:
     if isinstance(error, ClientDisconnect):
         return Response(status_code=400)
     visit = request.scope.get("visit")
-    response = _error_response(request, visit, *_failure(error, visit))
+    status, failure = _failure(error, visit)
+    if is_for_api(request.scope):
+        response = json_response(as_plain(failure), status)
+    elif request.method == "POST":
+        said = phrases(failure.error, visit, command_in_path(request))
+        response = json_response(as_plain(failure), status, phrases=said)
+    else:
+        response = _error_page(request, status, failure.error)
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
     return response
@@ -84,21 +91,17 @@ def _failure(error: Exception, visit: RequestContext | None) -> tuple[int, Failu
     return 500, Failure(False, reason)
 
 
-def _error_response(request: Request, visit: RequestContext | None, status: int, failure: Failure) -> Response:
-    if is_for_api(request.scope):
-        return json_response(as_plain(failure), status)
-    if request.method == "POST":
-        return json_response(as_plain(failure), status, phrases=phrases(failure.error, visit, command_in_path(request)))
+def _error_page(request: Request, status: int, error: str) -> Response:
     try:
         roles = roles_held(request)
     except Refusal:
         roles = []
     # A character who is renamed has a new address.
     lone_player = len(roles) == 1 and roles[0].name
-    if lone_player and failure.error == requests.WRONG_LINK and own_path(request.scope).startswith("/player/"):
+    if lone_player and error == requests.WRONG_LINK and own_path(request.scope).startswith("/player/"):
         return RedirectResponse(roles[0].url(), 303)
     heading = _HEADINGS.get(status, "That cannot be done")
-    reason = render_html(failure.error, command=command_in_path(request))
+    reason = render_html(error, command=command_in_path(request))
     return HTMLResponse(render("error.html", heading=heading, reason=reason, roles=roles), status)
 
 

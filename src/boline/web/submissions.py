@@ -45,9 +45,7 @@ _PRINT_POLICY = f"{PAGE_POLICY}; base-uri 'none'; frame-ancestors 'none'"
 
 class Submission(Struct, forbid_unknown_fields=True):
     fields: Annotated[dict[str, Any], Meta(description="The command's own fields.")] = {}
-    key: Annotated[
-        str, Meta(max_length=200, description="Your name for this submission. Sent again, it acts once.")
-    ] = ""
+    key: Annotated[str, Meta(max_length=200, description="Your name for it. Sent again, it acts only once.")] = ""
     force: Annotated[bool, Meta(description="The referee overrules a rule's refusal.")] = False
     rolls: Annotated[dict[str, list[int]], Meta(description="Real dice, by roll name.")] = {}
     ask: Annotated[bool, Meta(description="Be asked for each open roll. It needs a key.")] = False

@@ -1,14 +1,15 @@
 """The pages that need no campaign and no link: the first page, the calculator, the comparison and the rules."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
 
 from boline.dice.source import ActionDice
 from boline.engine.campaign import reckon
@@ -23,8 +24,9 @@ from boline.plugin.system import System, systems_in_play
 from boline.registry import CORE, REGISTRY, command_named
 from boline.text import fold, say
 from boline.web.pages.forms import CalculatorUser, controls, filled_in
-from boline.web.pages.rendering import open_page, pages_of, render, rulebooks
+from boline.web.pages.rendering import pages_of, render, rulebooks
 from boline.web.pages.wording import render_html
+from boline.web.server.requests import rules_for
 from boline.web.server.site import site_of
 from boline.world import World
 
@@ -81,23 +83,15 @@ def comparison_page(request: Request, world: World) -> str:
     if added := rules.get(asked.get("try", "")):
         tried.setdefault(added.name, added.value)
     given = {"up_to": USUAL_TOP_LEVEL, "base": world.settings.base} | filled_in(Compare, asked)
+    context: dict[str, object] = {"controls": controls(Compare, world, given), "every_rule": rules, "tried": tried}
     try:
         command = build(Compare, given | {"set": [f"{name}={value}" for name, value in tried.items()]})
-        survey, objection = reckon(command, rules=CalculatorContext.of(world)).result, ""
+        survey = reckon(command, rules=CalculatorContext.of(world)).result
+        measures = [_measure_chart(survey, measure) for measure in survey["measures"]]
+        context |= {"survey": survey, "measures": measures, "differing": [rules[name] for name in survey["matters"]]}
     except Refusal as refusal:
-        survey, objection = None, render_html(refusal.message, command="compare")
-    return render_framed(
-        "calculator/compare.html",
-        world,
-        "/compare/",
-        controls=controls(Compare, world, given),
-        every_rule=rules,
-        tried=tried,
-        differing=[rules[name] for name in survey["matters"]] if survey else [],
-        survey=survey,
-        objection=objection,
-        measures=[_measure_chart(survey, measure) for measure in survey["measures"]] if survey else [],
-    )
+        context["objection"] = render_html(refusal.message, command="compare")
+    return render_framed("calculator/compare.html", world, "/compare/", **context)
 
 
 def _measure_chart(survey: Any, measure: Mapping[str, Any]) -> dict[str, object]:
@@ -116,8 +110,7 @@ def _measure_chart(survey: Any, measure: Mapping[str, Any]) -> dict[str, object]
     return {**measure, "series": series, "levels": levels, "graph": chart}
 
 
-@dataclass(frozen=True)
-class Chapter:
+class Chapter(NamedTuple):
     html: Markup
     sections: dict[str, str]
     """Each section's heading, by its anchor."""
@@ -184,6 +177,16 @@ def first_page(chosen: str = "", *, in_browser: bool = False) -> str:
 
 def start(request: Request, world: World) -> str:
     return first_page(request.path_params.get("system", ""), in_browser=site_of(request).in_browser)
+
+
+def open_page(path: str, draw: Callable[[Request, World], str]) -> Route:
+    """A route that needs no link. Its world is empty, but has the house rules if the browser holds a link."""
+
+    async def endpoint(request: Request) -> Response:
+        rules = rules_for(request)
+        return HTMLResponse(await site_of(request).jobs.calculate(lambda: draw(request, rules.scratch())))
+
+    return Route(path, endpoint)
 
 
 ROUTES = [

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, Literal, TypeVar, cast
 
@@ -39,22 +40,12 @@ C = TypeVar("C", bound=Command)
 T = TypeVar("T", bound=Thing)
 Widget = Literal["text", "number", "prose", "file", "select", "chips", "check"]
 
-MOST_CHIPS = 16
-MOST_SHOWN, MOST_STRANGERS = 10, 4
+MOST_CHIPS, MOST_SHOWN, MOST_STRANGERS = 16, 10, 4
 SHOWN_BY_A_PAGE = ("log", "rules")
 """These commands' answers are written for a terminal, so their forms lead to pages that show the same."""
-_SELDOM = (
-    "aid_hours",
-    "column",
-    "encoding",
-    "highest_level",
-    "interrupted",
-    "learning",
-    "lines",
-    "present",
-    "sheet",
-    "slotted",
-)
+_FILE_LAYOUT = ("column", "encoding", "lines", "sheet")
+_SELDOM = ("aid_hours", "highest_level", "interrupted", "learning", "present", "slotted", *_FILE_LAYOUT)
+"""The fields that a form keeps under "More options", even if it has room for them."""
 _CLOSED_PICKS = ("character", "book", "item", "class", "table", "built-in-table", "gear", "system", "installed")
 """The kinds of name that get a menu. Any other kind may be a new name, or has too many names for a menu."""
 
@@ -68,9 +59,9 @@ class Control(Struct):
     value: Any
 
 
-def help_of(cls: type[Command], world: World, *, briefly: bool = False) -> Markup:
-    text = REGISTRY.filled(description_of(cls, briefly=briefly), world.settings.switches)
-    return render_html(say(text), command=cls.command())
+def help_of(command: str, world: World, *, briefly: bool = False) -> Markup:
+    text = REGISTRY.filled(description_of(command_named(command), briefly=briefly), world.settings.switches)
+    return render_html(say(text), command=command)
 
 
 def has_odds(cls: type[Command]) -> bool:
@@ -111,10 +102,7 @@ def names_that_fit(cls: type[Command], world: World, settled: Given) -> dict[str
 
 
 def controls(
-    cls: type[Command],
-    world: World | None = None,
-    values: Mapping[str, Any] = {},
-    fitting: Mapping[str, list[str]] = {},
+    cls: type[Command], world: World | None = None, values: Mapping[str, Any] = {}, fitting: Mapping[str, Any] = {}
 ) -> dict[str, Control]:
     """A control for each field that the viewer may give. If `values` has a "kind", names of that kind are offered.
 
@@ -197,12 +185,10 @@ class CalculatorUser:
         return Quote(odds, [render_html(note, self.visit, command) for note in odds.notes])
 
     def advice(self, command: str, given: Given) -> Any:
-        if f"advise {command}" not in COMMANDS:
-            return None
-        try:
-            return self._result(build(command_named(f"advise {command}"), given))
-        except Refusal:
-            return None
+        with suppress(Refusal):
+            if (name := f"advise {command}") in COMMANDS:
+                return self._result(build(command_named(name), given))
+        return None
 
     def _odds(self, act: Command) -> Odds:
         return reckon_odds(cast("Calculation", act), rules=CalculatorContext.of(self._world))
@@ -225,12 +211,11 @@ def form(visit: RequestContext, world: World) -> str:
     if own := _systems_form(cls.command(), settled, visit, world):
         return own
     edits = cls.command().endswith(" set")
-    kind = {"kind": settled["kind"]} if "kind" in settled else {}
     if issubclass(cls, SetWork):
-        values = _current_work_values(visit, world)
+        values = _current_work_values(settled, world)
         offered = {key: each for key, each in controls(cls, world, values).items() if key in values or not values}
     else:
-        values = _current_values(cls, settled, world) if edits else kind
+        values = _current_values(cls, settled, world) if edits else settled
         offered = controls(cls, world, values, names_that_fit(cls, world, settled))
     asked = [control for key, control in offered.items() if key not in (*settled, "preview")]
     usual = [each for each in asked if each.field.required or each.field.key not in _SELDOM][:MOST_SHOWN]
@@ -238,7 +223,7 @@ def form(visit: RequestContext, world: World) -> str:
         "import_form.html" if cls.command() in ("import table", "import spells") else "form.html",
         visit,
         command=cls.command(),
-        help=help_of(cls, world),
+        help=help_of(cls.command(), world),
         settled=settled,
         offered=offered,
         usual=usual,
@@ -285,10 +270,10 @@ def _current_values(cls: type[Command], settled: Given, world: World) -> dict[st
     return {}
 
 
-def _current_work_values(visit: RequestContext, world: World) -> dict[str, Any]:
+def _current_work_values(settled: Given, world: World) -> dict[str, Any]:
     """The values that this work has, or none if the address does not say which work is meant."""
     try:
-        work = build(SetWork, filled_in(SetWork, visit.request.query_params)).work(world)
+        work = build(SetWork, settled).work(world)
     except Refusal:
         return {}
     view = work.referee_view(world)
@@ -318,16 +303,11 @@ def odds(visit: RequestContext, world: World) -> str:
     )
 
 
-def offered_commands(
-    visit: RequestContext, world: World, among: Iterable[str] = COMMANDS
-) -> dict[str, dict[str, Markup]]:
-    """The commands that this role may give, by task, each with a sentence of help."""
+def offered_commands(visit: RequestContext, world: World, among: Iterable[str]) -> dict[str, dict[str, Markup]]:
+    """Those commands that this role may give, by task, each with a sentence of help."""
     unused = out_of_play(world)
     tasks = by_task([name for name in among if visit.may_give(name) and name not in unused])
-    return {
-        task: {name: help_of(command_named(name), world, briefly=True) for name in names}
-        for task, names in tasks.items()
-    }
+    return {task: {name: help_of(name, world, briefly=True) for name in names} for task, names in tasks.items()}
 
 
 def aim(visit: RequestContext, world: World) -> str:

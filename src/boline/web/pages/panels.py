@@ -3,7 +3,6 @@
 from itertools import islice
 from typing import Any, cast
 
-from msgspec import Struct
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
@@ -27,18 +26,6 @@ MOST_ENDED = 3
 USUAL_SPAN = "3 months"
 
 
-class Running(Struct):
-    view: EffectView
-    address: str
-    """The effect's name in a command. It is empty if the viewer may not end the effect."""
-
-    @property
-    def soon(self) -> bool:
-        """Whether the effect may end within a turn."""
-        least = self.view.seconds_left or (self.view.between[0] if self.view.between else None)
-        return least is not None and least <= TURN * MINUTE
-
-
 def in_effect(visit: RequestContext, world: World, most: int) -> dict[str, Any]:
     """The running effects and those just ended. Only a player's list includes effects that the referee put away."""
     seen, whole = seen_effects(world), world.viewer != EVERYONE and not world.refereeing
@@ -49,10 +36,17 @@ def in_effect(visit: RequestContext, world: World, most: int) -> dict[str, Any]:
     return {"running": running, "more": len(listed[most:]), "away": len(seen) - len(listed), "ended": ended}
 
 
-def rows(world: World, effects: list[Effect]) -> list[Running]:
+def rows(world: World, effects: list[Effect]) -> list[dict[str, object]]:
+    """Each effect's view, whether it may end soon, and its name in a command if the viewer may end it."""
     own = oldest_first(endable_effects(world))
     named = dict(zip((each.id for each in own), addresses([each.title for each in own]), strict=True))
-    return [Running(effect_view(world, each), named.get(each.id, "")) for each in effects]
+    views = {each.id: effect_view(world, each) for each in effects}
+    return [{"view": view, "soon": _may_end_soon(view), "address": named.get(id, "")} for id, view in views.items()]
+
+
+def _may_end_soon(view: EffectView) -> bool:
+    least = view.seconds_left or (view.between[0] if view.between else None)
+    return least is not None and least <= TURN * MINUTE
 
 
 def queue(visit: RequestContext, world: World, character: Character) -> dict[str, object]:

@@ -37,7 +37,7 @@ from boline.game.things.view import book_view, item_view
 from boline.game.works.rules import WorkView
 from boline.plugin.rulebook import HouseRule, open_tables
 from boline.plugin.system import out_of_play, systems_in_play
-from boline.registry import COMMANDS, REGISTRY, command_named
+from boline.registry import COMMANDS, REGISTRY
 from boline.text import count, fold, printable, say, squeeze
 from boline.web.pages.forms import controls, from_form, help_of, named_things, offered_commands
 from boline.web.pages.panels import in_effect, queue, rows
@@ -66,8 +66,9 @@ def referee_page(path: str, context: Callable[[RequestContext, World], Context])
 
 def render_framed(template: str, visit: RequestContext, world: World, context: Context) -> str:
     """Render one of the referee's templates with what its frame needs: the date, the badges, and Undo and Redo."""
-    journal, file, in_play = visit.campaign.journal, visit.campaign.file, tuple(systems_in_play(world))
+    journal, in_play = visit.campaign.journal, tuple(systems_in_play(world))
     frame = {
+        "file": visit.campaign.file,
         "today": today(world),
         "usual_system": world.settings.systems[0],
         "in_play": in_play,
@@ -78,18 +79,13 @@ def render_framed(template: str, visit: RequestContext, world: World, context: C
         "undoable": journal.command(journal.head) if journal.head else "",
         "redoable": journal.command(journal.head + 1) if journal.head < journal.last else "",
     }
-    return render(
-        f"referee/{template}.html", visit, here=template, file=file, version=visit.version(), **frame, **context
-    )
+    return render(f"referee/{template}.html", visit, here=template, version=visit.version(), **frame, **context)
 
 
 def paged(found: Sequence[object], skip: int, size: int) -> Context:
     """One page of a list, and where the next pages start. `found` starts at `skip`, and has a row to spare if any."""
-    return {
-        "rows": found[:size],
-        "newer": max(0, skip - size) if skip else None,
-        "older": skip + size if found[size:] else None,
-    }
+    newer, older = max(0, skip - size) if skip else None, skip + size if found[size:] else None
+    return {"rows": found[:size], "newer": newer, "older": older}
 
 
 def _has_words(visit: RequestContext, *texts: str) -> bool:
@@ -102,13 +98,11 @@ def books_and_items(visit: RequestContext, world: World, holder: Character | Non
     held = [(name, each) for name, each in named_things(world, *THINGS) if not holder or each.owner == holder.id][::-1]
     books = [(name, each) for name, each in held if isinstance(each, Book) and _is_sought(visit, each)]
     items = [(name, each) for name, each in held if isinstance(each, Item) and _is_sought(visit, each)]
-    most = len(held) if holder else MOST_THINGS
+    most, casters = len(held) if holder else MOST_THINGS, [each for each in players(world) if spell_list(world, each)]
     return {
         "books": [(name, book_view(world, book)) for name, book in books[:most]],
         "items": [(name, item_view(world, item)) for name, item in items[:most]],
-        "learners": {
-            each.name: parts_for((each.learning,), "book") for each in players(world) if spell_list(world, each)
-        },
+        "learners": {each.name: parts_for((each.learning,), "book") for each in casters},
         "more_books": len(books[most:]),
         "more_items": len(items[most:]),
     }
@@ -188,15 +182,9 @@ def effects(visit: RequestContext, world: World) -> Context:
 def character(visit: RequestContext, world: World) -> Context:
     found = find_character(world, visit.asked("name"))
     entries = excerpts(world, visit.campaign.journal, found, last=RECENT)[::-1]
-    view, things = sheet(world, found), books_and_items(visit, world, found)
-    return {
-        "sheet": view,
-        "acts": _acts(world, view),
-        "readying": pages_of(view.system).readying,
-        "entries": entries,
-        "running": rows(world, effects_of(world, found)),
-        **things,
-    }
+    view, running = sheet(world, found), rows(world, effects_of(world, found))
+    context: Context = {"sheet": view, "acts": _acts(world, view), "readying": pages_of(view.system).readying}
+    return context | {"entries": entries, "running": running} | books_and_items(visit, world, found)
 
 
 def _acts(world: World, view: Sheet) -> dict[str, list[str]]:
@@ -264,11 +252,8 @@ def ledger(visit: RequestContext, world: World) -> Context:
 
 def set_up(visit: RequestContext, world: World) -> Context:
     systems_own = (key for system in systems_in_play(world) for key in pages_of(system).set_up)
-    return {
-        "night": briefing(world),
-        "character": controls(AddCharacter, world),
-        "further": ["wis", "purse", "languages", "faith", *systems_own, "role"],
-    }
+    further = ["wis", "purse", "languages", "faith", *systems_own, "role"]
+    return {"night": briefing(world), "character": controls(AddCharacter, world), "further": further}
 
 
 async def add_party(request: Request) -> Response:
@@ -352,12 +337,9 @@ def tables(visit: RequestContext, world: World) -> Context:
 
 
 def files(visit: RequestContext, world: World) -> Context:
-    def starting(word: str) -> dict[str, str]:
-        return {name: help_of(command_named(name), world) for name in COMMANDS if name.startswith(f"{word} ")}
-
-    groups = {word: starting(word) for word in ("import", "print", "export")}
-    party = {character.name: bool(spell_list(world, character)) for character in players(world)}
-    return {"groups": groups, "party": party}
+    verbs = ("import", "print", "export")
+    groups = {verb: {name: help_of(name, world) for name in COMMANDS if name.startswith(f"{verb} ")} for verb in verbs}
+    return {"groups": groups, "party": {each.name: bool(spell_list(world, each)) for each in players(world)}}
 
 
 @lru_cache(maxsize=256)
@@ -400,7 +382,7 @@ ROUTES = [
     referee_page("/books", books_and_items),
     referee_page("/journal", journal),
     referee_page("/ledger", ledger),
-    referee_page("/commands", lambda visit, world: {"tasks": offered_commands(visit, world)}),
+    referee_page("/commands", lambda visit, world: {"tasks": offered_commands(visit, world, COMMANDS)}),
     page("/undo", undo, live=False),
     page("/death", death, live=False),
     referee_page("/set-up", set_up),

@@ -26,9 +26,8 @@ from boline.plugin.rulebook import Rulebook
 from boline.registry import REGISTRY, command_named
 from boline.text import capitalised, count, lines_of, listed, ordinal, say, spaced, tallied
 from boline.web.pages.wording import describe_act, label_for, particulars, render_html, render_text, spelt_out, title_of
-from boline.web.server import requests
-from boline.web.server.requests import RequestContext, context_of, digest, player_base
-from boline.web.server.site import rooted, site_of
+from boline.web.server.requests import RequestContext, command_in_path, context_of, digest, player_base, stream
+from boline.web.server.site import rooted
 from boline.world import World
 from boline.world.events import EventView
 from boline.world.measures import is_at_hand
@@ -130,10 +129,8 @@ TEMPLATES.filters |= _by_name(by_day, by_level, merge_rolls, render_html, render
 TEMPLATES.filters |= _by_name(lines_of, listed, ordinal, percent, plain_amount, spaced, tallied)
 TEMPLATES.filters |= {"amount": money_words, "counted": count, "long_date": spelt_out, "sentence": capitalised}
 TEMPLATES.filters["signed"] = partial(plain_amount, sign="+")
-TEMPLATES.globals |= _by_name(
-    charges_words, describe_act, label_for, particulars, progress_words, title_of, unread_line
-)
-TEMPLATES.globals |= _by_name(cast_options, digest, element_id, player_base, rooted)
+TEMPLATES.globals |= _by_name(charges_words, describe_act, label_for, particulars, progress_words, title_of)
+TEMPLATES.globals |= _by_name(cast_options, digest, element_id, player_base, rooted, unread_line)
 TEMPLATES.globals |= {"aimed_forms": AIMED_FORMS, "systems": REGISTRY.systems, "system_named": REGISTRY.system}
 TEMPLATES.tests["at_hand"] = is_at_hand
 TEMPLATES.tests["under"] = lambda name, group: name.startswith(f"{group}.")
@@ -158,7 +155,7 @@ def page(path: str, draw: Draw, *, live: bool = True) -> Route:
 
     async def endpoint(request: Request) -> Response:
         if live and request.headers.get("accept") == "text/event-stream":
-            return requests.stream(request, "page", with_version)
+            return stream(request, "page", with_version)
         visit = context_of(request)
         if not visit.site.has_campaign:
             has_others = visit.site.campaigns.listed()
@@ -176,18 +173,8 @@ def fragment(path: str, draw: Draw) -> Route:
         try:
             return HTMLResponse(_drawn(visit, draw))
         except Refusal as refusal:
-            reason = render_html(refusal.message, visit, requests.command_in_path(request))
+            reason = render_html(refusal.message, visit, command_in_path(request))
             return HTMLResponse(render("refusal.html", reason=reason))
-
-    return Route(path, endpoint)
-
-
-def open_page(path: str, draw: Callable[[Request, World], str]) -> Route:
-    """A route that needs no link. Its world is empty, but has the house rules if the browser holds a link."""
-
-    async def endpoint(request: Request) -> Response:
-        rules = requests.rules_for(request)
-        return HTMLResponse(await site_of(request).jobs.calculate(lambda: draw(request, rules.scratch())))
 
     return Route(path, endpoint)
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from boline.errors import Misuse, Refusal
 from boline.storage.copies import Copies
@@ -16,15 +16,6 @@ from boline.storage.replacing import title_and_date_in
 from boline.text import printable, slug
 
 ENDING = ".boline"
-
-
-class ListedCampaign(NamedTuple):
-    key: str
-    title: str
-    game_date: str
-    filename: str
-    folder: str
-    saved: datetime
 
 
 def key_of(path: str) -> str:
@@ -47,16 +38,16 @@ class Campaigns:
     def remember(self, path: str) -> None:
         """Note that the referee has switched to this campaign, so that it is served again after a restart."""
 
-    def listed(self) -> list[ListedCampaign]:
-        """Every campaign, with the most recently saved first."""
-        found = []
+    def listed(self) -> list[dict[str, Any]]:
+        """What the referee's list shows of every campaign, with the most recently saved first."""
+        found: list[dict[str, Any]] = []
         for key, path in self._paths().items():
             with suppress(OSError):
-                folder, filename = map(printable, os.path.split(path))
-                saved = datetime.fromtimestamp(os.path.getmtime(path))
+                folder, name = map(printable, os.path.split(path))
+                file = {"folder": folder, "filename": name, "saved": datetime.fromtimestamp(os.path.getmtime(path))}
                 title, game_date = title_and_date_in(path)
-                found.append(ListedCampaign(key, title or filename, game_date, filename, folder, saved))
-        return sorted(found, key=lambda each: each.saved, reverse=True)
+                found.append({"key": key, "title": title or name, "game_date": game_date, **file})
+        return sorted(found, key=lambda each: each["saved"], reverse=True)
 
     def path_of(self, key: str) -> str:
         if path := self._paths().get(key):

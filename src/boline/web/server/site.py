@@ -77,10 +77,8 @@ class Site:
         self._previous: Campaign | None = None
         """The last campaign, kept open for any request that was waiting during the switch."""
         self._first_key = self.key = key_of(campaign.file.path) if campaign else ""
-        self._first_token = secrets.token_hex(16)
-        """The referee's token, until there is a campaign to store it."""
-        self._in_use: dict[int, tuple[str, str]] = {}
-        """Each viewer's token and its owner, in case the file is replaced by one that lacks them."""
+        self._in_use = {REFEREE: (secrets.token_hex(16), "")}
+        """Each viewer's token and its owner, for when there is no file yet, or it is replaced by one without them."""
         self._secret = os.urandom(32)
         if campaign:
             self.campaigns.served.add(os.path.abspath(campaign.file.path))
@@ -110,7 +108,7 @@ class Site:
         except BaseException:
             campaign.close()
             raise
-        self.former_tokens.add(self._in_use[REFEREE][0] if self._campaign else self._first_token)
+        self.former_tokens.add(self._in_use[REFEREE][0])
         if self._previous:
             self._previous.close()
         self._previous, self._campaign, self._in_use = self._campaign, campaign, {}
@@ -124,7 +122,7 @@ class Site:
 
     def _issue_links(self, campaign: Campaign) -> None:
         if not (self._campaign or campaign.access.token_of(REFEREE)):
-            campaign.access.issue(REFEREE, self._first_token)
+            campaign.access.issue(REFEREE, self._token(REFEREE))
         Site(campaign, self.origin).links()
 
     def close(self) -> None:
@@ -158,15 +156,14 @@ class Site:
 
     def recognises(self, tokens: Iterable[str]) -> bool:
         """Whether any token was recently valid. This does not read the file, so use it for limits, never for access."""
-        known = {token for token, _ in self._in_use.values()} if self._campaign else {self._first_token}
-        return not (known | self.former_tokens).isdisjoint(tokens)
+        return not self.former_tokens.union(token for token, _ in self._in_use.values()).isdisjoint(tokens)
 
     def viewer_of(self, token: str) -> int | None:
         """The viewer whom this token lets in, if any."""
         if not (token.isascii() and token.isalnum()):
             return None
         if not self._campaign:
-            return REFEREE if hmac.compare_digest(token, self._first_token) else None
+            return REFEREE if hmac.compare_digest(token, self._token(REFEREE)) else None
         viewer = self._holder(token)
         for known, (its_token, _) in list(self._in_use.items()) if viewer is None else ():
             if hmac.compare_digest(token, its_token) and self._token(known) == token:
@@ -193,7 +190,7 @@ class Site:
     def _token(self, viewer: int) -> str:
         """A viewer's token. If the file has none, it is given the one in use, or else a new one."""
         if not self._campaign:
-            return self._first_token
+            return self._in_use[REFEREE][0]
         access = self._campaign.access
         with self._campaign.file.transaction(writing=False):
             token, owner = access.token_of(viewer), self._owner(viewer)
