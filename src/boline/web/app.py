@@ -80,7 +80,7 @@ def _failure(error: Exception, visit: RequestContext | None) -> tuple[int, Failu
     if isinstance(error, FacesWanted):
         purpose = REGISTRY.rolls.get(error.name, f"the {error.name} roll")
         wanted = Wanted(error.name, error.whose, error.count, error.sides, purpose, error.subject)
-        version = visit.version() if visit else ""
+        version = visit.version() if visit and visit.site.has_campaign else ""
         return 428, Failure(False, f"Real dice are wanted: {error}.", wanted=wanted, version=version)
     if isinstance(error, Refusal):
         status = 400 if isinstance(error, Misuse) else 409 if isinstance(error, Stale) else 422
@@ -106,22 +106,13 @@ def _error_page(request: Request, status: int, error: str) -> Response:
 
 
 async def join(request: Request) -> Response:
-    return _let_in(request, request.path_params["token"], passing="text/html" in request.headers.get("accept", ""))
-
-
-async def redeem_pass(request: Request) -> Response:
-    if token := site_of(request).passes.redeem(request.path_params["code"], client_of(request.scope)):
-        return _let_in(request, token, passing=False)
-    raise link_error(request)
-
-
-def _let_in(request: Request, token: str, *, passing: bool) -> Response:
-    """Keep a link's token in the browser, and redirect to its pages. With `passing`, the address carries a pass."""
-    site = site_of(request)
+    """Open a link, or a pass that stands for one: keep its token in the browser, and redirect to its pages."""
+    site, device, code = site_of(request), client_of(request.scope), request.path_params.get("code")
+    token = site.passes.redeem(code, device) if code else request.path_params["token"]
     if role := role_of(request, token):
         # Only a player gets a pass: the projector's address is on a wall, and the referee's role is too much to risk.
-        query = f"?{PASS}={site.passes.issue(token, client_of(request.scope))}" if passing and role.name else ""
-        address = role.first_address() + query
+        gets_a_pass = role.name and not code and "text/html" in request.headers.get("accept", "")
+        address = role.url(**{PASS: site.passes.issue(token, device)}) if gets_a_pass else role.first_address()
     elif token in site.former_tokens:
         address = rooted(requests.CAMPAIGNS)
     else:
@@ -168,7 +159,7 @@ ROUTES: list[BaseRoute] = [
     Mount("/vendor", Assets(packages=[("boline.web", "vendor")])),
     Route("/", home),
     Route("/join/{token}", join),
-    Route("/pass/{code}", redeem_pass),
+    Route("/pass/{code}", join),
     Route("/no-link", no_link),
     Route("/do/{command:path}", submissions.do, methods=["POST"]),
     *calculator.ROUTES,

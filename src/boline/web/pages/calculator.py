@@ -49,9 +49,6 @@ def calculators(systems: Iterable[str]) -> list[WebPage[Asker]]:
     return [*sorted(pages, key=lambda page: page.path != "/"), _DICE]
 
 
-CALCULATORS = calculators(REGISTRY.systems)
-
-
 def render_framed(template: str, world: World, here: str, /, **context: object) -> str:
     changed = [rule for rule in house_rules(world) if rule.changed]
     tabs = {f"/calculator{page.path}": page.tab for page in calculators(world.settings.systems)}
@@ -175,8 +172,9 @@ def first_page(chosen: str = "", *, in_browser: bool = False) -> str:
     return render("start.html", chosen=chosen, in_browser=in_browser, **context)
 
 
-def start(request: Request, world: World) -> str:
-    return first_page(request.path_params.get("system", ""), in_browser=site_of(request).in_browser)
+async def start(request: Request) -> Response:
+    site, chosen = site_of(request), request.path_params.get("system", "")
+    return HTMLResponse(await site.jobs.calculate(lambda: first_page(chosen, in_browser=site.in_browser)))
 
 
 def open_page(path: str, draw: Callable[[Request, World], str]) -> Route:
@@ -190,10 +188,10 @@ def open_page(path: str, draw: Callable[[Request, World], str]) -> Route:
 
 
 ROUTES = [
-    *(open_page(f"/calculator{each.path}", partial(form, each)) for each in CALCULATORS),
-    *(open_page(f"/calculator{each.quoted_at}", partial(preview, each)) for each in CALCULATORS),
+    *(open_page(f"/calculator{each.path}", partial(form, each)) for each in calculators(REGISTRY.systems)),
+    *(open_page(f"/calculator{each.quoted_at}", partial(preview, each)) for each in calculators(REGISTRY.systems)),
     open_page("/compare/", comparison_page),
     open_page("/rules/", contents),
     open_page("/rules/{system}", rules_page),
 ]
-START_ROUTES = [open_page("/start/", start), open_page("/start/{system}", start)]
+START_ROUTES = [Route("/start/", start), Route("/start/{system}", start)]

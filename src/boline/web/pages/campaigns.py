@@ -84,11 +84,8 @@ def _create_for_one_player(campaigns: Campaigns, fields: dict[str, Any]) -> str:
 
 def _restore(campaigns: Campaigns, fields: dict[str, Any]) -> str:
     upload = from_form(Upload, fields)
-    named = upload.name.strip() and campaigns.named_path(upload.name)
-
-    def path_for(title: str) -> str:
-        return named or campaigns.new_path(title)
-
+    named = upload.name and campaigns.named_path(upload.name)
+    path_for = (lambda title: named) if named else campaigns.new_path
     if upload.file.startswith(OPENING):
         return adopt(upload.file, campaigns.folder, path_for)
     return restore(upload.file, path_for).path

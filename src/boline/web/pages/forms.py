@@ -90,10 +90,8 @@ def names_that_fit(cls: type[Command], world: World, settled: Given) -> dict[str
         return {}
     actor, chosen = find_own(world, last_of(settled["name"])), picks.get("item") or picks.get("book")
     kinds: dict[str, tuple[type[Thing], ...]] = {"book": (Book,), "item": (Item,), "thing": THINGS}
-    held = {
-        pick: {name: each for name, each in named_things(world, *kinds[pick]) if each.owner == actor.id}
-        for pick in kinds
-    }
+    named = {pick: named_things(world, *kinds[pick]) for pick in kinds}
+    held = {pick: {name: each for name, each in named[pick] if each.owner == actor.id} for pick in kinds}
     fitting = {pick: list(things) for pick, things in held.items()} | {"gear": actor.gear}
     if cls.suggests:
         thing = held["item" if "item" in picks else "book"].get(chosen or "")
@@ -315,17 +313,13 @@ def aim(visit: RequestContext, world: World) -> str:
     actor = find_own(world, visit.name or visit.asked("name"))
     fields = {"name": actor.name} | {key: visit.asked(key) for key in ("item", "spell", "slotted") if visit.asked(key)}
     strangers = (target.name for each in seen_effects(world) for target in each.on if each.spell and not target.id)
-    return render(
-        "aim.html",
-        visit,
-        fields=fields,
-        card=None if "item" in fields else card(world, actor, find_spell(world, visit.asked("spell"))),
-        caster=None if "item" in fields else sheet(world, actor),
-        friends=[name for name in world.store.party() if name != actor.name],
-        strangers=list(dict.fromkeys(strangers))[:MOST_STRANGERS],
-        names=names_for(world, "target"),
-        allies_only=bool(visit.asked("ally")),
-    )
+    targets = {
+        "friends": [name for name in world.store.party() if name != actor.name],
+        "strangers": list(dict.fromkeys(strangers))[:MOST_STRANGERS],
+        "names": names_for(world, "target"),
+    }
+    spell = None if "item" in fields else card(world, actor, find_spell(world, visit.asked("spell")))
+    return render("aim.html", visit, fields=fields, card=spell, caster=spell and sheet(world, actor), **targets)
 
 
 def set_out(visit: RequestContext, world: World) -> str:

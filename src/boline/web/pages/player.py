@@ -3,7 +3,7 @@
 Every chance that they show is an act's own odds.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -252,25 +252,20 @@ def tonight(visit: RequestContext, world: World) -> str:
     ]
     entries = [entry for entry in entries if any(event.kind != "time" for event in entry.events)][-RECENT:]
     usable = {name: it for it, name, _ in items_seen(world) if it.held and it.charges != 0 and not it.at_home}
-    player = Player(visit, world)
-    caster = world.character(world.viewer)
+    player, caster = Player(visit, world), world.character(world.viewer)
     omens = [line for system in systems_of(world, caster) for line in system.briefing(world)]
-    worked = spell_views(world, caster, (each.spell for each in player.sheet.magic.ready))
+    worked = {it.spell: spell_view(world, spell_called(world, it.spell), caster) for it in player.sheet.magic.ready}
     reach = {name: item_spell_views(world, caster, item) for name, item in usable.items()}
     context = {"omens": omens, "entries": entries, "usable": usable, "lasting": lasting, "worked": worked}
     to_learn = spells_to_learn(player, world) if world.solo else {}
     return player.draw("player/cast.html", reach=reach, **context, **to_learn)
 
 
-def spell_views(world: World, caster: Character | None, spells: Iterable[str]) -> dict[str, SpellView]:
-    """Each spell, with its range and duration worked out for this caster."""
-    return {name: spell_view(world, spell_called(world, name), caster) for name in spells}
-
-
 def item_spell_views(world: World, user: Character, item: ItemView) -> dict[str, SpellView]:
     """A scroll or a system's own item goes by its user's level. Any other item's level is the referee's secret."""
     by_user = (item.form == "scroll" or item.form in REGISTRY.item_forms) and spell_list(world, user)
-    return spell_views(world, user if by_user else None, item.spells or filter(None, [item.spell]))
+    spells = item.spells or filter(None, [item.spell])
+    return {name: spell_view(world, spell_called(world, name), user if by_user else None) for name in spells}
 
 
 def works(visit: RequestContext, world: World) -> str:

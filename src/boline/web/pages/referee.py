@@ -124,18 +124,14 @@ class TimelineBar(Struct):
 
 
 def work_timeline(party: list[CharacterSummary]) -> list[TimelineBar]:
-    """Every work on one scale, with today at the same place in each."""
-    works = [(member.name, work) for member in party for work in member.works]
-    past = max((work.days_worked for _, work in works), default=0)
-    day = 100 / max(1, past + max((_days_left(work) for _, work in works), default=0))
+    """Every work on one scale, with today at the same place in each, and the first to end at the top."""
+    works = [(each.name, work, max(0, (work.days or 0) - work.days_worked)) for each in party for work in each.works]
+    past = max((work.days_worked for _, work, _ in works), default=0)
+    day = 100 / max(1, past + max((left for _, _, left in works), default=0))
     return [
-        TimelineBar(name, work, (past - work.days_worked) * day, past * day, (past + _days_left(work)) * day)
-        for name, work in sorted(works, key=lambda each: _days_left(each[1]))
+        TimelineBar(name, work, (past - work.days_worked) * day, past * day, (past + left) * day)
+        for name, work, left in sorted(works, key=lambda each: each[2])
     ]
-
-
-def _days_left(work: WorkView) -> int:
-    return max(0, (work.days or 0) - work.days_worked)
 
 
 def screen(visit: RequestContext, world: World) -> Context:
@@ -160,15 +156,10 @@ def projector(visit: RequestContext, world: World) -> str:
     # The clock and the effects are on the screen already, and a system's briefing sums up its own bookkeeping.
     bookkeeping = (system.bookkeeping for system in REGISTRY.systems.values())
     untold = REGISTRY.routine.union(["effect", EFFECT_ENDED], *bookkeeping)
-    news = [event for entry in entries for event in entry.events if event.kind not in untold]
-    return render(
-        "projector.html",
-        visit,
-        night=briefing(world),
-        lasting=in_effect(visit, world, MOST_RUNNING),
-        news=news[::-1][:MOST_NEWS],
-        books=[book_view(world, book) for book in seen_things(world, Book)],
-    )
+    news = [event for entry in entries for event in entry.events if event.kind not in untold][::-1][:MOST_NEWS]
+    books = [book_view(world, book) for book in seen_things(world, Book)]
+    lasting = in_effect(visit, world, MOST_RUNNING)
+    return render("projector.html", visit, night=briefing(world), lasting=lasting, news=news, books=books)
 
 
 def effects(visit: RequestContext, world: World) -> Context:

@@ -165,12 +165,8 @@ def player_base(name: str) -> str:
 
 def role_of(request: Request, token: str) -> RequestContext | None:
     """The role that a link's token gives, if it works."""
-    site = site_of(request)
-    if (viewer := site.viewer_of(token)) is None or viewer in (REFEREE, EVERYONE):
-        return None if viewer is None else RequestContext(request, viewer)
-    with site.campaign.reading() as world:
-        character = world.records.get(Character, viewer)
-    return RequestContext(request, viewer, character.name) if character else None
+    holder = site_of(request).holder_of(token)
+    return RequestContext(request, *holder) if holder else None
 
 
 def roles_held(request: Request) -> list[RequestContext]:

@@ -158,29 +158,30 @@ class Site:
         """Whether any token was recently valid. This does not read the file, so use it for limits, never for access."""
         return not self.former_tokens.union(token for token, _ in self._in_use.values()).isdisjoint(tokens)
 
-    def viewer_of(self, token: str) -> int | None:
-        """The viewer whom this token lets in, if any."""
+    def holder_of(self, token: str) -> tuple[int, str] | None:
+        """The viewer whom this token lets in, if any, and for a player the character's name."""
         if not (token.isascii() and token.isalnum()):
             return None
         if not self._campaign:
-            return REFEREE if hmac.compare_digest(token, self._token(REFEREE)) else None
-        viewer = self._holder(token)
-        for known, (its_token, _) in list(self._in_use.items()) if viewer is None else ():
-            if hmac.compare_digest(token, its_token) and self._token(known) == token:
+            return (REFEREE, "") if hmac.compare_digest(token, self._token(REFEREE)) else None
+        holder = self._holder(token)
+        # A file that has just been replaced may lack a token that is in use, which `_token` then gives it.
+        for viewer, (its_token, _) in [] if holder else list(self._in_use.items()):
+            if hmac.compare_digest(token, its_token) and self._token(viewer) == token:
                 return self._holder(token)
-        return viewer
+        return holder
 
     def seed(self, submission: str) -> str:
         """A seed that gives each replay of one submission the same dice, which its sender cannot predict."""
         return hmac.new(self._secret, submission.encode(), "sha256").hexdigest()
 
-    def _holder(self, token: str) -> int | None:
+    def _holder(self, token: str) -> tuple[int, str] | None:
         with self.campaign.file.transaction(writing=False):
             viewer = self.campaign.access.viewer_of(token)
             if viewer is None or not is_served(self.campaign.store, viewer):
                 return None
             self._in_use[viewer] = token, self._owner(viewer)
-            return viewer
+            return viewer, character.name if (character := self.campaign.store.character(viewer)) else ""
 
     def _owner(self, viewer: int) -> str:
         """Identifies a character across files, since in another file the same id may be someone else's."""
