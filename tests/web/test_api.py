@@ -9,6 +9,7 @@ from web.harness import events
 from boline.cli.call import FILE_COMMANDS
 from boline.plugin.fields import fields_of
 from boline.registry import COMMANDS, command_named
+from boline.web.server.campaigns import Campaigns
 
 CAST = {"name": "Greta", "spell": "Sleep"}
 
@@ -60,6 +61,19 @@ def test_the_projector_can_change_nothing(table):
 def test_a_get_changes_nothing(table):
     assert table.bot().get("/api/commands/cast", params=CAST).status_code == 405
     assert sleeps(table) == 2
+
+
+@pytest.mark.parametrize("path", ["/api/commands/show", "/referee/download/export/sheet"])
+def test_a_misspelt_field_in_an_address_is_refused(table, path):
+    client = table.bot()
+    client.get(table.link())
+    refused = client.get(path, params={"nmae": "Greta"})
+    assert (refused.status_code, "nmae" in refused.text) == (400, True)
+
+
+def test_real_dice_are_asked_for_before_there_is_a_campaign(serve, tmp_path):
+    bot = serve(None, campaigns=Campaigns(tmp_path)).bot()
+    assert order(bot, "roll", {"dice": "2d6"}, ask=True, key="k").json()["wanted"]["count"] == 2
 
 
 def test_no_command_on_the_web_takes_a_path(table):

@@ -150,6 +150,13 @@ def test_the_odds_of_an_npcs_act_are_marked_as_secret(table):
     assert "secret" not in jost
 
 
+def test_books_are_found_by_words_in_any_order(table):
+    table.game("book add 'Red Grimoire' --spells Knock", "book add Picatrix --spells Fly")
+    found = words(table.client().get("/referee/books?find=knock+red"))
+    assert "Red Grimoire" in found
+    assert "Picatrix" not in found
+
+
 def test_a_forms_entries_become_the_command():
     edit = from_form(command_named("character set"), {"name": ["Ada"], "gear": [""], "hp": [""], "faith": [""]})
     assert (edit.gear, edit.hp, edit.faith, edit.conditions) == ((), None, "", None)

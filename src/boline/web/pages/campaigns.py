@@ -64,9 +64,11 @@ def _create(campaigns: Campaigns, fields: dict[str, Any]) -> str:
     if not str(last_of(fields.get("name")) or "").strip():
         raise Misuse("Give the campaign a title.")
     asked = from_form(NewCampaign, fields)
-    # For a calendar of the referee's own, the next page asks for the calendar and the date.
-    date, calendar = (DEFAULT_DATE, "gregorian") if asked.calendar == "own" else (asked.date, asked.calendar)
-    Campaign.create(path := campaigns.new_path(asked.name), asked.name, date, calendar, asked.base, asked.magic).close()
+    path = campaigns.new_path(asked.name)
+    if asked.calendar == "own":  # the next page asks for the calendar and the date
+        Campaign.create(path, asked.name, base=asked.base, magic=asked.magic).close()
+    else:
+        Campaign.create(path, asked.name, asked.date, asked.calendar, asked.base, asked.magic).close()
     return path
 
 
