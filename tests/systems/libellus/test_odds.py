@@ -213,7 +213,7 @@ def test_only_interrupted_research_has_advice_on_resuming(greta):
 
 def test_resuming_a_copying_tells_only_the_referee_the_hours(greta):
     greta("book add Codex --owner Greta --spells Knock", "transcribe Greta Knock --from Codex", "interrupt Greta")
-    assert "hours to go" in greta("odds resume Greta").text
-    seen = greta("odds resume Greta --as Greta").text
-    assert "goes on" in seen
-    assert "hours" not in seen
+    known, seen = greta.result("odds resume Greta"), greta.result("odds resume Greta --as Greta")
+    assert known["outcomes"] == seen["outcomes"] == {"enough": "1"}
+    assert list(known["spreads"]) == ["hours", "days"]
+    assert not seen["spreads"]

@@ -268,6 +268,12 @@ def _aims(days: Weights[int], daily_cost: int, leftovers: Weights[int], days_add
     return aims[::-1]
 
 
+def copying_odds(hours: Weights[int] | None, working_day: int, note: str) -> Odds:
+    """Copying cannot run out of supplies. Its `hours` are None if the viewer cannot know them."""
+    spreads = {"hours": hours, "days": hours.map(lambda total: ceil(total / working_day))} if hours else {}
+    return Odds(outcomes=certain("enough"), spreads=spreads, notes=[note])
+
+
 def add_both_ways(odds: Odds, models: list[WorkModel], coin: str) -> None:
     """What the work can be expected to cost with the laboratory, and without."""
     bests = {"with" if model.laboratory else "without": model.cheapest() for model in models}

@@ -1,7 +1,6 @@
 """The `transcribe` command: copying spells from book to book, by hand or by a scholar."""
 
 from functools import partial, reduce
-from math import ceil
 from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict
 
 from msgspec import Struct, field, structs
@@ -217,9 +216,8 @@ class Transcribe(StartsWork, frozen=True):
 
     def odds(self, world: World) -> "Odds":
         from boline.dice.exact import explore
-        from boline.dice.weights import certain, summed
-        from boline.plugin.odds import Odds
-        from boline.systems.libellus.odds import lengths, percent_odds
+        from boline.dice.weights import summed
+        from boline.systems.libellus.odds import copying_odds, lengths, percent_odds
 
         self.require_new()
         plan, rules = self.plan(world), LibellusRules.of(world)
@@ -229,12 +227,12 @@ class Transcribe(StartsWork, frozen=True):
             raise Refusal(f"That is too large to work out exactly; the limit is {limit}, so name fewer spells.")
         if not all(may_name(world, plan.worker, page) for page, _ in plan.pages):
             unknown = "The hours and the fee go by the spells' levels, which cannot be told from a page that is unread."
-            return Odds(outcomes=certain("enough"), notes=[unknown])
+            return copying_odds(None, rules.working_day, unknown)
         hours = reduce(summed, (lengths(rules, duration) for _, duration in plan.pages))
-        odds = Odds(outcomes=certain("enough"))
-        odds.notes = [] if plan.pages[1:] else [f"Time: {plan.duration.quote(rules)}."]
-        odds.notes.append(f"The fee is {world.coins(plan.fee)}, and there are no supplies to run out.")
-        odds.spreads = {"hours": hours, "days": hours.map(lambda total: ceil(total / rules.working_day))}
+        fee = f"The fee is {world.coins(plan.fee)}, and there are no supplies to run out."
+        odds = copying_odds(hours, rules.working_day, fee)
+        if len(plan.pages) == 1:
+            odds.notes.insert(0, f"Time: {plan.duration.quote(rules)}.")
         if plan.source and not world.refereeing:
             odds.notes.append("These are the odds if the source is sound; a copy inherits any fault.")
         for page, _ in plan.pages:

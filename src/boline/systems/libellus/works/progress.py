@@ -384,8 +384,13 @@ class LibellusWork(Work, kw_only=True):
         return ["This allows for the longer of the two times quoted."] if self.quotes[1:] and not self.length else []
 
     def odds_of_resuming(self, world: World, supplies: int) -> "Odds | None":
-        if self.due or self.copies:
+        from boline.systems.libellus.odds import copying_odds
+
+        if self.due:
             return None
+        if self.copies:
+            hours = self.model(world).days if self.length else None
+            return copying_odds(hours, self.copies.working_day, "Copying needs no supplies.")
         odds = self.model(world).odds(supplies, world.base.coin)
         odds.notes += self.model_notes()
         return odds
