@@ -1,5 +1,6 @@
 import gc
 import itertools
+import os
 import shutil
 import time
 
@@ -8,6 +9,7 @@ from playing import Game, QuickGame
 
 from boline.cli.script import build_demo
 from boline.storage.copies import DAY
+from boline.storage.file import CampaignFile
 
 
 @pytest.fixture(autouse=True)
@@ -16,6 +18,20 @@ def own_home(tmp_path, monkeypatch):
     monkeypatch.delenv("BOLINE_CAMPAIGN", raising=False)
     for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(tmp_path / "home"))
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(request, monkeypatch):
+    """Only the tests of storage need their files to survive a crash."""
+    connect = CampaignFile._open
+
+    def connect_without_syncing(file):
+        connect(file)
+        file.db.execute("PRAGMA synchronous = OFF")
+
+    if request.path.parent.name != "storage":
+        monkeypatch.setattr(CampaignFile, "_open", connect_without_syncing)
+        monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
 @pytest.fixture
@@ -73,4 +89,4 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     """Spare the garbage collector from walking through every module and test again and again."""
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(2_000, 20, 100)

@@ -59,16 +59,19 @@ class QuickGame(Game):
 
     _blanks: ClassVar[dict] = {}
 
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.campaign.file.db.execute("PRAGMA journal_mode = MEMORY")
+        self.campaign.file.copies.is_daily_copy_due = lambda identity: False
+
     def _create(self, date, options):
         key = repr((date, options))
         if self.seed and key in self._blanks:
             self.path.touch(0o600, exist_ok=False)
             self.path.write_bytes(self._blanks[key])
             campaign = Campaign(self.path)
-            campaign.file.db.execute("PRAGMA synchronous = OFF")
             set_identity(campaign.file.db, os.urandom(4).hex())
         else:
             campaign = super()._create(date, options)
             self._blanks[key] = self.path.read_bytes()
-        campaign.file.copies.is_daily_copy_due = lambda identity: False
         return campaign

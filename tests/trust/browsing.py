@@ -3,6 +3,9 @@
 import asyncio
 import html
 import re
+from contextlib import contextmanager
+from functools import cache
+from unittest.mock import patch
 from urllib.parse import unquote, urlencode
 
 from msgspec import json
@@ -30,7 +33,8 @@ def web(campaign, viewer, tries):
         token = campaign.access.issue(role.viewer)
     app = make_app(site)
     headers = {"host": "localhost", "cookie": f"boline-role={token}", "authorization": f"Bearer {token}"}
-    seen = asyncio.run(_browse(app, headers, role.base, tries))
+    with _read_once(campaign):
+        seen = asyncio.run(_browse(app, headers, role.base, tries))
     assert seen[f"{role.base}/"].startswith(b"200")
     assert b"event: page" in seen[f"stream of {role.base}/"]
     assert b'"briefing"' in seen["/api/state"]
@@ -43,6 +47,15 @@ def web(campaign, viewer, tries):
                 seen[f"{address} {each}"] = None if b'"ok":true' in reply else reply
                 raise TakeBack
     return seen
+
+
+@contextmanager
+def _read_once(campaign):
+    """Hundreds of pages ask for the same records, and none of them may change one."""
+    store, before = campaign.store, campaign.store.everything()
+    with campaign.reading(), patch.object(store, "_read", cache(store._read)):
+        yield
+    assert store.everything() == before
 
 
 async def _browse(app, headers, base, tries):

@@ -2,7 +2,7 @@
 
 import os
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -114,9 +114,15 @@ def set_up(game, script=CAST):
 def state(campaign):
     """Every record with its defaults filled in, and how it is filed."""
     return {
-        (each.kind, each.id): (decode(each.body, REGISTRY.record_type(each.kind)), each.name, each.owner, each.due)
+        (each.kind, each.id): (_record(each.kind, each.body), each.name, each.owner, each.due)
         for each in campaign.store.everything()
     }
+
+
+@lru_cache(maxsize=1024)
+def _record(kind, body):
+    """Most records are the same from one move to the next. These are shared, so never change one."""
+    return decode(body, REGISTRY.record_type(kind))
 
 
 class TakeBack(Exception):

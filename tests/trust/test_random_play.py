@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
-from playing import Game
+from playing import QuickGame
 from trust.browsing import web
 from trust.chance import ACTIONS, CAST, EVERY, FILES, READERS, Chance, TakeBack, move, seeds, set_up, state, tentatively
 
@@ -47,7 +47,7 @@ class Played:
     def play(self, path, seed):
         self.seed = seed
         self.paths.append(path)
-        game = Game(path, date="1632-03-07", **({} if seed % 4 else {"base": "bx", "calendar": "julian"}))
+        game = QuickGame(path, date="1632-03-07", **({} if seed % 4 else {"base": "bx", "calendar": "julian"}))
         with set_up(game, (CAST if seed % 4 else MAGIC_USERS) + (ZONE if seed % 2 else "")) as campaign:
             chance = Chance(campaign, seed, wild=0.03 if seed % 3 else 0.25)
             self.take_stock(campaign)
