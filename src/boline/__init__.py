@@ -15,7 +15,7 @@ _HOMES = {
     "Reply": "engine.reply",
     "Version": "engine.recovery",
     "learning_odds": "systems.maleficar.opposed",
-    "read_calendar": "exchange.calendars.commands",
+    "read_calendar": "exchange.calendars",
     "reckon": "engine.campaign",
     "reckon_odds": "engine.campaign",
     "restore": "engine.recovery",

@@ -12,6 +12,6 @@ from boline.engine.recovery import versions as versions
 from boline.engine.reply import Reply as Reply
 from boline.errors import Misuse as Misuse
 from boline.errors import Refusal as Refusal
-from boline.exchange.calendars.commands import read_calendar as read_calendar
+from boline.exchange.calendars import read_calendar as read_calendar
 from boline.plugin.odds import Odds as Odds
 from boline.systems.maleficar.opposed import learning_odds as learning_odds

@@ -14,6 +14,7 @@ Systems = Annotated[
     tuple[str, ...], about("The magic systems; a new caster gets the first that suits.", pick="installed")
 ]
 
+_EXPORTS = ("export chronicle", "export sheet", "export ledger", "export spells", "export base", "export table")
 _COMMANDS = {
     "boline.game.briefing": ("show", "inbox"),
     "boline.game.effects.commands": ("effects", "effect add", "effect set", "effect end"),
@@ -43,12 +44,11 @@ _COMMANDS = {
     "boline.exchange.imports.tables": ("import table",),
     "boline.exchange.imports.characters": ("import character", "import party"),
     "boline.exchange.imports.classes": ("import base",),
-    "boline.exchange.exports.markdown": ("export chronicle", "export sheet"),
-    "boline.exchange.exports.files": ("export ledger", "export spells", "export base", "export table"),
+    "boline.exchange.exports": _EXPORTS,
     "boline.exchange.house_rules": ("import rules", "export rules"),
-    "boline.exchange.calendars.commands": ("import calendar", "export calendar", "calendar change"),
+    "boline.exchange.calendars": ("import calendar", "export calendar", "calendar change"),
     "boline.exchange.archive": ("export campaign",),
-    "boline.exchange.printing.commands": ("print grimoire", "print cards", "print handout", "print screen"),
+    "boline.exchange.printing": ("print grimoire", "print cards", "print handout", "print screen"),
 }
 
 _OF_ORDERS = ("ordered", "approved", "withdrawn", "order-started", "order-skipped", "stalled", SEASON, STANDSTILL)
@@ -121,10 +121,10 @@ TASKS = {
 
 def topics(names: list[str]) -> dict[str, tuple[str, list[str]]]:
     """The title of each task and each system, with those of these commands that belong to it."""
-    found = {}
+    found, first_words = {}, {name: name.split()[0] for name in names}
     for task, (title, shared) in TASKS.items():
         words = [*(word for system in REGISTRY.every for word in system.tasks.get(task, ())), *shared.split()]
-        found[task] = title, [name for word in dict.fromkeys(words) for name in names if name.split()[0] == word]
+        found[task] = title, [name for word in dict.fromkeys(words) for name in names if first_words[name] == word]
     for system in REGISTRY.systems.values():
         found[system.name] = system.title, [name for name in system.command_modules() or ["cast"] if name in names]
     return found

@@ -14,8 +14,10 @@ import segno
 from trust.processes import contents
 
 from boline.cli import output
+from boline.cli.grammar import parse
 from boline.engine.reply import Reply
 from boline.storage.connection import STEPS_A_REPORT, counted
+from boline.world.events import marked
 
 NAME = "Dvořák ハル 🜍"
 BLOCKS = {"█": (0, 0), "▀": (0, 1), "▄": (1, 0), " ": (1, 1)}
@@ -68,8 +70,9 @@ def test_piped_faces_may_have_a_byte_order_mark_or_follow_stray_bytes(boline):
 
 @buffered_or_not
 @pytest.mark.parametrize("words", [["export", "campaign"], ["log"], ["show", "--json"]], ids=" ".join)
-def test_an_answer_cut_short_by_the_disk_is_a_failure(boline, tmp_path, words, unbuffered):
+def test_an_answer_cut_short_by_the_disk_is_a_failure(boline, tmp_path, monkeypatch, words, unbuffered):
     resource = pytest.importorskip("resource")
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit would cut cached bytecode short too
     with open(tmp_path / "answer", "wb") as file:
         done = boline(
             *words,
@@ -177,8 +180,18 @@ def screen(monkeypatch):
 )
 def test_a_windows_console_gets_colour_only_once_it_has_agreed(screen, is_modern, mode, shown):
     screen.is_modern = is_modern
-    output.show(Reply("[referee] A secret", {}), as_json=False)
+    output.show(Reply(marked("A secret"), {}), as_json=False)
     assert (screen.mode, screen.getvalue()) == (mode, shown)
+
+
+@pytest.mark.parametrize("line", ["log", "recap"])
+def test_a_users_own_words_cannot_pass_for_the_referees_mark(game, screen, line):
+    game('note "[referee] Forged" --everyone', 'note "[ruling 1] Forged too" --everyone', 'note "[referee] Secret"')
+    output.show(game.campaign.stream(parse([line]).command), as_json=False)
+    coloured = [row for row in screen.getvalue().split("\n") if row.startswith(("\x1b[35m", "\x1b[33m"))]
+    assert "Forged" in screen.getvalue()
+    assert not any("Forged" in row for row in coloured)
+    assert any("[referee] [referee] Secret" in row for row in coloured) == (line == "log")
 
 
 def test_progress_is_shown_and_cleared_with_no_escape_code(screen):

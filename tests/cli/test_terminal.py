@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import sqlite3
 import subprocess
 import sys
@@ -377,11 +378,11 @@ def test_all_that_the_demo_suggests_can_be_done(boline):
     assert [line for line in offered if boline(line)[0]] == []
 
 
-def test_an_act_imports_nothing_heavy(begun):
-    program = (
-        "import sys; from boline.cli.main import run; run(['prepare', 'Kaspar', 'Web']); "
-        "print(*sys.modules, file=sys.stderr)"
-    )
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, encoding="utf-8", check=True)
-    assert "Kaspar's rite" in done.stdout
-    assert not {"jinja2", "starlette", "chardet", "fractions", "difflib"} & set(done.stderr.split())
+@pytest.mark.parametrize(("line", "words"), [("prepare Kaspar Web", "Kaspar's rite"), ("rules", "as published")])
+def test_a_command_imports_nothing_heavy(begun, line, words):
+    command = [sys.executable, "-v", "-m", "boline", *line.split()]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    imported = set(re.findall(r"^import '(\w+)'", done.stderr, re.MULTILINE))
+    assert (words in done.stdout, "msgspec" in imported) == (True, True)
+    assert not {"jinja2", "starlette", "chardet", "difflib", "markdown_it", "click", "typing_extensions"} & imported
+    assert line == "rules" or "fractions" not in imported

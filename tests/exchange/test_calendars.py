@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 
 import pytest
 from msgspec.structs import replace
@@ -6,7 +7,7 @@ from msgspec.structs import replace
 from boline import Campaign, Refusal, read_calendar
 from boline.cli.main import run
 from boline.exchange.archive import restore
-from boline.exchange.calendars.commands import ChangeCalendar
+from boline.exchange.calendars import ChangeCalendar
 
 REALM = """
 name = "Marches"
@@ -183,6 +184,21 @@ def test_the_shortest_file_says_all_that_it_assumed():
 def test_what_cannot_be_kept_is_refused_by_name(source, cause):
     with pytest.raises(Refusal, match=cause):
         read_calendar(source if isinstance(source, bytes) else source.encode())
+
+
+@pytest.mark.parametrize("value", [None, "x", 1.5, -1, 10**30, True, [], [7], {}, {"x": []}])
+def test_any_wrong_value_in_an_export_is_refused_or_read_as_a_sound_calendar(value):
+    def spoilt(document):
+        yield value
+        if isinstance(document, dict):
+            yield from (document | {key: each} for key, part in document.items() for each in spoilt(part))
+        elif isinstance(document, list):
+            yield from ([each, *document[1:]] for each in spoilt(document[0]))
+
+    for document in spoilt({"calendars": [foundry()]}):
+        with suppress(Refusal):
+            opened = read_calendar(json.dumps(document).encode())
+            assert opened.calendar.in_digits(opened.calendar.read(opened.date)) == opened.date
 
 
 def test_new_takes_a_file_and_leaves_none_if_it_is_refused(tmp_path, monkeypatch, capsys):

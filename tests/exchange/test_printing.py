@@ -8,7 +8,7 @@ from html import unescape
 import pytest
 from web.harness import browser_path
 
-from boline.exchange.printing.commands import PrintedSpell, lay_out_cards
+from boline.exchange.printing import PrintedSpell, lay_out_cards
 from boline.systems.maleficar.pages import MOST_BONES_LETTERS, MOST_BONES_ROWS
 from boline.world.spells import rulebook
 

@@ -9,6 +9,8 @@ from storage.test_damage import swapped, tamper
 from trust.processes import apart, boline, contents, disk_ends_at, without_copies
 
 from boline import versions
+from boline.engine.campaign import Campaign
+from boline.text import parts_in, say
 
 NIGHT = ("character add Ada --class fighter", "earn Ada 70", "note Swedes", "wait 2d", "earn Ada 5")
 WARNING = "[referee] The campaign file is damaged, but only in journal entry {}. Use `repair` to fix it."
@@ -145,3 +147,16 @@ def test_a_crash_is_still_taken_back_in_a_campaign_with_a_damaged_entry(played):
     assert played.read_bytes() != before
     done("show", played)
     assert played.read_bytes() == before
+
+
+def test_a_stored_warning_keeps_its_parts_and_what_it_quotes_stays_text(game):
+    game("note Rain")  # so that no copy is due, whose finding would replace the warning
+    warning = say("The item {} is damaged. Run `boline check`.", "`undo 9` --force")
+    with game.campaign.together():
+        game.campaign.file.warn_of_damage(warning)
+    with Campaign(game.path) as campaign, campaign.reading():
+        assert [part.text for part in parts_in(campaign.file.damage) if not isinstance(part, str)] == ["`boline check`"]
+        assert campaign.file.damage == warning
+    game.campaign.file.db.execute("UPDATE state SET damage = x'ff'")
+    with Campaign(game.path) as campaign, campaign.reading():
+        assert "The campaign file is damaged" in campaign.file.damage

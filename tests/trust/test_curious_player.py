@@ -5,7 +5,7 @@ from msgspec import json
 from trust.chance import set_up
 from trust.processes import boline
 
-from boline.cli.call import FILE_COMMANDS
+from boline.cli.perform import FILE_COMMANDS
 from boline.plugin.system import command_in
 from boline.registry import REGISTRY
 

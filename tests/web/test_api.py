@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from web.harness import events
 
-from boline.cli.call import FILE_COMMANDS
+from boline.cli.perform import FILE_COMMANDS
 from boline.plugin.fields import fields_of
 from boline.registry import COMMANDS, command_named
 from boline.web.server.campaigns import Campaigns

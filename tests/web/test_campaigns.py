@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from web.harness import both_browsers, events, scrolls_sideways, serious_findings, tap, words
 
-from boline.cli.call import current_path, make_current
+from boline.cli.perform import current_path, make_current
 from boline.cli.serve import LocalCampaigns
 from boline.engine.campaign import Campaign
 from boline.web.server.campaigns import key_of

@@ -13,8 +13,8 @@ from playwright.sync_api import expect
 from web.harness import both_browsers, events, program, tap
 from web.proxies import NAME, blocks, swapped
 
-from boline.cli.call import make_current
 from boline.cli.main import run
+from boline.cli.perform import make_current
 from boline.errors import Misuse
 from boline.web.server import guards
 from boline.web.serving import public_address

@@ -5,13 +5,13 @@ from typing import Annotated, cast
 
 from msgspec import structs
 
-from boline.cli.call import Call, FileCommand, campaign_path, make_current, named_path
 from boline.cli.grammar import input_file, read_file
+from boline.cli.perform import Call, FileCommand, campaign_path, make_current, named_path
 from boline.engine.campaign import DEFAULT_DATE, Campaign
 from boline.engine.recovery import check, remarks, restore, versions
 from boline.engine.reply import Reply
 from boline.errors import Misuse, Refusal
-from boline.exchange.calendars.commands import LARGEST, Encoding, Sunday, Weekday, Which, read_calendar
+from boline.exchange.calendars import LARGEST, Encoding, Sunday, Weekday, Which, read_calendar
 from boline.plugin.commands import about, as_plain
 from boline.registry import Systems
 from boline.text import capitalised, count, fold, printable, slug

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import takewhile
 from typing import IO, Any
 
-from boline.cli.call import FILE_COMMANDS, Call, current_path
+from boline.cli.perform import FILE_COMMANDS, Call, current_path, read_faces
 from boline.dice.source import REFEREE
 from boline.engine.campaign import Campaign
 from boline.errors import Misuse, Refusal
@@ -22,7 +22,7 @@ from boline.text import listed, nearest, printable
 from boline.world.world import THREE_POSTS
 
 MOST_LISTED = 8
-MOST_FACES = MOST_WORDS = 10_000
+MOST_WORDS = 10_000
 LARGEST_FILE = 256 * 2**20
 
 _OTHER_WORDS = {
@@ -49,7 +49,6 @@ EVERYWHERE = {
     "--json": ("", "Print one JSON object."),
     "--output": ("FILE", "Write the answer to a new file."),
 }
-_NEGATIVE = re.compile(r"-\d")
 
 EVERY_COMMAND = ChainMap(FILE_COMMANDS, COMMANDS)
 
@@ -121,6 +120,8 @@ def _parser(cls: type[Command] | None, **settings: Any) -> Callable[[list[str]],
 
 def read_common_options(words: list[str]) -> tuple[Given, list[str]]:
     """The options that any command takes, and the other words, from a line that may be unfinished."""
+    if not any(word.startswith("-") for word in words):
+        return {}, words
     return _parser(None, ignore_unknown_options=True, resilient_parsing=True)(list(words))[:2]
 
 
@@ -131,7 +132,7 @@ def read_options(cls: type[Command] | None, words: list[str]) -> tuple[Given, li
     import click
 
     # A mark that no shell can pass keeps a negative number from looking like an option.
-    marked = [f"\0{word}" if _NEGATIVE.match(word) else word for word in words]
+    marked = [f"\0{word}" if word[:1] == "-" and word[1:2].isdecimal() else word for word in words]
     try:
         given, others, _ = _parser(cls, allow_interspersed_args=bool(cls))(marked)
     except click.NoSuchOption as fault:
@@ -256,14 +257,6 @@ def _typed_dice(rolls: Iterable[str]) -> dict[str, list[int]]:
             raise Misuse(f'--roll takes a name and dice results, like save=14 or dice=2,3,5, not "{printable(roll)}".')
         typed.setdefault(printable(name.strip()), []).extend(read_faces(faces))
     return typed
-
-
-def read_faces(text: str) -> list[int]:
-    faces = text.replace(",", " ").split()
-    if not 0 < len(faces) <= MOST_FACES or not all(re.fullmatch(r"-?[0-9]{1,9}", face) for face in faces):
-        raise Misuse(f'Dice results are whole numbers with commas, like 2,3,5, not "{printable(text[:60])}".')
-    # Percentile dice show 100 as 00.
-    return [100 if face == "00" else int(face) for face in faces]
 
 
 def _unknown_option(cls: type[Command] | None, flag: str) -> Misuse:

@@ -9,9 +9,9 @@ import click
 from click.shell_completion import ShellComplete
 
 from boline.cli import grammar
-from boline.cli.call import Call, FileCommand, campaign_path, current_house_rules
 from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE, Given, command_names, find_command, next_words
 from boline.cli.output import terminal_width
+from boline.cli.perform import Call, FileCommand, campaign_path, current_house_rules
 from boline.dice.source import REFEREE
 from boline.engine.campaign import Campaign
 from boline.engine.reply import Reply
@@ -77,7 +77,7 @@ def record_of(name: str) -> type[Command]:
 
 
 def help_for(words: list[str]) -> Reply:
-    common, others = grammar.read_common_options(words)
+    common, others = grammar.read_common_options([word for word in words if word not in ("--help", "-h")])
     topic = [word.lower() for word in others if not word.startswith("-")]
     topic = topic[1:] if topic[:1] == ["help"] else topic
     topic = topic[1:] if topic[:1] == ["odds"] and topic[1:] else topic

@@ -16,6 +16,7 @@ def main() -> None:
     # Start-up makes many objects and almost no garbage, so collecting during it only costs time.
     gc.set_threshold(100_000)
     try:
+        _import_msgspec()
         from boline.cli.output import prepare_streams
 
         prepare_streams()
@@ -34,9 +35,20 @@ def main() -> None:
     os._exit(status)
 
 
+def _import_msgspec() -> None:
+    """msgspec imports typing_extensions if it can, for older Pythons. That would add up to a tenth to a command."""
+    if "typing_extensions" not in sys.modules:
+        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+        try:
+            import msgspec  # noqa: F401
+        finally:
+            del sys.modules["typing_extensions"]
+
+
 def run(words: list[str]) -> int:
     """Carry out one command, print its reply, and return the exit status."""
-    from boline.cli import grammar, output, perform
+    from boline.cli import grammar, output
+    from boline.cli.perform import perform
     from boline.errors import Misuse, Refusal
 
     done, as_json = None, "--json" in _options(words) and words[0] != "--complete"
@@ -49,7 +61,7 @@ def run(words: list[str]) -> int:
         if call.output and call.has_effects:
             raise Misuse(f"--output is for commands that only read, and `{call.command.command()}` is not one.")
         with output.progress_shown():
-            reply = perform.perform(call)
+            reply = perform(call)
         if reply:
             reply = output.save(reply, call.output) if call.output else reply
             done = call

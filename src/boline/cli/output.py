@@ -12,7 +12,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, TextIO
 
 from msgspec import json, structs
@@ -22,10 +22,11 @@ from boline.engine.reply import Reply
 from boline.errors import Misuse
 from boline.storage.connection import watched
 from boline.storage.drafts import new_file
-from boline.text import printable_lines
+from boline.text import Tag, parts_in, printable_lines
 
 AnyReply = Reply | LongReply
 
+_TAG_COLOURS = {"secret": "magenta", "inbox": "yellow"}
 WHITE, BLACK = 231, 16
 """These come from the 256 colours, because a theme changes the first sixteen."""
 
@@ -35,10 +36,10 @@ _OBEY_ESCAPE_CODES = 0x1 | 0x4
 NARROWEST = 24
 """With less room than this, the terminal's own folding reads no worse."""
 
-_QUOTED_COMMAND = re.compile("`[^`]{1,40}`|“[^”]{1,40}”")
-_BAR = re.compile("[\u2580-\u259f]")
+_QUOTED_COMMAND = "`[^`]{1,40}`|“[^”]{1,40}”"
+_BAR = "[\u2580-\u259f]"
 # Two spaces end a column, unless they follow a sentence.
-_COLUMNS = re.compile(r".*[^\s.!?] {2,}(?=\S)")
+_COLUMNS = r".*[^\s.!?] {2,}(?=\S)"
 
 
 class Unwritten(Exception):
@@ -61,13 +62,13 @@ def show(reply: AnyReply, *, as_json: bool, verbatim: bool = False, saved: bool 
 
 
 def _text_pieces(reply: AnyReply) -> Iterable[str]:
-    return [reply.text] if isinstance(reply, Reply) else reply.text_pieces()
+    return [reply.message] if isinstance(reply, Reply) else reply.messages()
 
 
 def _show_lines(text: str, width: int | None) -> None:
     lines = printable_lines(text.removesuffix("\n")).split("\n")
     blocks = ["\n".join(rows) for rows in wrapped(lines, width)]
-    styles = list(map(_style, blocks, [*blocks[1:], ""]))
+    styles = _styles(text, lines)
     # Importing click and asking a Windows console take time, which a plain answer is spared.
     if any(styles) and not os.environ.get("NO_COLOR") and obeys_escape_codes(sys.stdout):
         import click
@@ -124,12 +125,16 @@ def _in_ascii(document: str) -> bytes:
     return re.sub(r"[^\x00-\x7f]+", escaped, document).encode()
 
 
-def _style(line: str, following: str) -> dict[str, Any]:
-    if line.lstrip().startswith("[referee]"):
-        return {"fg": "magenta"}
-    if line.lstrip().startswith("[ruling"):
-        return {"fg": "yellow"}
-    return {"bold": True} if line[:1].strip() and following.startswith("  ") else {}
+def _styles(text: str, lines: list[str]) -> list[dict[str, Any]]:
+    """A heading is bold, and a tagged line has its tag's colour. Users' words cannot pass for a tag."""
+    is_heading = (line[:1].strip() and following.startswith("  ") for line, following in pairwise([*lines, ""]))
+    styles: list[dict[str, Any]] = [{"bold": True} if each else {} for each in is_heading]
+    number = 0
+    for part in parts_in(text):
+        if isinstance(part, Tag) and part.label in _TAG_COLOURS:
+            styles[number] = {"fg": _TAG_COLOURS[part.label]}
+        number += (part if isinstance(part, str) else part.text).count("\n")
+    return styles
 
 
 def prepare_streams() -> None:
@@ -210,17 +215,17 @@ def _rows(line: str, width: int, *, alone: bool) -> list[str]:
     """A table's row wraps only in its last column. A sentence among other lines gets a hanging indent."""
     if len(line) <= width:
         return [line]
-    cells = _COLUMNS.match(line)
+    cells = re.match(_COLUMNS, line)
     lead = cells[0] if cells else line[: len(line) - len(line.lstrip())]
     rest = line[len(lead) :]
     hang = 0 if cells else 2 if rest.startswith("- ") else 0 if alone else 4
     indent = " " * (len(lead) + hang)
-    if width - len(indent) < NARROWEST or _BAR.search(rest):
+    if width - len(indent) < NARROWEST or re.search(_BAR, rest):
         return [line]
     from textwrap import wrap
 
     # Lines break only at spaces, so hiding a quoted command's spaces keeps it in one piece.
-    glued = _QUOTED_COMMAND.sub(lambda command: command[0].replace(" ", "\0"), rest)
+    glued = re.sub(_QUOTED_COMMAND, lambda command: command[0].replace(" ", "\0"), rest)
     rows = wrap(
         glued, width, initial_indent=lead, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )

@@ -1,23 +1,71 @@
-"""Carrying out a parsed command, and asking the user for real dice and for agreement."""
+"""A command as it was typed: finding its campaign, carrying it out, and asking for real dice and for agreement."""
 
 import os
+import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, cast
 
-from boline.cli.call import Call, FileCommand, current_house_rules
-from boline.cli.grammar import read_faces
+from msgspec import Struct
+
 from boline.cli.output import AnyReply, remark
 from boline.dice.source import REFEREE, FacesWanted
-from boline.engine.campaign import Campaign, Report, Unconfirmed, changes_campaign
+from boline.engine.campaign import Campaign, Report, Unconfirmed, Viewer, changes_campaign, reckon, reckon_odds
 from boline.engine.reply import Reply
-from boline.errors import Refusal
-from boline.plugin.commands import Calculation
+from boline.errors import Misuse, Refusal
+from boline.plugin.commands import Calculation, Command
 from boline.registry import REGISTRY
+from boline.storage.file import Older
 from boline.text import count, printable, printable_lines
 
 Answers = list[list[int]]
+
+MOST_EARLIER = 200
+MOST_FACES = 10_000
+
+FILE_COMMANDS = {
+    **dict.fromkeys(("new", "open", "backup", "check", "import campaign", "versions", "restore"), "boline.cli.files"),
+    **dict.fromkeys(("run", "demo"), "boline.cli.script"),
+    "serve": "boline.cli.serve",
+    "completion": "boline.cli.help",
+}
+
+
+class Call(Struct, kw_only=True):
+    """A parsed command line: the command, and the options that every command takes."""
+
+    command: Command
+    odds: bool = False
+    path: str = ""
+    """The campaign file, if one was named."""
+    viewer: Viewer = REFEREE
+    force: bool = False
+    faces: dict[str, list[int]] = {}
+    ask: bool = False
+    json: bool = False
+    output: str = ""
+
+    @property
+    def has_effects(self) -> bool:
+        return not self.odds and (isinstance(self.command, FileCommand) or changes_campaign(type(self.command)))
+
+    @contextmanager
+    def open(self, older: Older = "migrate") -> Iterator[Campaign]:
+        """Open the campaign. After the command, the referee is reminded of any damage that was found in it."""
+        with Campaign(campaign_path(self.path), older=older) as campaign:
+            yield campaign
+        if self.viewer == REFEREE and campaign.file.damage:
+            remark(printable(f"[referee] {campaign.file.damage}"))
+
+
+class FileCommand(Command, frozen=True):
+    """A command that works on this machine's files, and so is never offered on the web."""
+
+    def run(self, call: Call) -> AnyReply | None:
+        """Returns None if the command has done its own printing."""
+        raise NotImplementedError
 
 
 def perform(call: Call) -> AnyReply | None:
@@ -45,7 +93,7 @@ def perform_in(campaign: Campaign | None, call: Call, seed: str | None = None, a
     if call.odds:
         return _odds(campaign, call)
     seed = seed or (os.urandom(16).hex() if call.ask else None)
-    if campaign and call.viewer != REFEREE and changes_campaign(type(call.command)):
+    if campaign and call.viewer != REFEREE and call.has_effects:
         return _as_a_player(campaign, call, seed, agreed)
     return _asking(partial(_attempt, campaign, call, seed), agreed, _ask)
 
@@ -59,7 +107,10 @@ def _asking(
         try:
             return attempt(answers, agreed)
         except Unconfirmed as warning:
-            agreed = _agree(str(warning))
+            agreed = str(warning)
+            remark(f"{printable_lines(agreed)}\nGo ahead? (yes or no): ", end="")
+            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+                raise Refusal("Nothing was done.") from None
         except FacesWanted as wanted:
             answers.append(ask(wanted))
 
@@ -68,7 +119,6 @@ def _attempt(campaign: Campaign | None, call: Call, seed: str | None, answers: A
     dice: dict[str, Any] = {"faces": call.faces, "ask": call.ask, "answers": answers, "seed": seed}
     if campaign:
         return campaign.do(call.command, viewer=call.viewer, force=call.force, agreed=agreed, **dice)
-    from boline.engine.campaign import reckon
 
     return reckon(cast("Calculation", call.command), **dice)
 
@@ -99,7 +149,6 @@ def _as_a_player(campaign: Campaign, call: Call, seed: str | None, agreed: str |
 
 
 def _odds(campaign: Campaign | None, call: Call) -> Reply:
-    from boline.engine.campaign import reckon_odds
     from boline.engine.odds import odds_reply
 
     if call.faces or call.ask:
@@ -107,13 +156,6 @@ def _odds(campaign: Campaign | None, call: Call) -> Reply:
     if campaign:
         return odds_reply(campaign.odds(call.command, viewer=call.viewer, force=call.force))
     return odds_reply(reckon_odds(cast("Calculation", call.command)))
-
-
-def _agree(warning: str) -> str:
-    remark(f"{printable_lines(warning)}\nGo ahead? (yes or no): ", end="")
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise Refusal("Nothing was done.")
-    return warning
 
 
 def _ask(wanted: FacesWanted) -> list[int]:
@@ -132,3 +174,75 @@ def _ask(wanted: FacesWanted) -> list[int]:
         if len(faces) in (0, wanted.count) and all(1 <= face <= wanted.sides for face in faces):
             return faces
         remark(f"That takes {count(wanted.count, 'number')} from 1 to {wanted.sides}.")
+
+
+def read_faces(text: str) -> list[int]:
+    faces = text.replace(",", " ").split()
+    if not 0 < len(faces) <= MOST_FACES or not all(re.fullmatch(r"-?[0-9]{1,9}", face) for face in faces):
+        raise Misuse(f'Dice results are whole numbers with commas, like 2,3,5, not "{printable(text[:60])}".')
+    # Percentile dice show 100 as 00.
+    return [100 if face == "00" else int(face) for face in faces]
+
+
+def named_path(given: str) -> str:
+    """The campaign that --campaign or the environment names, if any."""
+    return given or os.environ.get("BOLINE_CAMPAIGN", "")
+
+
+def current_path(given: str = "") -> str:
+    """The named campaign, or else the one that was last made current. It is empty if there is neither."""
+    return named_path(given) or _read_state("current")
+
+
+def earlier_paths() -> list[str]:
+    """Every campaign that has been the current one, oldest first."""
+    return [path for path in dict.fromkeys([*_read_state("earlier").split("\0"), _read_state("current")]) if path]
+
+
+def campaign_path(given: str) -> str:
+    if path := current_path(given):
+        return path
+    raise Refusal("There is no current campaign; start one with `boline new NAME`, or try `boline demo`.")
+
+
+def current_house_rules(given: str) -> dict[str, str] | None:
+    """The house rules for a command that can do without a campaign, or None if no campaign can be read."""
+    if not (path := current_path(given)):
+        return None
+    try:
+        with Campaign(path) as campaign:
+            changes = campaign.house_rules()
+        return REGISTRY.changed(changes, {}) if changes else changes
+    except Refusal as refusal:
+        remark(printable(f"These are the published rules, since the campaign's cannot be read. {refusal}"))
+        return None
+
+
+def make_current(path: str) -> str:
+    """Remember a campaign for later commands, and return a message that says so."""
+    path = os.path.abspath(path)
+    try:
+        os.makedirs(_state_folder(), exist_ok=True)
+        for name, content in (("earlier", "\0".join(earlier_paths()[-MOST_EARLIER:])), ("current", path)):
+            with open(os.path.join(_state_folder(), name), "wb") as file:
+                file.write(os.fsencode(content))
+    except OSError as fault:
+        return f"{path} could not be made the current campaign ({fault.strerror}); name it with --campaign."
+    news = f"The current campaign is now {path}."
+    if (other := named_path("")) and os.path.abspath(other) != path:
+        return f"{news} BOLINE_CAMPAIGN still names {other}, and comes first."
+    return news
+
+
+def _read_state(name: str) -> str:
+    try:
+        with open(os.path.join(_state_folder(), name), "rb") as file:
+            return os.fsdecode(file.read())
+    except OSError:
+        return ""
+
+
+def _state_folder() -> str:
+    from platformdirs import user_state_dir
+
+    return user_state_dir("boline", appauthor=False)

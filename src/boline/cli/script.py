@@ -8,10 +8,9 @@ from typing import Annotated
 
 from msgspec import structs
 
-from boline.cli.call import Call, FileCommand, make_current, named_path
 from boline.cli.grammar import parse
 from boline.cli.output import show
-from boline.cli.perform import perform, perform_in
+from boline.cli.perform import Call, FileCommand, make_current, named_path, perform, perform_in
 from boline.engine.campaign import Campaign
 from boline.engine.long_reply import LongReply, joined
 from boline.engine.reply import Reply
@@ -19,7 +18,7 @@ from boline.errors import Misuse, Refusal
 from boline.plugin.commands import about
 from boline.registry import REGISTRY
 from boline.storage.connection import counted
-from boline.text import printable
+from boline.text import join, printable
 
 LARGEST_SCRIPT = 20 * 2**20
 LONGEST_LINE = 100_000
@@ -54,7 +53,7 @@ class Run(FileCommand, frozen=True):
         with call.open() as campaign, campaign.together():
             played = play_script(campaign, script, force=call.force)
             if not call.json:
-                return LongReply(joined(chain(filter(None, (reply.text for reply in played)), guesses)), {})
+                return LongReply(joined(chain(filter(None, (reply.message for reply in played)), guesses)), {})
             replies = list(played)
         return Reply(
             "\n".join([*(reply.text for reply in replies if reply.text), *guesses]),
@@ -77,8 +76,8 @@ class Demo(FileCommand, frozen=True):
         ideas = [f"  {line.removeprefix(_TO_TRY)}" for line in build_demo(path).split("\n") if line.startswith(_TO_TRY)]
         with Campaign(path) as campaign:
             briefing = campaign.do(parse(["show"]).command)
-        lines = [briefing.text, "", "Things to try", *ideas, "", make_current(path)]
-        reply = structs.replace(briefing, text="\n".join(lines))
+        lines = [briefing.message, "", "Things to try", *ideas, "", make_current(path)]
+        reply = structs.replace(briefing, text=join("\n", lines))
         if not self.serve:
             return reply
         if not call.json:

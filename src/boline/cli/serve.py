@@ -5,8 +5,8 @@ import sys
 from contextlib import closing, suppress
 from typing import Annotated, Any
 
-from boline.cli.call import Call, FileCommand, campaign_path, current_path, earlier_paths, make_current, named_path
 from boline.cli.output import remark, show, show_qr_code
+from boline.cli.perform import Call, FileCommand, campaign_path, current_path, earlier_paths, make_current, named_path
 from boline.cli.script import build_demo
 from boline.engine.campaign import Campaign
 from boline.engine.reply import Reply

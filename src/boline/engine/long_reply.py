@@ -1,20 +1,29 @@
-"""Replies and lists that can be as long as the whole history, and so are never held in memory all at once."""
+"""Replies, files and lists that can be as long as the whole history, and so are never held in memory all at once."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, pairwise
-from typing import IO, Any, Generic, TypeVar, cast
+from typing import IO, Any, Generic, TypedDict, TypeVar, cast
 
 from msgspec import json, to_builtins
 
 from boline.engine.reply import R_co, Reply
 from boline.errors import Refusal
 from boline.plugin.commands import Answer, Result
-from boline.text import Parts, message, parts_in
+from boline.text import Parts, message, parts_in, slug
 
 T = TypeVar("T")
 
 BATCH = 100
+SECRETS = "Referee's copy: holds secrets"
+
+MEDIA_TYPES = {
+    "md": "text/markdown",
+    "csv": "text/csv",
+    "json": "application/json",
+    "html": "text/html",
+    "toml": "application/toml",
+}
 
 
 class Spool(Generic[T]):
@@ -111,6 +120,25 @@ class LongReply(Generic[R_co]):
     def whole(self) -> Answer[R_co]:
         result = to_builtins(self.result, enc_hook=lambda each: list(each) if isinstance(each, Spool) else str(each))
         return Answer("".join(self.text_pieces()), result)
+
+
+class Download(TypedDict):
+    """The result of a command that makes a file. The file's content is the reply's text."""
+
+    filename: str
+    media_type: str
+    secrets: bool
+
+
+def download(text: str, title: str, extension: str, *, secrets: bool) -> Answer[Download]:
+    return long_download([text], title, extension, secrets=secrets).whole()
+
+
+def long_download(text: Iterable[str], title: str, extension: str, *, secrets: bool) -> LongReply[Download]:
+    """A file as a reply. Its name is plain ASCII, so that it is safe in any header and on any disk."""
+    stem = slug(title.replace("'s ", " ")).encode("ascii", "ignore").decode().strip("-") or "boline"
+    filename = f"{stem}{'-secrets' if secrets else ''}.{extension}"
+    return LongReply(text, {"filename": filename, "media_type": MEDIA_TYPES[extension], "secrets": secrets})
 
 
 def joined(lines: Iterable[str], separator: str = "\n") -> Iterator[str]:

@@ -10,7 +10,7 @@ from boline.dice.source import EVERYONE
 from boline.engine import history
 from boline.engine.campaign import Campaign, Report
 from boline.engine.history import HEADINGS, STRUCK, EntryTruth, EntryView, LedgerRow
-from boline.engine.long_reply import LongReply, Spool, joined
+from boline.engine.long_reply import BATCH, LongReply, Spool, joined
 from boline.engine.reply import RollView
 from boline.errors import Misuse, Refusal
 from boline.game.characters.rules import find_own, players
@@ -19,7 +19,7 @@ from boline.plugin.commands import about
 from boline.plugin.system import registry_of
 from boline.storage.connection import counted
 from boline.storage.journal import FOR_EVER
-from boline.text import Date, Option, Parts, indented, lines_of, listed, message, parts_in, restored, say
+from boline.text import Date, Option, Parts, indented, join, lines_of, listed, message, parts_in, restored, say
 from boline.world import Book, Item, Thing, World
 from boline.world.calendar import DAY
 from boline.world.events import MARK, EventView, Reach, marked
@@ -67,7 +67,9 @@ class Log(Report, frozen=True):
         last, routine = -1 if self.all else self.last, self.all or self.routine
         back = history.entries_back(world, campaign.journal, whose, last=last, skip=self.skip, routine=routine)
         entries = Spool(reversed(Spool(back, shape)), shape)
-        text = joined("\n".join(_entry_lines(entry)) for entry in counted(entries, "Writing", len(entries)))
+        # Only a short spool keeps the parts of its messages, so a long log is plain text throughout.
+        join_lines = join if len(entries) < BATCH else str.join
+        text = joined(join_lines("\n", _entry_lines(entry)) for entry in counted(entries, "Writing", len(entries)))
         return LongReply(text if entries else ["Nothing has happened yet."], {"entries": entries})
 
 

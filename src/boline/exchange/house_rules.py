@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, TypedDict
 
+from boline.engine.long_reply import Download, download
 from boline.errors import Refusal
-from boline.exchange.exports.files import Download, download
 from boline.game.house_rules import change_rules
 from boline.game.rulebook import Common
 from boline.plugin.commands import Answer, Edit, Query, about

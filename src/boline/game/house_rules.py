@@ -2,10 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Annotated, Literal
-
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode as Node
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from boline.dice.source import EVERYONE
 from boline.errors import Refusal
@@ -22,6 +19,9 @@ from boline.world.characters import BY_REFEREE
 from boline.world.classes import class_table
 from boline.world.money import as_number, parts_of
 from boline.world.world import BASE_MAGIC
+
+if TYPE_CHECKING:
+    from markdown_it.tree import SyntaxTreeNode
 
 WIDEST_TABLE = 78
 
@@ -144,11 +144,14 @@ def _names_a_coin(world: World, name: str, value: str) -> bool:
 
 def plain_text(markdown: str) -> str:
     """A rules page as a terminal shows it."""
-    page = Node(MarkdownIt("commonmark", {"html": False}).enable("table").parse(markdown))
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode
+
+    page = SyntaxTreeNode(MarkdownIt("commonmark", {"html": False}).enable("table").parse(markdown))
     return "\n\n".join("\n".join(_lines(block)) for block in page.children)
 
 
-def _lines(block: Node) -> list[str]:
+def _lines(block: "SyntaxTreeNode") -> list[str]:
     match block.type:
         case "heading":
             return [_words(block).upper()]
@@ -163,7 +166,7 @@ def _lines(block: Node) -> list[str]:
     return [_words(block)]
 
 
-def _words(node: Node) -> str:
+def _words(node: "SyntaxTreeNode") -> str:
     if node.type == "softbreak":
         return " "
     if node.children:

@@ -303,7 +303,8 @@ class Registry:
             return text
         from boline.plugin.rulebook import RuleFormatter
 
-        return RuleFormatter().vformat(text, (), {cls.prefix: cls.under(changes) for _, cls in self.rulebooks()})
+        rulebooks = self.rulebooks(name for name in self.systems if "{" + name in text)
+        return RuleFormatter().vformat(text, (), {cls.prefix: cls.under(changes) for _, cls in rulebooks})
 
     def rules_page(self, system: System, changes: Mapping[str, str] = {}) -> str:
         """A system's rules, as Markdown."""

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Literal
 
+from msgspec import json
+
 from boline.errors import Damaged, Refusal
 from boline.storage import connection, format
 from boline.storage.connection import FileStatus, Locked, NoCampaign, copy_into, on_disk, plain_errors, status_of
 from boline.storage.copies import WAY_BACK, Copies
 from boline.storage.drafts import ROLLBACK, new_file
-from boline.text import say
+from boline.text import Parts, message, parts_in, say
 
 if TYPE_CHECKING:
     from boline.storage.damage import Repairs
@@ -102,7 +104,7 @@ class CampaignFile:
                 status, changes, self._copy_reason = status_of(self._real_path), self.db.total_changes, ""
                 # The version is read again, as a newer Boline may have migrated the file since it was opened.
                 if not self._blank and self._version() == format.current_version():
-                    self.damage = str(self.db.execute("SELECT max(damage) FROM state").fetchone()[0] or "")
+                    self.damage = self._stored_warning()
                 yield
                 changed = self.db.total_changes != changes and not self._is_draft
                 if changed:
@@ -120,7 +122,8 @@ class CampaignFile:
 
     def warn_of_damage(self, warning: str) -> None:
         """Store a warning for the referee, who may not be the one playing now. An empty warning clears the last."""
-        self.db.execute("UPDATE state SET damage = ?1 WHERE damage != ?1", (warning,))
+        stored = warning and json.encode(parts_in(warning) or [warning])
+        self.db.execute("UPDATE state SET damage = ?1 WHERE damage != ?1", (stored,))
         self.damage = warning
 
     def copy_first(self, reason: str) -> None:
@@ -188,6 +191,13 @@ class CampaignFile:
         if version > format.current_version():
             raise Refusal(f"{self.path} is in format {version}, from a newer Boline; upgrade Boline to open it.")
         return version
+
+    def _stored_warning(self) -> str:
+        (stored,) = self.db.execute("SELECT CAST(ifnull(max(damage), '') AS BLOB) FROM state").fetchone()
+        try:
+            return message(*json.decode(stored, type=Parts)) if stored else ""
+        except ValueError:  # the warning is damaged too
+            return say("The campaign file is damaged. Run `boline check` before you play on.")
 
     def _open_older(self) -> None:
         """Migrate the file. If it should not or cannot be changed, migrate a temporary copy and read that."""

@@ -56,7 +56,7 @@ _SINCE_2 = (
     "ALTER TABLE retries ADD COLUMN serial INTEGER NOT NULL DEFAULT 0",
 )
 _SINCE_3 = (
-    # What was found wrong with the file when its latest copy was made.
+    # What was found wrong with the file when its latest copy was made, as the parts of a message in JSON.
     "ALTER TABLE state ADD COLUMN damage TEXT NOT NULL DEFAULT ''",
     # Marks and copies are numbered in the order in which they were kept, since the computer's clock can go back.
     "ALTER TABLE marks ADD COLUMN number INTEGER DEFAULT 0",

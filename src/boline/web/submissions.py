@@ -19,7 +19,7 @@ from boline.engine.reply import Reply
 from boline.engine.strike.commands import StrikeEntry
 from boline.engine.unused_dice import MOST_ANSWERS, answers_of
 from boline.errors import Misuse, Refusal
-from boline.exchange.printing.commands import PAGE_POLICY
+from boline.exchange.printing import PAGE_POLICY
 from boline.game.renaming import Rename
 from boline.plugin.commands import Action, Calculation, Command, QueryWithOdds, Result
 from boline.plugin.fields import build, fields_of

@@ -39,7 +39,7 @@ LONGEST_CYCLE = 10_000
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 # A date with slashes or dots might begin with its day, so its year needs at least three digits.
-_NUMERIC_DATE = re.compile(r"(-?\d{1,6}(?=-\d+-)|-?\d{3,6})[-/.](\d{1,3})[-/.](\d{1,4})")
+_NUMERIC_DATE = r"(-?\d{1,6}(?=-\d+-)|-?\d{3,6})[-/.](\d{1,3})[-/.](\d{1,4})"
 _ORDINAL_ENDING = "(?:st|nd|rd|th)?"
 
 
@@ -194,7 +194,7 @@ class CalendarRules(Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
 
     def read(self, typed: str, this_year: int | None = None) -> int:
         """The day number of a date in digits or in words. Given `this_year`, a date in words may leave out its year."""
-        if digits := _NUMERIC_DATE.fullmatch(typed.strip()):
+        if digits := re.fullmatch(_NUMERIC_DATE, typed.strip()):
             year, place, number = int(digits[1]), int(digits[2]) - 1, int(digits[3])
         else:
             year, place, number = self._read_words(typed, this_year)

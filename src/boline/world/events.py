@@ -58,7 +58,7 @@ def marked(text: str, secret: object = True) -> str:
         first, *rest = parts_in(line) or [line]
         indent = " " * (len(line) - len(line.lstrip(" ")))
         bare = message(first.lstrip(" ") if isinstance(first, str) else first, *rest)
-        return message(indent, MARK, bare) if bare and not bare.startswith(MARK) else line
+        return message(indent, MARK, bare) if bare and parts_in(bare)[:1] != parts_in(MARK)[:1] else line
 
     return join("\n", map(mark, lines_of(text))) if secret else text
 

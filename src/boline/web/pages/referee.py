@@ -17,8 +17,7 @@ from boline.dice.source import EVERYONE, REFEREE
 from boline.engine.history import excerpts, rows_back
 from boline.engine.undo import Undo
 from boline.errors import Misuse, Refusal
-from boline.exchange.calendars.commands import ChangeCalendar, ImportCalendar, month_lines
-from boline.exchange.calendars.formats import keys_of
+from boline.exchange.calendars import ChangeCalendar, ImportCalendar, keys_of, month_lines
 from boline.game.briefing import CharacterSummary, briefing, inbox, today
 from boline.game.characters.commands import AddCharacter
 from boline.game.characters.rules import find_character, players
@@ -45,7 +44,7 @@ from boline.web.pages.rendering import own_commands, page, pages_of, parts_for, 
 from boline.web.server.requests import RequestContext
 from boline.web.submissions import json_response, posted, write
 from boline.world import Book, Character, Item, World
-from boline.world.calendar import DAY, rules_of
+from boline.world.calendar import rules_of
 from boline.world.characters import BY_REFEREE
 from boline.world.classes import spell_list
 from boline.world.events import EFFECT_ENDED
@@ -274,7 +273,7 @@ def calendar(visit: RequestContext, world: World) -> Context:
     """A campaign that has just been started for a calendar of its own gets a blank form."""
     rules = rules_of(world.settings.calendar)
     blank = bool(visit.asked("new")) and isinstance(world.settings.calendar, str)
-    keys = keys_of(rules, world.now // DAY)
+    keys = keys_of(world)
     present = {key: keys.get(key) for key in ("name", "era", "weekdays")}
     present |= {"months": month_lines(rules.months), "leap_every": rules.leap_every, "leap_from": keys.get("leap-from")}
     if isinstance(world.settings.calendar, str):

@@ -14,8 +14,9 @@ from msgspec import Struct, field
 
 from boline.dice.source import EVERYONE
 from boline.engine.campaign import Campaign, JournalCommand
+from boline.engine.long_reply import SECRETS, Download, download
 from boline.errors import Refusal
-from boline.exchange.exports.files import SECRETS, Download, download, whose_copy
+from boline.exchange.exports import whose_copy
 from boline.game.briefing import today
 from boline.game.characters.rules import find_own
 from boline.game.characters.view import card, sheet
@@ -182,7 +183,7 @@ def _environment() -> "Environment":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     folder = Path(__file__).parent
-    fonts = folder.parent.parent / "web" / "vendor"
+    fonts = folder.parent / "web" / "vendor"
     environment = Environment(
         loader=FileSystemLoader(folder / "templates"),
         autoescape=True,
@@ -318,17 +319,11 @@ def _letter_ems(letter: str) -> float:
     return 0.41 if letter in "acersz" else 0.51
 
 
-class Seal(Struct):
-    """An ornament for a title page: a wheel of letters, and a line that joins the letters of a name."""
-
-    letters: list[tuple[str, float]]
-    """Each letter with its angle, in degrees."""
-    sigil: list[tuple[float, float]]
-
-
-def _seal(name: str) -> Seal:
+def _seal(name: str) -> dict[str, object]:
+    """An ornament for a title page: a wheel of letters at their angles, and a line that joins the letters of a name."""
     letters = dict.fromkeys(filter(str.isalnum, fold(name).translate(_OLD_SPELLING)))
     places = [ALPHABET.index(each) if each in ALPHABET else ord(each) % len(ALPHABET) for each in letters]
     wheel = [(letter.upper(), round(360 * place / len(ALPHABET), 1)) for place, letter in enumerate(ALPHABET)]
     angles = (tau * place / len(ALPHABET) for place in places[:MOST_STROKES])
-    return Seal(wheel, [(round(_RADIUS * sin(angle), 1), round(-_RADIUS * cos(angle), 1)) for angle in angles])
+    sigil = [(round(_RADIUS * sin(angle), 1), round(-_RADIUS * cos(angle), 1)) for angle in angles]
+    return {"letters": wheel, "sigil": sigil}

@@ -1,1 +1,0 @@
-"""Importing, exporting and changing a referee's own calendar."""
