@@ -82,7 +82,7 @@ def days(monkeypatch):
 def pytest_collection_modifyitems(items):
     """Mark the tests that start a browser, so that `-m "not browser"` leaves them out."""
     for item in items:
-        if "launch" in item.fixturenames:
+        if {"launch", "browser_name", "pdf_pages"} & set(item.fixturenames):
             item.add_marker("browser")
 
 

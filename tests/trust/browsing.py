@@ -60,7 +60,7 @@ def _read_once(campaign):
 
 async def _browse(app, headers, base, tries):
     seen = {}
-    for address in _addresses(_paths(ROUTES), base, tries):
+    for address in dict.fromkeys(_addresses(_paths(ROUTES), base, tries)):
         seen[address] = await _ask(app, address, headers)
     for address in [address for address, body in seen.items() if "?" not in address and body.startswith(b"200")]:
         if address.startswith(base) and b"<main" in seen[address] and "/form/" not in address:

@@ -335,8 +335,8 @@ def no_hurry(monkeypatch):
     monkeypatch.setattr(guards, "BURST", 10_000)
 
 
-def twins(new_game, secret, seed=1):
-    return Twins(TWINS[secret], [new_game(), new_game()], f"{secret} {seed}", doors=[web])
+def twins(new_game, secret, seed=1, doors=(web,)):
+    return Twins(TWINS[secret], [new_game(), new_game()], f"{secret} {seed}", doors)
 
 
 @pytest.mark.parametrize("seed", seeds(1))
@@ -421,4 +421,5 @@ def leak_in_a_season(monkeypatch):
 def test_a_planted_leak_is_found(new_game, monkeypatch, secret, plant):
     plant(monkeypatch)
     with pytest.raises(Leak):
-        twins(new_game, secret).play()
+        # The others must be found even without the web app, which takes most of the time.
+        twins(new_game, secret, doors=[web] if plant is leak_in_a_counter else []).play()

@@ -192,13 +192,12 @@ class Campaign:
 
     def identify(self, viewer: Viewer) -> int:
         """The id of a viewer who may be given by name."""
-        if viewer in (REFEREE, EVERYONE):
-            return int(viewer)
-        world = World(self.store, REGISTRY, EVERYONE, ActionDice())
-        if isinstance(viewer, int):
-            return world.character(viewer).id
-        name = printable(viewer)
-        return (world.records.all(Character, name=name) or [find_character(world, name)])[0].id
+        if isinstance(viewer, str):
+            world, name = World(self.store, REGISTRY, EVERYONE, ActionDice()), printable(viewer)
+            return (world.records.all(Character, name=name) or [find_character(world, name)])[0].id
+        if viewer not in (REFEREE, EVERYONE) and not self.store.body(Character.kind, viewer):
+            raise Refusal("That character is no longer in the campaign.")
+        return viewer
 
     @overload
     def do(  # type: ignore[overload-overlap]

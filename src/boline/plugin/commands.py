@@ -1,6 +1,7 @@
 """Commands, each described once: the record gives the terminal's command, the web's form and the reference page."""
 
 from collections.abc import Generator, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypedDict, TypeVar
 
 from msgspec import Meta, Struct, to_builtins
@@ -95,6 +96,7 @@ class Command(Struct, frozen=True):
             cls.example = cls.command()
 
     @classmethod
+    @cache
     def command(cls) -> str:
         return " ".join(word for word in cls.usage.split() if word.islower())
 

@@ -78,7 +78,7 @@ def plain_errors(path: str) -> Iterator[None]:
 
 def connect(path: str, options: str = "mode=rw") -> sqlite3.Connection:
     """Connect to an existing file. This never creates one."""
-    escaped = "".join(f"%{byte:02x}" for byte in os.fsencode(os.path.abspath(path)))
+    escaped = "%" + os.fsencode(os.path.abspath(path)).hex("%")
     db = sqlite3.connect(
         f"file:{escaped}?{options}", uri=True, timeout=PATIENCE, isolation_level=None, check_same_thread=False
     )
