@@ -7,7 +7,7 @@ from trust.chance import seeds
 from trust.twins import ON_CAMPAIGNS, Leak, Twin, Twins
 
 from boline import REFEREE
-from boline.game.spells import lookup as spells
+from boline.game.spells import rules as spells
 from boline.game.things import view as things
 from boline.systems.libellus import casting
 from boline.systems.libellus.works.progress import LibellusWork

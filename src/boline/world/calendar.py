@@ -297,6 +297,7 @@ BUILT_IN = {
 Calendar = Literal["gregorian", "julian"] | CalendarRules
 
 
+@lru_cache(maxsize=8)  # each command reads its calendar afresh, and an equal one has already counted its days
 def rules_of(calendar: Calendar) -> CalendarRules:
     return BUILT_IN[calendar] if isinstance(calendar, str) else calendar
 
