@@ -190,6 +190,12 @@ def test_the_penalty_counts_castings_fleeting_or_not_and_ends_at_dawn(game):
     assert rite(game, "Haste")["modifier"] == 0
 
 
+def test_a_casting_counts_against_the_level_at_which_it_was_prepared(game):
+    rite(game, "Confusion")
+    game("spell set Confusion --level 3", "cast Wick Confusion", "spell set Confusion --level 4")
+    assert rite(game, "Confusion")["modifier"] == -6
+
+
 def test_a_spell_kept_overnight_fills_a_slot_of_the_new_day(game):
     rite(game, "Confusion")
     game("wait 3d", "stars neutral", "cast Wick Confusion")

@@ -90,6 +90,7 @@ def test_the_demands_switch(game, switch, drain):
         ("--weeks 1", "3,5,6", "2,2,2", "--roll study=2,6,1", 6 - 6 + 1),
         ("--weeks 7", "1,2,6", "2,2,2", "--roll study=5,1,4", 15 - 6 + 1),
         ("--spend single", "1,2,3", "3,4,4", "--roll money=2,1", 7 - 11 + 1),
+        ("--spend single", "1,2,3", "4,4,4", "--roll money=3,1,2", 8 - 12 + 1),
         ("--spend single", "4,4,4", "1,2,2", "", 12 - 5 + 1),
         ("--spend double", "4,5,6", "1,2,2", "", 15 - 5 + 1),
         ("--spend double", "4,4,4", "1,2,2", "--roll extra=2", 14 - 5 + 1),

@@ -89,16 +89,18 @@ class CandleComparison(Comparison, frozen=True):
     def casting(self, caster: Caster, spell_level: int) -> Casting:
         rules = CandleRules.under(self.switches)
         usual = Rite(rules, spell_level, caster.save_target, caster.intelligence, tuple(caster.slots), self.kit)
-        rites = [replace(usual, level=level) for level in caster.spell_levels]
+        rites = {replace(usual, level=level): number for level, number in caster.slots.items()}
         one_more = replace(usual, allotment_cast=True, fleeting=True)
         # All the day's rites share one roll for the stars, so they are independent only once that is given.
-        skies = unread_stars(rules).chances()
-        unharmed = sum(skies[stars] * prod(1 - chance_of("backlash", rite, stars) for rite in rites) for stars in skies)
+        unharmed = sum(
+            share * prod((1 - chance_of("backlash", rite, stars)) ** number for rite, number in rites.items())
+            for stars, share in unread_stars(rules).chances().items()
+        )
         return Casting(
-            spells=sum(chance_of("prepared", rite) for rite in rites),
-            spell_levels=sum(chance_of("prepared", rite) * rite.level for rite in rites),
-            minutes=sum(rite.minutes for rite in rites),
-            damage=sum(chance_of("backlash", rite) * totals(rite.harm).mean() for rite in rites),
+            spells=sum(number * chance_of("prepared", rite) for rite, number in rites.items()),
+            spell_levels=sum(number * rite.level * chance_of("prepared", rite) for rite, number in rites.items()),
+            minutes=sum(number * rite.minutes for rite, number in rites.items()),
+            damage=sum(number * chance_of("backlash", it) * totals(it.harm).mean() for it, number in rites.items()),
             backlash=1 - unharmed,
             extra=chance_of("prepared", one_more) if spell_level in caster.slots else 0,
             extra_backlash=chance_of("backlash", one_more) if spell_level in caster.slots else 0,
