@@ -135,7 +135,7 @@ class SystemPages:
     works_tab = "Works"
     """The name of the page of long works, for characters who learn by this system."""
     readying = ""
-    """The command that fills a free slot, which the referee's screen offers beside the caster."""
+    """The command that fills a free slot, which the referee's pages offer for each caster, with `drop`."""
     set_up: tuple[str, ...] = ()
     """The fields of `character add` that this system uses, for the referee's set-up form."""
     forms: Mapping[str, str] = MappingProxyType({})

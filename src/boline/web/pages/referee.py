@@ -181,8 +181,10 @@ def _acts(world: World, view: Sheet) -> dict[str, list[str]]:
     """The commands for a character's page, by heading."""
     if view.retired:
         return {"Means": ["earn", "pay", "sell"], "Fortunes": ["retire"]}
+    readying = pages_of(view.system).readying
+    casting = ["cast", "use", *([readying, "drop"] if readying else [])] if view.caster else ["use"]
     acts = {
-        "Magic": [*own_commands(view.system), *(["cast", "use"] if view.caster else ["use"])],
+        "Magic": list(dict.fromkeys(own_commands(view.system) + casting)),
         "Works": ["spell learn"] if view.caster and view.learning == BY_REFEREE else [],
         "Means": ["earn", "pay", "sell", *(["book buy"] if view.caster else [])],
     }

@@ -1,10 +1,7 @@
 """The web pages of Book and Candle, and its panel on the referee's printed screen."""
 
-from bisect import bisect_right
-from collections.abc import Mapping
-from itertools import accumulate
+from textwrap import shorten
 
-from boline.game.characters.view import Sheet
 from boline.game.pages import Block, Given, PlayerAsker, SystemPages, WebPage
 from boline.plugin.fields import fields_of
 from boline.systems.candle.casting import CandleMagic
@@ -32,14 +29,7 @@ class RitePage(WebPage[PlayerAsker]):
 
 _EXAMPLE = {"level": 3, "spell_level": 2, "book": True}
 # The printed page has room for a list of trappings with this many letters.
-ROOM_FOR_TRAPPINGS = 280
-
-
-def _trappings_note(trappings: dict[str, int]) -> str:
-    entries = [f"{spaced(name)} {printed_bonus(modifier)}" for name, modifier in trappings.items()]
-    fitting = bisect_right(list(accumulate(len(f"{entry}, ") for entry in entries)), ROOM_FOR_TRAPPINGS)
-    more = f" The rules page lists all {len(entries)} trappings." if entries[fitting:] else ""
-    return f"Trappings: {', '.join(entries[:fitting])}.{more}"
+ROOM_FOR_TRAPPINGS = 330
 
 
 class CandlePages(SystemPages):
@@ -57,9 +47,6 @@ class CandlePages(SystemPages):
     def suits(self, command: str, player: PlayerAsker, *, follows: bool, learns: bool) -> bool:
         useful = CandleRules.under(player.changes).stars if command == "stars" else bool(player.sheet.known)
         return isinstance(player.sheet.magic, CandleMagic) and useful
-
-    def acts(self, sheet: Sheet) -> Mapping[str, tuple[str, ...]]:
-        return {"Magic": ("prepare", "drop")} if sheet.caster and sheet.system == "candle" else {}
 
     def panel(self, world: World) -> list[Block]:
         rules = CandleRules.of(world)
@@ -99,9 +86,12 @@ class CandlePages(SystemPages):
             f"Each trapping{', and the book,' if rules.book_is_device else ''} saves or is lost.",
             *([f"Roll on the table {backlash.table} too."] if backlash.table else []),
         ]
+        trappings = ", ".join(f"{spaced(name)} {printed_bonus(each)}" for name, each in rules.trappings.items())
+        more = f"… The rules page lists all {len(rules.trappings)} trappings."
+        note = shorten(f"Trappings: {trappings}.", ROOM_FOR_TRAPPINGS, placeholder=more, break_on_hyphens=False)
         rows = [(words, printed_bonus(each)) for words, each in modifiers]
         return [
-            Block("The rite: save against magic", rows, notes=[_trappings_note(rules.trappings)], numbers=True),
+            Block("The rite: save against magic", rows, notes=[note], numbers=True),
             Block("Minutes", minutes, numbers=True),
             Block("Failure and backlash", notes=failure),
         ]

@@ -162,9 +162,9 @@ class LibellusPages(SystemPages):
         return player.can(command)
 
     def acts(self, sheet: Sheet) -> Mapping[str, tuple[str, ...]]:
-        memorises, learns = sheet.caster and sheet.system == "libellus", sheet.learning == "libellus"
+        learns = sheet.learning == "libellus"
         return {
-            "Magic": (("memorise", "drop") if memorises else ()) + (("study",) if learns else ()),
+            "Magic": ("study",) if learns else (),
             "Works": (_WORKS if sheet.caster else ("ritual",)) if learns else (),
             "Means": ("buy", "loot", "share", "hire", "dismiss"),
         }

@@ -1,8 +1,5 @@
 """The phone page for the base game's magic, and its panel on the referee's printed screen."""
 
-from collections.abc import Mapping
-
-from boline.game.characters.view import Sheet
 from boline.game.pages import MEMORISE_FORM, MEMORISE_PAGE, Block, PlayerAsker, SystemPages
 from boline.game.rulebook import Common
 from boline.systems.vancian.rulebook import VancianRules
@@ -18,9 +15,6 @@ class VancianPages(SystemPages):
 
     def suits(self, command: str, player: PlayerAsker, *, follows: bool, learns: bool) -> bool:
         return follows and bool(player.sheet.magic.slots and player.sheet.known)
-
-    def acts(self, sheet: Sheet) -> Mapping[str, tuple[str, ...]]:
-        return {"Magic": ("memorise", "drop")} if sheet.caster and sheet.system == "vancian" else {}
 
     def panel(self, world: World) -> list[Block]:
         rest, time = count(Common.of(world).rest_hours, "hour"), span_words(VancianRules.of(world).minutes)
