@@ -226,3 +226,9 @@ def test_setting_out_leaves_the_namesake_that_is_ticked(table):
     table.game("depart Greta --leave Ward#1", "return Greta")
     page = table.client("Greta").get("/player/greta/set-out").text
     assert ('value="Ward#1" checked' in page, 'value="Ward#2" checked' in page) == (True, False)
+
+
+def test_a_casters_page_offers_the_systems_own_way_of_readying_spells(table):
+    for name, offered in {"Crispin": ["prepare", "drop"], "Greta": ["memorise", "drop"], "Jost": []}.items():
+        acts = table.client().get(f"/referee/character?name={name}").text.partition("<h2>Acts</h2>")[2]
+        assert re.findall(r"/form/(prepare|memorise|drop)\?", acts) == offered
