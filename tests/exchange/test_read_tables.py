@@ -99,7 +99,7 @@ def test_results(text, results):
 def test_a_list_that_lost_its_numbers_needs_the_die():
     with pytest.raises(Refusal, match="--die d3"):
         read("a\nb\nc")
-    with pytest.raises(Refusal, match=r"needs 3 rows, and lines 1-4 have 4.*--lines"):
+    with pytest.raises(Refusal, match=r"needs 3 rows, but lines 1-4 hold 4.*--lines"):
         read("Title\na\nb\nc", die="d3")
     assert read("Title\na\nb\nc", die="d3", lines="2-4")[1][0] == read("d3 Title\na\nb\nc")[1][0] == (1, 1, "a")
 

@@ -216,7 +216,7 @@ def _facts(table: ClassTable) -> Facts:
         "highest level": len(table.levels),
     }
     for number, level in enumerate(table.levels, 1):
-        saves = ", ".join(f"{against} {level.saves[against]}" for against in SAVE_COLUMNS)
+        saves = ", ".join(f"{against} {target}" for against, target in sorted(level.saves.items()))
         slots = re.sub(r"(^|,)0(,0)*$", "", ",".join(map(str, level.slots)))
         facts[f"level {number}"] = [saves, f"slots {slots}"] if slots else [saves]
     return facts

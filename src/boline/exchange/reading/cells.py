@@ -65,6 +65,8 @@ FORMS = [
     rf"(?P<only>{ROLL})",
 ]
 AFTER_ROLL = r"%?(?:$|(?P<mark>\.\)|(?: ?[.…]){4,}|[.,](?!\d)|[:)\]]| ?- | ?-(?=[a-z])| = |;) ?| )"
+# These are compiled only when they are needed, as only roll tables need them.
+LEADING = [rf"(?i)[(\[#]?{form}{AFTER_ROLL}" for form in FORMS]
 
 
 def clean(text: str) -> str:
@@ -194,8 +196,8 @@ def leading_span(text: str, *, single: bool = False) -> tuple[Span, str, str] | 
         return None
     # Each character maps to one, so that places in the copy are places in the text.
     head = re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), text[:60]).translate(DASHES)
-    for form in FORMS[-1:] if single else FORMS:
-        if (found := re.match(rf"(?i)[(\[#]?{form}{AFTER_ROLL}", head)) and (span := _span(found.groupdict())):
+    for form in LEADING[-1:] if single else LEADING:
+        if (found := re.match(form, head)) and (span := _span(found.groupdict())):
             return span, (found["mark"] or "").strip(), text[found.end() :].strip()
     return None
 

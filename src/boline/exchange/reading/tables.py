@@ -198,8 +198,8 @@ def _numbered(table: FoundTable, die: str) -> list[Span]:
     size = len(table.rows)
     if not die or size != len(totals_of(die)):
         fault = f"A {die} table needs {len(totals_of(die)):,} rows" if die else "No roll table was found"
-        advice = "If each is a result, give --die {}. Otherwise give --lines, or for weights --column weight=PLACE."
-        raise Refusal(f"{fault}, and {table.extent} have {size:,} without rolls. " + say(advice, flat_die(size)))
+        advice = "If each is a result, give --die {}. If not, give --lines, or for weights --column weight=PLACE."
+        raise Refusal(f"{fault}, but {table.extent} hold {size:,} unnumbered entries. " + say(advice, flat_die(size)))
     return [Span(total, total) for total in totals_of(die)]
 
 
