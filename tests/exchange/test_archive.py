@@ -196,7 +196,8 @@ def test_a_file_that_is_cut_short_anywhere_or_runs_on_is_refused(game, target):
     data = game("note Rain", "note Snow", "export campaign").text.strip().encode()
     for length in range(20, len(data)):
         assert "truncated" in refusal(data[:length], target)
-    for spoilt in (data + b"{}", data.replace(b'"journal": [', b'"journal": [7,')):
+    strays = (b"7,", b'{"entry": 7, "changes": null},')
+    for spoilt in (data + b"{}", *(data.replace(b'"journal": [', b'"journal": [' + stray) for stray in strays)):
         assert "The JSON" in refusal(spoilt, target)
 
 

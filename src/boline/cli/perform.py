@@ -119,7 +119,6 @@ def _attempt(campaign: Campaign | None, call: Call, seed: str | None, answers: A
     dice: dict[str, Any] = {"faces": call.faces, "ask": call.ask, "answers": answers, "seed": seed}
     if campaign:
         return campaign.do(call.command, viewer=call.viewer, force=call.force, agreed=agreed, **dice)
-
     return reckon(cast("Calculation", call.command), **dice)
 
 

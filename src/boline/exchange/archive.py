@@ -53,7 +53,10 @@ _OF_EVERY_PURSE_EVENT: dict[str, Any] = {"character": str, "amount": int | float
 
 CHUNK = 2**18
 LONGEST_VALUE = 512 * 2**20
-_TO_NEXT_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+[\[\]{}]')
+_STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+_NO_BRACKETS = rb'[^"\[\]{}]*+(?:%b[^"\[\]{}]*+)*+' % _STRING
+# Passing over each list or object that holds no other halves the number of pieces.
+_TO_NEXT_BRACKET = re.compile(rb"%b(?:[\[{]%b[\]}]%b)*+[\[\]{}]" % ((_NO_BRACKETS,) * 3))
 _JOURNAL_OPENS = re.compile(rb'"journal"\s*:\s*\[$')
 _OPENING_BRACKETS = (b"[", b"{")
 
@@ -188,6 +191,7 @@ def _read(file: IO[bytes]) -> tuple[Archive, Spool[bytes]]:
     if label.version > current_version():
         raise Refusal(f"The file is in format {label.version}, from a newer Boline; upgrade Boline to import it.")
     archive = json.decode(outline, type=Archive)
+    require(not archive.journal, "the journal holds something that is not an entry")
     require(archive.head <= len(entries), f"the head, {archive.head}, is past the last entry")
     return archive, entries
 
@@ -421,7 +425,7 @@ def _validated(
 
 
 def _pieces(opening: bytes, file: IO[bytes]) -> Iterator[bytes]:
-    """JSON as UTF-8, cut after each bracket that is not in a string. `opening` has already been read from the file."""
+    """JSON as UTF-8, cut after brackets that are not in a string. `opening` has already been read from the file."""
     chunks = codecs.iterdecode(chain([opening], iter(lambda: file.read(CHUNK), b"")), detect_encoding(opening))
     rest = b""
     # What is read doubles while no bracket comes, so that a long string is not searched many times.
