@@ -229,6 +229,7 @@ def test_setting_out_leaves_the_namesake_that_is_ticked(table):
 
 
 def test_a_casters_page_offers_the_systems_own_way_of_readying_spells(table):
+    table.game("character add Crispin --class magic-user --magic candle")
     for name, offered in {"Crispin": ["prepare", "drop"], "Greta": ["memorise", "drop"], "Jost": []}.items():
         acts = table.client().get(f"/referee/character?name={name}").text.partition("<h2>Acts</h2>")[2]
         assert re.findall(r"/form/(prepare|memorise|drop)\?", acts) == offered
