@@ -6,7 +6,6 @@ from functools import cache
 from typing import Annotated, Literal
 
 import click
-from click.shell_completion import ShellComplete
 
 from boline.cli import grammar
 from boline.cli.grammar import EVERY_COMMAND, EVERYWHERE, Given, command_names, find_command, next_words
@@ -184,6 +183,8 @@ def candidates(typed: list[str]) -> list[str]:
 
 
 def _offers(before: list[str], last: str) -> list[str]:
+    from click.shell_completion import ShellComplete
+
     common, words = grammar.read_common_options(before)
     systems = grammar.current_systems(common)
 

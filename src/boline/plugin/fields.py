@@ -237,7 +237,8 @@ def read_value(field: Field, value: Any) -> Any:
     if field.type is str and isinstance(value, str):
         return _read_text(field, value)
     # A sum that names a coin stays text, because only the campaign knows what the coin is worth.
-    if field.any_coin and isinstance(value, str) and any(coin for _, coin in parts_of(value[: LONGEST_NAME + 1])):
+    is_worded = field.any_coin and isinstance(value, str) and not value.isdecimal()
+    if is_worded and any(coin for _, coin in parts_of(value[: LONGEST_NAME + 1])):
         return _read_text(field, value)
     plain = _plain_number(field, value) if field.type in (int, float) and isinstance(value, str) else value
     try:
