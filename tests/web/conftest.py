@@ -3,19 +3,24 @@ import re
 import shutil
 from contextlib import ExitStack, closing
 from functools import cache
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from web.harness import LAPTOP, PHONE, QUIET, Table, browser_path
+from web.harness import FIREFOX_PREFERENCES, LAPTOP, PHONE, QUIET, Table, browser_path
 from web.proxies import ProxiedTable
 from web.relay import Relay
 
 from boline.cli.script import build_demo
+from boline.dice.source import ActionDice
 from boline.engine.campaign import Campaign
+from boline.web.server import guards
 
 BREACH = re.compile("Content.Security.Policy")
 SHORTER_PAUSES = SimpleNamespace(**vars(asyncio) | {"sleep": lambda seconds: asyncio.sleep(seconds / 5)})
 """uvicorn pauses twice as it stops, for longer than most tests take."""
+CLOCK = Path(__file__).with_name("page-clock.js")
+FEW_PROCESSES = ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2", "--disable-site-isolation-trials"]
 
 
 @pytest.fixture
@@ -83,12 +88,12 @@ def launch():
     @cache
     def browser_named(name):
         if name == "firefox":
-            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=browser_path(name))
+            options = {"channel": "moz-firefox", "firefox_user_prefs": FIREFOX_PREFERENCES}
         else:
-            browser = playwright.chromium.launch(executable_path=browser_path(name), args=QUIET)
-        return running.enter_context(closing(browser))
+            options = {"args": [*QUIET, *FEW_PROCESSES]}
+        return running.enter_context(closing(playwright[name].launch(executable_path=browser_path(name), **options)))
 
-    expect.set_options(timeout=15_000)
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright, ExitStack() as running:
         yield browser_named
 
@@ -104,14 +109,25 @@ def browser(launch, browser_name):
     return launch(browser_name)
 
 
+def seeded_dice(*faces, seed=None, campaign_seed="", **options):
+    return ActionDice(*faces, seed="tests", campaign_seed=campaign_seed and "tests", **options)
+
+
 @pytest.fixture
-def visit(browser, serve):
-    """Opens an address on a device of its own. A script's error, or a breach of the page's policy, fails the test."""
+def visit(browser, serve, monkeypatch):
+    """Opens an address on a device of its own. A script's error, or a breach of the page's policy, fails the test.
+
+    The dice fall the same way on every run. A device fetches each script once, and soon hears of a terminal's changes.
+    """
+    monkeypatch.setattr("boline.engine.campaign.ActionDice", seeded_dice)
+    monkeypatch.setitem(guards._CACHING, "static", "max-age=86400")
+    monkeypatch.setattr("boline.web.server.site.POLL", 0.05)
     contexts, faults = [], []
 
     def open_page(address, phone=False, **options):
         options = {"viewport": PHONE if phone else LAPTOP, "has_touch": phone} | options
         contexts.append(browser.new_context(**options))
+        contexts[-1].add_init_script(path=CLOCK)
         contexts[-1].on("weberror", lambda fault: faults.append(str(fault.error)))
         contexts[-1].on("console", lambda said: BREACH.search(said.text) and faults.append(said.text))
         page = contexts[-1].new_page()

@@ -19,11 +19,44 @@ from boline.web.serving import Server, listen
 PHONE = {"width": 360, "height": 740}
 LAPTOP = {"width": 1280, "height": 800}
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+FIREFOX_PREFERENCES = {
+    # One process for all pages, and not a new one for each.
+    "fission.autostart": False,
+    "dom.ipc.processCount": 1,
+    "dom.ipc.keepProcessesAlive.web": 1,
+    "dom.ipc.processPrelaunch.enabled": False,
+    # Nothing moves by itself, since each frame is drawn in software.
+    "ui.caretBlinkTime": 0,
+    "ui.prefersReducedMotion": 1,
+    # Work that Firefox does for each page or request.
+    "browser.cache.disk.enable": False,
+    "browser.translations.enable": False,
+    "extensions.webcompat.enable_interventions": False,
+    "extensions.webcompat.enable_shims": False,
+    "javascript.options.asyncstack": False,
+    "places.history.enabled": False,
+    "reader.parse-on-load.enabled": False,
+}
 A_SECOND_LATER = """() => {
     const now = performance.now.bind(performance);
     performance.now = () => now() + 1000;
 }"""
 """Puts a page's clock forward, so that its next tap is not the second half of a double one."""
+SETTLED = """async (afterTap) => {
+    window.noteTap ??= ({ target }) => (window.opensForm = Boolean(target.closest("[data-dialog]")));
+    addEventListener("click", noteTap, true);
+    const has = (selector) => document.querySelector(selector);
+    const isSettled = () =>
+        document.readyState === "complete" &&
+        !window.testClock?.pending.size &&
+        (!has("[aria-busy]") || has("#dice[open], #confirm[open]")) &&
+        (!(afterTap && window.opensForm) || has("#dialog[open]"));
+    for (const deadline = Date.now() + 120_000; !isSettled(); await new Promise((wake) => setTimeout(wake, 10))) {
+        if (Date.now() > deadline) throw Error("The page is still busy, or its form has not opened.");
+    }
+    return "testClock" in window;
+}"""
+"""Waits in the page, since Playwright would look only twice a second. Returns whether the page has page-clock.js."""
 
 both_browsers = pytest.mark.parametrize("browser_name", ["chromium", "firefox"])
 """Marks a test, or as `pytestmark` a whole file, to be run in each. Any other is run in Chromium."""
@@ -45,7 +78,8 @@ def program(*names, variable=""):
 def browser_path(name):
     if name == "firefox":
         return program("firefox-esr", "firefox", variable="BOLINE_FIREFOX")
-    return program("chromium", "chromium-browser", variable="BOLINE_CHROMIUM")
+    # The headless shell is Chromium with no windows or toolbars, and does a test in half the time.
+    return program("chromium-headless-shell", "chromium", "chromium-browser", variable="BOLINE_CHROMIUM")
 
 
 class Table:
@@ -120,23 +154,34 @@ def events(response):
             yield name, json.loads(line.removeprefix("data:") or "null")
 
 
+def control(scope, name):
+    """A button, or a link that looks like one."""
+    return scope.get_by_role("button", name=name, exact=True).or_(scope.get_by_role("link", name=name, exact=True))
+
+
 def tap(page, name, within=None):
-    """Press a button or a link that looks like one, and wait until the page has done with it."""
-    scope = within or page
-    button = scope.get_by_role("button", name=name, exact=True).or_(scope.get_by_role("link", name=name, exact=True))
-    opens_a_form = button.get_attribute("data-dialog") is not None
-    button.click()
-    if opens_a_form:
-        page.locator("#dialog[open]").wait_for()
+    """Press a control, and wait until the page has done with it."""
     settle(page)
+    control(within or page, name).click()
+    settle(page, after_tap=True)
 
 
-def settle(page):
-    """Wait until every order has been answered, or wants dice or agreement."""
-    page.wait_for_load_state()
-    page.locator("body:not(:has([aria-busy])), body:has(#dice[open], #confirm[open])").wait_for()
-    page.wait_for_load_state()  # a link is busy until its page takes this one's place
-    page.evaluate(A_SECOND_LATER)
+def settle(page, after_tap=False):
+    """Wait until the page has loaded and every submission has been answered, or wants dice or agreement."""
+    from playwright.sync_api import Error
+
+    try:
+        if not page.evaluate(SETTLED, after_tap):
+            page.evaluate(A_SECOND_LATER)
+    except Error as error:
+        if "Execution context was destroyed" not in error.message:
+            raise
+        settle(page)  # a link is busy until its page takes this one's place
+
+
+def set_pause(page, milliseconds):
+    """Set the time that the page sees pass before each click or key. It is a second at first: see page-clock.js."""
+    page.evaluate("(pause) => (testClock.pause = pause)", milliseconds)
 
 
 def notice(page):
@@ -146,7 +191,7 @@ def notice(page):
 def serious_findings(page):
     from axe_playwright_python.sync_playwright import Axe
 
-    page.wait_for_load_state()  # buttons are dimmed until the scripts have run
+    settle(page)  # buttons are dimmed until the scripts have run
     violations = Axe().run(page).response["violations"]
     return [
         (each["id"], each["nodes"][0]["html"], each["nodes"][0]["failureSummary"])

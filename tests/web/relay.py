@@ -17,6 +17,8 @@ class Relay:
 
     def __init__(self, table):
         self.fault, self.buffering = None, False
+        self.has_failed = threading.Event()
+        """Set once an order or its answer has been kept back."""
         self._table, self._down, self._sockets, self._held = table, False, [], b""
         self._far = ("127.0.0.1", httpx.URL(table.origin).port)
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -66,6 +68,7 @@ class Relay:
                     self.fault = None
                 if "hold" in faults:
                     self._held += data
+                    self.has_failed.set()
                 else:
                     far.sendall(data)
         _end(far)
@@ -78,7 +81,9 @@ class Relay:
                     data, held = (held + data, b"") if _has_ended(held + data) else (b"", held + data)
                 if "lose" in faults:
                     self.cut()
-                elif not faults:
+                elif faults:
+                    self.has_failed.set()
+                else:
                     near.sendall(data)
         if not faults:
             _end(near)

@@ -2,7 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
-from web.harness import both_browsers, notice, photograph, scrolls_sideways, serious_findings, settle, tap
+from web.harness import both_browsers, notice, photograph, scrolls_sideways, serious_findings, set_pause, settle, tap
 
 from boline.engine.campaign import Campaign
 from boline.web.server.campaigns import Campaigns
@@ -47,10 +47,12 @@ def test_the_terminal_reaches_the_page_and_spares_what_is_half_typed(table, visi
 
 def test_a_double_tap_acts_once_and_a_second_tap_acts_again(table, visit):
     page = visit(table.link())
+    set_pause(page, 60)
     page.get_by_role("button", name="Cast Sleep for Greta").dblclick(delay=60)
     expect(notice(page)).to_contain_text("Sleep")
     settle(page)
     assert sleeps(table) == 1
+    set_pause(page, 1000)
     tap(page, "Cast Sleep for Greta")
     expect(page.get_by_role("button", name="Cast Sleep for Greta")).to_have_count(0)
     assert table.game.sheet("Greta")["prepared"] == ["Light"]

@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 from playwright.sync_api import expect
-from web.harness import both_browsers, notice, photograph, scrolls_sideways, serious_findings, tap, words
+from web.harness import both_browsers, notice, photograph, scrolls_sideways, serious_findings, set_pause, tap, words
 
 from boline.engine.campaign import changes_campaign
 from boline.errors import Refusal
@@ -91,6 +91,7 @@ def test_the_player_and_the_referee_memorise_with_the_same_picker(scholars, visi
         page.goto(f"{scholars.origin}/player/greta/memorise")
     assert len(shown(page)) == 8
     slots = page.locator("select.slot:visible").count()
+    set_pause(page, 0)
     for _ in range(slots + 1):
         page.get_by_role("button", name="Sleep", exact=True).click()
     page.get_by_label("Find a spell").fill("web")
@@ -99,6 +100,7 @@ def test_the_player_and_the_referee_memorise_with_the_same_picker(scholars, visi
     expect(page.locator(".chosen")).to_have_text(f"Sleep ×{slots + 1} · Web")
     expect(page.get_by_label("2nd-level slot 1")).to_have_value("Sleep")
     assert scholars.game.sheet("Greta")["prepared"] == []
+    set_pause(page, 1000)
     tap(page, "Memorise these")
     assert sorted(scholars.game.sheet("Greta")["prepared"]) == ["Sleep"] * (slots + 1) + ["Web"]
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from playwright.sync_api import expect
-from web.harness import notice, settle, tap
+from web.harness import control, notice, tap
 
 from boline.cli.script import build_demo
 from boline.web.server.campaigns import Campaigns
@@ -17,8 +17,10 @@ def test_the_first_night_goes_as_the_manual_says(serve, visit, tmp_path):
     seen = []
 
     def press(page, name, within=None):
+        scope = page.locator(within or "body")
+        control(scope, name).wait_for()
         seen.append(page.locator("body").text_content())
-        tap(page, name, within and page.locator(within))
+        tap(page, name, scope)
         seen.append(page.locator("body").text_content())
 
     press(screen, "Start a campaign")
@@ -50,7 +52,6 @@ def test_the_first_night_goes_as_the_manual_says(serve, visit, tmp_path):
     press(phone, "Prepare")
     for die, result in (("d12", "6"), ("d20", "12")):
         expect(phone.locator("#dice")).to_contain_text(die)
-        settle(phone)
         phone.get_by_label("Die 1").fill(result)
         press(phone, "Use these")
     expect(screen.get_by_role("heading", level=1)).to_contain_text("06:20")
@@ -59,7 +60,6 @@ def test_the_first_night_goes_as_the_manual_says(serve, visit, tmp_path):
     press(phone, "Cast", "nav")
     phone.get_by_text("On…").click()
     phone.get_by_label("Or anyone or anything").fill("the guards")
-    settle(phone)
     press(phone, "Cast", "#dialog")
     expect(screen.locator("#in-effect").get_by_text("6 turns left")).to_have_count(2)
     press(screen, "Wait one turn")

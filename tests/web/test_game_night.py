@@ -1,7 +1,7 @@
 """An evening at the table: the referee on a laptop, and two players on their phones."""
 
 from playwright.sync_api import expect
-from web.harness import notice, tap
+from web.harness import notice, set_pause, tap
 
 
 def test_a_game_night(visit, table):
@@ -18,7 +18,9 @@ def test_a_game_night(visit, table):
     expect(crispin.locator("#rite-modifier")).to_have_text("+3")
 
     # A double tap casts one Sleep of the two, and the referee sees it.
+    set_pause(greta, 40)
     greta.get_by_role("button", name="Cast Sleep").dblclick(delay=40)
+    set_pause(greta, 1000)
     expect(notice(greta)).to_contain_text("1 more held")
     expect(referee.get_by_role("main")).to_contain_text("Greta casts Sleep")
     assert game.sheet("Greta")["prepared"] == ["Sleep", "Light"]

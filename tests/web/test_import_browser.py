@@ -2,7 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
-from web.harness import both_browsers, notice, photograph, scrolls_sideways, serious_findings, settle, tap
+from web.harness import both_browsers, notice, photograph, scrolls_sideways, serious_findings, tap
 
 
 class ImportForm:
@@ -33,7 +33,6 @@ class ImportForm:
         tap(self.page, button, self.dialog.locator(f'tbody[data-place="Line {line}"]'))
 
     def finish(self):
-        settle(self.page)
         tap(self.page, self.what, self.dialog)
         expect(notice(self.page)).to_contain_text("Read ")
 

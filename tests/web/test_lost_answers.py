@@ -2,15 +2,35 @@
 
 import pytest
 from playwright.sync_api import expect
-from web.harness import both_browsers, notice, photograph, settle, tap
+from web.harness import both_browsers, notice, photograph, set_pause, tap
 
 pytestmark = both_browsers
 
-HURRY = """() => {
+GIVE_UP_WHEN_TOLD = """() => {
     const later = setTimeout;
-    window.setTimeout = (step, time, ...rest) => later(step, time > 5000 && time < 6000 ? 500 : time, ...rest);
+    window.setTimeout = (step, time, ...rest) =>
+        time > 5000 && time < 6000 ? (window.giveUp = step) : later(step, time, ...rest);
 }"""
-"""Shortens the wait for an order's answer."""
+"""The page waits for a submission's answer until `giveUp()`."""
+RETRY_SOON = """() => {
+    const later = setTimeout;
+    window.setTimeout = (step, time, ...rest) => later(step, [1500, 2000].includes(time) ? 400 : time, ...rest);
+}"""
+
+
+@pytest.fixture
+def visit(visit):
+    def open_page(address, **options):
+        page = visit(address, **options)
+        page.evaluate(RETRY_SOON)
+        return page
+
+    return open_page
+
+
+def give_up(page, relay):
+    assert relay.has_failed.wait(30)
+    page.evaluate("giveUp()")
 
 
 def held(table):
@@ -59,9 +79,11 @@ def test_a_lost_act_that_was_then_undone_is_said_to_be(table, relay, visit):
 def test_a_hanging_answer_times_out_and_the_taps_behind_it_are_accounted_for(table, relay, visit):
     page = visit(relay.link())
     before = table.game.campaign.journal.head
-    page.evaluate(HURRY)
+    page.evaluate(GIVE_UP_WHEN_TOLD)
     relay.fault = "hang"
+    set_pause(page, 0)
     page.get_by_role("button", name="Wait one turn").click(click_count=3)
+    give_up(page, relay)
     expect(notice(page)).to_contain_text("was lost, but it was done")
     expect(notice(page)).to_contain_text("2 later taps were not sent")
     assert table.game.campaign.journal.head == before + 1
@@ -69,12 +91,12 @@ def test_a_hanging_answer_times_out_and_the_taps_behind_it_are_accounted_for(tab
 
 def test_an_order_that_is_said_not_to_be_done_never_is(table, relay, visit):
     page = visit(relay.link("Greta"))
-    page.evaluate(HURRY)
+    page.evaluate(GIVE_UP_WHEN_TOLD)
     relay.fault = "hold"
     cast(page)
+    give_up(page, relay)
     expect(notice(page)).to_contain_text("“Cast Sleep” was not done")
     assert (relay.deliver().split()[1], held(table)) == ("422", ["Light", "Sleep", "Sleep"])
-    settle(page)
     tap(page, "Cast Sleep")
     expect(notice(page)).to_contain_text("Greta casts Sleep")
     assert held(table) == ["Light", "Sleep"]
@@ -97,12 +119,14 @@ def test_a_link_leads_nowhere_while_the_table_is_out_of_touch(relay, visit):
     page = visit(relay.link("Greta"), phone=True)
     address = page.url
     relay.cut()
+    expect(page.locator("#offline")).to_be_visible()
     for name in ("Sleep", "Goods"):
         page.get_by_role("link", name=name, exact=True).click()
         expect(notice(page)).to_contain_text("cannot be reached")
         page.keyboard.press("Escape")
     assert page.url == address
     relay.mend()
+    expect(page.locator("#offline")).to_be_hidden()
     tap(page, "Goods")
     assert page.url == f"{relay.origin}/player/greta/goods"
 

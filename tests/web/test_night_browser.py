@@ -2,7 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
-from web.harness import notice, photograph, scrolls_sideways, serious_findings, settle, tap
+from web.harness import control, notice, photograph, scrolls_sideways, serious_findings, settle, tap
 
 HOSTILE = "<img src=x onerror=alert(1)>'&"
 
@@ -135,7 +135,6 @@ def test_a_tapped_name_stays_whole_and_a_typed_list_is_split(visit, table):
     tap(page, "Cast Greta’s Light on…")
     dialog(page).get_by_role("button", name="Wenzel, the Younger").click()
     expect(notice(page)).to_contain_text("Light on Wenzel, the Younger")
-    settle(page)
     tap(page, "Cast Greta’s Sleep on…")
     page.get_by_label("Or anyone or anything").fill("Jost, the ogre")
     page.keyboard.press("Enter")
@@ -167,7 +166,6 @@ def test_scrolls_wands_and_potions_take_targets(visit, table):
     page.get_by_label("Or anyone or anything").fill("the ogre")
     page.keyboard.press("Enter")
     expect(notice(page)).to_contain_text("Web on the ogre")
-    settle(page)
     tap(page, "Use Rod on…")
     tap(page, "the ogre")
     tap(page, "Use Phial on…")
@@ -199,6 +197,7 @@ def test_the_morning_setting_out_and_coming_home(visit, table):
     referee, greta = visit(table.link()), visit(table.link("Greta"), phone=True)
     tap(referee, "Ready as yesterday")
     assert sorted(table.game.sheet("Greta")["prepared"]) == ["Light", "Sleep", "Sleep"]
+    expect(control(greta, "Ready as yesterday")).to_have_count(0)
     table.game("cast Greta Light", "wait 1d")
     tap(greta, "Ready as yesterday")
     expect(greta.get_by_role("button", name="Cast Light", exact=True)).to_be_visible()
@@ -212,7 +211,6 @@ def test_the_morning_setting_out_and_coming_home(visit, table):
     referee.get_by_role("button", name="Go ahead").click()
     expect(greta.locator("#bookless")).to_contain_text("Sleep")
     assert not table.game.sheet("Jost")["abroad"]
-    settle(referee)
     tap(referee, "Come home")
     tap(greta, "Set out")
     expect(greta.get_by_label("Leave Greta's spellbook")).to_be_checked()

@@ -2,24 +2,11 @@
 
 import pytest
 from playwright.sync_api import expect
-from web.harness import (
-    A_SECOND_LATER,
-    notice,
-    photograph,
-    scrolls_sideways,
-    serious_findings,
-    settle,
-    tap,
-    words,
-)
+from web.harness import notice, photograph, scrolls_sideways, serious_findings, set_pause, settle, tap, words
 
 WIDTHS = pytest.mark.parametrize(
     "size", [{"width": 390, "height": 844}, {"width": 1366, "height": 768}], ids=["390", "1366"]
 )
-STOP_THE_CLOCK = """{
-    const now = performance.now();
-    performance.now = () => now;
-}"""
 PUT_AT = """(control, [x, y]) => {
     Object.assign(control.style, { position: "fixed", left: `${x - 20}px`, top: `${y - 20}px`, zIndex: 9 });
 }"""
@@ -62,13 +49,15 @@ def test_a_second_tap_does_not_press_what_the_first_has_opened(table, visit, tab
     page, journal = visit(table.link("Greta"), phone=True), table.game.campaign.journal
     tap(page, tab, page.get_by_role("navigation"))
     before = journal.head
-    page.evaluate(STOP_THE_CLOCK)
+    set_pause(page, 0)
     spot = middle(page.get_by_role("link", name=opener, exact=True))
     page.touchscreen.tap(*spot)
+    settle(page)
     page.locator(f"#dialog {control}").evaluate(PUT_AT, spot)
     page.touchscreen.tap(*spot)
     settle(page)
     assert (journal.head, page.locator("#dialog").is_visible()) == (before, True)
+    set_pause(page, 1000)
     page.touchscreen.tap(*spot)
     expect(page.locator("#dialog")).to_be_hidden()
     assert journal.head == before + 1
@@ -77,10 +66,10 @@ def test_a_second_tap_does_not_press_what_the_first_has_opened(table, visit, tab
 def test_a_second_tap_does_not_press_what_is_on_the_next_page(table, visit):
     page = visit(table.link("Greta"), phone=True)
     tap(page, "Story")
-    page.add_init_script(STOP_THE_CLOCK)
     spot = middle(page.get_by_role("navigation").get_by_role("link", name="Cast"))
     page.touchscreen.tap(*spot)
     page.locator("[data-ready] #ready").wait_for()
+    set_pause(page, 0)
     page.get_by_role("button", name="Cast Light", exact=True).evaluate(PUT_AT, spot)
     page.touchscreen.tap(*spot)
     settle(page)
@@ -90,14 +79,14 @@ def test_a_second_tap_does_not_press_what_is_on_the_next_page(table, visit):
 def test_a_quick_player_loses_no_tap(table, visit):
     add_wizard(table)
     page = visit(table.link("Greta"), phone=True)
-    page.evaluate(STOP_THE_CLOCK)
+    set_pause(page, 0)
     page.get_by_role("link", name="Cast Light on…").tap()
     page.locator("#dialog").get_by_role("button", name="Myself").tap()
     expect(notice(page)).to_contain_text("Greta casts Light")
 
     page = visit(table.link("Ada"), phone=True)
     tap(page, "Rite")
-    page.evaluate(STOP_THE_CLOCK)
+    set_pause(page, 0)
     candles = page.locator(".stepper input").first
     before, spot = int(candles.input_value()), middle(page.get_by_label("One candle more"))
     for _ in range(3):
@@ -157,7 +146,6 @@ def test_a_request_to_take_back_outlasts_a_round_and_shows_that_it_waits(table, 
     expect(waiting).to_contain_text("refused")
 
     # Once there is a later act, the same number would name that act instead.
-    settle(page)
     tap(page, "Cast Sleep")
     tap(page, "Ask to take it back", page.locator("#notice"))
     table.game("pay Greta 1")
@@ -219,7 +207,6 @@ def test_a_strike_and_a_revocation_say_what_they_will_do_and_ask(table, visit, s
         assert table.game.sheet("Jost")["purse"] == purse
     tap(page, "Links")
     page.locator("#role-player-greta summary").click()
-    page.evaluate(A_SECOND_LATER)
     for answer, is_kept in (("Leave it", True), ("Go ahead", False)):
         tap(page, "Revoke and replace")
         expect(page.locator("#confirm")).to_contain_text("Revoke Greta’s link?")

@@ -18,8 +18,7 @@ def served(serve, sample):
 def opened(visit, table, name, tab=None, **options):
     page = visit(table.link(name), phone=True, **options)
     if tab:
-        page.get_by_role("navigation").get_by_role("link", name=tab).click()
-        page.wait_for_load_state()
+        tap(page, tab, page.get_by_role("navigation"))
     return page
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
-from web.harness import notice, photograph, scrolls_sideways, settle, tap
+from web.harness import control, notice, photograph, scrolls_sideways, settle, tap
 
 
 @pytest.fixture(params=[390, 1366])
@@ -134,7 +134,6 @@ def test_cataclysm_that_was_rolled_by_hand_is_in_the_journal(open_as, table):
         box.fill(face)
     page.keyboard.press("Enter")
     expect(notice(page)).to_contain_text("Vesna has 7 Cataclysm")
-    settle(page)
     tap(page, "The whole journal")
     expect(page.get_by_text("cataclysm d4: 3, 4")).to_contain_text("real dice")
     assert page.get_by_role("main").inner_text().count("Cataclysm for the day") == 2  # and when Vesna was added
@@ -158,9 +157,9 @@ def test_each_cast_button_spends_the_web_beside_it(open_as, table):
     assert slot() == (["Web"], 0)
     table.game("undo")
     expect(rows).to_have_count(2)
-    settle(crispin)
     tap(crispin, "Cast Web", rows.filter(has_not_text="fleeting"))
     assert slot() == ([], 0)
+    expect(control(referee, "Cast Web (slot) for Crispin")).to_have_count(0)
     table.game("undo")
     tap(referee, "Cast Web (slot) for Crispin")
     assert slot() == ([], 0)

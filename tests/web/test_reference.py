@@ -81,6 +81,7 @@ def test_a_spell_is_edited_and_printed_from_its_page(house, visit, phone):
         page.locator("#cards button").click()
     paper = opened.value
     expect(paper.locator("h3")).to_have_text(names)
+    paper.wait_for_load_state()
     paper.evaluate("() => { window.print = () => (document.title = 'printed'); }")
     paper.get_by_role("button", name="Print").click()
     expect(paper).to_have_title("printed")

@@ -2,15 +2,10 @@
 
 import pytest
 from playwright.sync_api import expect
-from web.harness import both_browsers, notice, photograph, settle, tap
+from web.harness import both_browsers, notice, photograph, set_pause, settle, tap
 
 pytestmark = both_browsers
 
-STOP_THE_CLOCK = """() => {
-    const now = performance.now();
-    window.wind = (by) => (performance.now = () => now + by);
-    wind(0);
-}"""
 KEEP_ANSWERS_BACK = """() => {
     const ask = fetch;
     const released = new Promise((resolve) => (window.release = resolve));
@@ -35,17 +30,18 @@ def test_the_row_that_slides_under_a_finger_takes_no_second_tap(table, visit):
     table.game("cast Greta Sleep", "rest", "wait 1d", "memorise Greta Sleep Shield --replace")
     page = visit(table.link())
     first, second = (text.split()[0] for text in page.get_by_role("button", name="for Greta").all_inner_texts())
-    page.evaluate(STOP_THE_CLOCK)
+    set_pause(page, 0)
     spot = middle(button(page, f"Cast {first} for Greta"))
     page.mouse.click(*spot)
     expect(button(page, f"Cast {first} for Greta")).to_have_count(0)
     expect(page.locator("[aria-busy]")).to_have_count(0)
     under = page.evaluate("([x, y]) => document.elementFromPoint(x, y).closest('button').ariaLabel", spot)
     assert under == f"Cast {second} for Greta"
-    page.evaluate("wind(500)")
+    set_pause(page, 500)
     page.mouse.click(*spot)
     settle(page)
     assert table.game.sheet("Greta")["prepared"] == [second]
+    set_pause(page, 1000)
     page.mouse.click(*spot)
     expect(notice(page)).to_contain_text(f"casts {second}")
 
@@ -54,6 +50,7 @@ def test_the_row_that_slides_under_a_finger_takes_no_second_tap(table, visit):
 def test_taps_that_are_meant_to_repeat_all_count(table, visit, pause):
     page, journal = visit(table.link()), table.game.campaign.journal
     before = journal.head
+    set_pause(page, pause)
     for name, taps, entries in (("Wait one turn", 10, 10), ("Undo", 5, 5), ("Redo", 2, 7)):
         spot = middle(button(page, name))
         for _ in range(taps):
@@ -66,6 +63,7 @@ def test_taps_that_are_meant_to_repeat_all_count(table, visit, pause):
 def test_a_run_of_undos_stops_at_what_the_page_has_not_shown(table, visit):
     page = visit(table.link())
     page.evaluate(KEEP_ANSWERS_BACK)
+    set_pause(page, 0)
     button(page, "Undo").click(click_count=2)
     page.locator("[data-answered]").wait_for()
     table.game("note 'The bell rings.'")
@@ -145,13 +143,14 @@ def test_back_closes_a_form_and_then_leaves_the_page(table, visit):
         assert page.url == f"{table.origin}/referee/party"
     tap(page, "Change: Jost")
     tap(page, "Close", page.locator("#dialog"))
+    expect(page.locator("#dialog-body")).to_be_empty()  # the page hears of the closing only when it is next drawn
     page.evaluate("history.back()")
     expect(page.locator(".clock")).to_be_visible()
 
 
 def test_the_focus_stays_among_the_spells_after_a_cast(table, visit):
     page = visit(table.link("Greta"), phone=True)
-    page.evaluate(STOP_THE_CLOCK)
+    set_pause(page, 0)
     button(page, "Cast Light").focus()
     page.keyboard.press("Enter")
     expect(button(page, "Cast Sleep")).to_be_focused()
