@@ -8,7 +8,7 @@ from trust.chance import TakeBack, move, state, tentatively
 
 from boline.errors import Unaffordable
 from boline.game.orders import plays
-from boline.game.orders.forecast import _usual_reason, share
+from boline.game.orders.forecast import share
 from boline.world.characters import Character
 
 GRETA = "character add Greta --class magic-user --level 5 --hp 30 --purse 90000 --library 3000 --spells Sleep,Web"
@@ -181,11 +181,11 @@ def test_what_only_the_referee_gave_an_order_stays_out_of_the_players_forecast(g
     assert number(game.result("odds orders Cy --as Cy")["succeeds"][0]) > 0.2
 
 
-def test_repeats_that_cannot_all_be_played_say_how_many_can(game):
+def test_repeats_that_cannot_all_be_played_say_so(game):
     game("character add Vesna --class magic-user --magic maleficar --spells Light", "order learn Vesna Fly --times 3")
     reply = game("odds orders Vesna --by 3mo")
     assert reply.result["steps"][0]["ends"]["likely"]["days"] == 28
-    assert "It is carried out in full (usually it is 1 of 3 times) in 0% of plays" in reply.text
+    assert "It is carried out every time in 0% of plays. The usual trouble:" in reply.text
 
 
 @pytest.mark.parametrize(
@@ -256,12 +256,6 @@ def test_an_order_that_is_refused_has_spent_nothing(game, line):
             act.play(world)
         changed = [each for each in world.records.changes() if not world.records.type_of(each.kind).one_each]
         assert changed == []
-
-
-def test_reasons_that_differ_in_their_numbers_count_as_one_kind():
-    hitches = [("Forbidden", f"The laboratory is worth only {value} sp.") for value in (900, 800, 800, 700)]
-    hitches += [("The rite fails.", "The rite fails.")] * 3
-    assert _usual_reason(hitches) == "The laboratory is worth only 800 sp."
 
 
 def test_a_players_forecast_does_not_depend_on_the_size_of_a_locked_book(game):

@@ -17,7 +17,7 @@ from boline.world import Character, World, calendar
 from boline.world.calendar import DAY
 from boline.world.money import COIN, as_number, money_words
 
-MARKS = {"early": Fraction(1, 10), "likely": Fraction(1, 2), "late": Fraction(9, 10)}
+EARLY, LIKELY, LATE = Fraction(1, 10), Fraction(1, 2), Fraction(9, 10)
 
 WIDTH = 30
 OFTEN = Fraction(1, 20)
@@ -32,7 +32,7 @@ class ForecastDay(Struct, frozen=True):
     long_date: str
 
 
-class Ending(Struct, kw_only=True):
+class Ending(Struct):
     """In the plays where it ends, it has ended by `early` in one of ten, `likely` in half and `late` in nine."""
 
     least: ForecastDay
@@ -53,8 +53,6 @@ class StepView(Struct, kw_only=True):
     ends: Ending | None
     cost: float
     """On average, in the plays in which it begins."""
-    played: int
-    """How many of its repeats are usually carried out."""
     carried_out: Fraction
     success: Fraction
     hitch: str
@@ -123,7 +121,7 @@ def forecast(world: World, character: Character, by: int | None) -> Generator[No
         ends=_ending(world, days),
         by=None if by is None else _day(world, by // DAY - world.now // DAY),
         cost=average(costs.mean() / COIN),
-        high_cost=as_number(quantile(costs, MARKS["late"])),
+        high_cost=as_number(quantile(costs, LATE)),
         wages=average(_counted(play.wages for play in plays).mean() / COIN),
         wear=average(_counted(play.wear for play in plays).mean() / COIN),
         money_runs_out=_share([play.money_ran_out for play in plays]),
@@ -136,23 +134,17 @@ def forecast(world: World, character: Character, by: int | None) -> Generator[No
 
 def _step_view(world: World, results: list[StepResult], order: OrderView | None, work: str = "") -> StepView:
     times, begins = order.times if order else 1, _days(world, (result.begins for result in results))
+    hitches = Counter(result.hitch for result in results if result.hitch)
     return StepView(
         order=order,
         work=work,
-        begins=_day(world, quantile(begins, MARKS["likely"])) if begins.total else None,
+        begins=_day(world, quantile(begins, LIKELY)) if begins.total else None,
         ends=_ending(world, _days(world, (result.ends for result in results))),
         cost=average(sum(result.cost for result in results) / max(1, begins.total) / COIN),
-        played=quantile(_counted(result.carried_out for result in results), MARKS["likely"]),
         carried_out=_share([result.carried_out == times for result in results]),
         success=_share([result.succeeded == times for result in results]),
-        hitch=_usual_reason([result.hitch for result in results if result.hitch]),
+        hitch=max(hitches, key=hitches.__getitem__, default=""),
     )
-
-
-def _usual_reason(hitches: list[tuple[str, str]]) -> str:
-    """The commonest wording of the commonest kind of trouble."""
-    kinds, counts = Counter(kind for kind, _ in hitches), Counter(hitches)
-    return max(counts, key=lambda hitch: (kinds[hitch[0]], counts[hitch]))[1] if hitches else ""
 
 
 def _share(plays: list[bool]) -> Fraction:
@@ -169,11 +161,8 @@ def _days(world: World, moments: Iterable[int | None]) -> Weights[int]:
 
 
 def _ending(world: World, days: Weights[int]) -> Ending | None:
-    if not days.total:
-        return None
-    marks = {name: quantile(days, share) for name, share in MARKS.items()}
-    marks |= {"least": min(days.weights), "most": max(days.weights)}
-    return Ending(**{name: _day(world, day) for name, day in marks.items()})
+    marks = (Fraction(0), EARLY, LIKELY, LATE, Fraction(1))
+    return Ending(*(_day(world, quantile(days, mark)) for mark in marks)) if days.total else None
 
 
 def _day(world: World, days: int) -> ForecastDay:
@@ -248,12 +237,10 @@ def step_lines(view: SeasonView, step: StepView) -> tuple[str, str]:
     facts = [f"It {_when(step.ends)}."] if step.ends else []
     if step.cost >= 1:
         facts.append(f"It costs about {_rough_sum(step.cost, view.coin)}.")
-    fares, times = [], step.order.times if step.order else 1
+    fares, every = [], " every time" if step.order and step.order.times > 1 else ""
     if step.carried_out < 1:
-        in_full = f" in full (usually it is {step.played:,} of {times:,} times)" if 0 < step.played < times else ""
-        fares.append(f"is carried out{in_full} in {share(step.carried_out, view.plays)}")
+        fares.append(f"is carried out{every} in {share(step.carried_out, view.plays)}")
     if step.success < step.carried_out:
-        every = " every time" if times > 1 else ""
         fares.append(f"succeeds{every} in {share(step.success, view.plays)}")
     if step.order and view.by and (in_time := view.succeeds[step.order.number - 1]) < step.success:
         fares.append(f"has succeeded by {view.by.long_date} in {share(in_time, view.plays)}")

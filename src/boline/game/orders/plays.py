@@ -57,17 +57,16 @@ class StepResult(Struct):
     carried_out: int = 0
     succeeded: int = 0
     cost: int = 0
-    hitch: tuple[str, str] | None = None
-    """The first thing that went wrong: its kind, and its words."""
+    hitch: str = ""
+    """The first thing that went wrong."""
 
-    def fail(self, reason: str, kind: str = "") -> None:
-        self.hitch = self.hitch or (kind or reason, reason)
+    def fail(self, reason: str) -> None:
+        self.hitch = self.hitch or reason
 
     def end(self, moment: int, failure: str) -> None:
         self.ends = max(moment, self.ends or 0)
         self.succeeded += not failure
-        if failure:
-            self.fail(failure)
+        self.fail(failure)
 
 
 class Play(Struct):
@@ -125,11 +124,8 @@ class CountedQueue(Queue, kw_only=True):
 
     def skip(self, world: World, order: QueuedAct, refusal: Refusal) -> None:
         self.play.skipped = True
-        if isinstance(refusal, Unaffordable):
-            self.play.results[order.id].fail(NO_MONEY)
-            self.play.money_ran_out = True
-        else:
-            self.play.results[order.id].fail(refusal.message, type(refusal).__name__)
+        self.play.money_ran_out |= isinstance(refusal, Unaffordable)
+        self.play.results[order.id].fail(NO_MONEY if isinstance(refusal, Unaffordable) else refusal.message)
 
     def resume(self, world: World, work: Work, upkeep: Upkeep) -> bool:
         result, purse = self.works[work.id][0], self.worker.purse

@@ -1,7 +1,7 @@
 """What a player or the referee sees of orders: the queue, what holds it up, and the account of what came of it."""
 
 from collections.abc import Iterator
-from typing import Literal, Self, cast
+from typing import Literal, cast
 
 from msgspec import UNSET, Struct, UnsetType
 
@@ -20,7 +20,8 @@ from boline.world.records import decode
 MOST_NAMED = 20
 MOST_ACCOUNTS = 50
 _OF_ORDERS = {STARTED, SKIPPED, "stalled"}
-_NEWS = {*_OF_ORDERS, "finished", "failed"}
+_ENDINGS = {"finished", "failed"}
+_NEWS = _OF_ORDERS | _ENDINGS
 
 
 class OrderView(Struct, kw_only=True):
@@ -106,36 +107,25 @@ def declined(world: World) -> list[EventView]:
 
 
 class News(Struct, frozen=True, omit_defaults=True):
-    """One thing that came of a character's orders. It is about an `order`, a long `work`, or neither."""
+    """One thing that came of a character's orders, in the words of the account."""
 
-    result: Literal["done", "failed", "skipped", "mishap"]
-    order: str = ""
-    work: str = ""
-    outcome: str = ""
-    why: str = ""
-    order_parts: Parts = ()
-    why_parts: Parts = ()
+    text: str
+    parts: Parts = ()
+    done: bool = False
 
-    @classmethod
-    def of(cls, world: World, event: Event) -> Self | None:
-        """What an event adds to an account, if anything. An order that begins a long work counts when that ends."""
-        order, work, outcome, why, failure = map(event.fact_message, ("order", "work", "outcome", "why", "failure"))
-        remark = "" if failure or outcome in ("done", "failed") else outcome
-        if event.kind == SKIPPED:
-            return cls("skipped", str(order), "", "", str(why), parts_in(order), parts_in(why))
-        if (event.kind == STARTED and outcome) or (event.kind in ("finished", "failed") and work):
-            failed = event.kind == "failed" or failure
-            return cls("failed" if failed else "done", str(order), work, remark, str(why or failure), parts_in(order))
-        is_mishap = event.kind in registry_of(world).mishaps
-        return cls("mishap", why=event.text, why_parts=event.parts) if is_mishap else None
 
-    def words(self, times: int) -> str:
-        subject = say("`{}`", restored(self.order, self.order_parts)) if self.order else f"the {self.work}"
-        subject += f" ({self.outcome})" if self.outcome else ""
-        why = restored(self.why, self.why_parts)
-        setback = f"{self.result.capitalize()}: " + subject + (". " + why if why else ".")
-        line = on_one_line({"done": subject, "mishap": why}.get(self.result, setback))
-        return line + f" x{times}" if times > 1 else line
+def _news(world: World, event: Event) -> News | None:
+    """What an event adds to an account, if anything. An order that begins a long work counts when that ends."""
+    order, work, outcome, why, failure = map(event.fact_message, ("order", "work", "outcome", "why", "failure"))
+    setback = "Skipped" if event.kind == SKIPPED else "Failed" if event.kind == "failed" or failure else ""
+    if not (event.kind == SKIPPED or (event.kind == STARTED and outcome) or (event.kind in _ENDINGS and work)):
+        line = on_one_line(event.message)
+        return News(str(line), parts_in(line)) if event.kind in registry_of(world).mishaps else None
+    line = say("`{}`", order) if order else f"the {work}"
+    line += "" if failure or outcome in ("", "done", "failed") else f" ({outcome})"
+    if setback:
+        line = on_one_line(join(" ", filter(None, [say("{}: {}.", setback, line), why or failure])))
+    return News(str(line), parts_in(line), done=not setback)
 
 
 class Account(Record, kw_only=True):
@@ -159,7 +149,7 @@ class Account(Record, kw_only=True):
     def add(self, world: World, events: list[Event]) -> None:
         counts = dict(self.news)
         for event in events:
-            if news := News.of(world, event):
+            if news := _news(world, event):
                 counts[news] = counts.pop(news, 0) + 1
             if event.kind == "purse":
                 self.spent -= hundredths(float(event.facts["amount"] or 0))
@@ -176,9 +166,9 @@ class Account(Record, kw_only=True):
         return Event(SEASON, str(text), self.until, facts={"character": worker.name}, reach=reach, parts=parts_in(text))
 
     def _lines(self, world: World, worker: Character) -> Iterator[str]:
-        if done := [news.words(times) for news, times in self.news if news.result == "done"]:
-            yield say("Done: {}.", join("; ", _latest(done)))
-        yield from _latest([news.words(times) for news, times in self.news if news.result != "done"])
+        if done := self._latest(done=True):
+            yield say("Done: {}.", join("; ", done))
+        yield from self._latest(done=False)
         if self.spent > 0:
             yield f"Spent {world.coins(self.spent)}; the purse holds {world.coins(worker.purse)}."
         for facility in (each for each in self.worn if each in worker.facilities):
@@ -191,10 +181,10 @@ class Account(Record, kw_only=True):
         elif not works and free < world.now:
             yield f"Free since {world.date(free)}."
 
-
-def _latest(lines: list[str]) -> list[str]:
-    earlier = len(lines) - MOST_NAMED
-    return [f"({earlier:,} earlier, in the log)", *lines[earlier:]] if earlier > 0 else lines
+    def _latest(self, *, done: bool) -> list[str]:
+        counted = [(news, f" x{times}" if times > 1 else "") for news, times in self.news if news.done == done]
+        lines = [restored(news.text, news.parts) + times for news, times in counted[-MOST_NAMED:]]
+        return [f"({len(counted) - MOST_NAMED:,} earlier, in the log)", *lines] if counted[MOST_NAMED:] else lines
 
 
 def keep_accounts(world: World, began: int) -> None:
