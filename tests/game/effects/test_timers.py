@@ -51,7 +51,7 @@ def test_how_often_is_read_from_the_name(game, typed, name, every, seconds):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("effect add Check every other turn", "cannot be read"),
+        ("effect add Check every other turn", '"other turn" is not a span'),
         ("effect add Check every 2 trns", "cannot be read"),
         ("effect add every 2 turns", "cannot be read"),
         ("effect add Check --every 0r", "not a span"),

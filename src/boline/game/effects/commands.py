@@ -214,29 +214,24 @@ class SetEffect(OnEffect, frozen=True):
 
 def _split_every(text: str) -> tuple[str, str]:
     """Take from a timer's name how often it repeats, as in "Check every 2 turns" or "Bell every hour for 1d"."""
-    if not (found := re.fullmatch(r"(.+) (?:every|each) (.+?)( (?:for|on) .+)?", text, re.IGNORECASE)):
+    found = re.fullmatch(r"(.+) (?:every|each) +(\S.*?)( (?:for|on) .+)?", text, re.IGNORECASE)
+    if not found or not (time_amounts(found[2], 1) or found[2].lower().split()[-1] in UNITS):
         return text, ""
-    every = f"1 {found[2]}" if found[2].lower() in UNITS else found[2]
-    if time_amounts(every, 1):
-        return found[1] + (found[3] or ""), every
-    if every.lower().split()[-1] in UNITS:
-        raise _unreadable(text)
-    return text, ""
+    return found[1] + (found[3] or ""), f"1 {found[2]}" if found[2].lower() in UNITS else found[2]
 
 
 def _split_span(text: str) -> tuple[str, str]:
     """Split a timer's name from a span of time typed within it, as in "Torch 6t" or "Oil for 2 rounds on the stair"."""
     head, on, place = text.partition(" on ")
-    readings = ((text.split(), ""), (head.split(), on + place))
-    for words, rest in readings:
-        for cut in range(1, len(words)):
-            if time_amounts(span := " ".join(words[cut:]), 1):
-                # In "Lamp two thirds of an hour" or "Torch 2 or 3 turns", what was read is only the end of the span.
-                if words[cut - 1].lower() in _AMOUNT_WORDS | _JOINING_WORDS or _ends_in_span(words[1:cut]):
-                    raise _unreadable(text)
-                return " ".join(words[:cut]).removesuffix(" for") + rest, span
-    if any(_ends_in_span(words[1:]) for words, _ in readings):
-        raise _unreadable(text)
+    for words, rest in ((text.split(), ""), (head.split(), on + place)):
+        cut = next((at for at in range(1, len(words)) if time_amounts(" ".join(words[at:]), 1)), len(words))
+        name, span = " ".join(words[:cut]), " ".join(words[cut:])
+        # In "Lamp two thirds of an hour" or "Torch 2 or 3 turns", what was read is only the end of the span.
+        if _ends_in_span(words[1:cut]) or (span and words[cut - 1].lower() in _AMOUNT_WORDS | _JOINING_WORDS):
+            fault = f'The span of time in "{text}" cannot be read; {_HOW_TO_WRITE}'
+            raise Refusal(say("{}. If it is part of the name, add --for.", fault))
+        if span:
+            return name.removesuffix(" for") + rest, span
     return text, ""
 
 
@@ -251,11 +246,6 @@ def _ends_in_span(words: list[str]) -> bool:
         return last in UNITS and not _AMOUNT_WORDS.isdisjoint(word.lower() for word in words)
     is_amount = before in _AMOUNT_WORDS or before.endswith("teen") or re.search(r"\d$", before)
     return bool(is_amount and (last in UNITS or suggestion(last, set(UNITS.values()))))
-
-
-def _unreadable(text: str) -> Refusal:
-    fault = f'The span of time in "{text}" cannot be read; {_HOW_TO_WRITE}'
-    return Refusal(say("{}. If it is part of the name, add --for.", fault))
 
 
 def _description(world: World, effect: Effect) -> str:
