@@ -3,9 +3,9 @@ from boline import verbs as verbs
 from boline.dice.source import EVERYONE as EVERYONE
 from boline.dice.source import FacesWanted as FacesWanted
 from boline.dice.source import REFEREE as REFEREE
+from boline.engine.campaign import Campaign as Campaign
 from boline.engine.campaign import reckon as reckon
 from boline.engine.campaign import reckon_odds as reckon_odds
-from boline.engine.campaign import Campaign as Campaign
 from boline.engine.recovery import Version as Version
 from boline.engine.recovery import restore as restore
 from boline.engine.recovery import versions as versions

@@ -18,8 +18,9 @@ _EXPORTS = ("export chronicle", "export sheet", "export ledger", "export spells"
 _COMMANDS = {
     "boline.game.briefing": ("show", "inbox"),
     "boline.game.effects.commands": ("effects", "effect add", "effect set", "effect end"),
-    "boline.game.books.commands": ("books", "book show", "book buy", "book add", "book set", "book open", "book read"),
-    "boline.game.things.commands": ("items", "item add", "item set", "treasure", "give", "use"),
+    "boline.game.things.view": ("books", "book show", "items"),
+    "boline.game.books.commands": ("book buy", "book add", "book set", "book open", "book read"),
+    "boline.game.things.commands": ("item add", "item set", "treasure", "give", "use"),
     "boline.game.spells.commands": ("spells", "spell show", "spell add", "spell set", "spell propose", "spell learn"),
     "boline.game.house_rules": ("systems", "systems set", "rules", "set"),
     "boline.game.tables": ("tables", "table show", "roll", "table roll", "table replace", "table restore"),

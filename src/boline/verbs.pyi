@@ -28,12 +28,10 @@ from boline.exchange.printing import PrintGrimoire as PrintGrimoire
 from boline.exchange.printing import PrintHandout as PrintHandout
 from boline.exchange.printing import PrintScreen as PrintScreen
 from boline.game.books.commands import AddBook as AddBook
-from boline.game.books.commands import Books as Books
 from boline.game.books.commands import BuyBook as BuyBook
 from boline.game.books.commands import OpenBook as OpenBook
 from boline.game.books.commands import ReadBook as ReadBook
 from boline.game.books.commands import SetBook as SetBook
-from boline.game.books.commands import ShowBook as ShowBook
 from boline.game.briefing import Inbox as Inbox
 from boline.game.briefing import Show as Show
 from boline.game.characters.commands import AddCharacter as AddCharacter
@@ -92,9 +90,11 @@ from boline.game.tables import Tables as Tables
 from boline.game.things.commands import AddItem as AddItem
 from boline.game.things.commands import AddTreasure as AddTreasure
 from boline.game.things.commands import Give as Give
-from boline.game.things.commands import Items as Items
 from boline.game.things.commands import SetItem as SetItem
 from boline.game.things.commands import Use as Use
+from boline.game.things.view import Books as Books
+from boline.game.things.view import Items as Items
+from boline.game.things.view import ShowBook as ShowBook
 from boline.game.time.commands import Morning as Morning
 from boline.game.time.commands import Rest as Rest
 from boline.game.time.commands import Wait as Wait

@@ -3,8 +3,9 @@ import re
 import pytest
 from web.harness import events, words
 
+from boline.game.names import addresses
 from boline.registry import COMMANDS, command_named
-from boline.web.pages.forms import addresses, from_form
+from boline.web.pages.forms import from_form
 from boline.web.pages.referee import work_timeline
 from boline.web.pages.wording import title_of
 from boline.web.server import requests as streams

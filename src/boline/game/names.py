@@ -4,6 +4,7 @@ Callers offer only what the viewer knows of, so something hidden and something a
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from operator import attrgetter
@@ -80,6 +81,15 @@ def with_name(typed: str, called: Callable[[str], list[T]]) -> list[T]:
         return found
     numbered = re.fullmatch(r"(.+)#0*([1-9][0-9]{0,8})", typed)
     return called(numbered[1])[int(numbered[2]) - 1 :][:1] if numbered else []
+
+
+def addresses(names: list[str]) -> list[str]:
+    """Each name as a command must give it. The names come oldest first, and any that are shared get a number."""
+    total, so_far, named = Counter(map(fold, names)), Counter[str](), []
+    for name in names:
+        so_far[fold(name)] += 1
+        named.append(name if total[fold(name)] == 1 else f"{name}#{so_far[fold(name)]}")
+    return named
 
 
 def pick(

@@ -181,3 +181,20 @@ def test_unidentified_loot_is_not_named_after_its_spell(party):
 )
 def test_loot_with_a_slip_in_it_adds_nothing(party, words, cause):
     assert cause in party.refused(f"treasure {words}")
+
+
+def test_namesakes_are_listed_by_the_numbers_that_commands_take(new_game):
+    game = new_game()
+    game("character add Wren --class fighter", "item add Ruby", "item add Ruby --owner Wren", "item add Rope")
+    listed = [line.removeprefix("[referee] ").split()[0] for line in game("items").text.splitlines()]
+    assert listed == ["Ruby#1", "Ruby#2", "Rope"]
+    assert game("items --as Wren").text == "Ruby (object)"
+    assert [item["name"] for item in game.result("items")["items"]] == ["Ruby", "Ruby", "Rope"]
+    assert "Wren already holds Ruby" in game.refused('give "Ruby#2" --to Wren')
+
+
+def test_a_name_after_the_gift_is_refused_with_the_option_that_it_needs(new_game):
+    game = new_game()
+    game("character add Wren --class fighter", "item add Ruby")
+    assert "with --to" in game.refused("give Ruby Wren")
+    assert "--to" not in game.refused("give Rubin --to Wren")

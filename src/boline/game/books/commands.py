@@ -1,4 +1,4 @@
-"""The commands that add, buy, change, read and show books."""
+"""The commands that add, buy, change and read books."""
 
 from typing import Annotated, Literal, NotRequired, TypedDict
 
@@ -9,12 +9,11 @@ from boline.game.effects.rules import touch
 from boline.game.names import require_findable, require_new_name
 from boline.game.rulebook import Common
 from boline.game.spells.rules import find_spells
-from boline.game.things.rules import THINGS, find_book, place, seen_things, things_called
-from boline.game.things.view import BookView, book_lines, book_view
-from boline.plugin.commands import Action, Answer, Edit, Note, Query, Who, about
+from boline.game.things.rules import THINGS, find_book, place, things_called
+from boline.plugin.commands import Edit, Note, Who, about
 from boline.plugin.fields import set_given
 from boline.plugin.system import registry_of
-from boline.text import count, join, listed, say
+from boline.text import count, listed, say
 from boline.world import Book, Character, Page, World
 from boline.world.books import has_learnt, learn_page, usual_title, write_waiting
 from boline.world.money import COIN, Sum
@@ -181,14 +180,13 @@ class OpenBook(Edit, frozen=True):
         return {"title": book.name}
 
 
-class ReadBook(Action, frozen=True):
+class ReadBook(Edit, frozen=True):
     """Use magic to find out which spells are in a book in a foreign language."""
 
     usage = "book read NAME TITLE..."
     example = "book read Greta Picatrix"
     phrase = "read {title} with magic"
     players = True
-    has_odds = False
 
     name: Who
     title: Title
@@ -204,14 +202,13 @@ class ReadBook(Action, frozen=True):
         return {"title": book.name}
 
 
-class BuyBook(Action, frozen=True):
+class BuyBook(Edit, frozen=True):
     """Buy a blank book to write spells in, for {common.blank_book:coin}."""
 
     usage = "book buy NAME [TITLE...]"
     example = 'book buy Greta "Travelling book"'
     phrase = "buy a blank book called {title} | buy a blank book"
     players = True
-    has_odds = False
 
     name: Who
     title: Annotated[str, about("A title for the book.")] = ""
@@ -232,29 +229,3 @@ class BuyBook(Action, frozen=True):
         pay(world, buyer, price, "a blank book")
         place(world, world.records.add(Book(name=title, author=buyer.id)), buyer)
         return {"title": title}
-
-
-class Books(Query, frozen=True):
-    """List every book that you can see, with its pages."""
-
-    usage = "books"
-    players = True
-
-    def answer(self, world: World) -> Answer[dict[Literal["books"], list[BookView]]]:
-        books = [book_view(world, book) for book in seen_things(world, Book)]
-        text = join("\n\n", (join("\n", book_lines(book)) for book in books))
-        return Answer(text or "No books.", {"books": books})
-
-
-class ShowBook(Query, frozen=True):
-    """Show one book and its pages."""
-
-    usage = "book show TITLE..."
-    example = "book show Picatrix"
-    players = True
-
-    title: Title
-
-    def answer(self, world: World) -> Answer[BookView]:
-        book = book_view(world, find_book(world, self.title))
-        return Answer(join("\n", book_lines(book)), book)

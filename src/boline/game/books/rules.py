@@ -66,10 +66,8 @@ def open_at(world: World, reader: Character, book: Book, spell: str, aid_hours: 
         if not (unread := len(book.pages) - len(held)):
             raise Refusal(f"{book.name} has no page of {spell}; it has {listed(held)}.")
         held.append(f"{count(unread, 'page')} in a strange tongue")
-        raise Refusal(
-            f"{reader.name} knows of no page of {spell} in {book.name}, which has {listed(held)}; "
-            + say("read it with magic (`book read`), or have a page translated by its number.")
-        )
+        unknown = f"{reader.name} knows of no page of {spell} in {book.name}, which has {listed(held)}"
+        raise Refusal(say("{}; read it with magic (`book read`), or have a page translated by its number.", unknown))
     touch(world, book, reader)
     return page
 

@@ -1,26 +1,25 @@
-"""The commands that add, change, list and use items, and hand things over."""
+"""The commands that add, change and use items, and hand things over."""
 
 from typing import Annotated, Literal, NotRequired, TypedDict
 
 from msgspec import field
 
-from boline.errors import Misuse, Refusal
+from boline.errors import Misuse, Refusal, UnknownName
 from boline.game.books.commands import AddBook, Owner, first_holder
 from boline.game.characters.rules import find_actor, find_character, require_together
-from boline.game.effects.rules import Target, find_targets, take_effect, target_of, touch, warn_of_typos
+from boline.game.effects.rules import find_targets, take_effect, target_of, touch, warn_of_typos
 from boline.game.money import Split
 from boline.game.names import require_new_name
 from boline.game.rulebook import Common
 from boline.game.spells.casting import read_scroll
 from boline.game.spells.rules import find_spell, find_spells
-from boline.game.things.rules import Doses, find_item, find_thing, hand_over, place, portion, seen_things, things_called
-from boline.game.things.view import ItemView, item_lines, item_view
+from boline.game.things.rules import Doses, find_item, find_thing, hand_over, place, portion, things_called
 from boline.game.time.rules import end_overlap, mark_active
-from boline.plugin.commands import Action, Answer, Edit, NoResult, Note, Query, ThingName, Who, about, money
+from boline.plugin.commands import Action, Edit, NoResult, Note, ThingName, Who, about, money
 from boline.plugin.fields import set_given
 from boline.plugin.hooks import Activation
 from boline.plugin.system import registry_of, system_of
-from boline.text import comma_parts, count, join, listed, say, tallied
+from boline.text import comma_parts, count, listed, say, tallied
 from boline.world import Character, Item, World
 from boline.world.classes import spell_list
 from boline.world.money import Sum
@@ -153,11 +152,6 @@ def _write_scroll(world: World, scroll: Item, names: str, level: int, charges_gi
     scroll.charges = [level] * len(scroll.spells)
 
 
-class Given(TypedDict):
-    thing: str
-    to: str | None
-
-
 class Give(Action, frozen=True):
     """Hand over a book or an item, or some doses of a potion."""
 
@@ -172,10 +166,13 @@ class Give(Action, frozen=True):
     doses: Doses | None = None
     source: Whose = field(default="", name="from")
 
-    def play(self, world: World) -> Given:
+    def play(self, world: World) -> dict[Literal["thing", "to"], str | None]:
         giver = None if world.refereeing else find_actor(world, world.character(world.viewer).name)
         whose = find_character(world, self.source) if self.source else None
-        thing = find_thing(world, self.thing, giver, whose)
+        try:
+            thing = find_thing(world, self.thing, giver, whose)
+        except UnknownName as unknown:
+            raise UnknownName(unknown.message + ("" if self.to else say(" Say who gets it with --to."))) from None
         if whose and thing.owner != whose.id:
             raise Refusal(say("{} does not hold {}; leave out --from.", whose.name, thing.name))
         taker = find_character(world, self.to) if self.to else None
@@ -220,7 +217,10 @@ class Use(Action, frozen=True):
             return {"outcome": "activated" if outcome == "cast" else outcome, "caster_level": level, "spell": spell}
         if self.spell:
             raise Refusal(say("{} is not a scroll, so there is no spell to choose; leave out --spell.", item.name))
-        ally, targets = self._targets(world, user, item)
+        # A potion or a charm works on whoever takes it, but a wand is pointed at whatever its user likes.
+        aimed = item.form in AIMED_FORMS
+        ally = find_character(world, self.on) if self.on and not aimed else user
+        targets = find_targets(world, comma_parts(self.on)) if aimed else [target_of(ally)]
         require_holding(world, user, item)
         if item.form == "wand" and Common.of(world).wands == "casters" and not spell_list(world, user):
             world.forbid(say("{} is no spellcaster, and cannot use a wand; see `rules common.wands`.", user.name))
@@ -250,13 +250,6 @@ class Use(Action, frozen=True):
         system_of(world, user).used_other_magic(world, user)
         return {"outcome": "activated", "caster_level": level, "spell": item.spell}
 
-    def _targets(self, world: World, user: Character, item: Item) -> tuple[Character, list[Target]]:
-        """Who wears or drinks the item, and its spell's targets. A wand is pointed at whatever its user likes."""
-        if item.form in AIMED_FORMS:
-            return user, find_targets(world, comma_parts(self.on))
-        ally = find_character(world, self.on) if self.on else user
-        return ally, [target_of(ally)]
-
 
 def _require_charge(world: World, item: Item) -> None:
     if not item.charges:
@@ -271,15 +264,3 @@ def _describe_use(user: Character, item: Item, ally: Character, activation: Acti
     target = "" if item.form in ("wand", "device") else f" on {ally.name}"
     manner, level = activation.manner, activation.level
     return f"{user.name} uses {item.name}{manner}: {item.spell} takes effect{target}, at level {level}; {left} left."
-
-
-class Items(Query, frozen=True):
-    """List every item that you can see."""
-
-    usage = "items"
-    players = True
-
-    def answer(self, world: World) -> Answer[dict[Literal["items"], list[ItemView]]]:
-        items = [item_view(world, item) for item in seen_things(world, Item)]
-        lines = [line for item in items for line in item_lines(item)]
-        return Answer(join("\n", lines) or "No items.", {"items": items})

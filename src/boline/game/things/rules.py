@@ -10,7 +10,7 @@ from boline.dice.source import EVERYONE
 from boline.errors import Refusal
 from boline.game.characters.rules import players
 from boline.game.effects.rules import touch
-from boline.game.names import pick, whole_names
+from boline.game.names import addresses, pick, whole_names
 from boline.game.works.rules import ask_if_interrupted, works_of
 from boline.plugin.commands import about
 from boline.plugin.system import registry_of, systems_in_play
@@ -55,6 +55,12 @@ def seen_things(world: World, *kinds: type[T]) -> list[T]:
     held = [thing for kind in kinds for thing in world.records.all(kind, owner=world.viewer)]
     shown = (world.records.get(kind, id) for kind in kinds for id in world.character(world.viewer).shown)
     return held + [thing for thing in shown if thing and thing.owner != world.viewer]
+
+
+def named_things(world: World, *kinds: type[T]) -> list[tuple[str, T]]:
+    """The things in sight, each with its name in a command. Namesakes are numbered by kind and then by age."""
+    things = [thing for kind in kinds for thing in sorted(seen_things(world, kind), key=lambda thing: thing.id)]
+    return list(zip(addresses([thing.name for thing in things]), things, strict=True))
 
 
 def things_called(world: World, name: str, kinds: Iterable[type[T]]) -> list[T]:

@@ -1,6 +1,6 @@
-"""Books and items, as a viewer knows them. A view whose name ends in `Truth` is the referee's."""
+"""Books and items, as a viewer knows them, and the commands that show them. A `Truth` view is the referee's."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Struct, structs
 
@@ -8,6 +8,8 @@ from boline.dice.source import EVERYONE
 from boline.game.books.rules import can_read_page
 from boline.game.characters.rules import players
 from boline.game.spells.rules import level_for
+from boline.game.things.rules import find_book, named_things
+from boline.plugin.commands import Answer, Query, about
 from boline.text import count, indented, join, listed, ordinal, tallied, with_notes
 from boline.world import Book, Character, Item, Page, Thing, World
 from boline.world.books import has_learnt, has_tried
@@ -236,3 +238,41 @@ def _curse_notes(world: World, curse: Curse) -> list[str]:
         return ["lifted" if curse.lifted else "waiting", known]
     victim = world.records.get(Character, curse.struck)
     return [f"struck {victim.name}" if victim else "spent", known]
+
+
+class Books(Query, frozen=True):
+    """List every book that you can see, with its pages."""
+
+    usage = "books"
+    players = True
+
+    def answer(self, world: World) -> Answer[dict[Literal["books"], list[BookView]]]:
+        books = {title: book_view(world, book) for title, book in named_things(world, Book)}
+        texts = (join("\n", book_lines(structs.replace(book, title=title))) for title, book in books.items())
+        return Answer(join("\n\n", texts) or "No books.", {"books": list(books.values())})
+
+
+class ShowBook(Query, frozen=True):
+    """Show one book and its pages."""
+
+    usage = "book show TITLE..."
+    example = "book show Picatrix"
+    players = True
+
+    title: Annotated[str, about("The book.", pick="book")]
+
+    def answer(self, world: World) -> Answer[BookView]:
+        book = book_view(world, find_book(world, self.title))
+        return Answer(join("\n", book_lines(book)), book)
+
+
+class Items(Query, frozen=True):
+    """List every item that you can see."""
+
+    usage = "items"
+    players = True
+
+    def answer(self, world: World) -> Answer[dict[Literal["items"], list[ItemView]]]:
+        items = {name: item_view(world, item) for name, item in named_things(world, Item)}
+        lines = [line for name, item in items.items() for line in item_lines(structs.replace(item, name=name))]
+        return Answer(join("\n", lines) or "No items.", {"items": list(items.values())})

@@ -1,6 +1,5 @@
 """Commands' forms: drawing one from its command's record, reading its entries, and the odds while it is filled in."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -18,9 +17,10 @@ from boline.game.characters.rules import find_character, find_own, players
 from boline.game.characters.view import card, sheet
 from boline.game.choices import names_for, suggested_spells
 from boline.game.effects.view import seen_effects
+from boline.game.names import addresses
 from boline.game.pages import Given, Quote
 from boline.game.spells.rules import find_spell, spell_view
-from boline.game.things.rules import THINGS, find_book, find_item, seen_things
+from boline.game.things.rules import THINGS, find_book, find_item, named_things
 from boline.game.things.view import book_view, item_view
 from boline.game.works.commands import SetWork
 from boline.plugin.commands import Action, Calculation, CalculatorContext, Command, as_plain
@@ -28,7 +28,7 @@ from boline.plugin.fields import Field, build, description_of, fields_in_play, f
 from boline.plugin.odds import Odds
 from boline.plugin.system import out_of_play
 from boline.registry import COMMANDS, REGISTRY, by_task, command_named
-from boline.text import comma_parts, fold, say
+from boline.text import comma_parts, say
 from boline.web.pages.rendering import fragment, page, pages_of, render
 from boline.web.pages.wording import is_actor, label_of, render_html
 from boline.web.server.requests import RequestContext, command_at
@@ -66,21 +66,6 @@ def help_of(command: str, world: World, *, briefly: bool = False) -> Markup:
 
 def has_odds(cls: type[Command]) -> bool:
     return issubclass(cls, Action) and cls.has_odds and changes_campaign(cls)
-
-
-def addresses(names: list[str]) -> list[str]:
-    """Each name as a command must give it. The names come oldest first, and any that are shared get a number."""
-    total, so_far, named = Counter(map(fold, names)), Counter[str](), []
-    for name in names:
-        so_far[fold(name)] += 1
-        named.append(name if total[fold(name)] == 1 else f"{name}#{so_far[fold(name)]}")
-    return named
-
-
-def named_things(world: World, *kinds: type[T]) -> list[tuple[str, T]]:
-    """The things in sight, each with its name in a command. Namesakes are numbered by kind and then by age."""
-    things = [thing for kind in kinds for thing in sorted(seen_things(world, kind), key=lambda thing: thing.id)]
-    return list(zip(addresses([thing.name for thing in things]), things, strict=True))
 
 
 def names_that_fit(cls: type[Command], world: World, settled: Given) -> dict[str, list[str]]:

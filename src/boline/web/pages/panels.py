@@ -12,10 +12,10 @@ from boline.errors import Refusal
 from boline.game.characters.view import sheet
 from boline.game.effects.rules import Effect
 from boline.game.effects.view import EffectView, effect_view, endable_effects, oldest_first, seen_effects
+from boline.game.names import addresses
 from boline.game.orders.commands import Orders
 from boline.game.orders.forecast import SeasonView, headline, share, step_lines, summary
 from boline.game.orders.view import held_up, order_views
-from boline.web.pages.forms import addresses
 from boline.web.pages.rendering import render
 from boline.web.server.requests import RequestContext, context_of, digest
 from boline.web.submissions import forecast

@@ -20,12 +20,13 @@ from boline.game.briefing import today
 from boline.game.characters.rules import systems_of
 from boline.game.characters.view import Sheet, card, sheet
 from boline.game.inbox import waiting_acts, wish
+from boline.game.names import addresses
 from boline.game.orders.plays import UNLIMITED, after_orders
 from boline.game.orders.rules import FixedDice, with_guessed_secrets
 from boline.game.orders.view import accounts, declined, order_views, with_orders
 from boline.game.pages import PlayerAsker, WebPage
 from boline.game.spells.rules import SpellView, find_spell, seen_spells, spell_view
-from boline.game.things.rules import THINGS
+from boline.game.things.rules import THINGS, named_things
 from boline.game.things.view import BookView, ItemView, book_view, item_view
 from boline.plugin.commands import Action, Calculation, Command, Query, as_plain
 from boline.plugin.fields import build, fields_of
@@ -33,7 +34,7 @@ from boline.plugin.odds import Odds
 from boline.plugin.system import systems_in_play
 from boline.registry import COMMANDS, REGISTRY, command_named
 from boline.text import ordinal
-from boline.web.pages.forms import CalculatorUser, addresses, filled_in, named_things, offered_commands
+from boline.web.pages.forms import CalculatorUser, filled_in, offered_commands
 from boline.web.pages.panels import in_effect, queue
 from boline.web.pages.rendering import fragment, own_commands, page, pages_of, parts_for, render, rulebooks
 from boline.web.server.requests import RequestContext
