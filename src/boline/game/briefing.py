@@ -1,6 +1,6 @@
 """The briefing (the date, the party, and what awaits a ruling), and the `show` and `inbox` commands."""
 
-from typing import Annotated, Literal, cast
+from typing import Annotated, Literal
 
 from msgspec import Struct, structs
 
@@ -16,7 +16,6 @@ from boline.text import indented, join, listed, say, section, tallied
 from boline.world import Character, Ruling, World, calendar
 from boline.world.events import marked
 from boline.world.money import money_words
-from boline.world.records import Due
 
 MOST_OTHERS = 12
 
@@ -36,12 +35,6 @@ class Today(Struct, kw_only=True):
     coin: str
 
 
-class CharacterSummary(CharacterState, kw_only=True):
-    orders: int
-    proposed: int
-    """How many of the orders await approval."""
-
-
 class RulingView(Struct, kw_only=True):
     number: int
     date: str
@@ -54,7 +47,7 @@ class RulingView(Struct, kw_only=True):
 
 class Briefing(Today, kw_only=True):
     party: list[str]
-    glances: list[CharacterSummary]
+    glances: list[CharacterState]
     """The whole party for the referee; for a player, the player's own character."""
     notes: list[str]
     effects: list[EffectView]
@@ -89,7 +82,7 @@ def briefing(world: World) -> Briefing:
         **structs.asdict(today(world)),
         effects=running(world),
         party=world.store.party(),
-        glances=[_summary(world, each) for each in _summarised(world)],
+        glances=[character_state(world, each) for each in _summarised(world)],
         notes=[line for name in systems for line in registry_of(world).hooks(name).briefing(world)],
     )
     if not world.refereeing:
@@ -105,12 +98,6 @@ def _summarised(world: World) -> list[Character]:
     world.records.of_kind("order")  # Read the whole party's orders in one query.
     busy = {work.owner for kind in registry_of(world).work_kinds for work in world.records.of_kind(kind)}
     return players(world) + [each for each in world.records.all(Character) if each.npc and each.id in busy]
-
-
-def _summary(world: World, character: Character) -> CharacterSummary:
-    orders = world.records.of_kind("order", owner=character.id)
-    proposed = sum(cast("Due", order).due is None for order in orders)
-    return CharacterSummary(**structs.asdict(character_state(world, character)), orders=len(orders), proposed=proposed)
 
 
 def inbox(world: World) -> list[RulingView]:
@@ -146,7 +133,7 @@ def briefing_lines(view: Briefing) -> list[str]:
     return lines + section(say("Awaiting a ruling (`answer NUMBER ...`)"), map(_ruling_line, view.inbox))
 
 
-def _summary_lines(summary: CharacterSummary, coin: str) -> list[str]:
+def _summary_lines(summary: CharacterState, coin: str) -> list[str]:
     state = [f"{summary.hp}/{summary.max_hp} hp", money_words(summary.purse, coin), *summary.conditions]
     state += ["away from home"] if summary.abroad else []
     ready = tallied(each.spell for each in summary.magic.ready for _ in range(each.count))

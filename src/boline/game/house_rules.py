@@ -155,10 +155,8 @@ def _lines(block: "SyntaxTreeNode") -> list[str]:
     match block.type:
         case "heading":
             return [_words(block).upper()]
-        case "bullet_list":
-            return [f"- {_words(item)}" for item in block.children]
-        case "ordered_list":
-            return [f"{number}. {_words(item)}" for number, item in enumerate(block.children, 1)]
+        case "bullet_list" | "ordered_list":
+            return [f"{item.info}{item.markup} {_words(item)}" for item in block.children]
         case "table":
             return _table([[_words(cell) for cell in row.children] for part in block.children for row in part.children])
         case "code_block" | "fence":
@@ -179,18 +177,13 @@ def _words(node: "SyntaxTreeNode") -> str:
 
 def _table(rows: list[list[str]]) -> list[str]:
     """In columns if they fit a small screen, and otherwise as a point for each row."""
-    headings, *body = rows
-    lines = columns(rows, "<" * len(headings))
+    (headings, *body), lines = rows, columns(rows, "<" * len(rows[0]))
     if max(map(len, lines)) <= WIDEST_TABLE:
         return lines
-    return [f"- {_labelled(headings, row)}" for row in body]
-
-
-def _labelled(headings: list[str], row: list[str]) -> str:
-    cells = [f"{heading}: {cell}" for heading, cell in zip(headings, row, strict=True) if cell]
     # A first heading like "Work" or "For" only names what its cell already says.
-    first = row[0] if len(headings[0].split()) == 1 else cells[0]
-    return ". ".join([first, *cells[1:]]) + "."
+    labels = [f"{heading}: " if place or " " in heading else "" for place, heading in enumerate(headings)]
+    points = ([label + cell for label, cell in zip(labels, row, strict=True) if cell] for row in body)
+    return [f"- {'. '.join(cells)}." for cells in points]
 
 
 class ShowRules(Query, frozen=True):

@@ -7,7 +7,7 @@ from msgspec import field
 from boline.errors import Refusal
 from boline.game.characters.rules import find_character, find_characters, find_owner, players
 from boline.game.things.rules import Doses, called, find_thing, hand_over, portion
-from boline.plugin.commands import Action, ThingName, Who, about, money
+from boline.plugin.commands import Action, Edit, ThingName, Who, about, money
 from boline.text import listed, say
 from boline.world import Character, World
 from boline.world.events import AwaitsReferee
@@ -17,7 +17,7 @@ from boline.world.things import require_holding
 
 Amount = Annotated[Sum, money("How much, like 120 or 5gp.")]
 Reason = Annotated[str, about("What it is for, as the ledger will show it.")]
-
+Payer = Annotated[str, about("Whose purse it comes from, if it is not new treasure.", pick="character")]
 Names = tuple[str, ...]
 
 
@@ -65,13 +65,12 @@ class Sold(TypedDict):
     purse: float
 
 
-class Sell(Action, frozen=True):
+class Sell(Edit, frozen=True):
     """Sell a book or an item. It stays in the campaign, with no owner. A player needs the referee's approval."""
 
     usage = "sell NAME THING..."
     example = "sell Greta Picatrix --for 300"
     players = True
-    has_odds = False
 
     name: Who
     thing: ThingName
@@ -84,9 +83,7 @@ class Sell(Action, frozen=True):
         whole, price = find_thing(world, self.thing, seller), world.money(self.price)
         buyer = find_character(world, self.to) if self.to else None
         if whole.owner != seller.id:
-            raise Refusal(
-                say("{} does not hold {}; it must be handed over first, with `give`.", seller.name, whole.name)
-            )
+            raise Refusal(say("{} does not hold {}; hand it over first, with `give`.", seller.name, whole.name))
         if buyer is seller:
             raise Refusal(f"{seller.name} already holds {whole.name}; name another buyer, or none.")
         require_holding(world, seller, whole)
@@ -102,22 +99,19 @@ class Sell(Action, frozen=True):
         return {"thing": thing.name, "purse": as_number(seller.purse)}
 
 
-class Split(Action, frozen=True):
+class Split(Edit, frozen=True):
     """Share out money. Any odd hundredths go to the characters who are named first."""
 
     usage = "split AMOUNT [AMONG...]"
     example = 'split 1000 --half Jost --for "the plate"'
     phrase = "split {amount} among {among} | split {amount}"
     players = True
-    has_odds = False
 
     amount: Amount
     among: Annotated[Names, about("Who shares, if not the party.", pick="character")] = ()
     half: Annotated[Names, about("Who gets a half share, as a henchman does.", pick="character")] = ()
     without: Annotated[Names, about("Who is left out.", pick="character")] = field(default=(), name="except")
-    payer: Annotated[str, about("Whose purse it comes from, if it is not new treasure.", pick="character")] = field(
-        default="", name="from"
-    )
+    payer: Payer = field(default="", name="from")
     reason: Reason = field(default="", name="for")
 
     def play(self, world: World) -> dict[Literal["shares"], dict[str, float]]:

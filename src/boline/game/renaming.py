@@ -13,11 +13,11 @@ from boline.game.orders.rules import QueuedAct
 from boline.game.spells.rules import find_spell, spells_about, users_of
 from boline.game.tables import find_table
 from boline.game.things.rules import find_book, find_item, parted, release_belongings
-from boline.plugin.commands import Action, Edit, about
+from boline.plugin.commands import Edit, about
 from boline.plugin.fields import fields_of
 from boline.plugin.system import registry_of, require_installed
 from boline.text import fold, listed
-from boline.world import Character, Named, Proposal, Ruling, Spell, Thing, World
+from boline.world import Character, Named, Ruling, Spell, Thing, World
 from boline.world.spells import rulebook
 
 PresentName = Annotated[str, about("Its present name.")]
@@ -31,7 +31,7 @@ _FINDERS: dict[str, Callable[[World, str], Named]] = {
 }
 
 
-class NewName(Action, frozen=True, kw_only=True):
+class NewName(Edit, frozen=True, kw_only=True):
     to: Annotated[str, about("Its new name.")]
 
 
@@ -41,7 +41,6 @@ class Rename(NewName, frozen=True):
     usage = "rename KIND [NAME...]"
     example = 'rename book Picatrix --to "The Aim of the Sage"'
     phrase = "rename the {kind} {name} to {to}"
-    has_odds = False
 
     kind: Annotated[Literal["character", "book", "item", "spell", "table", "campaign"], about("What it is.")]
     name: PresentName = ""
@@ -57,10 +56,7 @@ class Rename(NewName, frozen=True):
         require_new_name(world, self.to, type(record), record)
         old = record.name
         world.records.rename(record, self.to)
-        picks = (self.kind, "thing") if isinstance(record, Thing) else (self.kind,)
-        for proposal, reader in _waiting_acts(world):
-            if reader is None or _is_known(world, reader, self.kind, record):
-                _rename_in(world, proposal, picks, old, self.to)
+        _rename_in_waiting_acts(world, self.kind, record, old)
         _rename_in_rules(world, self.kind, old, self.to)
         news = f"{old} is now called {self.to}."
         if isinstance(record, Spell):
@@ -132,11 +128,20 @@ def _rename_in_rules(world: World, kind: str, old: str, new: str) -> None:
         change_rules(world, rules)
 
 
-def _waiting_acts(world: World) -> list[tuple[Proposal, int | None]]:
-    """Each act in the inbox or in a queue of orders, with the character whose player can read it, if any."""
-    asked = ((each.proposal, each.owner) for each in world.records.all(Ruling) if each.proposal)
-    ordered = [(each.act, each.owner) for each in world.records.all(QueuedAct)]
-    return [(proposal, owner if proposal.reason else None) for proposal, owner in asked] + ordered
+def _rename_in_waiting_acts(world: World, kind: str, record: Named, old: str) -> None:
+    """Put the new name into each act in a queue of orders or in the inbox, so that it will still find what it names."""
+
+    def renamed(name: str) -> str:
+        return record.name if fold(name) == fold(old) else name
+
+    acts = [(order.act, order.owner) for order in world.records.all(QueuedAct)]
+    acts += [(it.proposal, it.owner if it.proposal.reason else None) for it in world.records.all(Ruling) if it.proposal]
+    picks = (kind, "thing") if isinstance(record, Thing) else (kind,)
+    for act, reader in acts:
+        if reader is None or _is_known(world, reader, kind, record):
+            for field in fields_of(registry_of(world).command(act.command)):
+                if field.pick in picks and (value := act.fields.get(field.key)):
+                    act.fields[field.key] = [renamed(name) for name in value] if field.many else renamed(value)
 
 
 def _is_known(world: World, reader: int, kind: str, record: Named) -> bool:
@@ -144,17 +149,6 @@ def _is_known(world: World, reader: int, kind: str, record: Named) -> bool:
     with world.ordered_by(reader), suppress(Refusal):
         return _FINDERS[kind](world, record.name) is record
     return False
-
-
-def _rename_in(world: World, proposal: Proposal, picks: tuple[str, ...], old: str, new: str) -> None:
-    """Put the new name into an act that waits, so that it will still find what it names."""
-
-    def renamed(name: str) -> str:
-        return new if fold(name) == fold(old) else name
-
-    for field in fields_of(registry_of(world).command(proposal.command)):
-        if field.pick in picks and (value := proposal.fields.get(field.key)):
-            proposal.fields[field.key] = [renamed(name) for name in value] if field.many else renamed(value)
 
 
 def _tell_holder(world: World, record: Named, kind: str, text: str) -> None:

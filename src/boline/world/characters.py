@@ -97,6 +97,10 @@ class Character(Named, kw_only=True):
     def role(self) -> str:
         return "hidden" if self.hidden else "npc" if self.npc else "player"
 
+    @role.setter
+    def role(self, role: str) -> None:
+        self.npc, self.hidden = role != "player", role == "hidden"
+
     @property
     def systems(self) -> tuple[str, ...]:
         """The magic systems that this character uses."""

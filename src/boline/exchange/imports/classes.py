@@ -12,7 +12,7 @@ from boline.exchange.reading import cells
 from boline.exchange.reading.entries import EntryReader, FileEntry
 from boline.exchange.reading.notes import MOST_CLASSES, hold_to, quoted, try_each
 from boline.exchange.reading.source import Source
-from boline.game.characters.commands import require_sound_sheet
+from boline.game.characters.commands import require_admitted, require_level
 from boline.plugin.commands import about
 from boline.text import count, listed, ordinal, say, suggestion
 from boline.world import Character, ClassTable, World
@@ -134,7 +134,8 @@ class ImportBase(Import, frozen=True, kw_only=True):
         world.classes.clear()
         for character in world.records.all(Character):
             if character.class_name in names and character.class_name not in report.unchanged:
-                require_sound_sheet(world, character)
+                require_level(world, character)
+                require_admitted(world, character)
         return report.tell(world, names, count(len(names), "class", "classes"))
 
 

@@ -1,21 +1,12 @@
 """The commands that add and change characters, give them levels and retire them."""
 
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, TypedDict, get_args
 
 from msgspec import field, structs
 
 from boline.errors import Misuse, Refusal
-from boline.game.characters.health import FALLEN, disturb, follow_hit_points
-from boline.game.characters.rules import (
-    find_character,
-    find_class,
-    find_learning,
-    find_living,
-    hindrances,
-    learning_of,
-    systems_of,
-    usual_learning,
-)
+from boline.game.characters.health import FALLEN, disturb, find_living, follow_hit_points
+from boline.game.characters.rules import find_character, find_class, find_learning, learning_of, usual_learning
 from boline.game.names import require_new_name
 from boline.game.spells.rules import find_spell, find_spells, known_to, knows, roll_spell, spells_still_to_gain
 from boline.game.things.rules import find_gear, hand_over
@@ -30,7 +21,7 @@ from boline.text import count, listed, say, tallied
 from boline.world import Character, Thing, World
 from boline.world.base import HIGHEST_SPELL_LEVEL
 from boline.world.books import grant, own_book
-from boline.world.characters import BY_REFEREE, Condition, Encumbrance
+from boline.world.characters import BY_REFEREE, Condition, Encumbrance, Facility
 from boline.world.classes import class_table, is_arcane, is_prayer_list, slots, spell_list, traits_of
 from boline.world.money import Sum
 from boline.world.purse import earn, pay
@@ -77,7 +68,7 @@ class SheetEdit(Edit, frozen=True, kw_only=True):
 
     def apply(self, world: World, character: Character) -> None:
         set_given(self, character, "level", "intelligence", "wisdom", "max_hp", "hp")
-        set_given(self, character, "faith", "encumbrance", "note")
+        set_given(self, character, "faith", "encumbrance", "role", "note")
         if self.magic:
             (character.magic,) = REGISTRY.system_names([self.magic])
         if self.learning:
@@ -89,8 +80,22 @@ class SheetEdit(Edit, frozen=True, kw_only=True):
                 setattr(character, name, list(dict.fromkeys(values)))
         if self.max_hp and self.hp is None:
             character.hp = min(character.hp, character.max_hp)
-        self._apply_role(character)
-        self._apply_numbers(world, character)
+        for against, target in (("magic", self.magic_save), ("breath", self.breath_save)):
+            if target:
+                character.saves[against] = target
+            elif target == 0:
+                character.saves.pop(against, None)
+        if self.slots is not None:
+            if len(self.slots) > HIGHEST_SPELL_LEVEL:
+                raise Refusal(say("--slots takes {} levels at the most, not {}.", HIGHEST_SPELL_LEVEL, len(self.slots)))
+            character.slots = list(self.slots) or None
+        for facility in get_args(Facility):
+            if (value := getattr(self, facility)) is not None:
+                character.facilities[facility] = world.money(value)
+        if self.supplies is not None:
+            character.supplies = world.money(self.supplies)
+        if self.purse is not None:
+            earn(world, character, world.money(self.purse) - character.purse, "set on the sheet")
 
     def apply_magic(self, world: World, character: Character) -> None:
         """Set the spells, and what the magic system keeps. This waits until any change of system is complete."""
@@ -105,36 +110,12 @@ class SheetEdit(Edit, frozen=True, kw_only=True):
                 if not knows(world, character, spell):
                     world.forbid(say("{} has not learnt {}; add it with --spells.", character.name, spell.name))
 
-    def _apply_role(self, character: Character) -> None:
-        if self.role:
-            character.npc, character.hidden = self.role != "player", self.role == "hidden"
-
-    def _apply_numbers(self, world: World, character: Character) -> None:
-        for against, target in (("magic", self.magic_save), ("breath", self.breath_save)):
-            if target:
-                character.saves[against] = target
-            elif target == 0:
-                character.saves.pop(against, None)
-        if self.slots is not None:
-            if len(self.slots) > HIGHEST_SPELL_LEVEL:
-                raise Refusal(say("--slots takes {} levels at the most, not {}.", HIGHEST_SPELL_LEVEL, len(self.slots)))
-            character.slots = list(self.slots) or None
-        if self.library is not None:
-            character.facilities["library"] = world.money(self.library)
-        if self.laboratory is not None:
-            character.facilities["laboratory"] = world.money(self.laboratory)
-        if self.supplies is not None:
-            character.supplies = world.money(self.supplies)
-        if self.purse is not None:
-            earn(world, character, world.money(self.purse) - character.purse, "set on the sheet")
-
 
 class AddCharacter(SheetEdit, frozen=True):
     """Add a character. A magic-user's starting spells are rolled unless you name them."""
 
     usage = "character add NAME"
     example = "character add Greta --class magic-user --level 3 --int 13 --spells Sleep,Light"
-    phrase = "add the character {name}"
 
     name: Annotated[str, about("The new character's name.")]
     class_name: Annotated[str, about("Like magic-user, cleric or fighter.", pick="class")] = field(name="class")
@@ -152,12 +133,13 @@ class AddCharacter(SheetEdit, frozen=True):
         character.learning = usual_learning(world, character.magic)
         character.free_at, character.woke, character.waited = world.now, world.now, world.clock.waited
         character.hp = character.max_hp = max(1, self.max_hp or self.hp or traits.usual_hp(level))
-        self._apply_role(world.records.add(character))
+        set_given(self, world.records.add(character), "role")
         system = f" ({REGISTRY.system(character.magic).title})" if table.spell_list else ""
         text = f"{self.name} joins the campaign: a level {level} {table.name}{system}."
         world.tell(character, "joined", text, openly=True)
         self.apply(world, character)
-        require_sound_sheet(world, character)
+        require_level(world, character)
+        require_admitted(world, character)
         follow_recovery(world, character)
         if is_prayer_list(world, table.spell_list) and "holy-symbol" not in character.gear and self.gear != ():
             character.gear.append("holy-symbol")
@@ -201,7 +183,7 @@ class SetCharacter(SheetEdit, frozen=True):
         if self.level or self.class_name:
             require_level(world, character)
         if self.magic or self.learning or self.class_name:
-            _require_admitted(world, character)
+            require_admitted(world, character)
         if character.magic != old.magic:
             _change_system(world, character, old_system)
         self.apply_magic(world, character)
@@ -231,8 +213,8 @@ class SetCharacter(SheetEdit, frozen=True):
             character.highest_level = max(old.highest_level, old.level)
             regained = f"Levels up to {character.highest_level} will bring no free spell when they are regained"
             world.tell_referee("level", say("{}; if none was really lost, give --highest-level.", regained), character)
-        if {"bound", "gagged"} & ({*character.conditions} - {*old.conditions}):
-            disturb(world, character, f"is {hindrances(character, 'bound', 'gagged')}")
+        if hindered := [each for each in ("bound", "gagged") if each in {*character.conditions} - {*old.conditions}]:
+            disturb(world, character, f"is {listed(hindered)}")
 
 
 def _roll_starting_spells(world: World, character: Character, number: int) -> None:
@@ -257,14 +239,10 @@ def _change_system(world: World, character: Character, old: MagicSystem) -> None
         world.tell(character, "sheet", f"{aside}: {listed(tallied(held))}.")
 
 
-def _require_admitted(world: World, character: Character) -> None:
-    for system in systems_of(world, character):
+def require_admitted(world: World, character: Character) -> None:
+    """Refuse if either of a character's magic systems will not take such a character."""
+    for system in dict.fromkeys([system_of(world, character), learning_of(world, character)]):
         system.admit(world, character)
-
-
-def require_sound_sheet(world: World, character: Character) -> None:
-    require_level(world, character)
-    _require_admitted(world, character)
 
 
 def require_level(world: World, character: Character) -> None:

@@ -4,11 +4,11 @@ from typing import Annotated, TypedDict, cast
 
 from boline.dice.notation import parse
 from boline.errors import Refusal
-from boline.game.characters.rules import find_characters, find_living
+from boline.game.characters.rules import find_character, find_characters
 from boline.game.time.rules import break_rest, end_overlap, end_recovery, follow_recovery, not_hidden
 from boline.game.works.rules import ask_if_interrupted, downtime_works
 from boline.plugin.commands import Action, Result, about
-from boline.text import listed
+from boline.text import listed, say
 from boline.world import Character, Proposal, World
 
 FALLEN = "fallen"
@@ -16,6 +16,13 @@ FALLEN = "fallen"
 MOST_POINTS = 9999
 
 Points = Annotated[str | int, about("Hit points: a number, or dice like 1d6+1.", 1, MOST_POINTS, dice=True)]
+
+
+def find_living(world: World, name: str) -> Character:
+    character = find_character(world, name)
+    if character.dead:
+        world.forbid(say("{} is dead; `retire {} --back` brings the dead back.", character.name, character.name))
+    return character
 
 
 def hurt(world: World, character: Character, points: int, cause: str = "") -> None:

@@ -77,13 +77,6 @@ def require_able(world: World, character: Character) -> None:
         world.forbid(say("{} is at {} hit points, and can do nothing; see `heal`.", character.name, character.hp))
 
 
-def find_living(world: World, name: str) -> Character:
-    character = find_character(world, name)
-    if character.dead:
-        world.forbid(say("{} is dead; `retire {} --back` brings the dead back.", character.name, character.name))
-    return character
-
-
 def find_class(world: World, name: str) -> ClassTable:
     tables = [class_table(world, each) for each in class_names(world)]
     advice = say(" This base game has {}; `import base` adds more.", listed(table.name for table in tables))

@@ -7,7 +7,7 @@ from msgspec import Struct, field, structs
 from boline.game.books.rules import may_name
 from boline.game.characters.rules import magic_of, require_own, systems_of
 from boline.game.effects.view import EffectView, effect_line, effect_view, effects_of
-from boline.game.spells.rules import SpellView, is_prayer, known_spells, knows, level_for, spell_lines, spell_view
+from boline.game.spells.rules import SpellView, is_prayer, known_spells, knows, level_for, spell_view
 from boline.game.things.view import BookView, ItemView, book_lines, book_view, item_lines, item_view
 from boline.game.works.rules import Work, WorkView, address_of, work_line, works_of
 from boline.plugin.hooks import Magic, SpellFacts
@@ -18,6 +18,7 @@ from boline.world.books import books_of, books_owned, spells_to_hand
 from boline.world.classes import save_targets, spell_list
 from boline.world.events import marked
 from boline.world.money import as_number, money_words
+from boline.world.records import Due
 
 
 class CharacterState(Struct, kw_only=True):
@@ -37,6 +38,9 @@ class CharacterState(Struct, kw_only=True):
     abroad: bool
     magic: Magic
     works: list[WorkView]
+    orders: int
+    proposed: int
+    """How many of the orders await approval."""
 
 
 class Sheet(CharacterState, kw_only=True):
@@ -92,7 +96,7 @@ class Card(SpellFacts, frozen=True, kw_only=True):
 
 def character_state(world: World, character: Character) -> CharacterState:
     require_own(world, character)
-    magic = magic_of(world, character)
+    magic, orders = magic_of(world, character), world.records.of_kind("order", owner=character.id)
     if character.retired:
         magic = structs.replace(magic, ready=[], slots=[], notes=[], lapsing=[], wanting=[])
     return CharacterState(
@@ -109,6 +113,8 @@ def character_state(world: World, character: Character) -> CharacterState:
         abroad=character.abroad,
         magic=magic,
         works=[_work_view(world, character, work) for work in works_of(world, character)],
+        orders=len(orders),
+        proposed=sum(isinstance(order, Due) and order.due is None for order in orders),
     )
 
 
@@ -226,4 +232,4 @@ def _stat_lines(sheet: Sheet) -> list[str]:
 def card_lines(card: Card, name: str) -> list[str]:
     standing = f"{name} {'knows it' if card.known else 'has not learnt it'}; it counts as {ordinal(card.level)} level."
     books = [f"It is in {listed(card.books)}."] if card.books else []
-    return [*spell_lines(card.spell), *indented([standing, *books, *card.lines])]
+    return [*card.spell.lines(), *indented([standing, *books, *card.lines])]

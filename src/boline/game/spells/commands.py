@@ -8,17 +8,8 @@ from msgspec import field
 from boline.errors import Refusal
 from boline.game.characters.rules import find_actor, find_characters, players, require_learning
 from boline.game.names import matching, pick, require_new_name
-from boline.game.spells.rules import (
-    SpellView,
-    find_spell,
-    is_prayer,
-    read_by,
-    seen_spell,
-    seen_spells,
-    spell_lines,
-    spell_view,
-)
-from boline.plugin.commands import Action, Answer, Edit, Note, Query, SpellName, Who, about
+from boline.game.spells.rules import SpellView, find_spell, is_prayer, read_by, seen_spell, seen_spells, spell_view
+from boline.plugin.commands import Answer, Edit, Note, Query, SpellName, Who, about
 from boline.plugin.fields import set_given
 from boline.text import join, listed, ordinal, say, squeeze
 from boline.world import Named, Proposal, Spell, World
@@ -115,13 +106,12 @@ def _take_off(world: World, spell: Spell, typed: str) -> None:
             editable(world, reverse).levels = left or dict(spell.levels)
 
 
-class ProposeSpell(Action, frozen=True):
+class ProposeSpell(Edit, frozen=True):
     """Ask the referee's permission to research a spell that the character has invented."""
 
     usage = "spell propose NAME SPELL"
     example = 'spell propose Greta "Moth Light" --level 2 --description "A pale glow that only the caster sees."'
     players = True
-    has_odds = False
 
     name: Who
     spell: NewName
@@ -149,14 +139,13 @@ class ProposeSpell(Action, frozen=True):
         return {"outcome": "awaits-referee"}
 
 
-class LearnSpell(Action, frozen=True):
+class LearnSpell(Edit, frozen=True):
     """Learn a spell with no roll and no downtime. A player needs the referee's approval."""
 
     usage = "spell learn NAME SPELL..."
     example = "spell learn Greta Knock"
     phrase = "learn {spell}"
     players = True
-    has_odds = False
 
     name: Who
     spell: SpellName
@@ -228,4 +217,4 @@ class ShowSpell(Query, frozen=True):
     def answer(self, world: World) -> Answer[SpellView]:
         spell = find_spell(world, self.spell)
         view = spell_view(world, spell)
-        return Answer(marked(join("\n", spell_lines(view)), secret_names(world, [spell])), view)
+        return Answer(marked(join("\n", view.lines()), secret_names(world, [spell])), view)

@@ -34,22 +34,18 @@ Likely = Iterable[list[str]]
 
 def level_list(world: World, on_list: str, level: int) -> list[str]:
     """The spells of one level of a list, without reversed forms, in the order of their numbers for rolling."""
-    return [spell.name for spell in _level_spells(world, on_list, level)]
-
-
-def _level_spells(world: World, on_list: str, level: int) -> list[Spell]:
     printed = rulebook_list(world.settings.base, on_list, level)
     of_level = (spell for spell in catalogue(world) if spell.levels.get(on_list) == level)
-    spells = {spell.name: spell for spell in of_level if spell.open and not spell.reverse_of}
-    return [spells[name] for name in dict.fromkeys([*printed, *spells]) if name in spells]
+    names = [spell.name for spell in of_level if spell.open and not spell.reverse_of]
+    return [name for name in dict.fromkeys([*printed, *names]) if name in names]
 
 
 def spells_still_to_gain(world: World, character: Character, level: int) -> dict[int, str]:
     """The spells of one level of a character's own list that the character lacks, by their number on the list."""
     return {
-        number: spell.name
-        for number, spell in enumerate(_level_spells(world, spell_list(world, character), level), 1)
-        if spell.name not in character.unwritten and not knows(world, character, spell)
+        number: name
+        for number, name in enumerate(level_list(world, spell_list(world, character), level), 1)
+        if name not in character.unwritten and not knows(world, character, spell_called(world, name))
     }
 
 
@@ -104,6 +100,12 @@ class SpellView(Struct, kw_only=True):
     description: str
     rulebook: bool
 
+    def lines(self) -> list[str]:
+        named = {"Reverse of": self.reverse_of, "Range": self.range, "Duration": self.duration, "Page": self.page}
+        details = [f"{label}: {value}" for label, value in named.items() if value]
+        details += [self.description, marked(self.note) if isinstance(self, SpellTruth) else ""]
+        return [f"{self.name} ({levels_words(self.levels)})", *indented(filter(None, details))]
+
 
 class SpellTruth(SpellView, kw_only=True):
     note: str
@@ -124,14 +126,6 @@ def spell_view(world: World, spell: Spell, caster: Character | None = None, on_l
         rulebook=spell.open,
     )
     return SpellTruth(**structs.asdict(view), note=spell.note) if world.refereeing else view
-
-
-def spell_lines(spell: SpellView) -> list[str]:
-    named = {"Reverse of": spell.reverse_of, "Range": spell.range, "Duration": spell.duration, "Page": spell.page}
-    details = [*(f"{label}: {value}" for label, value in named.items() if value), *filter(None, [spell.description])]
-    if isinstance(spell, SpellTruth) and spell.note:
-        details.append(marked(spell.note))
-    return [f"{spell.name} ({levels_words(spell.levels)})", *indented(details)]
 
 
 def spells_about(world: World, character: Character) -> list[str]:

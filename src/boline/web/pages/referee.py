@@ -18,10 +18,10 @@ from boline.engine.history import excerpts, rows_back
 from boline.engine.undo import Undo
 from boline.errors import Misuse, Refusal
 from boline.exchange.calendars import ChangeCalendar, ImportCalendar, keys_of, month_lines
-from boline.game.briefing import CharacterSummary, briefing, inbox, today
+from boline.game.briefing import briefing, inbox, today
 from boline.game.characters.commands import AddCharacter
 from boline.game.characters.rules import find_character, players
-from boline.game.characters.view import Sheet, sheet
+from boline.game.characters.view import CharacterState, Sheet, sheet
 from boline.game.choices import names_for
 from boline.game.effects.view import effect_view, effects_of, seen_effects
 from boline.game.house_rules import house_rules
@@ -31,14 +31,14 @@ from boline.game.rulebook import Common
 from boline.game.spells.commands import secret_names
 from boline.game.spells.rules import spell_view
 from boline.game.tables import RollTable, built_in_table, built_in_tables
-from boline.game.things.rules import THINGS, seen_things
+from boline.game.things.rules import THINGS, named_things, seen_things
 from boline.game.things.view import book_view, item_view
 from boline.game.works.rules import WorkView
 from boline.plugin.rulebook import HouseRule, open_tables
 from boline.plugin.system import out_of_play, systems_in_play
 from boline.registry import COMMANDS, REGISTRY
 from boline.text import count, fold, printable, say, squeeze
-from boline.web.pages.forms import controls, from_form, help_of, named_things, offered_commands
+from boline.web.pages.forms import controls, from_form, help_of, offered_commands
 from boline.web.pages.panels import in_effect, queue, rows
 from boline.web.pages.rendering import own_commands, page, pages_of, parts_for, render, words_json
 from boline.web.server.requests import RequestContext
@@ -122,7 +122,7 @@ class TimelineBar(Struct):
     end: float
 
 
-def work_timeline(party: list[CharacterSummary]) -> list[TimelineBar]:
+def work_timeline(party: list[CharacterState]) -> list[TimelineBar]:
     """Every work on one scale, with today at the same place in each, and the first to end at the top."""
     works = [(each.name, work, max(0, (work.days or 0) - work.days_worked)) for each in party for work in each.works]
     past = max((work.days_worked for _, work, _ in works), default=0)
