@@ -9,7 +9,7 @@ from msgspec import to_builtins
 
 from boline import Campaign, verbs
 from boline.cli.main import run
-from boline.engine.long_reply import Spool
+from boline.engine.reply import Spool
 from boline.storage.format import seal
 
 REPORTS = [
@@ -24,7 +24,7 @@ REPORTS = [
 
 @pytest.fixture
 def long(game, monkeypatch):
-    monkeypatch.setattr("boline.engine.long_reply.BATCH", 4)
+    monkeypatch.setattr("boline.engine.reply.BATCH", 4)
     game("character add Tomáš --class magic-user --purse 90000", "hire Tomáš scholar", "wait 2y")
     game(*["earn Tomáš 1.5", "hurt Tomáš 1", "heal Tomáš 1"] * 5)
     return game
@@ -36,7 +36,7 @@ def words(game, line):
 
 @pytest.mark.parametrize("size", [0, 1, 99, 100, 101, 300])
 def test_a_spool_is_read_either_way_and_again(size):
-    spool, items = Spool(range(size), int), list(range(size))
+    spool, items = Spool(range(size)), list(range(size))
     assert (len(spool), list(spool), list(reversed(spool)), list(spool)) == (size, items, items[::-1], items)
 
 

@@ -77,7 +77,7 @@ def first(document, kind):
 )
 def test_the_new_file_equals_the_old(sample, text, target, saved, monkeypatch):
     monkeypatch.setattr("boline.exchange.archive.CHUNK", 7)
-    monkeypatch.setattr("boline.engine.long_reply.BATCH", 3)
+    monkeypatch.setattr("boline.engine.reply.BATCH", 3)
     with restored(saved(text), target) as campaign:
         assert dump(campaign) == dump(sample)
 

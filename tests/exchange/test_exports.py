@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from boline.dice.source import EVERYONE
-from boline.engine.long_reply import SECRETS
+from boline.engine.reply import SECRETS
 from boline.errors import Refusal
 from boline.exchange.exports import ExportChronicle, ExportSheet, bullet
 from boline.plugin.fields import build

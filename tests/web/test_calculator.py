@@ -8,9 +8,8 @@ from playwright.sync_api import expect
 from web.harness import photograph, scrolls_sideways, serious_findings, tap, words
 
 import boline
-from boline.dice.exact import totals
+from boline.dice.exact import Weights, certain, totals
 from boline.dice.notation import parse
-from boline.dice.weights import Weights, certain
 from boline.plugin.charts import MOST_COLUMNS, graph, histogram
 from boline.registry import REGISTRY
 from boline.web.pages.calculator import render_chapter

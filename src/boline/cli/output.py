@@ -17,8 +17,7 @@ from typing import Any, TextIO
 
 from msgspec import json, structs
 
-from boline.engine.long_reply import LongReply
-from boline.engine.reply import Reply
+from boline.engine.reply import LongReply, Reply
 from boline.errors import Misuse
 from boline.storage.connection import watched
 from boline.storage.drafts import new_file

@@ -12,8 +12,7 @@ from boline.cli.grammar import parse
 from boline.cli.output import show
 from boline.cli.perform import Call, FileCommand, make_current, named_path, perform, perform_in
 from boline.engine.campaign import Campaign
-from boline.engine.long_reply import LongReply, joined
-from boline.engine.reply import Reply
+from boline.engine.reply import LongReply, Reply, joined
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import about
 from boline.registry import REGISTRY

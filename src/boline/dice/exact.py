@@ -1,15 +1,20 @@
-"""Exact odds: of a dice expression's total, and of any rule with a few dice, by replaying it for each result."""
+"""Exact distributions, with whole-number weights: of dice, and of any rule, by replaying it for each result."""
 
 from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache
 from itertools import accumulate, combinations_with_replacement
 from math import comb, factorial, lcm, prod
-from typing import Any, TypeVar, cast
+from operator import add
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+
+from msgspec import Struct
 
 from boline.dice.notation import DiceGroup, Notation, parse
 from boline.dice.source import Dice, Roll, Total
-from boline.dice.weights import Weights, certain, summed
 from boline.errors import Refusal
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 MOST_TOTALS = 1_000
 MOST_POOLS = 5_000
@@ -17,8 +22,82 @@ MOST_PAIRS = 50_000
 MOST_PATHS = 20_000
 
 T = TypeVar("T", bound=Hashable)
+U = TypeVar("U", bound=Hashable)
+V = TypeVar("V", bound=Hashable)
 Fork = tuple[list[tuple[Any, int]], int]
 """The results of one roll that are still to be tried, last first, each with its weight; and the roll's total weight."""
+
+
+class Weights(Struct, Generic[T], frozen=True, eq=False):
+    """Each outcome's chance is its weight over `total`. Never changed once made, so it is safe to cache."""
+
+    weights: dict[T, int]
+    total: int
+
+    def map(self, change: Callable[[T], U]) -> "Weights[U]":
+        merged: dict[U, int] = {}
+        for outcome, weight in self.weights.items():
+            changed = change(outcome)
+            merged[changed] = merged.get(changed, 0) + weight
+        return Weights(merged, self.total)
+
+    def then(self, step: "Callable[[T], Weights[U]]") -> "Weights[U]":
+        """Follow each outcome with a further roll, merging the paths that meet."""
+        branches = [(weight, step(outcome)) for outcome, weight in self.weights.items()]
+        common = lcm(*{branch.total for _, branch in branches})
+        merged: dict[U, int] = {}
+        so_far = merged.get
+        for weight, branch in branches:
+            scale = weight * (common // branch.total)
+            for outcome, share in branch.weights.items():
+                merged[outcome] = so_far(outcome, 0) + scale * share
+        return Weights(merged, self.total * common)
+
+    def beside(self, other: "Weights[U]", join: Callable[[T, U], V]) -> "Weights[V]":
+        """The distribution of `join` applied to this roll and an independent one."""
+        merged: dict[V, int] = {}
+        so_far, others = merged.get, other.weights.items()
+        for mine, weight in self.weights.items():
+            for theirs, share in others:
+                both = join(mine, theirs)
+                merged[both] = so_far(both, 0) + weight * share
+        return Weights(merged, self.total * other.total)
+
+    def split(self, key: Callable[[T], U]) -> "dict[U, Weights[T]]":
+        """Sort the outcomes into parts by `key`. Each keeps the same total, so the parts' chances add up to one."""
+        parts: dict[U, dict[T, int]] = {}
+        for outcome, weight in self.weights.items():
+            parts.setdefault(key(outcome), {})[outcome] = weight
+        return {name: Weights(part, self.total) for name, part in parts.items()}
+
+    def chance(self, holds: Callable[[T], bool]) -> "Fraction":
+        return self._over_total(sum(weight for outcome, weight in self.weights.items() if holds(outcome)))
+
+    def chances(self) -> "dict[T, Fraction]":
+        return {outcome: self._over_total(weight) for outcome, weight in self.weights.items()}
+
+    def mean(self: "Weights[int]") -> "Fraction":
+        return self._over_total(sum(outcome * weight for outcome, weight in self.weights.items()))
+
+    def _over_total(self, weight: int) -> "Fraction":
+        import fractions  # it is slow to load, and play needs none
+
+        return fractions.Fraction(weight, self.total)
+
+
+def certain(outcome: T) -> Weights[T]:
+    return Weights({outcome: 1}, 1)
+
+
+def summed(first: Weights[int], second: Weights[int]) -> Weights[int]:
+    """The total of two independent rolls."""
+    return first.beside(second, add)
+
+
+def quantile(distribution: Weights[int], share: "Fraction") -> int:
+    """The lowest result such that at least this share of all results are no higher."""
+    left = -(-share.numerator * distribution.total // share.denominator)
+    return next(value for value in sorted(distribution.weights) if (left := left - distribution.weights[value]) <= 0)
 
 
 @lru_cache(maxsize=256)
@@ -110,11 +189,8 @@ def explore(rule: Callable[[Dice], T]) -> Weights[T]:
     ends: list[tuple[T, int, int]] = []
     taken: list[Fork] = []
     while True:
-        outcome, weight, total = rule(_ScriptedDice(taken)), 1, 1
-        for untried, whole in taken:
-            weight *= untried[-1][1]
-            total *= whole
-        ends.append((outcome, weight, total))
+        outcome = rule(_ScriptedDice(taken))
+        ends.append((outcome, prod([untried[-1][1] for untried, _ in taken]), prod([total for _, total in taken])))
         if len(ends) > MOST_PATHS:
             raise _too_large("That", f"{MOST_PATHS:,} ways for the dice to fall")
         while taken and len(taken[-1][0]) == 1:

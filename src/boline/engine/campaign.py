@@ -9,7 +9,7 @@ from msgspec import Raw, Struct, json, structs
 
 from boline.dice.source import EVERYONE, REFEREE, ActionDice, Faces
 from boline.engine.permission import permit, renew_links, roll_names
-from boline.engine.reply import Reply, reply_to
+from boline.engine.reply import LongReply, Reply, reply_to
 from boline.errors import Misuse, Refusal
 from boline.game.characters.rules import find_character, find_characters, find_own
 from boline.plugin.commands import Action, Answer, Calculation, CalculatorContext, Command, Query, QueryWithOdds
@@ -29,7 +29,6 @@ from boline.world.world import BaseName, Clock, Settings
 
 if TYPE_CHECKING:
     from boline.engine.history import EntryView
-    from boline.engine.long_reply import LongReply
     from boline.game.briefing import Briefing
     from boline.game.characters.view import Sheet
     from boline.plugin.odds import Odds
@@ -76,7 +75,7 @@ class JournalCommand(Command, frozen=True):
 class Report(JournalCommand, frozen=True):
     """A command whose answer can be as long as the journal. `Campaign.stream` gives it in pieces."""
 
-    def report(self, world: World, campaign: "Campaign") -> "LongReply":
+    def report(self, world: World, campaign: "Campaign") -> LongReply:
         raise NotImplementedError
 
     def recall(self, world: World, campaign: "Campaign") -> Answer[Any]:
@@ -102,7 +101,7 @@ class Recalls(Protocol[R_co]):
 
 
 class Reports(Protocol[R_co]):
-    def report(self, world: World, campaign: "Campaign") -> "LongReply[R_co]": ...
+    def report(self, world: World, campaign: "Campaign") -> LongReply[R_co]: ...
 
 
 class DoOptions(TypedDict, total=False):
@@ -259,8 +258,6 @@ class Campaign:
             elif isinstance(command, JournalCommand):
                 reply = reply_to(command.recall(world, self), dice)
             elif isinstance(command, Calculation):
-                from boline.engine.campaign import reckon
-
                 rules = CalculatorContext.of(world)
                 reply = reckon(command, rules=rules, faces=faces, ask=ask, answers=answers, seed=seed)
             else:
@@ -270,7 +267,7 @@ class Campaign:
                 self.access.remember(f"{viewer_id} {key}", json.encode(reply), made, self.journal.serial(made))
             return reply
 
-    def stream(self, command: Reports[R], *, viewer: Viewer = REFEREE, force: bool = False) -> "LongReply[R]":
+    def stream(self, command: Reports[R], *, viewer: Viewer = REFEREE, force: bool = False) -> LongReply[R]:
         """Like `do`, but the reply comes in pieces. It is for `log`, `ledger`, `recap` and the long exports."""
         report = checked(cast("Report", command))
         with self.reading(viewer, force=force) as world:
@@ -300,8 +297,6 @@ class Campaign:
         """The exact odds of an act, or the forecast of a season, from what the viewer knows. Nothing is kept."""
         action = checked(action)
         if isinstance(action, Calculation):
-            from boline.engine.campaign import reckon_odds
-
             with self.reading(EVERYONE) as world:
                 rules = CalculatorContext.of(world)
             return reckon_odds(action, rules=rules)

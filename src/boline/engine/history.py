@@ -6,8 +6,7 @@ from itertools import count, islice
 from msgspec import UNSET, Struct, UnsetType, structs
 
 from boline.dice.source import EVERYONE
-from boline.engine.long_reply import Spool
-from boline.engine.reply import RollView, event_line, routine_kinds, seen_rolls
+from boline.engine.reply import RollView, Spool, event_line, routine_kinds, seen_rolls
 from boline.errors import Refusal
 from boline.plugin.system import registry_of
 from boline.storage.connection import counted
@@ -194,10 +193,10 @@ def _entry_view(world: World, number: int, entry: Entry, struck_by: int | None) 
 
 
 def ledger(
-    world: World, journal: Journal, whose: Character | None = None, *, last: int | None = None
+    world: World, journal: Journal, whose: Character | None = None, last: int | None = None
 ) -> Iterator[LedgerRow]:
     """The `last` rows of the ledger, oldest first."""
-    return reversed(Spool(islice(rows_back(world, journal, whose), last), LedgerRow))
+    return reversed(Spool(islice(rows_back(world, journal, whose), last)))
 
 
 def rows_back(world: World, journal: Journal, whose: Character | None = None) -> Iterator[LedgerRow]:

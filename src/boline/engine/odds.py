@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import accumulate
 from math import gcd
 
-from boline.dice.weights import Weights
+from boline.dice.exact import Weights
 from boline.engine.reply import Reply
 from boline.plugin.commands import as_plain
 from boline.plugin.odds import Odds, bar, columns, decimal_places, percent

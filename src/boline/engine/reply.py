@@ -1,19 +1,23 @@
-"""What comes back from a command, holding only what its viewer may know."""
+"""What comes back from a command, holding only what its viewer may know.
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+A reply or a file that can be as long as the whole history comes in pieces, and is never held in memory all at once.
+"""
 
-from msgspec import Struct, structs
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import IO, TYPE_CHECKING, Any, Generic, TypedDict, TypeVar, cast
+
+from msgspec import Struct, json, structs, to_builtins
 
 from boline.dice.source import ActionDice, RollResult, is_seen
-from boline.plugin.commands import Answer, as_plain
+from boline.errors import Refusal
+from boline.plugin.commands import Answer, Result, as_plain
 from boline.registry import REGISTRY
-from boline.text import Message, Parts, Tag, join, listed, restored, say
+from boline.text import Message, Parts, Tag, join, listed, message, restored, say, slug
 from boline.world import Event
 from boline.world.calendar import Calendar, long_date, time_of
 from boline.world.events import EFFECT_ENDED, SEASON, STANDSTILL, EventView, event_view, marked, seen_events
-
-MOST_DETAILS = 8
 
 if TYPE_CHECKING:
     import typing_extensions
@@ -22,6 +26,18 @@ if TYPE_CHECKING:
     R_co = typing_extensions.TypeVar("R_co", covariant=True, default=Any)
 else:
     R_co = TypeVar("R_co", covariant=True)
+T = TypeVar("T")
+
+MOST_DETAILS = 8
+BATCH = 100
+SECRETS = "Referee's copy: holds secrets"
+MEDIA_TYPES = {
+    "md": "text/markdown",
+    "csv": "text/csv",
+    "json": "application/json",
+    "html": "text/html",
+    "toml": "application/toml",
+}
 
 
 class RollView(Struct, frozen=True):
@@ -115,5 +131,130 @@ def reply_to(
         unused = (f"{key}={','.join(map(str, faces))}" for key, faces in left_over.items())
         lines.append(f"Not used: {listed(unused)}.")
     views = [structs.replace(event_view(event, calendar), text=event.text) for event in events]
-    result = as_plain(answer.result)
-    return Reply(join("\n", lines), result, rolls, views, left_over)
+    return Reply(join("\n", lines), as_plain(answer.result), rolls, views, left_over)
+
+
+class Spool(Generic[T]):
+    """A read-only list that keeps all but its last few items in a temporary file."""
+
+    def __init__(self, items: Iterable[T]) -> None:
+        self._file: IO[bytes] | None = None
+        self._starts: list[int] = []
+        items = iter(items)
+        while len(batch := list(islice(items, BATCH))) == BATCH:
+            self._write(batch)
+        self._rest = batch
+
+    def __del__(self) -> None:
+        if self._file:
+            with suppress(OSError):
+                self._file.close()
+
+    def __len__(self) -> int:
+        return BATCH * len(self._starts) + len(self._rest)
+
+    def __iter__(self) -> Iterator[T]:
+        return chain.from_iterable(self.batches())
+
+    def __reversed__(self) -> Iterator[T]:
+        yield from reversed(self._rest)
+        for start in reversed(self._starts):
+            yield from reversed(self._read(start))
+
+    def batches(self) -> Iterator[list[T]]:
+        yield from map(self._read, self._starts)
+        if self._rest:
+            yield self._rest
+
+    def json_pieces(self) -> Iterator[bytes]:
+        yield b"["
+        for place, batch in enumerate(self.batches()):
+            yield (b"," if place else b"") + json.encode(batch, enc_hook=str)[1:-1]
+        yield b"]"
+
+    def _write(self, batch: list[T]) -> None:
+        import pickle
+        from tempfile import TemporaryFile
+
+        try:
+            self._file = self._file or TemporaryFile()  # noqa: SIM115
+            self._starts.append(self._file.tell())
+            pickle.dump(batch, self._file)
+            self._file.flush()
+        except OSError as error:
+            raise _no_temporary_file(error) from None
+
+    def _read(self, start: int) -> list[T]:
+        import pickle
+
+        assert self._file
+        try:
+            self._file.seek(start)
+            return cast("list[T]", pickle.load(self._file))  # the file holds only what `_write` put there
+        except OSError as error:
+            raise _no_temporary_file(error) from None
+
+
+def _no_temporary_file(error: OSError) -> Refusal:
+    advice = "make room, or set TMPDIR to another folder"
+    return Refusal(f"A temporary file is needed, and cannot be used: {error.strerror}; {advice}.")
+
+
+class LongReply(Generic[R_co]):
+    """A reply that is read in pieces. It is complete once made, so a slow reader holds no lock on the campaign."""
+
+    def __init__(self, text: Iterable[str], result: R_co) -> None:
+        """Every piece of `text` but the last must end a line. A long list in `result` should be a `Spool`."""
+        self._text = Spool(text)
+        self.result = result
+
+    def text_pieces(self) -> Iterator[str]:
+        return map(str, self.messages())
+
+    def messages(self) -> Iterator[str]:
+        """The pieces of the text, with their parts."""
+        return (message(*batch) for batch in self._text.batches())
+
+    def json_pieces(self) -> Iterator[bytes]:
+        """The pieces of what `--json` prints."""
+        yield b'{"ok":true,"text":"'
+        yield from (json.encode(piece)[1:-1] for piece in self.text_pieces())
+        yield b'","result":{'
+        for place, (key, value) in enumerate(cast("Result", self.result).items()):
+            yield (b"," if place else b"") + json.encode(key) + b":"
+            yield from value.json_pieces() if isinstance(value, Spool) else [json.encode(value)]
+        others = {key: value for key, value in Reply("", {}).as_json().items() if key not in ("ok", "text", "result")}
+        yield b"}," + json.encode(others)[1:]
+
+    def whole(self) -> Answer[R_co]:
+        result = to_builtins(self.result, enc_hook=lambda each: list(each) if isinstance(each, Spool) else str(each))
+        return Answer("".join(self.text_pieces()), result)
+
+
+class Download(TypedDict):
+    """The result of a command that makes a file. The file's content is the reply's text."""
+
+    filename: str
+    media_type: str
+    secrets: bool
+
+
+def download(text: str, title: str, extension: str, *, secrets: bool) -> Answer[Download]:
+    return long_download([text], title, extension, secrets=secrets).whole()
+
+
+def long_download(text: Iterable[str], title: str, extension: str, *, secrets: bool) -> LongReply[Download]:
+    """A file as a reply. Its name is plain ASCII, so that it is safe in any header and on any disk."""
+    stem = slug(title.replace("'s ", " ")).encode("ascii", "ignore").decode().strip("-") or "boline"
+    filename = f"{stem}{'-secrets' if secrets else ''}.{extension}"
+    return LongReply(text, {"filename": filename, "media_type": MEDIA_TYPES[extension], "secrets": secrets})
+
+
+def joined(lines: Iterable[str], separator: str = "\n") -> Iterator[str]:
+    """The pieces of `separator.join(lines)`."""
+    lines = iter(lines)
+    previous = next(lines, "")
+    for line in lines:
+        yield previous + separator
+        previous = line
+    yield previous

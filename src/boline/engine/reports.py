@@ -10,8 +10,7 @@ from boline.dice.source import EVERYONE
 from boline.engine import history
 from boline.engine.campaign import Campaign, Report
 from boline.engine.history import HEADINGS, STRUCK, EntryTruth, EntryView, LedgerRow
-from boline.engine.long_reply import BATCH, LongReply, Spool, joined
-from boline.engine.reply import RollView
+from boline.engine.reply import LongReply, RollView, Spool, joined
 from boline.errors import Misuse, Refusal
 from boline.game.characters.rules import find_own, players
 from boline.game.things.rules import seen_things
@@ -19,7 +18,7 @@ from boline.plugin.commands import about
 from boline.plugin.system import registry_of
 from boline.storage.connection import counted
 from boline.storage.journal import FOR_EVER
-from boline.text import Date, Option, Parts, indented, join, lines_of, listed, message, parts_in, restored, say
+from boline.text import Date, Option, indented, join, lines_of, listed, message, say
 from boline.world import Book, Item, Thing, World
 from boline.world.calendar import DAY
 from boline.world.events import MARK, EventView, Reach, marked
@@ -63,13 +62,10 @@ class Log(Report, frozen=True):
 
     def report(self, world: World, campaign: Campaign) -> LongReply[dict[Literal["entries"], Iterable[EntryView]]]:
         whose = find_own(world, self.name) if self.name else None
-        shape = EntryTruth if world.refereeing else EntryView
         last, routine = -1 if self.all else self.last, self.all or self.routine
         back = history.entries_back(world, campaign.journal, whose, last=last, skip=self.skip, routine=routine)
-        entries = Spool(reversed(Spool(back, shape)), shape)
-        # Only a short spool keeps the parts of its messages, so a long log is plain text throughout.
-        join_lines = join if len(entries) < BATCH else str.join
-        text = joined(join_lines("\n", _entry_lines(entry)) for entry in counted(entries, "Writing", len(entries)))
+        entries = Spool(reversed(Spool(back)))
+        text = joined(join("\n", _entry_lines(entry)) for entry in counted(entries, "Writing", len(entries)))
         return LongReply(text if entries else ["Nothing has happened yet."], {"entries": entries})
 
 
@@ -86,7 +82,7 @@ class Ledger(Report, frozen=True):
 
     def report(self, world: World, campaign: Campaign) -> LongReply[dict[Literal["rows"], Iterable[LedgerRow]]]:
         whose = find_own(world, self.name) if self.name else None
-        rows = Spool(history.ledger(world, campaign.journal, whose, last=None if self.all else self.last), LedgerRow)
+        rows = Spool(history.ledger(world, campaign.journal, whose, last=None if self.all else self.last))
         width = max(len(str(name)) for name in chain(["Who"], (row.character for row in rows)))
         lines = (
             message(Date(row.date), f"  {row.character:{width}}  {row.amount:+13,.2f}  {row.balance:13,.2f}  ")
@@ -144,15 +140,13 @@ class Recap(Report, frozen=True):
             told = history.story(world if reach else known, campaign.journal, since, until, reach)
             if reach:
                 told = (_without_working(event) for event in told if event.kind not in bookkeeping)
-            # A spool keeps only the text of a message.
-            kept = Spool(((event, parts_in(event.text)) for event in told), tuple[EventView, Parts])
-            events = Spool((event for event, _ in kept), EventView)
+            events = Spool(told)
             whose = HEADINGS[reach] if reach else history.knowledge_heading(known)
             span = f"{world.date(since)} to {world.date(max(since, min(until - 1, world.now)))}"
             closing = ["", *_closing_lines(known)] if viewer == EVERYONE else []
         if world.refereeing and viewer == EVERYONE and not reach and all(each.kind in bookkeeping for each in events):
             closing += ["", _TRY_PARTY]
-        days = _lines_by_day(world, kept) if events else ["", "Nothing to tell."]
+        days = _lines_by_day(world, events) if events else ["", "Nothing to tell."]
         lines = chain([f"{world.settings.title}, {span}", f"{whose}."], days, closing)
         secret = world.refereeing and whose_story and whose_story.npc
         return LongReply(joined(marked(line, secret) for line in lines), {"events": events})
@@ -163,10 +157,10 @@ def _without_working(event: EventView) -> EventView:
     return event if event.kind == "note" else structs.replace(event, text=lines_of(event.text)[0])
 
 
-def _lines_by_day(world: World, events: Iterable[tuple[EventView, Parts]]) -> Iterator[str]:
-    for date, told in groupby(events, lambda pair: pair[0].date):
+def _lines_by_day(world: World, events: Iterable[EventView]) -> Iterator[str]:
+    for date, told in groupby(events, lambda event: event.date):
         yield from ("", world.date(world.midnight(date)))
-        yield from (message("- ", STRUCK if event.struck else "", restored(event.text, parts)) for event, parts in told)
+        yield from (message("- ", STRUCK if event.struck else "", event.text) for event in told)
 
 
 def _closing_lines(known: World) -> list[str]:

@@ -19,8 +19,8 @@ from msgspec.structs import astuple
 
 from boline.dice.notation import parse
 from boline.engine.campaign import Campaign, Report
-from boline.engine.long_reply import SECRETS, Download, LongReply, Spool, joined, long_download
 from boline.engine.recovery import faults_in
+from boline.engine.reply import SECRETS, Download, LongReply, Spool, joined, long_download
 from boline.errors import Refusal
 from boline.game.effects.rules import Effect
 from boline.game.orders.rules import QueuedAct
@@ -180,7 +180,7 @@ def _read(file: IO[bytes]) -> tuple[Archive, Spool[bytes]]:
         raise Refusal(say("This is a campaign file already, and needs no import; `boline open FILE` opens it."))
     outline = bytearray()
     try:
-        entries = Spool[bytes](counted(_cut_out_journal(_pieces(opening, file), outline), "Reading the journal"), bytes)
+        entries = Spool(counted(_cut_out_journal(_pieces(opening, file), outline), "Reading the journal"))
         label = json.decode(outline, type=Label) if outline else Label()
     except UnicodeError:
         raise ValueError("it is not text in UTF-8, so this may be the wrong file") from None
@@ -401,7 +401,7 @@ def _write_journal(campaign: Campaign, head: int, entries: Spool[bytes], upgrade
     back = zip(range(head, 0, -1), islice(reversed(entries), total - head, None), strict=True)
     standing = _validated(counted(back, "Checking the journal", head), upgrade, present.copy(), undoing=True)
     undone = _validated(enumerate(islice(entries, head, None), head + 1), upgrade, present.copy(), undoing=False)
-    in_order = chain(reversed(Spool(standing, tuple[Entry, Bodies | None])), undone)
+    in_order = chain(reversed(Spool(standing)), undone)
     for entry, bodies in counted(in_order, "Importing the journal", total):
         campaign.journal.append(entry, bodies)
     campaign.journal.move_head(head)

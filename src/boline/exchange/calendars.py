@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Struct, field, structs
 
 from boline.engine.campaign import DEFAULT_DATE
-from boline.engine.long_reply import Download, download
+from boline.engine.reply import Download, download
 from boline.errors import Refusal
 from boline.exchange.reading.notes import Notes, choose, quoted
 from boline.exchange.reading.source import Source, toml_in

@@ -15,7 +15,7 @@ from msgspec import field
 from boline.dice.source import EVERYONE
 from boline.engine.campaign import Campaign, JournalCommand, Report
 from boline.engine.history import HEADINGS, STRUCK, LedgerRow, knowledge_heading, ledger, story
-from boline.engine.long_reply import SECRETS, Download, LongReply, Spool, download, long_download
+from boline.engine.reply import SECRETS, Download, LongReply, Spool, download, long_download
 from boline.engine.reports import Party, Pooled, Since, Until, reach_of, span_of
 from boline.errors import Refusal
 from boline.game.characters.rules import find_own, players
@@ -63,9 +63,7 @@ def spreadsheet(
     header = csv.writer(_ECHO, lineterminator="\n").writerow(map(_not_a_formula, headings))
     # Some spreadsheets also split on semicolons, and so would find a formula in the middle of unquoted text.
     writer = csv.writer(_ECHO, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    lines = Spool(
-        (writer.writerow([*map(_not_a_formula, row), *[""] * (len(headings) - len(row))]) for row in rows), str
-    )
+    lines = Spool(writer.writerow([*map(_not_a_formula, row), *[""] * (len(headings) - len(row))]) for row in rows)
     # Without the mark, Excel reads UTF-8 as the local code page.
     mark = "" if header.isascii() and all(map(str.isascii, lines)) else "\ufeff"
     return long_download(chain([mark + header], lines), title, "csv", secrets=secrets)

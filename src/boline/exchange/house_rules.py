@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, TypedDict
 
-from boline.engine.long_reply import Download, download
+from boline.engine.reply import Download, download
 from boline.errors import Refusal
 from boline.game.house_rules import change_rules
 from boline.game.rulebook import Common

@@ -14,7 +14,7 @@ from msgspec import Struct, field
 
 from boline.dice.source import EVERYONE
 from boline.engine.campaign import Campaign, JournalCommand
-from boline.engine.long_reply import SECRETS, Download, download
+from boline.engine.reply import SECRETS, Download, download
 from boline.errors import Refusal
 from boline.exchange.exports import whose_copy
 from boline.game.briefing import today

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from boline.dice.weights import Weights
+from boline.dice.exact import Weights
 
 MOST_COLUMNS = 80
 MOST_TICKS = 8

@@ -8,10 +8,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from boline.dice.exact import explore, totals
+from boline.dice.exact import Weights, certain, explore, summed, totals
 from boline.dice.notation import parse
 from boline.dice.source import Dice
-from boline.dice.weights import Weights, certain, summed
 from boline.world import Event, World
 from boline.world.events import marked, seen_events
 

@@ -14,8 +14,7 @@ from boline.dice.source import REFEREE, FacesWanted
 from boline.engine import unused_dice
 from boline.engine.campaign import JournalCommand, Report, Undone, changes_campaign, reckon
 from boline.engine.history import is_an_act
-from boline.engine.long_reply import LongReply
-from boline.engine.reply import Reply
+from boline.engine.reply import LongReply, Reply
 from boline.engine.strike.commands import StrikeEntry
 from boline.engine.unused_dice import MOST_ANSWERS, answers_of
 from boline.errors import Misuse, Refusal

@@ -12,7 +12,7 @@ import pytest
 
 import boline
 from boline import verbs
-from boline.dice.weights import Weights, certain
+from boline.dice.exact import Weights, certain
 from boline.systems.maleficar.opposed import Aids, Contest, averaged, every_throw
 from boline.systems.maleficar.rulebook import MaleficarRules
 

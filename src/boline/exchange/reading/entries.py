@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from boline.engine.long_reply import SECRETS
+from boline.engine.reply import SECRETS
 from boline.errors import Misuse, Refusal
 from boline.exchange.reading.cells import ERROR_CELL, NO, YES, as_text, keyword, undated, whole
 from boline.exchange.reading.notes import MOST_COLUMNS, hold_to, quoted, refuse_any

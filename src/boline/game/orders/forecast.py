@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from msgspec import Struct, structs
 
-from boline.dice.weights import Weights, quantile
+from boline.dice.exact import Weights, quantile
 from boline.errors import Refusal
 from boline.game.orders.plays import PLAYS, Season, StepResult
 from boline.game.orders.view import OrderView, order_views

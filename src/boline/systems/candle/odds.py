@@ -7,9 +7,8 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from boline.dice.exact import explore, totals
+from boline.dice.exact import Weights, certain, explore, totals
 from boline.dice.source import Roll
-from boline.dice.weights import Weights, certain
 from boline.game.calculator import Caster, Casting, Comparison
 from boline.game.characters.rules import Save
 from boline.plugin.odds import Odds, in_order

@@ -9,10 +9,9 @@ from typing import Self
 
 from msgspec import Struct, structs
 
-from boline.dice.exact import explore, totals
+from boline.dice.exact import Weights, certain, explore, quantile, totals
 from boline.dice.notation import parse
 from boline.dice.source import Dice, Roll
-from boline.dice.weights import Weights, certain, quantile
 from boline.game.calculator import USUAL_CONFIDENCE, Caster, Casting, Comparison, Gaining, Means, as_chance
 from boline.game.characters.rules import Save, saving_throw
 from boline.plugin.odds import Odds, average, in_order

@@ -98,8 +98,7 @@ class Study(Action, frozen=True):
         return {**result, "learnt": learnt, "eludes": eludes} if self.all else result
 
     def odds(self, world: World) -> "Odds":
-        from boline.dice.exact import explore
-        from boline.dice.weights import summed
+        from boline.dice.exact import explore, summed
         from boline.plugin.odds import Odds, in_order
 
         plans = self._plans(world)

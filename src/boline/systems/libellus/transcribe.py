@@ -215,8 +215,7 @@ class Transcribe(StartsWork, frozen=True):
         return copy
 
     def odds(self, world: World) -> "Odds":
-        from boline.dice.exact import explore
-        from boline.dice.weights import summed
+        from boline.dice.exact import explore, summed
         from boline.systems.libellus.odds import copying_odds, lengths, percent_odds
 
         self.require_new()

@@ -7,9 +7,8 @@ from itertools import accumulate, cycle, product, takewhile
 from operator import ge
 from typing import Annotated, Final, NotRequired, TypedDict, get_args
 
-from boline.dice.exact import MOST_TOTALS, totals
+from boline.dice.exact import MOST_TOTALS, Weights, certain, summed, totals
 from boline.dice.notation import parse
-from boline.dice.weights import Weights, certain, summed
 from boline.errors import Refusal
 from boline.game.calculator import Caster, Casting, Comparison, Gaining, Level, Means, SpellLevel, assume_works_finished
 from boline.game.characters.rules import find_actor

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, Literal, TypeVar, cast, get_args
 
 from msgspec import Struct
 
-from boline.dice.weights import Weights, certain
+from boline.dice.exact import Weights, certain
 from boline.errors import Refusal
 from boline.systems.maleficar.rulebook import MaleficarRules
 from boline.text import count, listed

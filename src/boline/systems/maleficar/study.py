@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from msgspec import structs
 
+from boline.dice.exact import Weights, certain
 from boline.dice.notation import parse, row_for
-from boline.dice.weights import Weights, certain
 from boline.errors import Refusal
 from boline.game.books.rules import readable_copy
 from boline.game.spells.rules import level_for

@@ -277,7 +277,7 @@ class Ritual(StartWork, frozen=True):
     on: Whom = ()
 
     def odds(self, world: World) -> "Odds":
-        from boline.dice.weights import certain
+        from boline.dice.exact import certain
 
         odds, plan = super().odds(world), self.plan(world)
         level = caster_level(world, LibellusRules.of(world), plan.worker)

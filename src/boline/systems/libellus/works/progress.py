@@ -135,7 +135,7 @@ class LibellusWork(Work, kw_only=True):
 
     def guess_secrets(self, world: World) -> None:
         """Roll a length that is consistent with the time already spent."""
-        from boline.dice.weights import Weights
+        from boline.dice.exact import Weights
         from boline.systems.libellus.odds import draw, lengths, longer_than
 
         rules, done = LibellusRules.of(world, self), self.worked + self.elapsed(world)
