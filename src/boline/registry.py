@@ -40,7 +40,7 @@ _COMMANDS = {
     "boline.engine.reports": ("log", "ledger", "recap"),
     "boline.engine.undo": ("undo", "redo"),
     "boline.engine.recovery": ("repair",),
-    "boline.engine.strike.commands": ("strike",),
+    "boline.engine.strike": ("strike",),
     "boline.exchange.imports.spells": ("import spells",),
     "boline.exchange.imports.tables": ("import table",),
     "boline.exchange.imports.characters": ("import character", "import party"),

@@ -3,7 +3,7 @@ from boline.engine.recovery import Repair as Repair
 from boline.engine.reports import Ledger as Ledger
 from boline.engine.reports import Log as Log
 from boline.engine.reports import Recap as Recap
-from boline.engine.strike.commands import StrikeEntry as StrikeEntry
+from boline.engine.strike import StrikeEntry as StrikeEntry
 from boline.engine.undo import Redo as Redo
 from boline.engine.undo import Undo as Undo
 from boline.exchange.archive import ExportCampaign as ExportCampaign

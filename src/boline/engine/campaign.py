@@ -64,10 +64,6 @@ class JournalCommand(Command, frozen=True):
 
     writes: ClassVar[bool] = False
 
-    def warning(self, world: World, campaign: "Campaign") -> str:
-        """What the user should agree to first, if anything."""
-        return ""
-
     def recall(self, world: World, campaign: "Campaign") -> Answer[Any]:
         raise NotImplementedError
 
@@ -248,7 +244,8 @@ class Campaign:
                 return earlier
             _require_system(world, command)
             newest = self.journal.newest_serial if writes and key else 0
-            if agreed is not None and (warning := self._warning(command, world)) not in ("", agreed):
+            warning = "" if agreed is None else command.warning(world.copy(ActionDice(), rehearsal=True))
+            if warning and warning != agreed:
                 raise Unconfirmed(warning)
             if isinstance(command, Query):
                 answer = command.answer(world)
@@ -344,11 +341,6 @@ class Campaign:
 
         with self.reading(viewer) as world:
             return list(entries_back(world, self.journal, last=last))[::-1]
-
-    def _warning(self, command: Command, world: World) -> str:
-        if isinstance(command, Action):
-            return command.warning(world.copy(ActionDice(), rehearsal=True))
-        return command.warning(world, self) if isinstance(command, JournalCommand) else ""
 
     def _play(self, action: Action, world: World, dice: ActionDice, faces: Faces) -> Reply:
         began, approval = world.now, None

@@ -10,7 +10,7 @@ from boline.dice.exact import Weights
 from boline.engine.reply import Reply
 from boline.plugin.commands import as_plain
 from boline.plugin.odds import Odds, bar, columns, decimal_places, percent
-from boline.text import join, say
+from boline.text import indented, join, say
 from boline.world.events import marked
 
 MOST_ROWS = 24
@@ -24,9 +24,8 @@ def odds_reply(odds: Odds) -> Reply:
     risks = {name: risk.chance(bool) for name, risk in odds.risks.items()}
     lines = [*odds.drawing, *odds.notes]
     if odds.foregone:
-        told = "\n".join(odds.foregone).split("\n")
         heading = "This would happen:" if odds.spreads else "No dice are rolled. This would happen:"
-        lines += [heading, *(f"  {line}" for line in told)]
+        lines += [heading, *indented(odds.foregone)]
     elif len(outcomes) == 1 and not (odds.counted or risks or odds.spreads):
         (outcome,) = odds.labelled.weights
         lines.append("This can be done, and no dice are rolled." if outcome == "done" else f"Certain: {outcome}.")

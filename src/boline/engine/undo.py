@@ -10,6 +10,7 @@ from boline.errors import Refusal
 from boline.plugin.commands import Answer, about
 from boline.storage.connection import counted
 from boline.storage.journal import ABSENT, Bodies, record_in
+from boline.storage.records import journal_of
 from boline.text import count, join, say
 from boline.world import World
 from boline.world.records import Change, change_to
@@ -28,10 +29,10 @@ class Undo(JournalCommand, frozen=True):
 
     steps: Steps = 1
 
-    def warning(self, world: World, campaign: Campaign) -> str:
-        journal = campaign.journal
+    def warning(self, world: World) -> str:
+        journal = journal_of(world)
         undone = range(journal.head, 0, -1)[: self.steps]
-        if not MOST_WITHOUT_WARNING < self.steps <= _within_reach(world, campaign, undone):
+        if not MOST_WITHOUT_WARNING < self.steps <= _within_reach(world, undone):
             return ""
         # A player is not given the entries' numbers, which count the referee's secrets too.
         lines = [
@@ -46,7 +47,7 @@ class Undo(JournalCommand, frozen=True):
 
     def recall(self, world: World, campaign: Campaign) -> Answer[dict[Literal["commands"], list[str]]]:
         journal = campaign.journal
-        _require("undo", self.steps, _within_reach(world, campaign, range(journal.head, 0, -1)[: self.steps]))
+        _require("undo", self.steps, _within_reach(world, range(journal.head, 0, -1)[: self.steps]))
         # A run of undos is one version: the play as it stood before the first.
         if journal.head == journal.last:
             journal.mark_head("undo")
@@ -65,7 +66,7 @@ class Redo(JournalCommand, frozen=True):
         journal = campaign.journal
         hint = say(" `boline versions` lists the play that was undone earlier.") if journal.marks() else ""
         undone = range(journal.head + 1, journal.last + 1)[: self.steps]
-        _require("redo", self.steps, _within_reach(world, campaign, undone), hint if world.refereeing else "")
+        _require("redo", self.steps, _within_reach(world, undone), hint if world.refereeing else "")
         commands = _move_to(campaign, journal.head + self.steps)
         journal.unmark_head()
         return _report("Redone", commands)
@@ -83,12 +84,12 @@ def return_to(campaign: Campaign, key: str) -> None:
     journal.unmark_head()
 
 
-def _within_reach(world: World, campaign: Campaign, numbers: range) -> int:
+def _within_reach(world: World, numbers: range) -> int:
     """How many of these entries the viewer may cross. A lone player stops at anyone else's, which may be a secret."""
     if world.refereeing:
         return len(numbers)
-    player = world.character(world.viewer).name
-    return len([*takewhile(lambda number: campaign.journal.whole(number).player == player, numbers)])
+    journal, player = journal_of(world), world.character(world.viewer).name
+    return len([*takewhile(lambda number: journal.whole(number).player == player, numbers)])
 
 
 def _require(verb: str, steps: int, most: int, hint: str = "") -> None:

@@ -105,6 +105,10 @@ class Command(Struct, frozen=True):
         """The sentence with which a refusal shows how to type the command."""
         return message(Example(f" For example: {cls.example}"))
 
+    def warning(self, world: World) -> str:
+        """What a person should agree to first, if anything. It is given a rehearsal, so it can tell no secret."""
+        return ""
+
 
 class Action(Command, frozen=True):
     """Changes the campaign, as one entry in the journal."""
@@ -128,10 +132,6 @@ class Action(Command, frozen=True):
             return self.outcome(result), {key.replace("_", " "): result[key] for key in self.spreads if key in result}
 
         return rehearsed(world, play)
-
-    def warning(self, world: World) -> str:
-        """What a person should agree to first, if anything. It is given a rehearsal, so it can tell no secret."""
-        return ""
 
     def previews(self) -> bool:
         """Whether to say what would happen, and keep none of it. An action offers that with a `preview` field."""

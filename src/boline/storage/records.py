@@ -13,7 +13,7 @@ from boline.storage.drafts import create_empty, flush_folder_of
 from boline.storage.file import CampaignFile
 from boline.storage.format import counter, is_sealed, seal, set_counter
 from boline.storage.journal import Journal, record_in
-from boline.world import Character
+from boline.world import Character, World
 from boline.world.records import Change, Stored, change_to, decode
 
 _RETALLY = "UPDATE state SET tally = tally + ? - ifnull((SELECT seal FROM records WHERE kind = ? AND id = ?), 0)"
@@ -85,6 +85,11 @@ class StoredRecords(TableGroup):
             if not is_sealed(*row):
                 raise Damaged(f"{row[0]} {row[1]} is not as it was written")
         return [row[:3] for row in rows]
+
+
+def journal_of(world: World) -> Journal:
+    assert isinstance(world.store, StoredRecords)
+    return world.store.journal
 
 
 class Access(TableGroup):

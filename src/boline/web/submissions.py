@@ -15,7 +15,7 @@ from boline.engine import unused_dice
 from boline.engine.campaign import JournalCommand, Report, Undone, changes_campaign, reckon
 from boline.engine.history import is_an_act
 from boline.engine.reply import LongReply, Reply
-from boline.engine.strike.commands import StrikeEntry
+from boline.engine.strike import StrikeEntry
 from boline.engine.unused_dice import MOST_ANSWERS, answers_of
 from boline.errors import Misuse, Refusal
 from boline.exchange.printing import PAGE_POLICY

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 from boline.engine.campaign import changes_campaign
 from boline.engine.history import entries_back, excerpts, ledger
-from boline.engine.strike.commands import waiting_requests
+from boline.engine.strike import waiting_requests
 from boline.errors import Refusal
 from boline.game.briefing import today
 from boline.game.characters.rules import systems_of

@@ -203,7 +203,7 @@ def undo(visit: RequestContext, world: World) -> str:
     entries = excerpts(world, journal, last=min(steps, MOST_LISTED))[::-1]
     if steps > MOST_LISTED:
         entries[-1:] = excerpts(world, journal, last=1, skip=steps - 1)
-    warning = Undo(steps).warning(world, visit.campaign)
+    warning = Undo(steps).warning(world)
     return render("referee/undo.html", visit, steps=steps, entries=entries, version=visit.version(), warning=warning)
 
 

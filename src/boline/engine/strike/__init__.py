@@ -1,1 +1,0 @@
-"""Taking back one old journal entry, and leaving the later ones standing."""
