@@ -21,9 +21,7 @@ from host import IMPORTERS
 from starlette.requests import Request
 
 import boline
-from boline.dice.source import ActionDice
-from boline.plugin.commands import CalculatorContext
-from boline.registry import REGISTRY
+from boline.registry import REGISTRY, calculator_rules
 from boline.web.app import CONTENT_TYPES
 from boline.web.pages import calculator
 from boline.web.pages.calculator import first_page
@@ -133,7 +131,7 @@ def doors() -> Files:
 
 def drawn_without_campaign(draw: Callable[[Request, World], str], **path_params: str) -> str:
     request = Request({"type": "http", "path_params": path_params, "query_string": b""})
-    return draw(request, CalculatorContext(REGISTRY, {}, ActionDice()).scratch())
+    return draw(request, calculator_rules().scratch())
 
 
 def plain_pages() -> dict[str, str]:

@@ -27,7 +27,7 @@ def played(game, line, read):
     action, seen = parse(split_words(line)).command, Counter()
     with game.campaign.reading() as stored:
         for seed in range(TRIES):
-            world = type(stored)(game.campaign.store, stored.registry, stored.viewer, ActionDice(seed=str(seed)))
+            world = type(stored)(game.campaign.store, stored.viewer, ActionDice(seed=str(seed)))
             result = action.play(world)
             advance(world, world.instant + 100 * 24 * 60 * 60)
             seen[read(result, world.events)] += 1

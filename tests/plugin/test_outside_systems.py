@@ -24,7 +24,7 @@ from typing import Annotated
 
 from boline.game.characters.rules import find_actor
 from boline.plugin.commands import Action, SpellName, Who
-from boline.plugin.hooks import Magic, MagicSystem
+from boline.plugin.system import Magic, MagicSystem
 from boline.world.world import Timed
 
 

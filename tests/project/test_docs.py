@@ -13,8 +13,7 @@ from boline.cli.help import COMMON
 from boline.cli.main import run
 from boline.cli.script import split_words
 from boline.plugin.fields import fields_of
-from boline.plugin.system import command_in
-from boline.registry import REGISTRY
+from boline.registry import REGISTRY, command_in
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

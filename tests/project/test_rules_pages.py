@@ -7,8 +7,7 @@ import pytest
 
 from boline.errors import Refusal
 from boline.plugin.fields import fields_of
-from boline.plugin.system import command_in
-from boline.registry import COMMANDS, REGISTRY
+from boline.registry import COMMANDS, REGISTRY, command_in
 
 every_system = pytest.mark.parametrize("system", REGISTRY.systems.values(), ids=list(REGISTRY.systems))
 

@@ -6,8 +6,7 @@ from trust.chance import set_up
 from trust.processes import boline
 
 from boline.cli.perform import FILE_COMMANDS
-from boline.plugin.system import command_in
-from boline.registry import REGISTRY
+from boline.registry import REGISTRY, command_in
 
 
 @pytest.fixture

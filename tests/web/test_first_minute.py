@@ -6,8 +6,7 @@ from web.harness import notice, photograph, scrolls_sideways, serious_findings, 
 
 from boline.cli.script import build_demo
 from boline.engine.campaign import Campaign
-from boline.plugin.system import systems_in_play
-from boline.registry import REGISTRY
+from boline.registry import REGISTRY, systems_in_play
 from boline.web.pages.calculator import first_page
 from boline.web.server.campaigns import Campaigns
 

@@ -1,14 +1,13 @@
 """A player's pages, as the server draws them."""
 
 import html
+import importlib
 import re
 
 import pytest
 from web.harness import words
 
-from boline.game.orders import queueing as ordering
-from boline.plugin.system import Registry
-from boline.registry import COMMANDS, CORE, REGISTRY, command_named
+from boline.registry import COMMANDS, REGISTRY, Registry, command_named
 
 PARTY = ("Greta", "Anselm", "Crispin", "Vesna", "Jost")
 
@@ -108,7 +107,8 @@ def test_a_system_with_no_pages_of_its_own_is_still_played(serve, game, monkeypa
     for name, text in {"__init__.py": PLAIN_INDEX, "casting.py": PLAIN_CASTING, "rules.md": "# Plain"}.items():
         (tmp_path / "plain" / name).write_text(text, encoding="utf-8")
     monkeypatch.syspath_prepend(tmp_path)
-    added = Registry(CORE, [*(system.package for system in REGISTRY.systems.values()), "plain"], ordering.__name__)
+    added = Registry()
+    added.add(importlib.import_module("plain").SYSTEM)
     for register in ("systems", "commands", "records"):
         for name, entry in getattr(added, register).items():
             monkeypatch.setitem(getattr(REGISTRY, register), name, entry)

@@ -16,8 +16,7 @@ from boline.engine.campaign import Campaign
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Command
 from boline.plugin.fields import Field, build, fields_of, flags_of, in_usage_order
-from boline.plugin.system import command_in
-from boline.registry import ALIASES, COMMANDS, REGISTRY
+from boline.registry import ALIASES, COMMANDS, REGISTRY, command_in, systems_in_play
 from boline.text import listed, nearest, printable
 from boline.world.world import THREE_POSTS
 
@@ -182,7 +181,7 @@ def current_systems(common: Given) -> Collection[str]:
     if path := current_path(common.get("_campaign", [""])[-1]):
         viewer = common.get("_as", [REFEREE])[0]
         with suppress(Refusal), Campaign(path, older="read") as campaign, campaign.reading(viewer) as world:
-            return REGISTRY.in_play(world)
+            return systems_in_play(world)
     return THREE_POSTS
 
 

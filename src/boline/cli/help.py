@@ -17,8 +17,7 @@ from boline.engine.reply import Reply
 from boline.errors import Refusal
 from boline.plugin.commands import Command, about
 from boline.plugin.fields import Field, description_of, fields_in_play
-from boline.plugin.system import command_in
-from boline.registry import REGISTRY, TASKS, by_task, topics
+from boline.registry import REGISTRY, TASKS, by_task, command_in, topics
 from boline.text import fold
 
 Fill = Callable[[str], str]

@@ -14,8 +14,7 @@ from boline.errors import Misuse, Refusal
 from boline.game.characters.rules import find_character, find_characters, find_own
 from boline.plugin.commands import Action, Answer, Calculation, CalculatorContext, Command, Query, QueryWithOdds
 from boline.plugin.fields import checked, fields_of, format_command, stored_fields
-from boline.plugin.system import require_in_play
-from boline.registry import REGISTRY
+from boline.registry import REGISTRY, calculator_rules, require_in_play
 from boline.storage.drafts import new_file
 from boline.storage.file import CampaignFile, Older
 from boline.storage.journal import ABSENT, Entry, Journal
@@ -183,12 +182,12 @@ class Campaign:
     def reading(self, viewer: Viewer = REFEREE, *, rehearsal: bool = False, force: bool = False) -> Iterator[World]:
         """The campaign at one instant, to build views from. Nothing done to it is kept."""
         with self.file.transaction(writing=False):
-            yield World(self.store, REGISTRY, self.identify(viewer), ActionDice(), force=force, rehearsal=rehearsal)
+            yield World(self.store, self.identify(viewer), ActionDice(), force=force, rehearsal=rehearsal)
 
     def identify(self, viewer: Viewer) -> int:
         """The id of a viewer who may be given by name."""
         if isinstance(viewer, str):
-            world, name = World(self.store, REGISTRY, EVERYONE, ActionDice()), printable(viewer)
+            world, name = World(self.store, EVERYONE, ActionDice()), printable(viewer)
             return (world.records.all(Character, name=name) or [find_character(world, name)])[0].id
         if viewer not in (REFEREE, EVERYONE) and not self.store.body(Character.kind, viewer):
             raise Refusal("That character is no longer in the campaign.")
@@ -236,7 +235,7 @@ class Campaign:
             viewer_id = self.identify(viewer)
             campaign_seed = self.file.seed if ask or seed is None else ""
             dice = ActionDice(faces, seed=seed, ask=ask, answers=answers, roller=viewer_id, campaign_seed=campaign_seed)
-            world = World(self.store, REGISTRY, viewer_id, dice, force=force, rehearsal=command.rehearses)
+            world = World(self.store, viewer_id, dice, force=force, rehearsal=command.rehearses)
             permit(command, world, faces=faces, supposing=not (writes or isinstance(command, JournalCommand)))
             if writes and viewer_id == EVERYONE:
                 raise Refusal("The view that all players share is read-only.")
@@ -255,7 +254,7 @@ class Campaign:
             elif isinstance(command, JournalCommand):
                 reply = reply_to(command.recall(world, self), dice)
             elif isinstance(command, Calculation):
-                rules = CalculatorContext.of(world)
+                rules = calculator_rules(world)
                 reply = reckon(command, rules=rules, faces=faces, ask=ask, answers=answers, seed=seed)
             else:
                 raise Misuse(say("`{}` is not done inside a campaign.", command.command()))
@@ -295,7 +294,7 @@ class Campaign:
         action = checked(action)
         if isinstance(action, Calculation):
             with self.reading(EVERYONE) as world:
-                rules = CalculatorContext.of(world)
+                rules = calculator_rules(world)
             return reckon_odds(action, rules=rules)
         if isinstance(action, QueryWithOdds):
             steps = action.forecast(self.snapshot(action, viewer, force=force))
@@ -315,8 +314,8 @@ class Campaign:
         """A copy of the world in memory, so that the file is not locked while a forecast is played."""
         with self.reading(viewer, force=force) as world:
             permit(checked(query), world, supposing=True)
-            store = MemoryStore(self.store.everything(), self.store.last_id())
-        return World(store, REGISTRY, world.viewer, ActionDice(), rehearsal=True)
+            store = MemoryStore(self.store.everything(), self.store.type_of, self.store.last_id())
+        return World(store, world.viewer, ActionDice(), rehearsal=True)
 
     def house_rules(self) -> dict[str, str]:
         """The rules that differ from the published ones. Every player may know them."""
@@ -354,7 +353,7 @@ class Campaign:
             from boline.game.inbox import put_to_referee
 
             faces, ask, dice = dice.typed() if dice.ask else faces, dice.ask, ActionDice(roller=world.viewer)
-            world = World(self.store, REGISTRY, world.viewer, dice)
+            world = World(self.store, world.viewer, dice)
             result = put_to_referee(world, action, faces, str(reason), ask=ask)
         if any(event.fell_due for event in world.events):
             from boline.game.orders.view import keep_accounts
@@ -435,7 +434,7 @@ def reckon_odds(command: Calculation, *, rules: Mapping[str, str] | CalculatorCo
 def _context(rules: Mapping[str, str] | CalculatorContext | None, dice: ActionDice) -> CalculatorContext:
     if isinstance(rules, CalculatorContext):
         return structs.replace(rules, dice=dice)
-    return CalculatorContext(REGISTRY, REGISTRY.changed({}, rules) if rules else {}, dice)
+    return CalculatorContext(REGISTRY.record_type, REGISTRY.changed({}, rules) if rules else {}, dice)
 
 
 def _house_rule_notes(command: Calculation, context: CalculatorContext) -> list[str]:

@@ -8,7 +8,7 @@ from msgspec import UNSET, Struct, UnsetType, structs
 from boline.dice.source import EVERYONE
 from boline.engine.reply import RollView, Spool, event_line, routine_kinds, seen_rolls
 from boline.errors import Refusal
-from boline.plugin.system import registry_of
+from boline.registry import REGISTRY
 from boline.storage.connection import counted
 from boline.storage.journal import MOST_EVENTS, Entry, Journal, most_telling, struck_entries
 from boline.text import Tag, message
@@ -155,7 +155,7 @@ def _is_struck(event: Event, by: int | None) -> bool:
 
 def story(world: World, journal: Journal, since: int, until: int, reach: Reach = "") -> Iterator[EventView]:
     """What is worth telling of a span, oldest first: as the viewer knows it, or else all of that with this `reach`."""
-    struck, routine = struck_entries(world), registry_of(world).routine
+    struck, routine = struck_entries(world), REGISTRY.routine
     numbers = sorted(journal.numbers(_topics(world), since=since, until=until))
     for number in counted(numbers, "Telling the story", len(numbers)):
         for event in seen_events(journal.whole(number).events, world.viewer):

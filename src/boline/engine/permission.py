@@ -5,8 +5,7 @@ from boline.errors import Refusal
 from boline.game.characters.rules import find_characters, find_own
 from boline.plugin.commands import Command
 from boline.plugin.fields import Field, fields_of
-from boline.plugin.system import systems_in_play
-from boline.registry import REGISTRY
+from boline.registry import CORE, REGISTRY, systems_in_play
 from boline.storage.journal import Strike
 from boline.storage.records import Access, StoredRecords
 from boline.text import fold, printable, say, suggestion
@@ -45,7 +44,7 @@ def roll_names(faces: Faces, world: World | None = None) -> list[str]:
         if name not in REGISTRY.rolls:
             REGISTRY.load_outside()
         if name not in REGISTRY.rolls:
-            systems = [REGISTRY.every[0], *systems_in_play(world).values()] if world else REGISTRY.every
+            systems = [CORE, *systems_in_play(world).values()] if world else REGISTRY.every
             known = sorted(roll for system in systems for roll in system.rolls | system.secret_rolls)
             raise Refusal(f'No roll is called "{printable(name)}".{suggestion(name, known)}')
     return rolls

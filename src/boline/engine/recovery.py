@@ -16,7 +16,6 @@ from boline.errors import Damaged, Refusal
 from boline.game.briefing import briefing
 from boline.game.characters.view import sheet
 from boline.plugin.commands import Answer
-from boline.registry import REGISTRY
 from boline.storage.connection import NoCampaign, on_disk, plain_errors
 from boline.storage.copies import MOST_BYTES, Copies, Copy
 from boline.storage.damage import damaged_entries, verify_file
@@ -186,7 +185,7 @@ def _how_far(store: StoredRecords, entries: int, last: Entry | None) -> tuple[st
     """How far play had got at an entry, and that entry's command."""
     if not last:
         return "nothing had happened yet", ""
-    date = World(store, REGISTRY, REFEREE, ActionDice()).date(last.ended)
+    date = World(store, REFEREE, ActionDice()).date(last.ended)
     return f"{date}, {time_of(last.ended)}, after {count(entries, 'action')}", last.act(briefly=True)
 
 

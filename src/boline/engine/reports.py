@@ -15,7 +15,7 @@ from boline.errors import Misuse, Refusal
 from boline.game.characters.rules import find_own, players
 from boline.game.things.rules import seen_things
 from boline.plugin.commands import about
-from boline.plugin.system import registry_of
+from boline.registry import REGISTRY
 from boline.storage.connection import counted
 from boline.storage.journal import FOR_EVER
 from boline.text import Date, Option, indented, join, lines_of, listed, message, say
@@ -135,7 +135,7 @@ class Recap(Report, frozen=True):
         viewer = EVERYONE if world.refereeing else world.viewer
         if whose_story := find_own(world, self.name) if self.name else None:
             viewer = whose_story.id
-        bookkeeping = registry_of(world).bookkeeping
+        bookkeeping = REGISTRY.bookkeeping
         with campaign.reading(viewer) as known:
             told = history.story(world if reach else known, campaign.journal, since, until, reach)
             if reach:

@@ -21,8 +21,7 @@ from boline.game.things.rules import release_belongings
 from boline.game.time.rules import RECOVERED, Recovery, is_recovering
 from boline.game.works.rules import Work, downtime_works
 from boline.plugin.commands import Action, about
-from boline.plugin.system import system_of
-from boline.registry import REGISTRY
+from boline.registry import REGISTRY, system_of
 from boline.storage.connection import counted
 from boline.storage.journal import ABSENT, Bodies, Entry, Journal, Strike, struck_entries
 from boline.storage.records import journal_of

@@ -8,7 +8,7 @@ from boline.errors import Refusal
 from boline.game.house_rules import change_rules
 from boline.game.rulebook import Common
 from boline.plugin.commands import Answer, Edit, Query, about
-from boline.plugin.system import registry_of, systems_in_play
+from boline.registry import REGISTRY, systems_in_play
 from boline.text import count, fold, join, listed, printable, say
 from boline.world import World
 
@@ -28,7 +28,7 @@ class ExportRules(Query, frozen=True):
 
         changes, tables = world.settings.switches, dict[str, Any]()
         shown = [*systems_in_play(world), Common.prefix]
-        for name, rule in registry_of(world).house_rules(changes).items():
+        for name, rule in REGISTRY.house_rules(changes).items():
             if changes.get(name, rule.default) != rule.default and (world.refereeing or rule.dotted[0] in shown):
                 *path, key = rule.dotted
                 table = tables
@@ -60,8 +60,7 @@ class ImportRules(Edit, frozen=True):
     def play(self, world: World) -> RulesRead:
         typed, before = _read(self.file), world.settings.switches
         changed = change_rules(world, ({"all": "default"} if self.replace else {}) | typed)
-        registry = registry_of(world)
-        named = {registry.house_rule(name, before).name for name, value in typed.items() if fold(value) != "default"}
+        named = {REGISTRY.house_rule(name, before).name for name, value in typed.items() if fold(value) != "default"}
         lines = [f"{count(len(typed), 'rule')} read, and {len(changed):,} changed."]
         if kept := [name for name in world.settings.switches if name not in named]:
             verb = "stay" if kept[1:] else "stays"

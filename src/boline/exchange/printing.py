@@ -26,7 +26,7 @@ from boline.game.spells.rules import SpellView, find_spells, known_spells, known
 from boline.game.things.rules import find_book
 from boline.game.things.view import PageTruth, PageView, book_view, item_lines
 from boline.plugin.commands import Answer, Query, Who, about
-from boline.plugin.system import registry_of, systems_in_play
+from boline.registry import REGISTRY, systems_in_play
 from boline.text import count, fold, ordinal, say
 from boline.world import Character, Spell, World
 from boline.world.spells import levels_words, spell_called
@@ -79,7 +79,7 @@ class PrintGrimoire(JournalCommand, frozen=True):
                 f"{view.name} grimoire",
                 self.paper,
                 sheet=view,
-                way=registry_of(known).system(view.system).title,
+                way=REGISTRY.system(view.system).title,
                 levels={level: list(some) for level, some in groupby(spells, lambda each: each.level)},
                 items=[item_lines(item) for item in view.holdings],
                 marks=_page_marks,

@@ -11,7 +11,7 @@ from boline.game.effects.view import EffectView, effect_line, running
 from boline.game.spells.rules import find_spell, known_to
 from boline.game.works.rules import work_line
 from boline.plugin.commands import Answer, Query, about
-from boline.plugin.system import registry_of, systems_in_play
+from boline.registry import REGISTRY, systems_in_play
 from boline.text import indented, join, listed, say, section, tallied
 from boline.world import Character, Ruling, World, calendar
 from boline.world.events import marked
@@ -83,7 +83,7 @@ def briefing(world: World) -> Briefing:
         effects=running(world),
         party=world.store.party(),
         glances=[character_state(world, each) for each in _summarised(world)],
-        notes=[line for name in systems for line in registry_of(world).hooks(name).briefing(world)],
+        notes=[line for name in systems for line in REGISTRY.hooks(name).briefing(world)],
     )
     if not world.refereeing:
         return view
@@ -96,7 +96,7 @@ def _summarised(world: World) -> list[Character]:
     if not world.refereeing:
         return list(filter(None, [world.records.get(Character, world.viewer)]))
     world.records.of_kind("order")  # Read the whole party's orders in one query.
-    busy = {work.owner for kind in registry_of(world).work_kinds for work in world.records.of_kind(kind)}
+    busy = {work.owner for kind in REGISTRY.work_kinds for work in world.records.of_kind(kind)}
     return players(world) + [each for each in world.records.all(Character) if each.npc and each.id in busy]
 
 

@@ -7,7 +7,7 @@ from boline.game.effects.view import seen_effects
 from boline.game.spells.rules import held_by, known_to, read_by, seen_spells
 from boline.game.tables import RollTable, built_in_tables
 from boline.game.things.rules import kinds_of_gear, seen_things
-from boline.plugin.system import registry_of, systems_in_play
+from boline.registry import REGISTRY, systems_in_play
 from boline.text import fold
 from boline.world import Book, Character, Item, Named, Ruling, Thing, World
 from boline.world.classes import class_names, list_names
@@ -38,13 +38,13 @@ _FOR_ANYONE: dict[str, Callable[[World], list[str]]] = {
     "item": lambda world: _names(seen_things(world, Item)),
     "thing": lambda world: _names(seen_things(world, Book)) + _names(seen_things(world, Item)),
     "gear": kinds_of_gear,
-    "switch": lambda world: list(registry_of(world).house_rules(world.settings.switches, systems_in_play(world))),
+    "switch": lambda world: list(REGISTRY.house_rules(world.settings.switches, systems_in_play(world))),
 }
 _FOR_THE_REFEREE: dict[str, Callable[[World], list[str]]] = {
     "class": class_names,
     "system": lambda world: list(dict.fromkeys([*systems_in_play(world), BASE_MAGIC])),
     "learning": lambda world: ways_of_learning(world, systems_in_play(world)),
-    "installed": lambda world: list(dict.fromkeys([*world.settings.systems, *registry_of(world).systems])),
+    "installed": lambda world: list(dict.fromkeys([*world.settings.systems, *REGISTRY.systems])),
     "list": list_names,
     "built-in-table": built_in_tables,
     "table": _tables,

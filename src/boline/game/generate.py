@@ -12,7 +12,7 @@ from boline.game.books.commands import AddBook, Owner
 from boline.game.characters.commands import AddCharacter
 from boline.game.spells.rules import known_spells, level_for, level_list, roll_spell, spells_still_to_gain
 from boline.plugin.commands import Action, about
-from boline.plugin.system import out_of_play, system_of
+from boline.registry import out_of_play, system_of
 from boline.text import listed, say, tallied, with_notes
 from boline.world import Book, Character, Spell, World
 from boline.world.books import grant

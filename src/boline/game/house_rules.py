@@ -11,8 +11,7 @@ from boline.game.tables import built_in_name, find_table
 from boline.plugin.commands import Answer, Edit, Query, about
 from boline.plugin.odds import columns
 from boline.plugin.rulebook import HouseRule
-from boline.plugin.system import default_system, registry_of, require_in_play, systems_in_play
-from boline.registry import CORE, Systems
+from boline.registry import CORE, REGISTRY, Systems, default_system, require_in_play, systems_in_play
 from boline.text import Term, fold, join, listed, message, say, suggestion, with_notes
 from boline.world import Character, World
 from boline.world.characters import BY_REFEREE
@@ -28,7 +27,7 @@ WIDEST_TABLE = 78
 
 def house_rules(world: World) -> list[HouseRule]:
     """Every house rule of the systems in play, with the value that is in force."""
-    return list(registry_of(world).house_rules(world.settings.switches, systems_in_play(world)).values())
+    return list(REGISTRY.house_rules(world.settings.switches, systems_in_play(world)).values())
 
 
 class ShowSystems(Query, frozen=True):
@@ -37,13 +36,13 @@ class ShowSystems(Query, frozen=True):
     usage = "systems"
 
     def answer(self, world: World) -> Answer[dict[Literal["in_play", "others"], list[str]]]:
-        registry, in_play = registry_of(world), systems_in_play(world)
-        registry.load_outside()
-        others = {name: system for name, system in registry.systems.items() if name not in in_play}
+        in_play = systems_in_play(world)
+        REGISTRY.load_outside()
+        others = {name: system for name, system in REGISTRY.systems.items() if name not in in_play}
         lines = []
         for heading, systems in (("In play", in_play), ("Also installed", others)):
             lines += [heading, *(f"  {name}: {system.title}" for name, system in systems.items())] if systems else []
-        lines += [registry.why_missing(name) for name in {**in_play, **registry.faults} if name not in registry.systems]
+        lines += [REGISTRY.why_missing(name) for name in {**in_play, **REGISTRY.faults} if name not in REGISTRY.systems]
         lines.append(say("`systems set` changes which are in play, and `rules` with a system's name explains it."))
         return Answer(join("\n", lines), {"in_play": list(in_play), "others": list(others)})
 
@@ -58,9 +57,8 @@ class SetSystems(Edit, frozen=True):
     systems: Systems
 
     def play(self, world: World) -> dict[Literal["systems"], list[str]]:
-        registry = registry_of(world)
-        world.settings.systems = named = registry.system_names(self.systems)
-        titles = "; ".join(registry.system(name).title for name in named)
+        world.settings.systems = named = REGISTRY.system_names(self.systems)
+        titles = "; ".join(REGISTRY.system(name).title for name in named)
         world.announce("systems", f"The magic systems are now: {titles}.")
         others = [each for each in world.records.all(Character) if not each.retired and set(each.systems) - set(named)]
         laymen = [each for each in others if not class_table(world, each.class_name).spell_list]
@@ -92,13 +90,13 @@ class SetSwitch(Edit, frozen=True):
             return {"switch": self.switch, "value": "default"}
         if not changed:
             try:
-                rule = registry_of(world).house_rule(self.switch, world.settings.switches)
+                rule = REGISTRY.house_rule(self.switch, world.settings.switches)
             except Refusal:
                 raise Refusal(f"No rule under {self.switch} has been changed, so all are as published.") from None
             changed = {rule.name: rule.value}
             world.tell_referee("switch", _named(rule) + f" is already {changed[rule.name] or 'out of the rules'}.")
         ((name, value),) = changed.items()
-        if name in world.settings.switches and (system := name.partition(".")[0]) in registry_of(world).systems:
+        if name in world.settings.switches and (system := name.partition(".")[0]) in REGISTRY.systems:
             require_in_play(world, system, name)
         return {"switch": name, "value": value}
 
@@ -106,7 +104,7 @@ class SetSwitch(Edit, frozen=True):
         """The value as typed, except that a table must exist, and goes by its proper name."""
         if fold(self.value) in ("default", "none"):
             return self.value
-        if registry_of(world).house_rule(self.switch, world.settings.switches).field.pick != "table":
+        if REGISTRY.house_rule(self.switch, world.settings.switches).field.pick != "table":
             return self.value
         table = find_table(world, self.value)
         return table.name if table.id else built_in_name(self.value) or table.name
@@ -114,14 +112,14 @@ class SetSwitch(Edit, frozen=True):
 
 def change_rules(world: World, typed: Mapping[str, str]) -> dict[str, str]:
     """Tell everyone of each change, and give the new values. A row that has been taken away has an empty one."""
-    registry, old, coin = registry_of(world), world.settings.switches, world.base.coin
+    old, coin = world.settings.switches, world.base.coin
     priced = {name: value for name, value in typed.items() if _names_a_coin(world, name, value)}
-    world.follow(registry.changed(old, {name: value for name, value in typed.items() if name not in priced}))
+    world.follow(REGISTRY.changed(old, {name: value for name, value in typed.items() if name not in priced}))
     # Prices come second, so that they are counted in any new standard coin.
     prices = {name: str(as_number(world.money(value))) for name, value in priced.items()}
-    world.follow(new := registry.changed(world.settings.switches, prices))
-    changed, unknown = {}, registry.systems.keys() - systems_in_play(world, EVERYONE)
-    for name, rule in registry.house_rules(old | new).items():
+    world.follow(new := REGISTRY.changed(world.settings.switches, prices))
+    changed, unknown = {}, REGISTRY.systems.keys() - systems_in_play(world, EVERYONE)
+    for name, rule in REGISTRY.house_rules(old | new).items():
         if old.get(name, rule.default) != (value := new.get(name, rule.default)):
             tell = world.tell_referee if rule.dotted[0] in unknown else world.announce
             tell("switch", _named(rule) + (f" is now {value}." if value else " is taken away."))
@@ -137,7 +135,7 @@ def _named(rule: HouseRule) -> str:
 
 def _names_a_coin(world: World, name: str, value: str) -> bool:
     with suppress(Refusal):
-        rule = registry_of(world).house_rule(name, world.settings.switches)
+        rule = REGISTRY.house_rule(name, world.settings.switches)
         return rule.field.money and any(coin for _, coin in parts_of(value))
     return False
 
@@ -199,8 +197,8 @@ class ShowRules(Query, frozen=True):
         topics, wanted, every = _topics(world), fold(self.topic), house_rules(world)
         named = [each for each in every if wanted in ("", "all") or f".{wanted}." in f".{each.name}."]
         pages = [topics[wanted]] if wanted in topics else []
-        if not pages and (other := registry_of(world).systems.get(wanted)):
-            pages = [f"{registry_of(world).rules_page(other)}\n\nThis system is not in play in your campaign."]
+        if not pages and (other := REGISTRY.systems.get(wanted)):
+            pages = [f"{REGISTRY.rules_page(other)}\n\nThis system is not in play in your campaign."]
         if not pages and not named:
             sections = [(name, text) for name, text in topics.items() if text.startswith("## ")]
             pages = [text for name, text in sections if wanted in name]
@@ -210,7 +208,7 @@ class ShowRules(Query, frozen=True):
             hint = suggestion(self.topic, [*topics, *(each.name for each in every)])
             raise Refusal(f'There are no rules on "{self.topic}".' + (hint or say(" `rules` lists the topics.")))
         # A whole system's page has its numbers in it already.
-        briefly = not wanted or wanted in registry_of(world).systems
+        briefly = not wanted or wanted in REGISTRY.systems
         rules = "\n".join(line for each in named if each.changed or not briefly for line in _rule_lines(each))
         text = "\n\n".join(filter(None, [*map(plain_text, pages), rules]))
         if not wanted:
@@ -221,9 +219,9 @@ class ShowRules(Query, frozen=True):
 
 def _topics(world: World) -> dict[str, str]:
     """Each system's page, and each section of one."""
-    topics, registry = {}, registry_of(world)
+    topics = {}
     for system in (*systems_in_play(world).values(), CORE):
-        topics[system.name] = page = registry.rules_page(system, world.settings.switches)
+        topics[system.name] = page = REGISTRY.rules_page(system, world.settings.switches)
         for part in page.split("\n## ")[1:]:
             heading = fold(part.partition("\n")[0])
             topics[heading] = f"{topics.get(heading, '')}\n## {part}".lstrip()

@@ -15,7 +15,7 @@ from boline.game.names import as_meant
 from boline.game.things.rules import find_thing
 from boline.plugin.commands import Action, Edit, NoResult, Result, ThingName, about
 from boline.plugin.fields import as_act, format_command
-from boline.plugin.system import action_of
+from boline.registry import action_of
 from boline.text import Hint, fold, listed, parts_in, restored, say
 from boline.world import Book, Character, Proposal, Ruling, World
 from boline.world.events import AwaitsReferee
@@ -65,7 +65,7 @@ def play_approved(own: World, approval: Ruling) -> tuple[World, Result]:
     """Play an approved act with the referee's authority and the player's dice. The player learns only its outcome."""
     proposal = approval.proposal
     assert proposal
-    world = World(own.store, own.registry, REFEREE, own.dice, force=proposal.force)
+    world = World(own.store, REFEREE, own.dice, force=proposal.force)
     world.records.remove(world.records.get(Ruling, approval.id) or approval)
     try:
         result = _carry_out(world, proposal)
@@ -85,7 +85,7 @@ def _leave_to_player(world: World, ruling: Ruling, player: Character) -> bool:
     assert isinstance(world.dice, ActionDice)
     if not (proposal and proposal.ask) or proposal.allowed or world.dice.left_over():
         return False
-    trial = World(world.store, world.registry, REFEREE, ActionDice(ask=True, roller=player.id), force=world.force)
+    trial = World(world.store, REFEREE, ActionDice(ask=True, roller=player.id), force=world.force)
     try:
         _carry_out(trial, proposal)
     except FacesWanted:

@@ -15,7 +15,7 @@ from boline.game.tables import find_table
 from boline.game.things.rules import find_book, find_item, parted, release_belongings
 from boline.plugin.commands import Edit, about
 from boline.plugin.fields import fields_of
-from boline.plugin.system import registry_of, require_installed
+from boline.registry import REGISTRY, require_installed
 from boline.text import fold, listed
 from boline.world import Character, Named, Ruling, Spell, Thing, World
 from boline.world.spells import rulebook
@@ -108,7 +108,7 @@ def _find_stored(world: World, kind: str, name: str) -> Named:
 def _rename_spell_everywhere(world: World, spell: Spell, old: str, news: str) -> None:
     """Put a spell's new name wherever the old one stood, and tell those who use it."""
     require_installed(world, world.records.all(Character))
-    for kind in registry_of(world).records:
+    for kind in REGISTRY.records:
         for record in world.records.of_kind(kind):
             record.rename_spell(old, spell.name)
     if spell.open:
@@ -124,7 +124,7 @@ def _rename_in_rules(world: World, kind: str, old: str, new: str) -> None:
     """Give a new value to each house rule that names the thing."""
     changes = world.settings.switches
     naming = (name for name in changes if fold(changes[name]) == fold(old))
-    if rules := {name: new for name in naming if registry_of(world).house_rule(name, changes).field.pick == kind}:
+    if rules := {name: new for name in naming if REGISTRY.house_rule(name, changes).field.pick == kind}:
         change_rules(world, rules)
 
 
@@ -139,7 +139,7 @@ def _rename_in_waiting_acts(world: World, kind: str, record: Named, old: str) ->
     picks = (kind, "thing") if isinstance(record, Thing) else (kind,)
     for act, reader in acts:
         if reader is None or _is_known(world, reader, kind, record):
-            for field in fields_of(registry_of(world).command(act.command)):
+            for field in fields_of(REGISTRY.command(act.command)):
                 if field.pick in picks and (value := act.fields.get(field.key)):
                     act.fields[field.key] = [renamed(name) for name in value] if field.many else renamed(value)
 

@@ -11,8 +11,7 @@ from boline.dice.source import EVERYONE, Roll
 from boline.errors import Refusal
 from boline.game.names import pick
 from boline.plugin.commands import Action, Answer, Calculation, CalculatorContext, Edit, Query, about
-from boline.plugin.system import systems_in_play
-from boline.registry import REGISTRY
+from boline.registry import REGISTRY, systems_in_play
 from boline.text import count, fold, listed, say, signed
 from boline.world import Character, Named, World
 from boline.world.base import read_rows

@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypedDict, 
 
 from msgspec import Meta, Struct, to_builtins
 
-from boline.dice.source import REFEREE, ActionDice, Dice
+from boline.dice.source import REFEREE, Dice
 from boline.errors import Busy
 from boline.text import Example, message
 from boline.world import ClassTable, World
 from boline.world.calendar import dawn_on
-from boline.world.characters import MAGIC_USER
 from boline.world.money import MOST_COINS as MOST_COINS
-from boline.world.records import MemoryStore, change_to
-from boline.world.world import THREE_POSTS, BaseName, Clock, RecordTypes, Settings
+from boline.world.records import MemoryStore, RecordTypes, change_to
+from boline.world.world import THREE_POSTS, BaseName, Clock, Settings
 
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
@@ -173,7 +172,7 @@ class QueryWithOdds(Query, frozen=True):
 class CalculatorContext(Struct, frozen=True):
     """What a calculation has in place of a campaign: house rules, dice, and an empty campaign to play an act in."""
 
-    registry: RecordTypes
+    record_type: RecordTypes
     changes: dict[str, str]
     """The house rules in force: give them to a rulebook's `under`."""
     dice: Dice
@@ -183,21 +182,14 @@ class CalculatorContext(Struct, frozen=True):
     systems: tuple[str, ...] = THREE_POSTS
     """The magic systems in play."""
 
-    @classmethod
-    def of(cls, world: World) -> "CalculatorContext":
-        """Take only a campaign's rules, which every player may know."""
-        classes = world.records.all(ClassTable, name=MAGIC_USER)
-        systems = world.registry.in_play(world)
-        return cls(world.registry, world.settings.switches, ActionDice(), world.settings.base, classes, systems)
-
     def scratch(self, base: BaseName | None = None) -> World:
         """An empty campaign under these rules, or with another base game. It is the referee's and is never saved."""
         base = base or self.base
         classes = self.classes if base == self.base else []
         dawn = dawn_on("1632-01-01", "gregorian")
         settings = Settings(title="", calendar="gregorian", base=base, systems=self.systems, switches=self.changes)
-        store = MemoryStore(map(change_to, (settings, Clock(now=dawn, settled=dawn), *classes)))
-        return World(store, self.registry, REFEREE, self.dice)
+        store = MemoryStore(map(change_to, (settings, Clock(now=dawn, settled=dawn), *classes)), self.record_type)
+        return World(store, REFEREE, self.dice)
 
 
 class Calculation(Command, frozen=True):

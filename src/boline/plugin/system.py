@@ -1,30 +1,20 @@
-"""How a magic system plugs in: what it declares, the registry of those installed, and which are in play."""
+"""How a magic system plugs in: the index that it declares, and the hooks through which shared code reaches it."""
 
-import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, cast
+from typing import NotRequired, TypedDict, get_type_hints
 
-from msgspec import Struct
+from msgspec import Struct, defstruct
 
-from boline.dice.source import REFEREE
+from boline.dice.notation import Row
 from boline.errors import NotInstalled, Refusal
-from boline.plugin.commands import Action, Command, MissingCommand
-from boline.plugin.fields import build, fields_of
-from boline.text import alike, fold, listed, say, suggestion
-from boline.world import Character, Proposal, Record, World
-from boline.world.classes import class_table, is_arcane, spell_list
-from boline.world.world import BASE_MAGIC
-
-if TYPE_CHECKING:
-    from boline.plugin.hooks import MagicSystem
-    from boline.plugin.rulebook import HouseRule, Rulebook
-
-ENTRY_POINTS = "boline.systems"
-"""The group in which a package registers its `System`, under the system's name."""
+from boline.plugin.commands import Command
+from boline.text import say
+from boline.world import Book, Character, Item, Spell, World
+from boline.world.characters import BY_REFEREE
 
 
 class System(Struct, frozen=True, kw_only=True):
@@ -90,289 +80,271 @@ class System(Struct, frozen=True, kw_only=True):
         return {name: self.module(module) for module, names in self.commands.items() for name in names}
 
 
-def _classes_in(module: str, attribute: str) -> list[Any]:
-    """The classes in a module that set this attribute themselves."""
-    return [each for each in vars(import_module(module)).values() if isinstance(each, type) and attribute in vars(each)]
+class Ready(Struct, kw_only=True):
+    """A spell that can be cast now."""
+
+    spell: str
+    level: int
+    count: int = 1
+    note: str = ""
+    demands: list[str] = []
+    """What the caster must have or do at every casting."""
+    slotted: bool = False
+    """Whether `cast` needs --slotted to choose it, since a copy that would be lost sooner is also held."""
 
 
-@cache
-def command_in(module: str, name: str) -> type[Command]:
-    """Import a command. A module either defines its commands, or has `make_command` to build them."""
-    make: Callable[[str], type[Command]] | None = getattr(import_module(module), "make_command", None)
-    commands: list[type[Command]] = [make(name)] if make else _classes_in(module, "usage")
-    return next(each for each in commands if each.command() == name)
+class Slots(Struct):
+    level: int
+    total: int
+    free: int
+    held: list[str] = []
+    """The spells in these slots, whatever their own levels."""
 
 
-@cache
-def _record_in(module: str, kind: str) -> type[Record]:
-    records: list[type[Record]] = _classes_in(module, "kind")
-    return next(each for each in records if each.kind == kind)
+def slots_in_use(total: dict[int, int], held: list[tuple[int, str]], spent: Sequence[int] = ()) -> list[Slots]:
+    """A sheet's slots, given each held spell with the level of its slot, and the levels of slots that are used up."""
+    spells = {level: [spell for slot, spell in held if slot == level] for level in total}
+    free = {level: max(0, total[level] - len(spells[level]) - spent.count(level)) for level in total}
+    return [Slots(level, total[level], free[level], spells[level]) for level in total]
 
 
-@cache
-def _hooks_in(package: str) -> "MagicSystem":
-    hooks: MagicSystem = import_module(f"{package}.casting").HOOKS
-    return hooks
+class Pool(Struct, omit_defaults=True):
+    """Points that spells are paid for with."""
+
+    name: str
+    points: int
+    option: str = ""
+    """The option of `cast` that says how many to spend, if any. A page offers no more than are left."""
 
 
-class Registry:
-    """The installed systems, and the commands, records and rules that they share."""
+class CastResult(TypedDict):
+    outcome: str
+    spell: str
+    cost: NotRequired[int]
+    """The points paid, if the system pays for spells from a pool."""
+    caster_level: NotRequired[int]
+    """The level at which the spell takes effect, if that is not the caster's own. It sets the duration."""
+    power: NotRequired[int]
+    """How strong the casting was, by the system's own measure."""
 
-    def __init__(self, core: System, packages: list[str], ordering: str) -> None:
-        """`packages` are the built-in systems, and `ordering` is the module that makes the `order` commands."""
-        self.systems: dict[str, System] = {}
-        self.every: list[System] = []
-        self.commands: dict[str, str] = {}
-        self.owners: dict[str, str] = {}
-        """The system to which each of the systems' commands belongs, or "" if it belongs to several."""
-        self.records: dict[str, str] = {}
-        self.work_kinds: list[str] = []
-        self.item_forms: dict[str, str] = {}
-        self.rolls: dict[str, str] = {}
-        self.tables: dict[str, System] = {}
-        self.secret_rolls, self.routine, self.mishaps, self.bookkeeping = (set[str]() for _ in range(4))
-        self.faults: dict[str, str] = {}
-        """Why each outside system that is installed could not be loaded."""
-        self._ordering, self._has_outside = ordering, False
-        self._index(core)
-        for package in packages:
-            self.add(import_module(package).SYSTEM)
 
-    def add(self, system: System) -> None:
-        self.systems[system.name] = system
-        command_in.cache_clear()  # `cast` is made afresh, with this system's options
-        self.owners |= {name: "" if name in self.owners else system.name for name in system.command_modules()}
-        self._index(system)
+class Activation(Struct, kw_only=True):
+    works: bool
+    level: int
+    """The level at which its spell takes effect."""
+    manner: str = ""
+    """Words to follow "Jost uses Ward"."""
 
-    def _index(self, system: System) -> None:
-        self.every.append(system)
-        self.commands |= system.command_modules() | {f"order {name}": self._ordering for name in system.orders}
-        self.records |= {kind: system.module(module) for kind, module in system.records.items()}
-        self.work_kinds += system.works
-        self.item_forms |= dict.fromkeys(system.item_forms, system.name)
-        self.rolls |= system.rolls | system.secret_rolls
-        self.tables |= dict.fromkeys(system.tables, system)
-        self.secret_rolls |= set(system.secret_rolls)
-        self.routine |= set(system.routine)
-        self.mishaps |= set(system.mishaps)
-        self.bookkeeping |= set(system.bookkeeping)
 
-    def load_outside(self) -> bool:
-        """Add the systems of other packages, and say whether this added any.
+class Magic(Struct, kw_only=True):
+    """A system's part of a character's sheet. The player sees all of it."""
 
-        Reading entry points is slow, so it waits until a name turns out not to be built in.
+    ready: list[Ready] = []
+    prepared: list[str] = []
+    slots: list[Slots] = []
+    pool: Pool | None = None
+    notes: list[str] = []
+    lapsing: list[str] = []
+    """Warnings about spells that will soon be lost."""
+    wanting: list[str] = []
+    """The spells that were readied last time, and are no longer held."""
+    barred: list[str] = []
+    """The spells that can never be learnt."""
+
+
+class SpellFacts(Struct, frozen=True):
+    """What a system adds to a spell's card. The player sees all of it."""
+
+    values: dict[str, object] = {}
+    lines: list[str] = []
+    terms: list[tuple[str, str]] = []
+    """The lines as they are printed, each as a label and its text."""
+
+
+class MorningPlan(Struct, kw_only=True):
+    """One caster's part in a morning, planned before any time passes."""
+
+    perform: Callable[[], object]
+    end: int
+    """When it is expected to end."""
+    helped: bool = False
+    """Whether others take part."""
+
+
+class MagicSystem:
+    """A system must define `cast` and `magic`. The other hooks are optional."""
+
+    name: str
+    learns_by: str = BY_REFEREE
+    """The system by which its casters learn, unless the referee chooses another or that one is not in play."""
+    how_to_ready: str
+    how_to_learn: str
+    """These two follow a character's name in a refusal, to say which commands to use instead."""
+    beyond_slots: str = ""
+    """Ends a refusal, to say how a character who learns by it can use a spell for which there is no slot."""
+    failures: tuple[str, ...] = ("fizzled",)
+    """The outcomes of `cast` in which the spell does not take effect."""
+    fixed_level = True
+    """Whether spells take effect at the caster's own level, so that ranges and durations can be shown in advance."""
+
+    def admit(self, world: World, character: Character) -> None:
+        """Refuse a character who cannot use this system."""
+
+    def begin(self, world: World, character: Character) -> None:
+        """A character starts using this system: when created, later, or on coming back from retirement."""
+
+    def end(self, world: World, character: Character) -> None:
+        """A character leaves this system for another. Keep its records, so that coming back loses nothing."""
+
+    def retire(self, world: World, character: Character) -> None:
+        """Any character retires, whatever the system. Stop anything of this system that runs by the clock."""
+
+    def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> CastResult:
+        """Spend what the spell costs. Shared code starts any effect afterwards.
+
+        A keyword-only parameter, like `dice: Annotated[int, about("How many.", 1, 4)] = 1`, is an option of `cast`.
         """
-        if self._has_outside:
-            return False
-        from importlib.metadata import entry_points
+        raise NotImplementedError
 
-        self._has_outside, before = True, len(self.systems)
-        for entry in entry_points(group=ENTRY_POINTS):
-            try:
-                self.add(self._checked(entry.name, entry.load()))
-            except Exception as fault:  # one broken package must not stop campaigns that do not use it
-                self.faults[entry.name] = str(fault)
-        return len(self.systems) > before
+    @cached_property
+    def options(self) -> type[Command]:
+        """The options that `cast` declares, as a record that can be read and checked like any command."""
+        defaults = type(self).cast.__kwdefaults__ or {}
+        hints = get_type_hints(self.cast, include_extras=True) if defaults else {}
+        fields = [(name, hints[name], default) for name, default in defaults.items()]
+        return defstruct("Options", fields, bases=(Command,), namespace={"usage": "cast"})  # type: ignore[return-value]
 
-    def _checked(self, name: str, system: object) -> System:
-        if not isinstance(system, System) or system.name != name:
-            raise Refusal(f'its entry point must give a System with the name "{name}"')
-        taken = [name] if name in (each.name for each in self.every) else []
-        taken += [each for each, home in system.command_modules().items() if self.commands.get(each, home) != home]
-        taken += [kind for kind in system.records if kind in self.records]
-        taken += [table for table in system.tables if table in self.tables]
-        if taken:
-            raise Refusal(f"another system already has {listed(taken)}")
-        for part in ("casting", "rulebook", "pages"):
-            system.part(part)  # a fault in one would otherwise stop every campaign's pages, or `cast`
-        return system
+    def waste(self, world: World, caster: Character, spell: Spell, source: Book | None) -> int | None:
+        """Spend all that a disrupted casting would have cost. Returns the points paid from a pool, if any.
 
-    def command(self, name: str) -> type[Command]:
-        if name not in self.commands:
-            self.load_outside()
-        if name not in self.commands:
-            return type("Missing", (MissingCommand,), {"usage": name})
-        return command_in(self.commands[name], name)
+        It is given those options of `cast` that it too has as keyword-only parameters.
+        """
+        self.drop(world, caster, spell)
+        return None
 
-    def record_type(self, kind: str) -> type[Record]:
-        if kind not in self.records:
-            self.load_outside()
-        if kind not in self.records:
-            raise NotInstalled(f'That needs the magic system of the "{kind}" records, which is not installed.')
-        return _record_in(self.records[kind], kind)
+    def drop(self, world: World, caster: Character, spell: Spell) -> None:
+        raise Refusal(say("{} {}, so there is nothing to drop.", caster.name, self.how_to_ready))
 
-    def system(self, name: str) -> System:
-        if name not in self.systems:
-            self.load_outside()
-        return self.systems.get(name) or System(name=name, title=name, package="", arcane_only=True)
+    def cast_from_scroll(self, world: World, reader: Character) -> str:
+        """The outcome of reading a scroll's spell, as `cast` would give it."""
+        return "cast"
 
-    def why_missing(self, name: str) -> str:
-        fault = f"cannot be loaded ({self.faults[name]})" if name in self.faults else "is not installed"
-        return f'The magic system "{name}" {fault}. Its part of the campaign is kept until you install its package.'
+    def bookless_level(self, world: World, cleric: Character) -> int:
+        """The highest level of the spells that a cleric who casts by this system has without any book."""
+        return 1
 
-    def system_names(self, typed: Iterable[str]) -> tuple[str, ...]:
-        """The names of the installed systems that someone has typed, each by its name or its title."""
-        return tuple(dict.fromkeys(map(self._system_name, typed)))
+    def casts_at_will(self, world: World, caster: Character, spell: Spell) -> bool:
+        """Whether a character who learns by this system casts a spell with no word or motion."""
+        return False
 
-    def _system_name(self, typed: str) -> str:
-        for name, system in self.systems.items():
-            if fold(typed) in (name, fold(system.title)):
-                return name
-        if self.load_outside():
-            return self._system_name(typed)
-        if fold(typed) in self.faults:
-            raise NotInstalled(self.why_missing(fold(typed)))
-        hint = suggestion(typed, self.systems) or f" Those installed are {listed(self.systems)}."
-        raise Refusal(f'No magic system is called "{typed}".{hint}')
+    def after_casting(self, world: World, caster: Character, spell: Spell) -> str | None:
+        """A character who learns by this system has cast a spell by another. Returns a new outcome, if any."""
+        return None
 
-    def hooks(self, name: str) -> "MagicSystem":
-        if package := self.system(name).package:
-            return _hooks_in(package)
-        from boline.plugin.hooks import MissingSystem
+    def add_to_sheet(self, world: World, character: Character, magic: Magic) -> None:
+        """Add to the sheet of a character who learns by this system, and casts by another."""
 
-        return MissingSystem(name, self.why_missing(name))
+    def activate(self, world: World, user: Character, item: Item, ally: Character) -> Activation:
+        """A character of any system tries to use an item whose form belongs to this system."""
+        raise NotImplementedError
 
-    def in_play(self, world: World) -> tuple[str, ...]:
-        return tuple(systems_in_play(world))
+    def used_other_magic(self, world: World, character: Character) -> None:
+        """The character has used a magic item, or finished a ritual."""
 
-    def out_of_play(self, in_play: Collection[str]) -> set[str]:
-        """The commands, options and choices to leave out of help, menus and forms while these systems are in play."""
-        terms = {name: {*each.command_modules(), *each.shared, *each.item_forms} for name, each in self.systems.items()}
-        for hooks in self.outside_hooks():
-            terms[hooks.name] |= {f"cast {option.flag}" for option in fields_of(hooks.options)}
-        unused = set().union(*terms.values()).difference(*(terms.get(name, ()) for name in in_play))
-        return unused | {f"order {term}" for term in unused}
+    def hold(self, world: World, caster: Character, spells: list[Spell]) -> None:
+        """Replace the spells that a caster holds with these, with no time or rolls."""
+        raise Refusal(say("{} {}, so the spells held cannot be set.", caster.name, self.how_to_ready))
 
-    def all_hooks(self) -> "list[MagicSystem]":
-        return [self.hooks(name) for name in self.systems]
+    def set_pool(self, world: World, character: Character, points: int) -> None:
+        raise Refusal(say("{} {}, and has no pool of points.", character.name, self.how_to_ready))
 
-    def outside_hooks(self) -> "list[MagicSystem]":
-        """Only other packages add options to `cast`, so that a casting need not import every built-in system."""
-        return [self.hooks(name) for name, each in self.systems.items() if not each.package.startswith("boline.")]
+    def refit(self, world: World, character: Character) -> list[str]:
+        """The character has fewer slots than before. Drop the spells that no longer fit, and return their names."""
+        return []
 
-    def rulebooks(self, names: Iterable[str] | None = None) -> "Iterator[tuple[System, type[Rulebook]]]":
-        """The rulebook of each of these systems, or of every system, and then the shared one."""
-        for system in [*map(self.system, self.systems if names is None else names), self.every[0]]:
-            if part := system.part("rulebook"):
-                yield system, part.RULEBOOK
+    def ready_again(self, world: World, caster: Character) -> MorningPlan | str:
+        """Plan to ready the same spells as last time, or return a message if there is no need.
 
-    def house_rules(self, changes: Mapping[str, str] = {}, only: Iterable[str] | None = None) -> "dict[str, HouseRule]":
-        """The rules of every system, or `only` of these, and the shared ones, each with its value under `changes`."""
-        from boline.plugin.rulebook import rules_in
+        Tell of any spells that must be left out. If that is all of them, refuse and change nothing.
+        """
+        return ""
 
-        books = (rules_in(cls, changes, system.title) for system, cls in self.rulebooks(only))
-        return {name: each for rules in books for name, each in rules.items()}
+    def ready_from(self, world: World, caster: Character) -> int:
+        """The earliest time at which the caster, resting from now, can ready everything that was cast."""
+        return world.now
 
-    def house_rule(self, typed: str, changes: Mapping[str, str] = {}) -> "HouseRule":
-        """The rule that a typed name means. It may be a new row, in a table that allows new rows."""
-        from boline.plugin.rulebook import open_tables
+    def rested(self, world: World, character: Character) -> None:
+        """A character who casts by this system has had a full rest. A wait of many nights counts as one."""
 
-        name, rules = fold(typed).replace("_", "-").replace(" ", "-"), self.house_rules(changes)
-        if name in rules:
-            return rules[name]
-        if name.partition(".")[0] not in self.systems and self.load_outside():
-            return self.house_rule(typed, changes)
-        for table in (each for _, cls in self.rulebooks() for each in open_tables(cls)):
-            if name.startswith(f"{table.name}."):
-                rows = {each.path[-1]: each for each in rules.values() if each.name.startswith(f"{table.name}.")}
-                key = typed.split(".", len(table.dotted))[-1]
-                return rows[known] if (known := alike(key, rows)) else table.row(key)
-        hint = suggestion(typed, rules) or say(" `rules all` lists them.")
-        raise Refusal(say('No house rule is called "{}".{}', typed, hint))
+    @property
+    def hears_of_rests(self) -> bool:
+        return type(self).rested is not MagicSystem.rested
 
-    def changed(self, changes: Mapping[str, str], typed: Mapping[str, str]) -> dict[str, str]:
-        """Add typed house rules to `changes`. The value "default" resets a rule, a group of rules, or "all"."""
-        changes = dict(changes)
-        for name, value in typed.items():
-            if fold(value) == "default":
-                group = [each for each in self.house_rules(changes) if f"{each}.".startswith(f"{fold(name)}.")]
-                for each in changes.copy() if fold(name) == "all" else group or [self.house_rule(name, changes).name]:
-                    changes.pop(each, None)
-                continue
-            rule = self.house_rule(name, changes)
-            changes[rule.name] = rule.read(value)
-            if changes[rule.name] == rule.default:
-                del changes[rule.name]
-        for _, cls in self.rulebooks():
-            cls.under(changes).check()
-        return changes
+    def starting_spells(self, world: World, character: Character) -> int | None:
+        """How many spells to roll for a new character who learns by this system, or None for the base game's."""
+        return None
 
-    def filled(self, text: str, changes: Mapping[str, str] = {}) -> str:
-        """Fill in the house rules that Boline's help and rules pages name in braces, like {common.rest_hours}."""
-        if "{" not in text:
-            return text
-        from boline.plugin.rulebook import RuleFormatter
+    def gain_level(self, world: World, character: Character, spell_level: int | None) -> str | None:
+        """Give a character who learns by this system what a new level brings. Returns any spell gained."""
+        return None
 
-        rulebooks = self.rulebooks(name for name in self.systems if "{" + name in text)
-        return RuleFormatter().vformat(text, (), {cls.prefix: cls.under(changes) for _, cls in rulebooks})
+    def forget(self, world: World, character: Character, spell: Spell) -> bool:
+        """Erase what this system knows of how a character learnt a spell. Returns whether there was anything."""
+        return False
 
-    def rules_page(self, system: System, changes: Mapping[str, str] = {}) -> str:
-        """A system's rules, as Markdown."""
-        if not system.package or not os.path.exists(path := os.path.join(system.folder, "rules.md")):
-            return f"# {system.title}\n\n{system.credit if system.package else self.why_missing(system.name)}"
-        with open(path, encoding="utf-8") as file:
-            return self.filled(file.read(), changes)
+    def levels_off_list(self, world: World, character: Character) -> int | None:
+        """How many levels higher a spell from another class's list counts, or None for the shared rule."""
+        return None
+
+    def book_enters(self, world: World, book: Book) -> None:
+        """A book is put into play, whoever holds it."""
+
+    def magic(self, world: World, character: Character) -> Magic:
+        raise NotImplementedError
+
+    def notes_on(self, world: World, character: Character) -> list[str]:
+        """Lines for the sheet of any character, whatever the system. The player sees them."""
+        return []
+
+    def secrets(self, world: World, character: Character) -> list[str]:
+        """Lines of the sheet for the referee alone."""
+        return []
+
+    def spell_facts(self, world: World, character: Character, spell: Spell) -> SpellFacts:
+        return SpellFacts()
+
+    def briefing(self, world: World) -> list[str]:
+        """Lines for the briefing of the world's viewer."""
+        return []
+
+    def gear(self, world: World) -> list[str]:
+        """The kinds of gear that this system uses."""
+        return []
+
+    def ruled_table(self, world: World, name: str) -> tuple[str, list[Row]] | None:
+        """The die and the rows of one of this system's tables, if they come from house rules and not from a file."""
+        return None
+
+    def guess_secrets(self, world: World, character: Character) -> None:
+        """In a player's rehearsal, roll new values for the secrets that `forget_secrets` has erased."""
 
 
-def registry_of(world: World) -> Registry:
-    return cast("Registry", world.registry)
+class MissingSystem(MagicSystem):
+    """Takes the place of a system that is not installed, so that the rest of the campaign plays on."""
 
+    def __init__(self, name: str, why: str) -> None:
+        self.name = name
+        self.how_to_ready = self.how_to_learn = f"uses {name}, which is not installed"
+        self.why = why
 
-def systems_in_play(world: World, viewer: int | None = None) -> dict[str, System]:
-    """The systems that the campaign names, and then those of the characters whom the viewer knows of.
+    def admit(self, world: World, character: Character) -> None:
+        world.forbid(self.why)
 
-    The viewer is the world's own unless another is given. This reads every character, so keep it out of common acts.
-    """
-    viewer, names = world.viewer if viewer is None else viewer, list(world.settings.systems)
-    for character in world.records.all(Character):
-        if not character.retired and (not character.hidden or viewer in (REFEREE, character.id)):
-            # A character who casts nothing has the base game's magic only for want of another.
-            names += [name for name in character.systems if name != BASE_MAGIC or spell_list(world, character)]
-    return {name: registry_of(world).system(name) for name in names}
+    def cast(self, world: World, caster: Character, spell: Spell, source: Book | None) -> CastResult:
+        raise NotInstalled(self.why)
 
+    def magic(self, world: World, character: Character) -> Magic:
+        return Magic(notes=[self.why])
 
-def out_of_play(world: World) -> set[str]:
-    """The commands, options and choices that this world's viewer has no use for."""
-    return registry_of(world).out_of_play(systems_in_play(world))
-
-
-def require_in_play(world: World, name: str | None, what: str) -> None:
-    """Refuse something that belongs to the named system, unless that system is in play."""
-    if name and name not in world.settings.systems and name not in systems_in_play(world):
-        title, names = registry_of(world).system(name).title, ",".join([*world.settings.systems, name])
-        who = "Bring it in" if world.refereeing else "The referee can bring it in"
-        world.forbid(say("{} belongs to {}, which is not in play. {} with `systems set {}`.", what, title, who, names))
-
-
-def require_installed(world: World, characters: Iterable[Character]) -> None:
-    """Refuse a change that would have to reach the records of a missing system."""
-    for name in (name for character in characters for name in character.systems):
-        if not registry_of(world).system(name).package:
-            raise NotInstalled(registry_of(world).why_missing(name))
-
-
-def default_system(world: World, character: Character) -> str:
-    """The first of the campaign's systems that suits a character's class."""
-    arcane = is_arcane(world, class_table(world, character.class_name).spell_list)
-    suitable = (name for name in world.settings.systems if arcane or not registry_of(world).system(name).arcane_only)
-    return next(suitable, BASE_MAGIC)
-
-
-def system_of(world: World, character: Character) -> "MagicSystem":
-    return registry_of(world).hooks(character.magic)
-
-
-def begin_magic(world: World, character: Character) -> None:
-    """Start a character on a magic system. The clock notes whose rests to report, so a wait reads nobody else."""
-    system = system_of(world, character)
-    if system.hears_of_rests:
-        world.clock.rests_reported[character.id] = world.now
-    system.begin(world, character)
-
-
-def action_of(world: World, proposal: Proposal) -> Action:
-    """The action that a stored proposal stands for."""
-    command = registry_of(world).command(proposal.command)
-    action = build(command, proposal.fields if fields_of(command) else {})
-    assert isinstance(action, Action)
-    return action
+    def briefing(self, world: World) -> list[str]:
+        return [self.why]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from msgspec import structs
 
 from boline.errors import Damaged, NotInstalled
+from boline.registry import REGISTRY
 from boline.storage.connection import TableGroup
 from boline.storage.copies import folder_beside
 from boline.storage.drafts import create_empty, flush_folder_of
@@ -14,7 +15,7 @@ from boline.storage.file import CampaignFile
 from boline.storage.format import counter, is_sealed, seal, set_counter
 from boline.storage.journal import Journal, record_in
 from boline.world import Character, World
-from boline.world.records import Change, Stored, change_to, decode
+from boline.world.records import Change, RecordTypes, Stored, change_to, decode
 
 _RETALLY = "UPDATE state SET tally = tally + ? - ifnull((SELECT seal FROM records WHERE kind = ? AND id = ?), 0)"
 _WRITE = """INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (kind, id) DO UPDATE SET
@@ -26,6 +27,8 @@ RETRIES_KEPT = 2_000
 
 class StoredRecords(TableGroup):
     """The `RecordStore` of a campaign file. Each record's seal is checked as it is read."""
+
+    type_of: RecordTypes = REGISTRY.record_type
 
     @property
     def journal(self) -> Journal:

@@ -103,8 +103,14 @@ class Change(Struct, frozen=True):
     """For a character who has a player, the name as it is written."""
 
 
+RecordTypes = Callable[[str], type[Record]]
+"""Gives the class of each kind of record."""
+
+
 class RecordStore(Protocol):
     """Where records are kept. For `find`, None matches anything, and the name is folded."""
+
+    type_of: RecordTypes
 
     def body(self, kind: str, id: int) -> bytes | None: ...
     def find(self, kind: str | None, name: str | None, owner: int | None) -> list[Stored]: ...
@@ -127,12 +133,11 @@ def change_to(record: Record, before: bytes | None = None) -> Change:
 class Records:
     """The records that one command has loaded or added. With `forgetful`, each forgets its secrets as it is loaded."""
 
-    def __init__(self, store: RecordStore, type_of: Callable[[str], type[Record]], *, forgetful: bool = False) -> None:
+    def __init__(self, store: RecordStore, *, forgetful: bool = False) -> None:
         self.last_id: int | None = None
         self.arrivals: list[Due] = []
         """The things that fall due, in the order in which they were loaded or added."""
         self.store = store
-        self.type_of = type_of
         self._forgetful = forgetful
         self._before: dict[Key, bytes] = {}
         self._kinds = defaultdict[str, dict[int, Record]](dict)
@@ -239,7 +244,7 @@ class Records:
         for kind, id, body in rows:
             if (kind, id) not in self._before:
                 try:
-                    record = self.put(decode(body, self.type_of(kind)))
+                    record = self.put(decode(body, self.store.type_of(kind)))
                 except NotInstalled:
                     continue  # a missing system's record stays as it is stored
                 self._before[kind, id] = body
@@ -255,10 +260,10 @@ class OverlayStore:
 
     def __init__(self, records: Records, only: int | None) -> None:
         self._records, self._only = records, only
-        self.party = records.store.party
+        self.party, self.type_of = records.store.party, records.store.type_of
 
     def body(self, kind: str, id: int) -> bytes | None:
-        return json.encode(record) if (record := self._records.get(self._records.type_of(kind), id)) else None
+        return json.encode(record) if (record := self._records.get(self.type_of(kind), id)) else None
 
     def find(self, kind: str | None, name: str | None, owner: int | None) -> list[Stored]:
         records = self._records
@@ -278,9 +283,9 @@ def _encoded(records: Iterable[Record]) -> list[Stored]:
 class MemoryStore:
     """A read-only store of records in memory, for a calculator or a forecast."""
 
-    def __init__(self, records: Iterable[Change], last_id: int = 0) -> None:
+    def __init__(self, records: Iterable[Change], type_of: RecordTypes, last_id: int = 0) -> None:
         self._kept = {(record.kind, record.id): record for record in records}
-        self._last_id = last_id
+        self.type_of, self._last_id = type_of, last_id
 
     def body(self, kind: str, id: int) -> bytes | None:
         return found.body if (found := self._kept.get((kind, id))) else None

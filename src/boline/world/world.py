@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, ClassVar, Literal, Protocol, TypeVar, cast
+from typing import Any, ClassVar, Literal, TypeVar, cast
 
 from msgspec import structs
 
@@ -75,28 +75,13 @@ class Clock(Record, kw_only=True):
     rulings: int = 0
 
 
-class RecordTypes(Protocol):
-    """All that the world needs of the magic systems."""
-
-    def record_type(self, kind: str) -> type[Record]: ...
-    def in_play(self, world: "World") -> tuple[str, ...]: ...
-
-
 class World:
     def __init__(
-        self,
-        store: RecordStore,
-        registry: RecordTypes,
-        viewer: int,
-        dice: Dice,
-        *,
-        force: bool = False,
-        rehearsal: bool = False,
+        self, store: RecordStore, viewer: int, dice: Dice, *, force: bool = False, rehearsal: bool = False
     ) -> None:
         """In a rehearsal nothing falls due and nothing is saved. A player's rehearsal is `blind`: it has no secrets."""
         self.blind = rehearsal and viewer != REFEREE
-        self.records = Records(store, registry.record_type, forgetful=self.blind)
-        self.registry = registry
+        self.records = Records(store, forgetful=self.blind)
         self.viewer = viewer
         self.dice = dice
         self.force = force
@@ -150,7 +135,7 @@ class World:
         A player's `rehearsal` forgets the secrets. With `only`, just that character's affairs fall due.
         """
         store = OverlayStore(self.records, only)
-        copy = World(store, self.registry, self.viewer, dice, force=self.force, rehearsal=rehearsal)
+        copy = World(store, self.viewer, dice, force=self.force, rehearsal=rehearsal)
         copy.rehearsal, copy.blind = rehearsal or self.rehearsal, copy.blind or self.blind
         copy.store, copy.numbered = self.store, dict(self.numbered)
         copy.on_order, copy.reserve, copy.classes = self.on_order, self.reserve, self.classes

@@ -254,7 +254,7 @@ def test_an_order_that_is_refused_has_spent_nothing(game, line):
         (worker,) = world.records.all(Character, name=act.name)
         with world.ordered_by(worker.id, reserve=worker.purse - 100), pytest.raises(Unaffordable):
             act.play(world)
-        changed = [each for each in world.records.changes() if not world.records.type_of(each.kind).one_each]
+        changed = [each for each in world.records.changes() if not world.store.type_of(each.kind).one_each]
         assert changed == []
 
 

@@ -164,7 +164,7 @@ def played(game, act, rolls, read):
     """The exact spread of something that is read from the real act, played to its end."""
 
     def play(dice):
-        world = World(stored.store, stored.registry, stored.viewer, Only(dice, rolls.split()))
+        world = World(stored.store, stored.viewer, Only(dice, rolls.split()))
         (worker,) = world.records.all(Character, name=act.name)
         hp, laboratory = worker.hp, worker.facilities.get("laboratory", 0)
         result = {**act.play(world), **world.secret_results}

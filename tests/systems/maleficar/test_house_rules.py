@@ -157,7 +157,7 @@ def test_every_face_of_every_aid_gives_the_odds(changes, aids):
 
     def band(dice):
         own, opposing, _ = roll_contest(
-            CalculatorContext(REGISTRY, changes, dice).scratch(), rules, learner, Aids(*aids)
+            CalculatorContext(REGISTRY.record_type, changes, dice).scratch(), rules, learner, Aids(*aids)
         )
         return rules.variances.read(sum(own) - sum(opposing))
 
@@ -204,7 +204,7 @@ def test_a_running_study_keeps_its_rules(game):
 
 def test_a_stored_study_that_names_no_weeks_and_no_rules_is_as_published():
     stored = json.decode('{"spell": "Web", "began": 0, "aids": {}}', type=MaleficarStudy)
-    world = CalculatorContext(REGISTRY, {"maleficar.weeks": "9", "maleficar.tie": "void"}, None).scratch()
+    world = CalculatorContext(REGISTRY.record_type, {"maleficar.weeks": "9", "maleficar.tie": "void"}, None).scratch()
     assert (stored.aids.weeks, stored.rulebook(world).weeks, stored.rulebook(world).tie) == (4, 4, "void")
 
 

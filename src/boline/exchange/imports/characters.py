@@ -23,7 +23,7 @@ from boline.game.characters.rules import find_class
 from boline.game.things.rules import kinds_of_gear
 from boline.plugin.commands import about
 from boline.plugin.fields import build
-from boline.plugin.system import registry_of, system_of
+from boline.registry import REGISTRY, system_of
 from boline.text import count, fold, listed, say, slug, tallied
 from boline.world import Character, ClassTable, Spell, World
 from boline.world.characters import MAGIC_USER
@@ -228,7 +228,7 @@ def _keep(importer: SpellImport, entry: FileEntry, spells: list[ReadSpell], magi
     world, report, old = importer.world, importer.report, _namesake(importer.world, entry)
     own_magic = entry["magic"].replace("&", "and")
     casts_by = own_magic or magic or (old.magic if old else world.settings.systems[0])
-    has_read_magic = bool(spells) and BASE_MAGIC in registry_of(world).system_names([casts_by])
+    has_read_magic = bool(spells) and BASE_MAGIC in REGISTRY.system_names([casts_by])
     # Foundry leaves a level at 0 if nobody fills it in, so a known spell is kept, but is the last to take a slot.
     known = [each for each in spells if importer.find(each.name) and fold(each.name) != READ_MAGIC]
     wanted = [each for each in spells if each in known or importer.is_spell(each, has_read_magic=has_read_magic)]
@@ -238,7 +238,7 @@ def _keep(importer: SpellImport, entry: FileEntry, spells: list[ReadSpell], magi
     options = _options(world, report.notes, entry, table)
     options["spells"] = list(dict.fromkeys(spell.name for spell in carried if not (old and spell.name in old.learnt)))
     if own_magic or (magic and table.spell_list):
-        [options["magic"]] = registry_of(world).system_names([casts_by])
+        [options["magic"]] = REGISTRY.system_names([casts_by])
     before = _sheet(world, old) if old else {}
     if not old:
         character = build(AddCharacter, {"name": entry["name"], **options}).create(world)

@@ -12,7 +12,7 @@ from boline.game.spells.rules import find_spells
 from boline.game.things.rules import THINGS, find_book, place, things_called
 from boline.plugin.commands import Edit, Note, Who, about
 from boline.plugin.fields import set_given
-from boline.plugin.system import registry_of
+from boline.registry import REGISTRY
 from boline.text import count, listed, say
 from boline.world import Book, Character, Page, World
 from boline.world.books import has_learnt, learn_page, usual_title, write_waiting
@@ -69,7 +69,7 @@ class AddBook(Edit, frozen=True):
         book = Book(name=self.title, language=self.language, copies=self.copies, lock=self.lock, note=self.note)
         book.lineage, book.otherworldly = self.lineage, self.otherworldly
         _write_pages(world, world.records.add(book), self.spells)
-        for hooks in registry_of(world).all_hooks():
+        for hooks in REGISTRY.all_hooks():
             hooks.book_enters(world, book)
         for page in _pages_named(world, book, self.faulty):
             page.faulty = True

@@ -14,9 +14,8 @@ from boline.game.time.rules import follow_recovery
 from boline.game.works.rules import works_of
 from boline.plugin.commands import Action, Edit, Note, Result, SpellName, Who, about, money
 from boline.plugin.fields import format_options, set_given
-from boline.plugin.hooks import MagicSystem
-from boline.plugin.system import begin_magic, default_system, registry_of, system_of
-from boline.registry import REGISTRY
+from boline.plugin.system import MagicSystem
+from boline.registry import REGISTRY, begin_magic, default_system, system_of
 from boline.text import count, listed, say, tallied
 from boline.world import Character, Thing, World
 from boline.world.base import HIGHEST_SPELL_LEVEL
@@ -333,7 +332,7 @@ class Retire(Edit, frozen=True):
             work.abandon(world)
         for order in (each for kind in ("order", "upkeep") for each in world.records.of_kind(kind, owner=character.id)):
             world.records.remove(order)
-        for system in registry_of(world).all_hooks():
+        for system in REGISTRY.all_hooks():
             system.retire(world, character)
         world.withdraw(character, FALLEN)
         world.tell(character, "retired", f"{character.name} {'is dead' if self.dead else 'retires'}.", openly=True)
@@ -370,7 +369,7 @@ class Forget(Edit, frozen=True):
 
     def play(self, world: World) -> dict[Literal["spell"], str]:
         character, spell = find_character(world, self.name, whole=True), find_spell(world, self.spell)
-        had_rolled = [system.forget(world, character, spell) for system in registry_of(world).all_hooks()]
+        had_rolled = [system.forget(world, character, spell) for system in REGISTRY.all_hooks()]
         if not (any(had_rolled) or spell.name in character.learnt or spell.name in character.unwritten):
             raise Refusal(f"{character.name} has not learnt {spell.name}, so there is nothing to forget.")
         character.learnt.pop(spell.name, None)

@@ -8,8 +8,8 @@ from msgspec import Struct
 from boline.dice.source import EVERYONE, Dice, Roll
 from boline.errors import Refusal
 from boline.game.names import pick, whole_names
-from boline.plugin.hooks import Magic, MagicSystem
-from boline.plugin.system import registry_of, system_of, systems_in_play
+from boline.plugin.system import Magic, MagicSystem
+from boline.registry import REGISTRY, system_of, systems_in_play
 from boline.text import alike, fold, listed, say, signed
 from boline.world import Character, ClassTable, World
 from boline.world.characters import BY_REFEREE, Condition
@@ -92,7 +92,7 @@ class _RefereeSays(MagicSystem):
 
 def learning_of(world: World, character: Character) -> MagicSystem:
     """The system by which a character learns. `system_of` gives the one by which the character casts."""
-    return _RefereeSays() if character.learning == BY_REFEREE else registry_of(world).hooks(character.learning)
+    return _RefereeSays() if character.learning == BY_REFEREE else REGISTRY.hooks(character.learning)
 
 
 def systems_of(world: World, character: Character) -> list[MagicSystem]:
@@ -103,7 +103,7 @@ def systems_of(world: World, character: Character) -> list[MagicSystem]:
 
 def usual_learning(world: World, magic: str) -> str:
     """How a character who casts by this system learns, unless the referee says otherwise."""
-    usual = registry_of(world).hooks(magic).learns_by
+    usual = REGISTRY.hooks(magic).learns_by
     # A hidden character's system does not count, or a player could tell that it was there.
     in_play = usual in (magic, *world.settings.systems) or usual in systems_in_play(world, EVERYONE)
     return usual if in_play else BY_REFEREE
@@ -111,16 +111,16 @@ def usual_learning(world: World, magic: str) -> str:
 
 def find_learning(world: World, typed: str) -> str:
     """The name of a way of learning: a system that has rules for it, or the referee's word."""
-    ways = ways_of_learning(world, registry_of(world).systems)
+    ways = ways_of_learning(world, REGISTRY.systems)
     if found := alike(typed, ways):
         return found
-    if registry_of(world).load_outside():
+    if REGISTRY.load_outside():
         return find_learning(world, typed)
     raise Refusal(say('--learning is {}, not "{}".', listed(ways, "or"), typed))
 
 
 def ways_of_learning(world: World, systems: Iterable[str]) -> list[str]:
-    return [*(name for name in systems if registry_of(world).hooks(name).learns_by == name), BY_REFEREE]
+    return [*(name for name in systems if REGISTRY.hooks(name).learns_by == name), BY_REFEREE]
 
 
 def magic_of(world: World, character: Character) -> Magic:

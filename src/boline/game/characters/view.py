@@ -10,8 +10,8 @@ from boline.game.effects.view import EffectView, effect_line, effect_view, effec
 from boline.game.spells.rules import SpellView, is_prayer, known_spells, knows, level_for, spell_view
 from boline.game.things.view import BookView, ItemView, book_lines, book_view, item_lines, item_view
 from boline.game.works.rules import Work, WorkView, address_of, work_line, works_of
-from boline.plugin.hooks import Magic, SpellFacts
-from boline.plugin.system import registry_of
+from boline.plugin.system import Magic, SpellFacts
+from boline.registry import REGISTRY
 from boline.text import indented, listed, ordinal, section, with_notes
 from boline.world import Character, Item, Spell, World
 from boline.world.books import books_of, books_owned, spells_to_hand
@@ -131,7 +131,7 @@ def sheet(world: World, character: Character) -> Sheet:
     holdings = [item_view(world, item) for item in world.records.all(Item, owner=character.id)]
     effects = [effect_view(world, each) for each in effects_of(world, character)]
     notes = [f"{spell} waits for a book to be written in." for spell in character.unwritten]
-    notes += [line for system in registry_of(world).all_hooks() for line in system.notes_on(world, character)]
+    notes += [line for system in REGISTRY.all_hooks() for line in system.notes_on(world, character)]
     view = Sheet(
         **structs.asdict(state),
         retired=character.retired,

@@ -9,7 +9,7 @@ from boline.errors import Busy, Refusal, TooSoon, Unaffordable
 from boline.game.works.rules import Work, works_of
 from boline.plugin.commands import Action
 from boline.plugin.fields import as_act, fields_of
-from boline.plugin.system import action_of, registry_of
+from boline.registry import REGISTRY, action_of
 from boline.text import Term, say
 from boline.world import Book, Character, Proposal, Timed, World
 from boline.world.calendar import MINUTE
@@ -60,7 +60,7 @@ class QueuedAct(Instruction, kw_only=True):
 
     def open_fields(self, world: World) -> dict[str, object]:
         """Its fields, without those that only the referee gives."""
-        given, fields = self.act.fields, fields_of(registry_of(world).command(self.act.command))
+        given, fields = self.act.fields, fields_of(REGISTRY.command(self.act.command))
         return {each.key: given[each.key] for each in fields if each.key in given and not each.referee}
 
     def line(self, world: World) -> str:
@@ -109,7 +109,7 @@ class FixedDice(Dice):
 def with_guessed_secrets(world: World, dice: Dice) -> World:
     """A rehearsal for the player who is viewing, in which these dice fill in whatever that player cannot know."""
     imagined = world.copy(dice, rehearsal=True)
-    for hooks in registry_of(world).all_hooks():
+    for hooks in REGISTRY.all_hooks():
         hooks.guess_secrets(imagined, imagined.character(world.viewer))
     return imagined
 

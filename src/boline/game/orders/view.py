@@ -8,7 +8,7 @@ from msgspec import UNSET, Struct, UnsetType
 from boline.game.characters.rules import require_own
 from boline.game.orders.rules import SKIPPED, STARTED, Queue, QueuedAct, orders_of
 from boline.game.works.rules import Work, works_of
-from boline.plugin.system import registry_of
+from boline.registry import REGISTRY
 from boline.text import Parts, count, join, on_one_line, parts_in, restored, say
 from boline.world import Character, Event, Record, Ruling, World
 from boline.world.calendar import DAY
@@ -77,7 +77,7 @@ def held_up(world: World, character: Character) -> str:
 def standstills(world: World, *, away: bool) -> Iterator[tuple[Character, str]]:
     """Everything that will not go on, however much time passes. `away` includes characters who are away from home."""
     owner = None if world.refereeing else world.viewer
-    works = (work for kind in registry_of(world).work_kinds for work in world.records.of_kind(kind, owner=owner))
+    works = (work for kind in REGISTRY.work_kinds for work in world.records.of_kind(kind, owner=owner))
     stopped = [work for work in cast("Iterator[Work]", works) if not work.due]
     for id in sorted({each.owner or 0 for each in (*stopped, *world.records.all(QueuedAct, owner=owner))}):
         queue, worker = Queue.of(world, id), world.character(id)
@@ -120,7 +120,7 @@ def _news(world: World, event: Event) -> News | None:
     setback = "Skipped" if event.kind == SKIPPED else "Failed" if event.kind == "failed" or failure else ""
     if not (event.kind == SKIPPED or (event.kind == STARTED and outcome) or (event.kind in _ENDINGS and work)):
         line = on_one_line(event.message)
-        return News(str(line), parts_in(line)) if event.kind in registry_of(world).mishaps else None
+        return News(str(line), parts_in(line)) if event.kind in REGISTRY.mishaps else None
     line = say("`{}`", order) if order else f"the {work}"
     line += "" if failure or outcome in ("", "done", "failed") else f" ({outcome})"
     if setback:
@@ -191,7 +191,7 @@ def keep_accounts(world: World, began: int) -> None:
     """Add what fell due in an action to the accounts. After a wait of a day or more, report those that have news."""
     told: dict[int, list[Event]] = {}
     for event in world.events:
-        if event.fell_due and event.about in event.audience and event.kind not in registry_of(world).routine:
+        if event.fell_due and event.about in event.audience and event.kind not in REGISTRY.routine:
             told.setdefault(event.about, []).append(event)
     reported, long_wait = False, world.now - began >= DAY and any(event.kind == "time" for event in world.events)
     for id, events in sorted(told.items()):

@@ -12,9 +12,8 @@ from boline.game.things.rules import find_thing
 from boline.game.time.rules import end_overlap, mark_active
 from boline.plugin.commands import Action, Command, SpellName, Who, about
 from boline.plugin.fields import build, fields_of
-from boline.plugin.hooks import CastResult
-from boline.plugin.system import system_of
-from boline.registry import REGISTRY
+from boline.plugin.system import CastResult
+from boline.registry import REGISTRY, system_of
 from boline.text import comma_parts, listed, say, tallied
 from boline.world import Book, Character, Item, Spell, World
 from boline.world.classes import spell_list

@@ -15,8 +15,8 @@ from boline.game.spells.rules import find_spells, is_prayer, known_to, level_for
 from boline.game.time.morning import lacking, plan_each, ready_all, whole_party
 from boline.game.time.rules import free_from, is_rested, occupy, rested_by
 from boline.plugin.commands import Action, AidHours, about
-from boline.plugin.hooks import CastResult, Magic, MagicSystem, MorningPlan, Ready, slots_in_use
-from boline.plugin.system import system_of
+from boline.plugin.system import CastResult, Magic, MagicSystem, MorningPlan, Ready, slots_in_use
+from boline.registry import system_of
 from boline.text import count, listed, ordinal, say, tallied
 from boline.world import Book, Character, Record, Spell, World
 from boline.world.books import learnt_page, missing_page

@@ -17,7 +17,7 @@ from boline.game.rulebook import Common
 from boline.game.things.rules import seen_things
 from boline.game.works.rules import works_of
 from boline.plugin.rulebook import BegunWork
-from boline.plugin.system import system_of
+from boline.registry import system_of
 from boline.text import count, fold, indented, nearest
 from boline.world import Book, Character, Item, Page, Spell, World
 from boline.world.books import books_of

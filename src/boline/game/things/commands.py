@@ -17,8 +17,8 @@ from boline.game.things.rules import Doses, find_item, find_thing, hand_over, pl
 from boline.game.time.rules import end_overlap, mark_active
 from boline.plugin.commands import Action, Edit, NoResult, Note, ThingName, Who, about, money
 from boline.plugin.fields import set_given
-from boline.plugin.hooks import Activation
-from boline.plugin.system import registry_of, system_of
+from boline.plugin.system import Activation
+from boline.registry import REGISTRY, system_of
 from boline.text import comma_parts, count, listed, say, tallied
 from boline.world import Character, Item, World
 from boline.world.classes import spell_list
@@ -50,7 +50,7 @@ class AddItem(Edit, frozen=True):
     def play(self, world: World) -> dict[Literal["item"], str]:
         if all(each.form != self.form for each in things_called(world, self.item, [Item])):
             require_new_name(world, self.item, Item)
-        if bool(self.spell) != (self.form in (*registry_of(world).item_forms, "potion", "scroll", "wand", "device")):
+        if bool(self.spell) != (self.form in (*REGISTRY.item_forms, "potion", "scroll", "wand", "device")):
             forms = "A parchment, charm, potion, scroll, wand or device"
             raise Refusal(say("{} needs a --spell, and no other --form can hold one.", forms))
         item = Item(name=self.item, form=self.form, unidentified=self.unidentified, note=self.note)
@@ -229,8 +229,8 @@ class Use(Action, frozen=True):
         mark_active(world, user)
         end_overlap(world, user)
         touch(world, item, user)
-        if system := registry_of(world).item_forms.get(item.form):
-            activation = registry_of(world).hooks(system).activate(world, user, item, ally)
+        if system := REGISTRY.item_forms.get(item.form):
+            activation = REGISTRY.hooks(system).activate(world, user, item, ally)
         else:
             activation = Activation(works=True, level=next(iter(item.charges), 1))
         level = activation.level

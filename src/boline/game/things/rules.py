@@ -13,7 +13,7 @@ from boline.game.effects.rules import touch
 from boline.game.names import addresses, pick, whole_names
 from boline.game.works.rules import ask_if_interrupted, works_of
 from boline.plugin.commands import about
-from boline.plugin.system import registry_of, systems_in_play
+from boline.registry import REGISTRY, systems_in_play
 from boline.text import alike, fold, listed, say
 from boline.world import Book, Character, Item, Thing, World
 from boline.world.books import write_waiting
@@ -28,7 +28,7 @@ Doses = Annotated[int, about("Only this many of its doses or vials.", 1, 999)]
 
 
 def kinds_of_gear(world: World) -> list[str]:
-    systems = map(registry_of(world).hooks, systems_in_play(world))
+    systems = map(REGISTRY.hooks, systems_in_play(world))
     return list(dict.fromkeys(gear for hooks in systems for gear in hooks.gear(world)))
 
 

@@ -12,8 +12,8 @@ from boline.game.time.morning import all_can_begin, ready_all, skipped, whole_pa
 from boline.game.time.rules import Stop, advance, break_rest, falling_due_by, finish_rest, queues_in, report_rests
 from boline.game.works.rules import works_of
 from boline.plugin.commands import Action, about
-from boline.plugin.hooks import MorningPlan
-from boline.plugin.system import registry_of, system_of
+from boline.plugin.system import MorningPlan
+from boline.registry import REGISTRY, system_of
 from boline.text import Date, count, fold, say
 from boline.world import Character, Event, Timed, World, calendar
 from boline.world.calendar import LONGEST_WAIT, MINUTE, SECONDS, time_of
@@ -197,7 +197,7 @@ def _standstills(world: World, seconds: int) -> list[tuple[Character, str]]:
 
 def _until_news(world: World) -> Stop:
     """Stop at the next thing that happens. The start of an order is not news, but the end of the last order is."""
-    everyday = {"purse", *registry_of(world).routine}
+    everyday = {"purse", *REGISTRY.routine}
     coming = _instants_due(world, _horizon(world))
     queues = queues_in(world, _horizon(world)).values()
     watch = _Watch(world, [queue.worker for queue in queues if queue.instant and _may_watch(world, queue.owner)])

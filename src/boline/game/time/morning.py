@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from boline.errors import Refusal
 from boline.game.characters.rules import players, require_able
-from boline.plugin.hooks import MorningPlan
-from boline.plugin.system import system_of
+from boline.plugin.system import MorningPlan
+from boline.registry import system_of
 from boline.text import join, say
 from boline.world import Character, World
 from boline.world.classes import slots

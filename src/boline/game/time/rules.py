@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from boline.game.effects.rules import Effect
 from boline.game.rulebook import Common
-from boline.plugin.system import system_of
+from boline.registry import system_of
 from boline.world import Character, Event, Timed, World
 from boline.world.calendar import DAY, HOUR, MINUTE, last_dawn, span_words
 from boline.world.events import AwaitsReferee

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, cast
 from msgspec import Struct
 
 from boline.errors import Busy, Refusal
-from boline.plugin.system import registry_of
+from boline.registry import REGISTRY
 from boline.text import capitalised, count, fold, say
 from boline.world import Character, Proposal, Timed, World
 from boline.world.events import marked
@@ -138,7 +138,7 @@ class Work(Timed, kw_only=True):
 
 
 def works_of(world: World, character: Character) -> list[Work]:
-    found = [work for kind in registry_of(world).work_kinds for work in world.records.of_kind(kind, owner=character.id)]
+    found = [work for kind in REGISTRY.work_kinds for work in world.records.of_kind(kind, owner=character.id)]
     return cast("list[Work]", found)
 
 

@@ -4,7 +4,7 @@ from boline.errors import Refusal
 from boline.game.characters.rules import learning_of, require_voice
 from boline.game.spells.casting import fizzles
 from boline.game.spells.rules import level_for
-from boline.plugin.hooks import CastResult, Magic, MagicSystem, MorningPlan, Ready, slots_in_use
+from boline.plugin.system import CastResult, Magic, MagicSystem, MorningPlan, Ready, slots_in_use
 from boline.systems.candle.rulebook import CandleRules
 from boline.systems.candle.stars import known_stars, stars_notes
 from boline.systems.candle.state import Kit, Prepared, UsualRite, candle_state, trappings_of

@@ -15,7 +15,7 @@ from boline.game.time.morning import plan_each, skip, skipped
 from boline.game.time.rules import ask_if_it_delays_others, free_from, not_hidden
 from boline.plugin.commands import Action, AidHours, Who, about
 from boline.plugin.fields import as_act
-from boline.plugin.hooks import MorningPlan
+from boline.plugin.system import MorningPlan
 from boline.systems.candle.kit import RiteOptions, available_kit
 from boline.systems.candle.rite import Preparation, Rite, RiteResult, find_assistants
 from boline.systems.candle.rulebook import CandleRules

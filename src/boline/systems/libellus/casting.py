@@ -12,8 +12,8 @@ from boline.game.things.rules import seen_things
 from boline.game.time.rules import free_from, occupy
 from boline.game.works.rules import works_of
 from boline.plugin.commands import Action, Who, about
-from boline.plugin.hooks import Activation, CastResult
-from boline.plugin.system import system_of
+from boline.plugin.system import Activation, CastResult
+from boline.registry import system_of
 from boline.systems.libellus.rulebook import LibellusRules
 from boline.text import count, fold, listed, ordinal, say
 from boline.world import Book, Character, Item, Page, Spell, World

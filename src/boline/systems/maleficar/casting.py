@@ -15,7 +15,7 @@ from boline.game.spells.casting import fizzles
 from boline.game.spells.rules import is_prayer, known_spells, knows, level_for
 from boline.game.tables import table_in_force
 from boline.plugin.commands import Action, Who, about
-from boline.plugin.hooks import CastResult, Magic, MagicSystem, Pool, Ready, SpellFacts
+from boline.plugin.system import CastResult, Magic, MagicSystem, Pool, Ready, SpellFacts
 from boline.systems.maleficar.rulebook import FAILED, FROM_MEMORY, MaleficarRules
 from boline.systems.maleficar.state import Grasp, MaleficarState, Zone, maleficar_state, require_maleficar
 from boline.text import join, listed, say

@@ -11,17 +11,15 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from boline.dice.source import ActionDice
 from boline.engine.campaign import reckon
 from boline.errors import Refusal
 from boline.game.compare import Compare
 from boline.game.house_rules import house_rules
 from boline.game.pages import Asker, Given, WebPage
 from boline.plugin.charts import graph, histogram
-from boline.plugin.commands import CalculatorContext
 from boline.plugin.fields import build
-from boline.plugin.system import System, systems_in_play
-from boline.registry import CORE, REGISTRY, command_named
+from boline.plugin.system import System
+from boline.registry import CORE, REGISTRY, calculator_rules, command_named, systems_in_play
 from boline.text import fold, say
 from boline.web.pages.forms import CalculatorUser, controls, filled_in
 from boline.web.pages.rendering import pages_of, render, rulebooks
@@ -83,7 +81,7 @@ def comparison_page(request: Request, world: World) -> str:
     context: dict[str, object] = {"controls": controls(Compare, world, given), "every_rule": rules, "tried": tried}
     try:
         command = build(Compare, given | {"set": [f"{name}={value}" for name, value in tried.items()]})
-        survey = reckon(command, rules=CalculatorContext.of(world)).result
+        survey = reckon(command, rules=calculator_rules(world)).result
         measures = [_measure_chart(survey, measure) for measure in survey["measures"]]
         context |= {"survey": survey, "measures": measures, "differing": [rules[name] for name in survey["matters"]]}
     except Refusal as refusal:
@@ -167,7 +165,7 @@ def first_page(chosen: str = "", *, in_browser: bool = False) -> str:
     # The example is the chosen system's own calculator, or else the one that the calculator opens with.
     calculators = {name: pages[0].path for name in REGISTRY.systems if (pages := pages_of(name).calculator)}
     example = chosen or min(calculators, key=calculators.__getitem__)
-    asker = CalculatorUser(CalculatorContext(REGISTRY, {}, ActionDice()).scratch())
+    asker = CalculatorUser(calculator_rules().scratch())
     context = {"example": example, "calculator": calculators.get(example, "/dice"), "asker": asker}
     return render("start.html", chosen=chosen, in_browser=in_browser, **context)
 

@@ -23,11 +23,10 @@ from boline.game.spells.rules import find_spell, spell_view
 from boline.game.things.rules import THINGS, find_book, find_item, named_things
 from boline.game.things.view import book_view, item_view
 from boline.game.works.commands import SetWork
-from boline.plugin.commands import Action, Calculation, CalculatorContext, Command, as_plain
+from boline.plugin.commands import Action, Calculation, Command, as_plain
 from boline.plugin.fields import Field, build, description_of, fields_in_play, fields_of
 from boline.plugin.odds import Odds
-from boline.plugin.system import out_of_play
-from boline.registry import COMMANDS, REGISTRY, by_task, command_named
+from boline.registry import COMMANDS, REGISTRY, by_task, calculator_rules, command_named, out_of_play
 from boline.text import comma_parts, say
 from boline.web.pages.rendering import fragment, page, pages_of, render
 from boline.web.pages.wording import is_actor, label_of, render_html
@@ -174,10 +173,10 @@ class CalculatorUser:
         return None
 
     def _odds(self, act: Command) -> Odds:
-        return reckon_odds(cast("Calculation", act), rules=CalculatorContext.of(self._world))
+        return reckon_odds(cast("Calculation", act), rules=calculator_rules(self._world))
 
     def _result(self, question: Command) -> object:
-        return reckon(cast("Calculation", question), rules=CalculatorContext.of(self._world)).result
+        return reckon(cast("Calculation", question), rules=calculator_rules(self._world)).result
 
 
 def gives_a_file(cls: type[Command]) -> bool:

@@ -31,8 +31,7 @@ from boline.game.things.view import BookView, ItemView, book_view, item_view
 from boline.plugin.commands import Action, Calculation, Command, Query, as_plain
 from boline.plugin.fields import build, fields_of
 from boline.plugin.odds import Odds
-from boline.plugin.system import systems_in_play
-from boline.registry import COMMANDS, REGISTRY, command_named
+from boline.registry import COMMANDS, REGISTRY, command_named, systems_in_play
 from boline.text import ordinal
 from boline.web.pages.forms import CalculatorUser, filled_in, offered_commands
 from boline.web.pages.panels import in_effect, queue

@@ -35,8 +35,7 @@ from boline.game.things.rules import THINGS, named_things, seen_things
 from boline.game.things.view import book_view, item_view
 from boline.game.works.rules import WorkView
 from boline.plugin.rulebook import HouseRule, open_tables
-from boline.plugin.system import out_of_play, systems_in_play
-from boline.registry import COMMANDS, REGISTRY
+from boline.registry import COMMANDS, REGISTRY, out_of_play, systems_in_play
 from boline.text import count, fold, printable, say, squeeze
 from boline.web.pages.forms import controls, from_form, help_of, offered_commands
 from boline.web.pages.panels import in_effect, queue, rows

@@ -14,14 +14,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from boline.dice.source import EVERYONE, REFEREE, ActionDice
+from boline.dice.source import EVERYONE, REFEREE
 from boline.engine.campaign import Campaign
 from boline.engine.history import entries_back
 from boline.engine.permission import players_may_give
 from boline.errors import Refusal
 from boline.game.rulebook import Common
 from boline.plugin.commands import Calculation, CalculatorContext, Command
-from boline.registry import ALIASES, COMMANDS, REGISTRY, command_named
+from boline.registry import ALIASES, COMMANDS, calculator_rules, command_named
 from boline.text import fold, printable, say, suggestion
 from boline.web.server.guards import client_of, is_for_api
 from boline.web.server.site import PASS, Site, is_set_within, own_path, rooted, site_of
@@ -181,9 +181,9 @@ def rules_for(request: Request) -> CalculatorContext:
     # A dead token is refused, so that a bot cannot mistake the published rules for its campaign's.
     has_link = ("authorization" in request.headers and context_of(request)) if is_bot else roles_held(request)
     if not (has_link and site.has_campaign):
-        return CalculatorContext(REGISTRY, {}, ActionDice())
+        return calculator_rules()
     with site.campaign.reading(EVERYONE) as world:
-        return CalculatorContext.of(world)
+        return calculator_rules(world)
 
 
 def has_former_link(request: Request) -> bool:

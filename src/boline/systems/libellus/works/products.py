@@ -8,7 +8,7 @@ from boline.game.effects.rules import Target, take_effect
 from boline.game.spells.casting import fizzles
 from boline.game.things.rules import thing_by_id
 from boline.game.works.rules import Work
-from boline.plugin.system import system_of
+from boline.registry import system_of
 from boline.systems.libellus.casting import caster_level, count_for_the_church
 from boline.systems.libellus.rulebook import LibellusRules
 from boline.systems.libellus.works.duration import Duration
