@@ -191,6 +191,7 @@ def test_namesakes_are_listed_by_the_numbers_that_commands_take(new_game):
     assert game("items --as Wren").text == "Ruby (object)"
     assert [item["name"] for item in game.result("items")["items"]] == ["Ruby", "Ruby", "Rope"]
     assert "Wren already holds Ruby" in game.refused('give "Ruby#2" --to Wren')
+    assert len(game('rename item Rope --to "Ruby#1"', "items").result["items"]) == 3
 
 
 def test_a_name_after_the_gift_is_refused_with_the_option_that_it_needs(new_game):

@@ -247,9 +247,9 @@ class Books(Query, frozen=True):
     players = True
 
     def answer(self, world: World) -> Answer[dict[Literal["books"], list[BookView]]]:
-        books = {title: book_view(world, book) for title, book in named_things(world, Book)}
-        texts = (join("\n", book_lines(structs.replace(book, title=title))) for title, book in books.items())
-        return Answer(join("\n\n", texts) or "No books.", {"books": list(books.values())})
+        books = [(title, book_view(world, book)) for title, book in named_things(world, Book)]
+        texts = (join("\n", book_lines(structs.replace(book, title=title))) for title, book in books)
+        return Answer(join("\n\n", texts) or "No books.", {"books": [book for _, book in books]})
 
 
 class ShowBook(Query, frozen=True):
@@ -273,6 +273,6 @@ class Items(Query, frozen=True):
     players = True
 
     def answer(self, world: World) -> Answer[dict[Literal["items"], list[ItemView]]]:
-        items = {name: item_view(world, item) for name, item in named_things(world, Item)}
-        lines = [line for name, item in items.items() for line in item_lines(structs.replace(item, name=name))]
-        return Answer(join("\n", lines) or "No items.", {"items": list(items.values())})
+        items = [(name, item_view(world, item)) for name, item in named_things(world, Item)]
+        lines = [line for name, item in items for line in item_lines(structs.replace(item, name=name))]
+        return Answer(join("\n", lines) or "No items.", {"items": [item for _, item in items]})
