@@ -290,3 +290,10 @@ def test_a_long_wait_keeps_no_more_days_of_stars_than_short_waits_do(game):
         kept.append([each.body for each in game.state() if each.kind == "sky"])
         game(f"undo {len(waits)}")
     assert kept[0] == kept[1] != []
+
+
+def test_a_forecast_gives_no_upper_cost_that_is_below_its_average(game):
+    game("character add Greta --class magic-user --level 5 --purse 8801 --spells Sleep --library 2000")
+    reply = game("order book buy Greta --times 3", "order research Greta Fly", "odds orders Greta")
+    assert reply.result["high_cost"] < reply.result["cost"]
+    assert "It costs about 2,900 sp.\n" in reply.text

@@ -213,11 +213,12 @@ def summary(view: SeasonView) -> list[str]:
     if view.ends:
         lines.append(f"{'Otherwise it' if stuck else 'The queue'} {_when(view.ends)}.")
     usual, high = _rough_sum(view.cost, view.coin), _rough_sum(view.high_cost, view.coin)
-    cost = f"about {usual}" if usual == high else f"about {usual}, and up to {high} nine times in ten"
+    # A rare, costly failure can lift the average above what nine plays in ten cost.
+    up_to = f", and up to {high} nine times in ten" if high != usual and view.high_cost > view.cost else ""
     parts = {"later wages": view.wages, "wear and tear": view.wear}
     counting = " and ".join(f"about {_rough_sum(sum, view.coin)} in {part}" for part, sum in parts.items() if sum >= 1)
     if view.cost:
-        lines.append(f"It costs {cost}.{f' That counts {counting}.' if counting else ''}")
+        lines.append(f"It costs about {usual}{up_to}.{f' That counts {counting}.' if counting else ''}")
     if view.cost or view.money_runs_out:
         runs_out = f"in {share(view.money_runs_out, view.plays)} of plays" if view.money_runs_out else "in no play"
         lines.append(f"The purse holds {money_words(view.purse, view.coin)}, and the money runs out {runs_out}.")
