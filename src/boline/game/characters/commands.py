@@ -29,9 +29,7 @@ HIGHEST_LEVEL = 36
 
 Level = Annotated[int, about("Experience level. A new character has 1; a henchman may have 0.", 0, HIGHEST_LEVEL)]
 Score = Annotated[int, about("The ability score. A new character has 10.", 3, 25)]
-Role = Annotated[Literal["player", "npc", "hidden"], about("Player character, NPC, or hidden NPC.")]
 Target = Annotated[int, about("Overrides the class's saving throw; 0 resets it.", 0, 30)]
-SlotCounts = Annotated[tuple[int, ...], about("Slots by level, like 3,2,1; none resets them.", 0, 99)]
 
 _REFEREE_ONLY = ("note", "role")
 
@@ -61,8 +59,8 @@ class SheetEdit(Edit, frozen=True, kw_only=True):
     cataclysm: Annotated[int, about("Another name for --pool.", 0, 9999)] | None = None
     magic_save: Target | None = None
     breath_save: Target | None = None
-    slots: SlotCounts | None = None
-    role: Role | None = None
+    slots: Annotated[tuple[int, ...], about("Slots by level, like 3,2,1; none resets them.", 0, 99)] | None = None
+    role: Annotated[Literal["player", "npc", "hidden"], about("Player character, NPC, or hidden NPC.")] | None = None
     note: Note | None = None
 
     def apply(self, world: World, character: Character) -> None:

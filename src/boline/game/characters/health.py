@@ -15,8 +15,6 @@ FALLEN = "fallen"
 
 MOST_POINTS = 9999
 
-Points = Annotated[str | int, about("Hit points: a number, or dice like 1d6+1.", 1, MOST_POINTS, dice=True)]
-
 
 def find_living(world: World, name: str) -> Character:
     character = find_character(world, name)
@@ -64,7 +62,7 @@ class HitPointsLeft(TypedDict):
 
 class HitPoints(Action, frozen=True):
     name: Annotated[tuple[str, ...] | str, about("One character, several, or party.", pick="character")]
-    points: Points
+    points: Annotated[str | int, about("Hit points: a number, or dice like 1d6+1.", 1, MOST_POINTS, dice=True)]
 
     def change(self, world: World, character: Character, points: int, working: str) -> None:
         """`working` has any dice that were rolled, in brackets for a message."""

@@ -78,9 +78,8 @@ def make_command(name: str) -> type[OrderAct]:
         "act": act,
         "suggests": act.suggests,
     }
-    made = defstruct(
-        f"Order{act.__name__}", fields, bases=(OrderAct,), namespace=namespace, kw_only=True, module=__name__
-    )
+    title = f"Order{act.__name__}"
+    made = defstruct(title, fields, bases=(OrderAct,), namespace=namespace, kw_only=True, module=__name__)
     assert issubclass(made, OrderAct)
     return made
 
