@@ -386,3 +386,12 @@ def test_a_command_imports_nothing_heavy(begun, line, words):
     assert (words in done.stdout, "msgspec" in imported) == (True, True)
     assert not {"jinja2", "starlette", "chardet", "difflib", "markdown_it", "click", "typing_extensions"} & imported
     assert line == "rules" or "fractions" not in imported
+
+
+def test_a_wait_does_not_load_a_work_that_is_running_and_far_from_its_end(begun):
+    begun("character add Bo --class magic-user --magic libellus --purse 9000 --spells Sleep")
+    assert begun("research Bo Fly --supplies 3000 --roll time=6,6,6")[0] == 0
+    command = [sys.executable, "-v", "-m", "boline", "wait", "1d"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert "import 'boline.game.time.commands'" in done.stderr
+    assert "import 'boline.systems.libellus.works" not in done.stderr

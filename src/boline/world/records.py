@@ -1,7 +1,7 @@
 """The campaign's state as records, loaded only when asked for and compared afterwards to find what changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from math import inf
 from operator import attrgetter
 from typing import Any, ClassVar, Protocol, Self, TypeVar, cast
@@ -187,6 +187,12 @@ class Records:
             self._timed_until = until
             self._load(self.store.due_by(until))
         return self._timed
+
+    def not_due(self, kinds: Collection[str]) -> list[Due]:
+        """The records of these kinds that have no `due`. The rest stay unloaded, as loading one imports its module."""
+        for kind in kinds:
+            self._load([row for row in self.store.find(kind, None, None) if decode(row[2], Due).due is None])
+        return [record for record in self._timed.values() if record.kind in kinds and record.due is None]
 
     def timed_for(self, owner: int) -> list[Due]:
         """One character's loaded records that fall due, apart from the routine ones."""

@@ -7,7 +7,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from boline.game.characters.rules import require_own
 from boline.game.orders.rules import SKIPPED, STARTED, Queue, QueuedAct, orders_of
-from boline.game.works.rules import Work, works_of
+from boline.game.works.rules import works_of
 from boline.registry import REGISTRY
 from boline.text import Parts, count, join, on_one_line, parts_in, restored, say
 from boline.world import Character, Event, Record, Ruling, World
@@ -76,10 +76,8 @@ def held_up(world: World, character: Character) -> str:
 
 def standstills(world: World, *, away: bool) -> Iterator[tuple[Character, str]]:
     """Everything that will not go on, however much time passes. `away` includes characters who are away from home."""
-    owner = None if world.refereeing else world.viewer
-    works = (work for kind in REGISTRY.work_kinds for work in world.records.of_kind(kind, owner=owner))
-    stopped = [work for work in cast("Iterator[Work]", works) if not work.due]
-    for id in sorted({each.owner or 0 for each in (*stopped, *world.records.all(QueuedAct, owner=owner))}):
+    waiting = [*world.records.not_due(REGISTRY.work_kinds), *world.records.all(QueuedAct)]
+    for id in sorted({each.owner or 0 for each in waiting if world.refereeing or each.owner == world.viewer}):
         queue, worker = Queue.of(world, id), world.character(id)
         if worker.dead or (worker.abroad and not away):
             continue

@@ -188,7 +188,8 @@ def coming_dawn(world: World, date: str) -> int:
 
 def _standstills(world: World, seconds: int) -> list[tuple[Character, str]]:
     """What to warn of in a wait of this length. Being away is worth a warning only after a week."""
-    if seconds < SECONDS["day"]:
+    records = world.records
+    if seconds < SECONDS["day"] or not (records.not_due(REGISTRY.work_kinds) or records.of_kind("order")):
         return []
     from boline.game.orders.view import standstills
 
