@@ -52,7 +52,7 @@ _COMMANDS = {
     "boline.game.works.commands": ("interrupt", "resume", "abandon", "work set"),
     "boline.game.orders.commands": ("orders", "orders approve", "orders move", "orders withdraw", "orders acknowledge"),
     "boline.game.generate": ("generate grimoire", "generate caster"),
-    "boline.engine.reports": ("log", "ledger", "recap"),
+    "boline.engine.history": ("log", "ledger", "recap"),
     "boline.engine.undo": ("undo", "redo"),
     "boline.engine.recovery": ("repair",),
     "boline.engine.strike": ("strike",),

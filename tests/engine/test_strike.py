@@ -233,7 +233,7 @@ def test_any_strike_leaves_every_coin_accounted_for_and_the_campaign_sound(game,
     assert refused > 10
     assert "is sound" in check(campaign.file.path).text
     # An import holds every state along the way to what Boline's own actions could have made.
-    restore("".join(archive_pieces(campaign)).encode(), lambda _: tmp_path / "again.boline")
+    restore("".join(archive_pieces(campaign.file)).encode(), lambda _: tmp_path / "again.boline")
 
 
 def test_a_struck_wound_says_where_it_leaves_her(party):

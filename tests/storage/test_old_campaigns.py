@@ -62,7 +62,7 @@ def test_it_holds_what_it_held_with_every_default_unchanged(old):
 def test_older_json_imports_to_what_its_file_migrates_to(version, tmp_path):
     made = restore((FIXTURES / f"format-{version}.export.json").read_bytes(), lambda _: tmp_path / "imported.boline")
     with Campaign(made.path) as imported, Campaign(copy_of(version, tmp_path)) as migrated:
-        assert "".join(archive_pieces(imported)) == "".join(archive_pieces(migrated))
+        assert "".join(archive_pieces(imported.file)) == "".join(archive_pieces(migrated.file))
 
 
 @pytest.mark.parametrize("version", FORMATS)
@@ -115,7 +115,7 @@ def test_the_journal_tells_which_old_pages_are_copies(game, tmp_path):
     for source, target in (("Folio", "First"), ("First", "Second"), ("Folio", "Sibling")):
         game(f"book add {target} --owner Ida", f"transcribe Ida --all --from {source} --into {target}", "wait 20d")
     game("study Ida Fly --from Second --roll save=1", "remove book First", "book add Other --owner Ida --spells Fly")
-    archive = re.sub(r',"(origin":\d+|tried_origins":\[\d+\])', "", "".join(archive_pieces(game.campaign)))
+    archive = re.sub(r',"(origin":\d+|tried_origins":\[\d+\])', "", "".join(archive_pieces(game.campaign.file)))
     old = json.dumps(json.loads(archive) | {"version": 2})
     assert "origin" not in old
     with Campaign(restore(old.encode(), lambda _: tmp_path / "old.boline").path) as campaign:
@@ -131,7 +131,7 @@ def test_the_journal_tells_which_old_pages_are_copies(game, tmp_path):
 def test_an_old_work_from_a_stolen_book_is_not_told_to_the_party_even_after_an_undo(game, tmp_path, source, stolen):
     game("character add Ida --class magic-user --purse 9000 --spells Sleep", "book add Tome --spells Web")
     game(f"give Tome --to Ida {stolen}", "transcribe Ida Web --from Tome", "wait 1d", "wait 30d", "undo")
-    archive = "".join(archive_pieces(game.campaign)).replace(',"covert":true', "")
+    archive = "".join(archive_pieces(game.campaign.file)).replace(',"covert":true', "")
     assert "covert" not in archive
     old = json.dumps(json.loads(archive) | {"version": 2 if source == "json" else 3})
     path = restore(old.encode(), lambda _: tmp_path / "old.boline").path

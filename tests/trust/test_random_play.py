@@ -191,7 +191,7 @@ def test_every_coin_is_in_the_ledger(played):
         with Campaign(path) as campaign, campaign.reading() as world:
             for character in world.records.all(Character):
                 purse = 0
-                for row in ledger(world, campaign.journal, character):
+                for row in ledger(world, character):
                     purse += hundredths(row.amount)
                     assert hundredths(row.balance) == purse >= 0
                 assert character.purse == purse

@@ -53,7 +53,7 @@ def test_kept_excerpts_show_each_viewer_just_what_the_entry_would(game):
     def shown():
         for viewer in (REFEREE, EVERYONE, "Greta", "Jost", "Idle"):
             with game.campaign.reading(viewer) as world:
-                yield excerpts(world, game.campaign.journal, last=3)
+                yield excerpts(world, last=3)
         yield from (game(line).text for line in ("ledger --all", "ledger Jost --all"))
 
     kept = list(shown())

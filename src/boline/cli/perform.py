@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from boline.cli.output import AnyReply, remark
 from boline.dice.source import REFEREE, FacesWanted
-from boline.engine.campaign import Campaign, Report, Unconfirmed, Viewer, changes_campaign, reckon, reckon_odds
-from boline.engine.reply import Reply
+from boline.engine.campaign import Campaign, Unconfirmed, Viewer, changes_campaign, reckon, reckon_odds
+from boline.engine.reply import Reply, Report
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Calculation, Command
 from boline.registry import REGISTRY

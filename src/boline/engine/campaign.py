@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypedDict, TypeVar, Unpack, cast, overload
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypedDict, TypeVar, Unpack, cast, overload
 
 from msgspec import Raw, Struct, json, structs
 
 from boline.dice.source import EVERYONE, REFEREE, ActionDice, Faces
-from boline.engine.permission import permit, renew_links, roll_names
-from boline.engine.reply import LongReply, Reply, reply_to
+from boline.engine.permission import permit, roll_names
+from boline.engine.reply import JournalCommand, LongReply, Reply, Report, reply_to
 from boline.errors import Misuse, Refusal
 from boline.game.characters.rules import find_character, find_characters, find_own
 from boline.plugin.commands import Action, Answer, Calculation, CalculatorContext, Command, Query, QueryWithOdds
@@ -58,25 +58,6 @@ class Undone(Refusal):
     """This key belongs to an action that has since been undone."""
 
 
-class JournalCommand(Command, frozen=True):
-    """A command that reads or moves through the journal, and adds no entry to it."""
-
-    writes: ClassVar[bool] = False
-
-    def recall(self, world: World, campaign: "Campaign") -> Answer[Any]:
-        raise NotImplementedError
-
-
-class Report(JournalCommand, frozen=True):
-    """A command whose answer can be as long as the journal. `Campaign.stream` gives it in pieces."""
-
-    def report(self, world: World, campaign: "Campaign") -> LongReply:
-        raise NotImplementedError
-
-    def recall(self, world: World, campaign: "Campaign") -> Answer[Any]:
-        return self.report(world, campaign).whole()
-
-
 class Plays(Protocol[R_co]):
     """This and the next four let a type checker read a command's result off the method that makes it."""
 
@@ -92,11 +73,11 @@ class Calculates(Protocol[R_co]):
 
 
 class Recalls(Protocol[R_co]):
-    def recall(self, world: World, campaign: "Campaign") -> Answer[R_co]: ...
+    def recall(self, world: World) -> Answer[R_co]: ...
 
 
 class Reports(Protocol[R_co]):
-    def report(self, world: World, campaign: "Campaign") -> LongReply[R_co]: ...
+    def report(self, world: World) -> LongReply[R_co]: ...
 
 
 class DoOptions(TypedDict, total=False):
@@ -252,7 +233,7 @@ class Campaign:
             elif isinstance(command, Action):
                 reply = self._play(command, world, dice, faces)
             elif isinstance(command, JournalCommand):
-                reply = reply_to(command.recall(world, self), dice)
+                reply = reply_to(command.recall(world), dice)
             elif isinstance(command, Calculation):
                 rules = calculator_rules(world)
                 reply = reckon(command, rules=rules, faces=faces, ask=ask, answers=answers, seed=seed)
@@ -268,7 +249,7 @@ class Campaign:
         report = checked(cast("Report", command))
         with self.reading(viewer, force=force) as world:
             permit(report, world)
-            return report.report(world, self)
+            return report.report(world)
 
     def answered(self, viewer: int, key: str) -> Reply | None:
         """The reply that this viewer has already had under this key."""
@@ -339,7 +320,7 @@ class Campaign:
         from boline.engine.history import entries_back
 
         with self.reading(viewer) as world:
-            return list(entries_back(world, self.journal, last=last))[::-1]
+            return list(entries_back(world, last=last))[::-1]
 
     def _play(self, action: Action, world: World, dice: ActionDice, faces: Faces) -> Reply:
         began, approval = world.now, None
@@ -370,7 +351,7 @@ class Campaign:
     def _commit(self, world: World, dice: ActionDice, action: Action, began: int) -> None:
         changes = world.records.changes()
         self.store.write(changes)
-        renew_links(self.access, changes)
+        self.access.renew(changes)
         if dice.rerolled:
             self.file.seed = dice.campaign_seed
         if world.records.last_id is not None:

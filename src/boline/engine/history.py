@@ -1,25 +1,39 @@
-"""The journal and the ledger, as a viewer was told them."""
+"""The journal and the ledger as a viewer was told them, and the commands `log`, `ledger` and `recap`."""
 
-from collections.abc import Iterator
-from itertools import count, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, groupby, islice
+from typing import Annotated, Literal
 
-from msgspec import UNSET, Struct, UnsetType, structs
+from msgspec import UNSET, Struct, UnsetType, field, structs
 
 from boline.dice.source import EVERYONE
-from boline.engine.reply import RollView, Spool, event_line, routine_kinds, seen_rolls
-from boline.errors import Refusal
+from boline.engine.reply import LongReply, Report, RollView, Spool, event_line, joined, routine_kinds, seen_rolls
+from boline.errors import Misuse, Refusal
+from boline.game.characters.rules import find_own, players
+from boline.game.things.rules import seen_things
+from boline.plugin.commands import about
 from boline.registry import REGISTRY
 from boline.storage.connection import counted
-from boline.storage.journal import MOST_EVENTS, Entry, Journal, most_telling, struck_entries
-from boline.text import Tag, message
-from boline.world import Character, Event, World
-from boline.world.calendar import HOUR, iso_date, time_of
-from boline.world.events import EFFECT_ENDED, EventView, Fact, Reach, event_view, seen_events
+from boline.storage.journal import FOR_EVER, MOST_EVENTS, Entry, Journal, most_telling, struck_entries
+from boline.storage.records import journal_of
+from boline.text import Date, Option, Tag, indented, join, lines_of, listed, message, say
+from boline.world import Book, Character, Event, Item, Thing, World
+from boline.world.calendar import DAY, HOUR, iso_date, time_of
+from boline.world.events import EFFECT_ENDED, MARK, EventView, Fact, Reach, event_view, marked, seen_events
 
 HEADINGS: dict[Reach, str] = {"party": "What was done in the open", "player": "As the players know it between them"}
 STRUCK = message(Tag("[struck]", "taken back"), " ")
 _NO_ACT = {"deferred", "struck", "note", "awake", "skipped", "joined", "book", "sheet", "hurt", "healed", "shown"}
 _NO_ACT |= {"effect", EFFECT_ENDED, "ordered", "approved", "season", "standstill"}
+
+Whose = Annotated[str, about("Only this character's.", pick="character")]
+Last = Annotated[int, about("How many entries, counting back from the newest.", 1, 10_000_000)]
+Since = Annotated[str, about("The first date.")]
+Until = Annotated[str, about("The last date.")]
+Party = Annotated[bool, about("Only what was done in the open, which is safe to post.", referee=True)]
+Pooled = Annotated[bool, about("Everything that any player knows, including secrets from the others.", referee=True)]
+
+_TRY_PARTY = MARK + say("Few events are known to every player; --party adds what each character did openly.")
 
 
 class EntryView(Struct, kw_only=True):
@@ -60,28 +74,19 @@ class LedgerRow(Struct, kw_only=True):
     """No player was told."""
 
 
-def excerpts(
-    world: World, journal: Journal, about: Character | None = None, *, last: int, skip: int = 0
-) -> list[EntryView]:
+def excerpts(world: World, about: Character | None = None, *, last: int, skip: int = 0) -> list[EntryView]:
     """The log for a page, oldest first. One wait can hold any number of events, so each entry shows only some."""
-    return list(entries_back(world, journal, about, last=last, skip=skip, brief=True, routine=False))[::-1]
+    return list(entries_back(world, about, last=last, skip=skip, brief=True, routine=False))[::-1]
 
 
 def entries_back(
-    world: World,
-    journal: Journal,
-    about: Character | None = None,
-    *,
-    last: int = -1,
-    skip: int = 0,
-    brief: bool = False,
-    routine: bool = True,
+    world: World, about: Character | None = None, *, last: int, skip: int = 0, brief: bool = False, routine: bool = True
 ) -> Iterator[EntryView]:
     """The entries that the viewer can see, newest first. `last` and `skip` count back from the newest of them.
 
     `brief` shows only the main events of each, and without `routine` what comes round every day is left out.
     """
-    struck, backs = struck_entries(world), count(1)
+    journal, struck, backs = journal_of(world), struck_entries(world), count(1)
     for number in journal.numbers(_topics(world, about), last=last, skip=skip):
         entry, left_off = journal.excerpt(number, *([f"told {world.viewer}", f"told {EVERYONE}"] if brief else []))
         events = seen_events(entry.events, world.viewer)
@@ -97,12 +102,12 @@ def entries_back(
             yield view
 
 
-def endings_since(world: World, journal: Journal, since: int) -> Iterator[EventView]:
+def endings_since(world: World, since: int) -> Iterator[EventView]:
     """The ends of effects in entries that reach this minute, newest first. One over an hour before it is not news.
 
     The common view has all that was done before the party. It goes by time, which no secret entry can push it out of.
     """
-    struck, common = struck_entries(world), world.viewer == EVERYONE
+    journal, struck, common = journal_of(world), struck_entries(world), world.viewer == EVERYONE
     topics = ("ended party",) if common else (f"ended {world.viewer}", f"ended {EVERYONE}")
     for number in journal.numbers(topics, since=since):
         if common:
@@ -126,10 +131,10 @@ def _topics(world: World, about: Character | None = None) -> tuple[str, ...]:
     return (f"told {about.id}", f"secret {about.id}") if about else ()
 
 
-def own_acts(world: World, journal: Journal) -> Iterator[tuple[int, Entry]]:
+def own_acts(world: World) -> Iterator[tuple[int, Entry]]:
     """The entries that the viewing player could ask to take back, newest first."""
     struck = struck_entries(world)
-    told = journal.read((f"told {world.viewer}",))
+    told = journal_of(world).read((f"told {world.viewer}",))
     return ((number, entry) for number, entry in told if number not in struck and _is_own_act(world, entry))
 
 
@@ -153,14 +158,14 @@ def _is_struck(event: Event, by: int | None) -> bool:
     return by is not None and not event.fell_due
 
 
-def story(world: World, journal: Journal, since: int, until: int, reach: Reach = "") -> Iterator[EventView]:
+def story(world: World, since: int, until: int, reach: Reach = "") -> Iterator[EventView]:
     """What is worth telling of a span, oldest first: as the viewer knows it, or else all of that with this `reach`."""
-    struck, routine = struck_entries(world), REGISTRY.routine
+    journal, struck = journal_of(world), struck_entries(world)
     numbers = sorted(journal.numbers(_topics(world), since=since, until=until))
     for number in counted(numbers, "Telling the story", len(numbers)):
         for event in seen_events(journal.whole(number).events, world.viewer):
             reaches = not reach or event.reach in ("party", reach)
-            if reaches and since <= event.at < until and event.kind not in routine:
+            if reaches and since <= event.at < until and event.kind not in REGISTRY.routine:
                 told = _as_party_tells(event) if reach == "party" else event
                 yield event_view(told, world.settings.calendar, struck=_is_struck(event, struck.get(number)))
 
@@ -192,20 +197,18 @@ def _entry_view(world: World, number: int, entry: Entry, struck_by: int | None) 
     )
 
 
-def ledger(
-    world: World, journal: Journal, whose: Character | None = None, last: int | None = None
-) -> Iterator[LedgerRow]:
+def ledger(world: World, whose: Character | None = None, last: int | None = None) -> Iterator[LedgerRow]:
     """The `last` rows of the ledger, oldest first."""
-    return reversed(Spool(islice(rows_back(world, journal, whose), last)))
+    return reversed(Spool(islice(rows_back(world, whose), last)))
 
 
-def rows_back(world: World, journal: Journal, whose: Character | None = None) -> Iterator[LedgerRow]:
+def rows_back(world: World, whose: Character | None = None) -> Iterator[LedgerRow]:
     """The ledger, newest first. A player gets only the player's own purse."""
     if not world.refereeing:
         if world.viewer == EVERYONE or (whose and whose.id != world.viewer):
             raise Refusal("A ledger is for its own player, or the referee.")
         whose = world.character(world.viewer)
-    struck, topic = struck_entries(world), f"purse {whose.id}" if whose else "purse"
+    journal, struck, topic = journal_of(world), struck_entries(world), f"purse {whose.id}" if whose else "purse"
     return (
         LedgerRow(
             date=iso_date(event.at, world.settings.calendar),
@@ -232,3 +235,145 @@ def _payments_back(journal: Journal, number: int, topic: str) -> Iterator[Event]
     yield from reversed(payments(excerpt))
     if left_off:
         yield from reversed(payments(journal.whole(number))[:left_off])
+
+
+def reach_of(party: bool, pooled: bool) -> Reach:
+    """Which events the options --party and --pooled ask for. With neither, the viewer's own knowledge decides."""
+    return "player" if pooled else "party" if party else ""
+
+
+def span_of(world: World, since: str, until: str, earliest: int = 0) -> tuple[int, int]:
+    """The minutes from the start of the date --from to the end of the date --to. Either may be empty."""
+    start = world.midnight(since) if since else earliest
+    end = world.midnight(until) + DAY if until else FOR_EVER
+    if end <= start:
+        raise Refusal(say("The span ends on {}, before it begins; give an earlier --from.", Date(until)))
+    return start, end
+
+
+class Log(Report, frozen=True):
+    """Show the journal of actions, with their dice and modifiers."""
+
+    usage = "log [NAME...]"
+    example = "log Greta --last 5"
+    players = True
+
+    name: Whose = ""
+    last: Last = 30
+    skip: Annotated[int, about("How many of the newest entries to skip.", 0, 10_000_000)] = 0
+    all: Annotated[bool, about("The whole journal, including routine events.")] = False
+    routine: Annotated[bool, about("Include daily events, like a pool rolled at dawn.")] = False
+
+    def report(self, world: World) -> LongReply[dict[Literal["entries"], Iterable[EntryView]]]:
+        whose = find_own(world, self.name) if self.name else None
+        last, routine = -1 if self.all else self.last, self.all or self.routine
+        back = entries_back(world, whose, last=last, skip=self.skip, routine=routine)
+        entries = Spool(reversed(Spool(back)))
+        text = joined(join("\n", _entry_lines(entry)) for entry in counted(entries, "Writing", len(entries)))
+        return LongReply(text if entries else ["Nothing has happened yet."], {"entries": entries})
+
+
+class Ledger(Report, frozen=True):
+    """Show the money that has been earned and spent."""
+
+    usage = "ledger [NAME...]"
+    example = "ledger Greta"
+    players = True
+
+    name: Whose = ""
+    last: Annotated[int, about("How many rows, counting back from the newest.", 1, 10_000_000)] = 50
+    all: Annotated[bool, about("The whole ledger.")] = False
+
+    def report(self, world: World) -> LongReply[dict[Literal["rows"], Iterable[LedgerRow]]]:
+        whose = find_own(world, self.name) if self.name else None
+        rows = Spool(ledger(world, whose, last=None if self.all else self.last))
+        width = max(len(str(name)) for name in chain(["Who"], (row.character for row in rows)))
+        lines = (
+            message(Date(row.date), f"  {row.character:{width}}  {row.amount:+13,.2f}  {row.balance:13,.2f}  ")
+            + message(MARK if row.secret else "", STRUCK if row.struck else "", str(row.reason))
+            for row in rows
+        )
+        heading = f"{'Date':10}  {'Who':{width}}  {world.base.coin:>13}  {'Purse':>13}  For"
+        return LongReply(joined(chain([heading], lines)) if rows else ["No money has moved."], {"rows": rows})
+
+
+def merge_rolls(rolls: list[RollView]) -> list[RollView]:
+    """Merge each run of the same roll into one roll with all the results."""
+    runs = groupby(rolls, lambda roll: structs.replace(roll, faces=()))
+    return [structs.replace(kind, faces=tuple(face for roll in run for face in roll.faces)) for kind, run in runs]
+
+
+def _entry_lines(entry: EntryView) -> list[str]:
+    heading = f"{entry.long_date}, {entry.time}"
+    if isinstance(entry, EntryTruth):
+        heading = f"{entry.number}. {heading}: {entry.command}{f' (by {entry.player})' if entry.player else ''}"
+        heading += f" [struck by {entry.struck_by}]" if entry.struck else ""
+    lines = [STRUCK + line if event.struck else line for event, line in zip(entry.events, entry.lines, strict=True)]
+    heading += say(" (`strike {}` asks to take it back)", entry.back) if entry.back else ""
+    dice = [f"Dice: {'; '.join(map(str, merge_rolls(entry.rolls)))}"] if entry.rolls else []
+    if isinstance(entry, EntryTruth):
+        secrets = [event.secret for event in entry.events]
+        heading, dice = marked(heading, all(secrets)), [marked(line, any(secrets)) for line in dice]
+    return [heading, *indented(lines + dice)]
+
+
+class Recap(Report, frozen=True):
+    """Summarise recent days, ready to paste into a chat. The heading says whose knowledge it uses."""
+
+    usage = "recap [NAME...]"
+    example = "recap --party --days 21"
+    players = True
+    verbatim = True
+
+    name: Annotated[str, about("Whose knowledge to use. By default, what every player knows.", pick="character")] = ""
+    days: Annotated[int, about("How many days back, if --from is not given.", 1, 40_000)] = 7
+    since: Since = field(default="", name="from")
+    until: Until = field(default="", name="to")
+    party: Party = False
+    pooled: Pooled = False
+
+    def report(self, world: World) -> LongReply[dict[Literal["events"], Iterable[EventView]]]:
+        if (reach := reach_of(self.party, self.pooled)) and self.name:
+            raise Misuse(say("`recap` takes a name or {}, not both.", Option("--pooled" if self.pooled else "--party")))
+        since, until = span_of(world, self.since, self.until, world.now - self.days * DAY)
+        viewer = EVERYONE if world.refereeing else world.viewer
+        if whose_story := find_own(world, self.name) if self.name else None:
+            viewer = whose_story.id
+        known = world.seen_by(viewer)
+        told = story(world if reach else known, since, until, reach)
+        if reach:
+            told = (_without_working(event) for event in told if event.kind not in REGISTRY.bookkeeping)
+        events = Spool(told)
+        whose = HEADINGS[reach] if reach else knowledge_heading(known)
+        span = f"{world.date(since)} to {world.date(max(since, min(until - 1, world.now)))}"
+        closing = ["", *_closing_lines(known)] if viewer == EVERYONE else []
+        if world.refereeing and not (self.name or reach) and all(each.kind in REGISTRY.bookkeeping for each in events):
+            closing += ["", _TRY_PARTY]
+        days = _lines_by_day(world, events) if events else ["", "Nothing to tell."]
+        lines = chain([f"{world.settings.title}, {span}", f"{whose}."], days, closing)
+        secret = world.refereeing and whose_story and whose_story.npc
+        return LongReply(joined(marked(line, secret) for line in lines), {"events": events})
+
+
+def _without_working(event: EventView) -> EventView:
+    """An event's first line says what happened, and any others give its dice. A note is kept whole."""
+    return event if event.kind == "note" else structs.replace(event, text=lines_of(event.text)[0])
+
+
+def _lines_by_day(world: World, events: Iterable[EventView]) -> Iterator[str]:
+    for date, told in groupby(events, lambda event: event.date):
+        yield from ("", world.date(world.midnight(date)))
+        yield from (message("- ", STRUCK if event.struck else "", event.text) for event in told)
+
+
+def _closing_lines(known: World) -> list[str]:
+    """The date, the party and its things, as every player knows them."""
+    kinds: tuple[type[Thing], ...] = (Book, Item)
+    named = {
+        "The party": [character.name for character in players(known)],
+        "Seen by all": [thing.name for thing in seen_things(known, *kinds)],
+    }
+    return [
+        f"It is now {known.date_and_time()}.",
+        *(f"{label}: {listed(names)}." for label, names in named.items() if names),
+    ]

@@ -1,16 +1,13 @@
 """Who may give which command and type which dice, and when a player's link works."""
 
-from boline.dice.source import EVERYONE, REFEREE, Faces
+from boline.dice.source import Faces
 from boline.errors import Refusal
 from boline.game.characters.rules import find_characters, find_own
 from boline.plugin.commands import Command
 from boline.plugin.fields import Field, fields_of
 from boline.registry import CORE, REGISTRY, systems_in_play
-from boline.storage.journal import Strike
-from boline.storage.records import Access, StoredRecords
 from boline.text import fold, printable, say, suggestion
-from boline.world import Character, World
-from boline.world.records import Change, decode
+from boline.world import World
 
 SOLO: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("rest", "morning", "earn", "hurt", "heal", "level-up", "book buy", "undo", "redo"), ()),
@@ -75,20 +72,3 @@ def permit(command: Command, world: World, *, faces: Faces | None = None, suppos
     for name in rolls:
         if name in REGISTRY.secret_rolls or name in command.secret_rolls:
             raise Refusal(f"The {name} roll is secret; only the referee may type it.")
-
-
-def is_served(store: StoredRecords, viewer: int) -> bool:
-    """Whether a viewer's link works. It is only suspended while the character has no player, so undo restores it."""
-    return viewer in (REFEREE, EVERYONE) or bool((character := store.character(viewer)) and character.has_player)
-
-
-def renew_links(access: Access, changes: list[Change]) -> None:
-    """Give a new link to each character who gains a player, as it may be another person. A strike keeps the links."""
-    if any(change.kind == Strike.kind for change in changes):
-        return
-    for change in changes:
-        if change.kind == Character.kind and change.body and decode(change.body, Character).has_player:
-            # A new character has a link only if the id was another character's, before an older file was copied in.
-            gained = not decode(change.before, Character).has_player if change.before else access.token_of(change.id)
-            if gained:
-                access.revoke(change.id)

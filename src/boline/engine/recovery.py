@@ -9,8 +9,8 @@ from typing import Literal
 from msgspec import Struct
 
 from boline.dice.source import REFEREE, ActionDice
-from boline.engine.campaign import Campaign, JournalCommand
-from boline.engine.reply import Reply
+from boline.engine.campaign import Campaign
+from boline.engine.reply import JournalCommand, Reply
 from boline.engine.undo import MOST_WITHOUT_WARNING, return_to
 from boline.errors import Damaged, Refusal
 from boline.game.briefing import briefing
@@ -20,7 +20,7 @@ from boline.storage.connection import NoCampaign, on_disk, plain_errors
 from boline.storage.copies import MOST_BYTES, Copies, Copy
 from boline.storage.damage import damaged_entries, verify_file
 from boline.storage.journal import Entry, Journal, Mark
-from boline.storage.records import StoredRecords
+from boline.storage.records import StoredRecords, file_of
 from boline.storage.replacing import replace
 from boline.text import capitalised, count, join, say
 from boline.world import Character, World
@@ -105,8 +105,8 @@ class Repair(JournalCommand, frozen=True):
     usage = "repair"
     writes = True
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[dict[Literal["damaged", "lost"], list[int]]]:
-        repairs = campaign.file.repair()
+    def recall(self, world: World) -> Answer[dict[Literal["damaged", "lost"], list[int]]]:
+        repairs = file_of(world).repair()
         repaired = f"The journal is repaired. {repairs.loss or 'Nothing was lost.'}"
         text = repaired if repairs.damaged else "No journal entry is damaged."
         return Answer(text, {"damaged": repairs.damaged, "lost": repairs.lost})
@@ -226,7 +226,7 @@ def _put_back(path: str, file: str, key: str = "") -> Reply:
     had_a_present, loss = True, ""
     if key and not file:
         with Campaign(path) as campaign, campaign.together():
-            return_to(campaign, key)
+            return_to(campaign.file, key)
     elif os.path.realpath(file) == os.path.realpath(path):
         raise Refusal(say("{} is the campaign itself; name a backup, or a number from `boline versions`.", file))
     else:

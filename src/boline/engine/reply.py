@@ -6,16 +6,16 @@ A reply or a file that can be as long as the whole history comes in pieces, and 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import IO, TYPE_CHECKING, Any, Generic, TypedDict, TypeVar, cast
+from typing import IO, TYPE_CHECKING, Any, ClassVar, Generic, TypedDict, TypeVar, cast
 
 from msgspec import Struct, json, structs, to_builtins
 
 from boline.dice.source import ActionDice, RollResult, is_seen
 from boline.errors import Refusal
-from boline.plugin.commands import Answer, Result, as_plain
+from boline.plugin.commands import Answer, Command, Result, as_plain
 from boline.registry import REGISTRY
 from boline.text import Message, Parts, Tag, join, listed, message, restored, say, slug
-from boline.world import Event
+from boline.world import Event, World
 from boline.world.calendar import Calendar, long_date, time_of
 from boline.world.events import EFFECT_ENDED, SEASON, STANDSTILL, EventView, event_view, marked, seen_events
 
@@ -229,6 +229,25 @@ class LongReply(Generic[R_co]):
     def whole(self) -> Answer[R_co]:
         result = to_builtins(self.result, enc_hook=lambda each: list(each) if isinstance(each, Spool) else str(each))
         return Answer("".join(self.text_pieces()), result)
+
+
+class JournalCommand(Command, frozen=True):
+    """A command that reads or moves through the journal, and adds no entry to it."""
+
+    writes: ClassVar[bool] = False
+
+    def recall(self, world: World) -> Answer[Any]:
+        raise NotImplementedError
+
+
+class Report(JournalCommand, frozen=True):
+    """A command whose answer can be as long as the journal. `Campaign.stream` gives it in pieces."""
+
+    def report(self, world: World) -> LongReply:
+        raise NotImplementedError
+
+    def recall(self, world: World) -> Answer[Any]:
+        return self.report(world).whole()
 
 
 class Download(TypedDict):

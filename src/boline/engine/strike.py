@@ -359,7 +359,7 @@ class StrikeEntry(Action, frozen=True):
 def _ask(world: World, journal: Journal, back: int) -> Struck:
     """Put a player's request to the referee. Nothing is checked yet, as what depends on the entry may be a secret."""
     player = world.character(world.viewer)
-    acts = list(islice(own_acts(world, journal), back))
+    acts = list(islice(own_acts(world), back))
     if len(acts) < back:
         raise Refusal(f"{player.name}'s player has {count(len(acts), 'act')} to take back; ask the referee.")
     number, entry = acts[-1]
@@ -373,11 +373,11 @@ def _ask(world: World, journal: Journal, back: int) -> Struck:
     return {"outcome": "awaits-referee"}
 
 
-def waiting_requests(world: World, journal: Journal) -> list[str]:
+def waiting_requests(world: World) -> list[str]:
     """The acts that the viewing player has asked to take back, and about which the referee has not yet answered."""
     proposals = (ruling.proposal for ruling in world.records.all(Ruling, owner=world.viewer))
     numbers = (each.fields["number"] for each in proposals if each and each.command == "strike")
-    return [_headline(seen_events(journal.whole(number).events, world.viewer)) for number in numbers]
+    return [_headline(seen_events(journal_of(world).whole(number).events, world.viewer)) for number in numbers]
 
 
 def _topic(number: int) -> str:

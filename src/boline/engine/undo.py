@@ -5,12 +5,13 @@ from typing import Annotated, Literal
 
 from msgspec import Raw
 
-from boline.engine.campaign import Campaign, JournalCommand
+from boline.engine.reply import JournalCommand
 from boline.errors import Refusal
 from boline.plugin.commands import Answer, about
 from boline.storage.connection import counted
-from boline.storage.journal import ABSENT, Bodies, record_in
-from boline.storage.records import journal_of
+from boline.storage.file import CampaignFile
+from boline.storage.journal import ABSENT, Bodies, Journal, record_in
+from boline.storage.records import StoredRecords, file_of, journal_of
 from boline.text import count, join, say
 from boline.world import World
 from boline.world.records import Change, change_to
@@ -45,13 +46,13 @@ class Undo(JournalCommand, frozen=True):
         clock = f", and the clock to {world.when(began)}" if began != world.now else ""
         return join("\n", [f"This takes back {count(self.steps, 'action')}{clock}:", *lines])
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[dict[Literal["commands"], list[str]]]:
-        journal = campaign.journal
+    def recall(self, world: World) -> Answer[dict[Literal["commands"], list[str]]]:
+        journal = journal_of(world)
         _require("undo", self.steps, _within_reach(world, range(journal.head, 0, -1)[: self.steps]))
         # A run of undos is one version: the play as it stood before the first.
         if journal.head == journal.last:
             journal.mark_head("undo")
-        return _report("Undone", _move_to(campaign, journal.head - self.steps))
+        return _report("Undone", _move_to(file_of(world), journal.head - self.steps))
 
 
 class Redo(JournalCommand, frozen=True):
@@ -62,25 +63,25 @@ class Redo(JournalCommand, frozen=True):
 
     steps: Steps = 1
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[dict[Literal["commands"], list[str]]]:
-        journal = campaign.journal
+    def recall(self, world: World) -> Answer[dict[Literal["commands"], list[str]]]:
+        journal = journal_of(world)
         hint = say(" `boline versions` lists the play that was undone earlier.") if journal.marks() else ""
         undone = range(journal.head + 1, journal.last + 1)[: self.steps]
         _require("redo", self.steps, _within_reach(world, undone), hint if world.refereeing else "")
-        commands = _move_to(campaign, journal.head + self.steps)
+        commands = _move_to(file_of(world), journal.head + self.steps)
         journal.unmark_head()
         return _report("Redone", commands)
 
 
-def return_to(campaign: Campaign, key: str) -> None:
+def return_to(file: CampaignFile, key: str) -> None:
     """Undo back to where the play with this mark parted from the present, and then redo that play."""
-    journal = campaign.journal
+    journal = Journal(file)
     if not (mark := next((each for each in journal.marks() if each.key == key), None)):
         raise Refusal("The versions have just changed; look again.")
     journal.mark_head("restore")
-    _move_to(campaign, journal.fork_for(mark))
+    _move_to(file, journal.fork_for(mark))
     journal.bring_back(mark)
-    _move_to(campaign, mark.entry)
+    _move_to(file, mark.entry)
     journal.unmark_head()
 
 
@@ -106,21 +107,21 @@ def _report(done: str, commands: list[str]) -> Answer[dict[Literal["commands"], 
     return Answer(join("\n", lines), {"commands": commands})
 
 
-def _move_to(campaign: Campaign, goal: int) -> list[str]:
+def _move_to(file: CampaignFile, goal: int) -> list[str]:
     """Undo or redo until `goal` is the head. Returns the commands that were crossed."""
-    head = campaign.journal.head
-    numbers = range(head, goal, -1) or range(head + 1, goal + 1)
-    commands = [_swap(campaign, number) for number in counted(numbers, "Going through the journal", len(numbers))]
-    campaign.journal.move_head(goal)
+    journal, store = Journal(file), StoredRecords(file)
+    numbers = range(journal.head, goal, -1) or range(journal.head + 1, goal + 1)
+    commands = [_swap(journal, store, each) for each in counted(numbers, "Going through the journal", len(numbers))]
+    journal.move_head(goal)
     return commands
 
 
-def _swap(campaign: Campaign, number: int) -> str:
-    if (bodies := campaign.journal.bodies(number)) is None:
+def _swap(journal: Journal, store: StoredRecords, number: int) -> str:
+    if (bodies := journal.bodies(number)) is None:
         raise Refusal(say("Undo and redo cannot cross journal entry {}, which is damaged; see `boline check`.", number))
     present: Bodies = []
     for kind, id, body in bodies:
-        present.append((kind, id, Raw(campaign.store.body(kind, id) or ABSENT)))
-        campaign.store.write([Change(kind, id, None) if body == ABSENT else change_to(record_in(kind, body))])
-    campaign.journal.set_bodies(number, present)
-    return campaign.journal.command(number)
+        present.append((kind, id, Raw(store.body(kind, id) or ABSENT)))
+        store.write([Change(kind, id, None) if body == ABSENT else change_to(record_in(kind, body))])
+    journal.set_bodies(number, present)
+    return journal.command(number)

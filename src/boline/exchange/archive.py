@@ -18,9 +18,9 @@ from msgspec import Meta, Raw, Struct, ValidationError, convert, field, json
 from msgspec.structs import astuple
 
 from boline.dice.notation import parse
-from boline.engine.campaign import Campaign, Report
+from boline.engine.campaign import Campaign
 from boline.engine.recovery import faults_in
-from boline.engine.reply import SECRETS, Download, LongReply, Spool, joined, long_download
+from boline.engine.reply import SECRETS, Download, LongReply, Report, Spool, joined, long_download
 from boline.errors import Refusal
 from boline.game.effects.rules import Effect
 from boline.game.orders.rules import QueuedAct
@@ -31,8 +31,10 @@ from boline.plugin.fields import build
 from boline.registry import REGISTRY
 from boline.storage.connection import counted
 from boline.storage.damage import verify_file
+from boline.storage.file import CampaignFile
 from boline.storage.format import OPENING, current_version
-from boline.storage.journal import ABSENT, LOST, Bodies, Entry, Strike
+from boline.storage.journal import ABSENT, LOST, Bodies, Entry, Journal, Strike
+from boline.storage.records import StoredRecords, file_of
 from boline.storage.upgrade import Upgrade
 from boline.text import fold, printable, printable_lines, say
 from boline.world import Book, Character, ClassTable, Item, Named, Record, Ruling, Spell, Thing, World
@@ -114,20 +116,22 @@ class ExportCampaign(Report, frozen=True):
 
     journal: Annotated[bool, about("Include the history: the log, the ledger, undo and redo.")] = True
 
-    def report(self, world: World, campaign: Campaign) -> LongReply[Download]:
-        return long_download(archive_pieces(campaign, journal=self.journal), world.settings.title, "json", secrets=True)
+    def report(self, world: World) -> LongReply[Download]:
+        pieces = archive_pieces(file_of(world), history=self.journal)
+        return long_download(pieces, world.settings.title, "json", secrets=True)
 
 
-def archive_pieces(campaign: Campaign, *, journal: bool = True) -> Iterator[str]:
+def archive_pieces(file: CampaignFile, *, history: bool = True) -> Iterator[str]:
     """The JSON, with one record or entry a line so that two exports can be compared. Call it inside a transaction."""
     # An import gives new checksums to whatever it reads, so damage that was exported would never be found.
-    verify_file(campaign.file.db)
-    head, last = (campaign.journal.head, max(campaign.journal.head, campaign.journal.last)) if journal else (0, 0)
-    records = (SavedRecord(each.kind, each.id, Raw(each.body or b"")) for each in campaign.store.everything())
-    entries = (_saved_entry(campaign, number) for number in counted(range(1, last + 1), "Reading the journal", last))
+    verify_file(file.db)
+    journal, store = Journal(file), StoredRecords(file)
+    head, last = (journal.head, max(journal.head, journal.last)) if history else (0, 0)
+    records = (SavedRecord(each.kind, each.id, Raw(each.body or b"")) for each in store.everything())
+    entries = (_saved_entry(journal, number) for number in counted(range(1, last + 1), "Reading the journal", last))
     label = {"format": FORMAT, "version": current_version(), "notice": SECRETS}
     yield "{\n"
-    for key, value in (label | {"last_id": campaign.store.last_id(), "head": head}).items():
+    for key, value in (label | {"last_id": store.last_id(), "head": head}).items():
         yield f'"{key}": {json.encode(value).decode()},\n'
     for key, items, closing in (("records", records, "],\n"), ("journal", entries, "]\n}\n")):
         yield f'"{key}": [\n'
@@ -135,8 +139,8 @@ def archive_pieces(campaign: Campaign, *, journal: bool = True) -> Iterator[str]
         yield closing
 
 
-def _saved_entry(campaign: Campaign, number: int) -> SavedEntry:
-    entry, bodies = campaign.journal.whole(number), campaign.journal.bodies(number)
+def _saved_entry(journal: Journal, number: int) -> SavedEntry:
+    entry, bodies = journal.whole(number), journal.bodies(number)
     return SavedEntry(Raw(json.encode(entry)), None if bodies is None else [SavedRecord(*body) for body in bodies])
 
 

@@ -13,10 +13,9 @@ from typing import Annotated
 from msgspec import field
 
 from boline.dice.source import EVERYONE
-from boline.engine.campaign import Campaign, JournalCommand, Report
-from boline.engine.history import HEADINGS, STRUCK, LedgerRow, knowledge_heading, ledger, story
-from boline.engine.reply import SECRETS, Download, LongReply, Spool, download, long_download
-from boline.engine.reports import Party, Pooled, Since, Until, reach_of, span_of
+from boline.engine import history
+from boline.engine.history import HEADINGS, STRUCK, LedgerRow, Party, Pooled, Since, Until, reach_of, span_of
+from boline.engine.reply import SECRETS, Download, JournalCommand, LongReply, Report, Spool, download, long_download
 from boline.errors import Refusal
 from boline.game.characters.rules import find_own, players
 from boline.game.characters.view import Sheet, known_lines, sheet, sheet_lines
@@ -45,7 +44,7 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 def whose_copy(world: World) -> str:
-    return SECRETS if world.refereeing else knowledge_heading(world)
+    return SECRETS if world.refereeing else history.knowledge_heading(world)
 
 
 def _not_a_formula(cell: Fact) -> Fact:
@@ -78,9 +77,9 @@ class ExportLedger(Report, frozen=True):
 
     name: Annotated[str, about("Only this character's.", pick="character")] = ""
 
-    def report(self, world: World, campaign: Campaign) -> LongReply[Download]:
+    def report(self, world: World) -> LongReply[Download]:
         whose, coin = find_own(world, self.name) if self.name else None, world.base.coin
-        rows = (_ledger_row(row, coin) for row in ledger(world, campaign.journal, whose))
+        rows = (_ledger_row(row, coin) for row in history.ledger(world, whose))
         headings = ["Date", "Time", "Character", "Amount", "Purse", "Coin", "For"]
         title = f"{whose.name if whose else world.settings.title} ledger"
         return spreadsheet(title, headings, rows, secrets=world.refereeing)
@@ -196,10 +195,10 @@ class ExportChronicle(Report, frozen=True):
     party: Party = False
     pooled: Pooled = False
 
-    def report(self, world: World, campaign: Campaign) -> LongReply[Download]:
+    def report(self, world: World) -> LongReply[Download]:
         since, until = span_of(world, self.since, self.until)
         reach = reach_of(self.party, self.pooled)
-        lines = _chronicle_lines(world, story(world, campaign.journal, since, until, reach))
+        lines = _chronicle_lines(world, history.story(world, since, until, reach))
         title = world.settings.title
         text = document(title, HEADINGS.get(reach) or whose_copy(world), lines)
         return long_download(text, f"{title} chronicle", "md", secrets=world.refereeing and reach != "party")
@@ -231,11 +230,11 @@ class ExportSheet(JournalCommand, frozen=True):
     party: Annotated[bool, about("Only stats and rulebook spells, which are safe to post.", referee=True)] = False
     pooled: Pooled = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[Download]:
+    def recall(self, world: World) -> Answer[Download]:
         reach, sheets = reach_of(self.party, self.pooled), []
         for character in self._characters(world):
-            with campaign.reading(character.id if reach else world.viewer) as known:
-                sheets.append(sheet(known, known.character(character.id)))
+            known = world.seen_by(character.id if reach else world.viewer)
+            sheets.append(sheet(known, known.character(character.id)))
         alone = len(sheets) == 1
         lines = [escaped(f"{world.settings.title}: {world.date_and_time()}.")]
         for view in sheets:

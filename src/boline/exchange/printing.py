@@ -1,8 +1,6 @@
 """The print commands. Paper is made to be handed over, so it holds no secrets unless the referee asks for them."""
 
 from base64 import b64encode
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from itertools import groupby
 from math import ceil, cos, sin, tau
@@ -13,8 +11,7 @@ from unicodedata import east_asian_width
 from msgspec import Struct, field
 
 from boline.dice.source import EVERYONE
-from boline.engine.campaign import Campaign, JournalCommand
-from boline.engine.reply import SECRETS, Download, download
+from boline.engine.reply import SECRETS, Download, JournalCommand, download
 from boline.errors import Refusal
 from boline.exchange.exports import whose_copy
 from boline.game.briefing import today
@@ -68,24 +65,24 @@ class PrintGrimoire(JournalCommand, frozen=True):
     paper: Paper = "a4"
     secrets: Secrets = False
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[Download]:
-        with _as_own_player(world, campaign, self.name, self.secrets) as (known, character):
-            view, spells = sheet(known, character), _spells_of(known, character, known_spells(known, character))
-            if not spells and not view.books:
-                raise Refusal(f"{view.name} knows no spells and holds no book, so there is no grimoire to print.")
-            return _printed(
-                known,
-                "grimoire",
-                f"{view.name} grimoire",
-                self.paper,
-                sheet=view,
-                way=REGISTRY.system(view.system).title,
-                levels={level: list(some) for level, some in groupby(spells, lambda each: each.level)},
-                items=[item_lines(item) for item in view.holdings],
-                marks=_page_marks,
-                seal=_seal(view.name),
-                copy=whose_copy(known),
-            )
+    def recall(self, world: World) -> Answer[Download]:
+        known, character = _as_own_player(world, self.name, self.secrets)
+        view, spells = sheet(known, character), _spells_of(known, character, known_spells(known, character))
+        if not spells and not view.books:
+            raise Refusal(f"{view.name} knows no spells and holds no book, so there is no grimoire to print.")
+        return _printed(
+            known,
+            "grimoire",
+            f"{view.name} grimoire",
+            self.paper,
+            sheet=view,
+            way=REGISTRY.system(view.system).title,
+            levels={level: list(some) for level, some in groupby(spells, lambda each: each.level)},
+            items=[item_lines(item) for item in view.holdings],
+            marks=_page_marks,
+            seal=_seal(view.name),
+            copy=whose_copy(known),
+        )
 
 
 class PrintCards(JournalCommand, frozen=True):
@@ -101,19 +98,19 @@ class PrintCards(JournalCommand, frozen=True):
     level: Annotated[int, about("Only spells of this level.", 1, 9)] | None = None
     paper: Paper = "a4"
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[Download]:
+    def recall(self, world: World) -> Answer[Download]:
         on_list = self.on_list and find_list(world, self.on_list)
         if not self.name:
             spells = find_spells(world, self.spells) or _on_list(world, on_list)
             views = (spell_view(world, spell, on_list=on_list) for spell in spells)
             printed = [_printed_spell(each, each.levels.get(on_list, min(each.levels.values())), []) for each in views]
             return self._deck(world, printed, on_list)
-        with _as_own_player(world, campaign, self.name, secrets=False) as (known, character):
-            # The referee may name a spell that the character has yet to meet.
-            spells = find_spells(world, self.spells, known_to(known, character)) or _on_list(known, on_list)
-            if not (spells := spells or known_spells(known, character)):
-                raise Refusal(say("{} knows no spells; name some with --spells to print their cards.", character.name))
-            return self._deck(known, _spells_of(known, character, spells), character.name)
+        known, character = _as_own_player(world, self.name, secrets=False)
+        # The referee may name a spell that the character has yet to meet.
+        spells = find_spells(world, self.spells, known_to(known, character)) or _on_list(known, on_list)
+        if not (spells := spells or known_spells(known, character)):
+            raise Refusal(say("{} knows no spells; name some with --spells to print their cards.", character.name))
+        return self._deck(known, _spells_of(known, character, spells), character.name)
 
     def _deck(self, world: World, spells: "list[PrintedSpell]", owner: str) -> Answer[Download]:
         deck = [piece for each in spells if self.level in (None, each.level) for piece in lay_out_cards(each)]
@@ -137,17 +134,17 @@ class PrintHandout(JournalCommand, frozen=True):
         default="", name="for"
     )
 
-    def recall(self, world: World, campaign: Campaign) -> Answer[Download]:
+    def recall(self, world: World) -> Answer[Download]:
         book, viewer = find_book(world, self.book), world.viewer
         if not self.secrets:
             viewer = find_own(world, self.reader).id if self.reader else EVERYONE if world.refereeing else viewer
-        with campaign.reading(viewer) as known:
-            view, spells = book_view(known, book), []
-            for page in view.pages:
-                marks = _page_marks(page, view.language, for_reader=False)
-                own = [("This page", f"{'; '.join(marks)}.")] if marks else []
-                spells.append(_printed_spell(spell_view(known, spell_called(known, page.spell)), page.level, own))
-            return _printed(known, "handout", view.title, self.paper, book=view, spells=spells, seal=_seal(view.title))
+        known = world.seen_by(viewer)
+        view, spells = book_view(known, book), []
+        for page in view.pages:
+            marks = _page_marks(page, view.language, for_reader=False)
+            own = [("This page", f"{'; '.join(marks)}.")] if marks else []
+            spells.append(_printed_spell(spell_view(known, spell_called(known, page.spell)), page.level, own))
+        return _printed(known, "handout", view.title, self.paper, book=view, spells=spells, seal=_seal(view.title))
 
 
 class PrintScreen(Query, frozen=True):
@@ -164,12 +161,11 @@ class PrintScreen(Query, frozen=True):
         return _printed(world, "screen", f"{world.settings.title} screen", self.paper, panels=panels, changed=changed)
 
 
-@contextmanager
-def _as_own_player(world: World, campaign: Campaign, name: str, secrets: bool) -> Iterator[tuple[World, Character]]:
+def _as_own_player(world: World, name: str, secrets: bool) -> tuple[World, Character]:
     """The world as a character's player knows it, or with `secrets` as the referee does."""
     id = find_own(world, name).id
-    with campaign.reading(world.viewer if secrets else id) as known:
-        yield known, known.character(id)
+    known = world.seen_by(world.viewer if secrets else id)
+    return known, known.character(id)
 
 
 def _printed(world: World, template: str, title: str, paper: Paper, **context: object) -> Answer[Download]:

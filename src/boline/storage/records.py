@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import cast
 
 from msgspec import structs
 
+from boline.dice.source import EVERYONE, REFEREE
 from boline.errors import Damaged, NotInstalled
 from boline.registry import REGISTRY
 from boline.storage.connection import TableGroup
@@ -13,7 +15,7 @@ from boline.storage.copies import folder_beside
 from boline.storage.drafts import create_empty, flush_folder_of
 from boline.storage.file import CampaignFile
 from boline.storage.format import counter, is_sealed, seal, set_counter
-from boline.storage.journal import Journal, record_in
+from boline.storage.journal import Journal, Strike, record_in
 from boline.world import Character, World
 from boline.world.records import Change, RecordTypes, Stored, change_to, decode
 
@@ -31,8 +33,9 @@ class StoredRecords(TableGroup):
     type_of: RecordTypes = REGISTRY.record_type
 
     @property
-    def journal(self) -> Journal:
-        return Journal(self._source)
+    def file(self) -> CampaignFile:
+        assert isinstance(self._source, CampaignFile)
+        return self._source
 
     def body(self, kind: str, id: int) -> bytes | None:
         return next((body for _, _, body in self._read("kind = ? AND id = ?", (kind, id))), None)
@@ -57,6 +60,10 @@ class StoredRecords(TableGroup):
 
     def character(self, id: int) -> Character | None:
         return decode(body, Character) if (body := self.body(Character.kind, id)) else None
+
+    def is_served(self, viewer: int) -> bool:
+        """Whether a viewer's link works. It is only suspended while a character has no player, so undo restores it."""
+        return viewer in (REFEREE, EVERYONE) or bool((character := self.character(viewer)) and character.has_player)
 
     def last_id(self) -> int:
         return counter(self._db, "last_id")
@@ -90,9 +97,13 @@ class StoredRecords(TableGroup):
         return [row[:3] for row in rows]
 
 
+def file_of(world: World) -> CampaignFile:
+    """The file from which a world was read."""
+    return cast("StoredRecords", world.store).file
+
+
 def journal_of(world: World) -> Journal:
-    assert isinstance(world.store, StoredRecords)
-    return world.store.journal
+    return Journal(file_of(world))
 
 
 class Access(TableGroup):
@@ -120,6 +131,17 @@ class Access(TableGroup):
 
     def is_revoked(self, token: str) -> bool:
         return os.path.exists(self._note_of(token))
+
+    def renew(self, changes: list[Change]) -> None:
+        """Revoke the link of each character who gains a player, as it may be another person. A strike keeps links."""
+        if any(change.kind == Strike.kind for change in changes):
+            return
+        for change in changes:
+            if change.kind == Character.kind and change.body and decode(change.body, Character).has_player:
+                # A new character has a link only if the id was another's, before an older file was copied in.
+                gained = not decode(change.before, Character).has_player if change.before else self.token_of(change.id)
+                if gained:
+                    self.revoke(change.id)
 
     def issue(self, viewer: int, token: str = "") -> str:
         """Give a viewer this token, or a new one, in place of any other."""

@@ -10,9 +10,9 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from boline.engine.campaign import Report, changes_campaign, reckon_odds
+from boline.engine.campaign import changes_campaign, reckon_odds
 from boline.engine.odds import odds_reply
-from boline.engine.reply import Reply
+from boline.engine.reply import Reply, Report
 from boline.game.briefing import Briefing, BriefingTruth, briefing
 from boline.plugin.commands import Calculation, Command, QueryWithOdds
 from boline.plugin.fields import Field, description_of, fields_of

@@ -12,9 +12,9 @@ from starlette.responses import Response, StreamingResponse
 
 from boline.dice.source import REFEREE, FacesWanted
 from boline.engine import unused_dice
-from boline.engine.campaign import JournalCommand, Report, Undone, changes_campaign, reckon
+from boline.engine.campaign import Undone, changes_campaign, reckon
 from boline.engine.history import is_an_act
-from boline.engine.reply import LongReply, Reply
+from boline.engine.reply import JournalCommand, LongReply, Reply, Report
 from boline.engine.strike import StrikeEntry
 from boline.engine.unused_dice import MOST_ANSWERS, answers_of
 from boline.errors import Misuse, Refusal

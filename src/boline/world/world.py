@@ -141,6 +141,10 @@ class World:
         copy.on_order, copy.reserve, copy.classes = self.on_order, self.reserve, self.classes
         return copy
 
+    def seen_by(self, viewer: int) -> "World":
+        """The campaign as it is stored, for building another viewer's views."""
+        return World(self.store, viewer, ActionDice())
+
     @contextmanager
     def ordered_by(self, character: int, *, force: bool = False, reserve: int = 0) -> Iterator[None]:
         """Act as that character's player would, so that names and refusals go by what that player knows."""

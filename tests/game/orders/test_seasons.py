@@ -98,7 +98,7 @@ def test_rolls_that_the_referee_leaves_to_boline_come_from_the_campaigns_seed(se
 def test_every_campaign_has_its_own_seed_which_nothing_gives_out(season, new_game, tmp_path):
     said = json.encode([season(line) for line in ("wait 3mo --reroll", "log --all", "show")]).decode()
     with season.campaign.reading():
-        archive = "".join(archive_pieces(season.campaign))
+        archive = "".join(archive_pieces(season.campaign.file))
     assert season.campaign.file.seed not in said + archive
     old = [shutil.copy(FIXTURES / f"format-{n}.boline", tmp_path / f"{n}-{c}.boline") for n in (1, 2) for c in "ab"]
     imported = restore(archive.encode(), lambda _: tmp_path / "imported.boline").path
@@ -264,7 +264,7 @@ def test_accounts_and_declined_orders_survive_an_export(game, tmp_path):
     game(*PARTY.splitlines(), *ORDERS.splitlines(), "orders withdraw Vesna 2 --reason Later")
     game("wait 2mo --roll own=1,1,2 --roll opposing=4,4,5 --roll study=1,1,1")
     with game.campaign.reading():
-        archive = "".join(archive_pieces(game.campaign))
+        archive = "".join(archive_pieces(game.campaign.file))
     with Campaign(restore(archive.encode(), lambda _: tmp_path / "imported.boline").path) as imported:
         assert imported.do(verbs.Orders(), viewer="Vesna") == game("orders --as Vesna")
     assert "Complication" in account(game, "Vesna")[0]

@@ -173,7 +173,7 @@ def secret_names(world: World, spells: list[Spell]) -> set[str]:
     """Those of these spells that only the referee has heard of."""
     secrets = {spell.name for spell in spells if world.refereeing and not spell.open}
     for player in players(world) if secrets else []:
-        secrets -= {spell.name for spell in seen_spells(World(world.store, player.id, world.dice))}
+        secrets -= {spell.name for spell in seen_spells(world.seen_by(player.id))}
     return secrets
 
 

@@ -32,7 +32,7 @@ def in_effect(visit: RequestContext, world: World, most: int) -> dict[str, Any]:
     listed = [each for each in seen if whole or not each.away]
     running = rows(world, listed[:most])
     # An ending is news until another turn has gone by.
-    ended = list(islice(endings_since(world, visit.campaign.journal, world.now - TURN + 1), MOST_ENDED))
+    ended = list(islice(endings_since(world, world.now - TURN + 1), MOST_ENDED))
     return {"running": running, "more": len(listed[most:]), "away": len(seen) - len(listed), "ended": ended}
 
 

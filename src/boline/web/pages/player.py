@@ -151,7 +151,7 @@ class Player(CalculatorUser):
     @property
     def news(self) -> list[EventView]:
         """Refusals, and the ends of long works. They stay on the page until there is more to tell than the time."""
-        entries = entries_back(self._world, self.visit.campaign.journal, last=NEWS_LASTS, brief=True, routine=False)
+        entries = entries_back(self._world, last=NEWS_LASTS, brief=True, routine=False)
         latest = next((each.events for each in entries if any(event.kind != "time" for event in each.events)), [])
         ends = [event for event in latest if event.kind in ("finished", "failed") and "work" in event.facts]
         return [event for event in latest if event.facts.get("answer") == "no"] + ends[-MOST_NEWS:]
@@ -198,7 +198,7 @@ class Player(CalculatorUser):
             template,
             self.visit,
             player=self,
-            waiting_requests=waiting_requests(self._world, self.visit.campaign.journal),
+            waiting_requests=waiting_requests(self._world),
             parts_for=partial(parts_for, self.systems),
             in_play=self.systems,
             sheet=mine,
@@ -248,7 +248,7 @@ def tonight(visit: RequestContext, world: World) -> str:
     # What has just ended is already on the page, and so is the date: the passing of time alone is no news.
     entries = [
         structs.replace(entry, events=[event for event in entry.events if event not in lasting["ended"]])
-        for entry in excerpts(world, visit.campaign.journal, last=SEARCHED)
+        for entry in excerpts(world, last=SEARCHED)
     ]
     entries = [entry for entry in entries if any(event.kind != "time" for event in entry.events)][-RECENT:]
     usable = {name: it for it, name, _ in items_seen(world) if it.held and it.charges != 0 and not it.at_home}
@@ -302,13 +302,13 @@ def spell(visit: RequestContext, world: World) -> str:
 
 
 def goods(visit: RequestContext, world: World) -> str:
-    rows = list(ledger(world, visit.campaign.journal, last=LEDGER_ROWS))
+    rows = list(ledger(world, last=LEDGER_ROWS))
     return Player(visit, world).draw("player/goods.html", items=items_seen(world), ledger=rows)
 
 
 def story(visit: RequestContext, world: World) -> str:
     back = visit.number("back")
-    entries = excerpts(world, visit.campaign.journal, last=ENTRIES_PER_PAGE + 1, skip=back * ENTRIES_PER_PAGE)
+    entries = excerpts(world, last=ENTRIES_PER_PAGE + 1, skip=back * ENTRIES_PER_PAGE)
     shown, has_earlier = entries[-ENTRIES_PER_PAGE:], len(entries) > ENTRIES_PER_PAGE
     return Player(visit, world).draw("player/story.html", entries=shown, back=back, has_earlier=has_earlier)
 
@@ -320,7 +320,7 @@ def more(visit: RequestContext, world: World) -> str:
 
 
 def take_back(visit: RequestContext, world: World) -> str:
-    acts = [entry for entry in excerpts(world, visit.campaign.journal, last=SEARCHED_FOR_ACTS) if entry.back]
+    acts = [entry for entry in excerpts(world, last=SEARCHED_FOR_ACTS) if entry.back]
     return Player(visit, world).draw("player/take_back.html", entries=acts[-RECENT:])
 
 

@@ -134,7 +134,7 @@ def work_timeline(party: list[CharacterState]) -> list[TimelineBar]:
 
 def screen(visit: RequestContext, world: World) -> Context:
     night, rules = briefing(world), Common.of(world)
-    entries = excerpts(world, visit.campaign.journal, last=SEARCHED)[::-1]
+    entries = excerpts(world, last=SEARCHED)[::-1]
     # In a fight, the passing rounds would crowd out the acts. The newest entry stays, since Undo takes it back.
     entries[1:] = [each for each in entries[1:] if {event.kind for event in each.events} != {"time"}][: RECENT - 1]
     return {
@@ -150,7 +150,7 @@ def screen(visit: RequestContext, world: World) -> Context:
 
 def projector(visit: RequestContext, world: World) -> str:
     """It holds only what every player knows."""
-    entries = excerpts(world, visit.campaign.journal, last=SEARCHED)
+    entries = excerpts(world, last=SEARCHED)
     # The clock and the effects are on the screen already, and a system's briefing sums up its own bookkeeping.
     bookkeeping = (system.bookkeeping for system in REGISTRY.systems.values())
     untold = REGISTRY.routine.union(["effect", EFFECT_ENDED], *bookkeeping)
@@ -170,7 +170,7 @@ def effects(visit: RequestContext, world: World) -> Context:
 
 def character(visit: RequestContext, world: World) -> Context:
     found = find_character(world, visit.asked("name"))
-    entries = excerpts(world, visit.campaign.journal, found, last=RECENT)[::-1]
+    entries = excerpts(world, found, last=RECENT)[::-1]
     view, running = sheet(world, found), rows(world, effects_of(world, found))
     context: Context = {"sheet": view, "acts": _acts(world, view), "readying": pages_of(view.system).readying}
     return context | {"entries": entries, "running": running} | books_and_items(visit, world, found)
@@ -199,9 +199,9 @@ def undo(visit: RequestContext, world: World) -> str:
     if not 0 < first <= journal.head:
         raise Refusal(f"There is no such entry to undo; the journal has {count(journal.head, 'entry', 'entries')}.")
     steps = journal.head - first + 1
-    entries = excerpts(world, journal, last=min(steps, MOST_LISTED))[::-1]
+    entries = excerpts(world, last=min(steps, MOST_LISTED))[::-1]
     if steps > MOST_LISTED:
-        entries[-1:] = excerpts(world, journal, last=1, skip=steps - 1)
+        entries[-1:] = excerpts(world, last=1, skip=steps - 1)
     warning = Undo(steps).warning(world)
     return render("referee/undo.html", visit, steps=steps, entries=entries, version=visit.version(), warning=warning)
 
@@ -231,13 +231,13 @@ def _named_character(visit: RequestContext, world: World) -> Character | None:
 
 def journal(visit: RequestContext, world: World) -> Context:
     skip, whose = visit.number("skip"), _named_character(visit, world)
-    found = excerpts(world, visit.campaign.journal, whose, last=ENTRIES_PER_PAGE + 1, skip=skip)[::-1]
+    found = excerpts(world, whose, last=ENTRIES_PER_PAGE + 1, skip=skip)[::-1]
     return paged(found, skip, ENTRIES_PER_PAGE) | {"names": names_for(world, "anyone")}
 
 
 def ledger(visit: RequestContext, world: World) -> Context:
     skip, whose = visit.number("skip"), _named_character(visit, world)
-    found = list(islice(rows_back(world, visit.campaign.journal, whose), skip, skip + LEDGER_ROWS + 1))
+    found = list(islice(rows_back(world, whose), skip, skip + LEDGER_ROWS + 1))
     return paged(found, skip, LEDGER_ROWS) | {"names": names_for(world, "anyone")}
 
 

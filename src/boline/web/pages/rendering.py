@@ -13,8 +13,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from boline.engine.history import EntryView
-from boline.engine.reports import merge_rolls
+from boline.engine.history import EntryView, merge_rolls
 from boline.errors import Refusal
 from boline.game.characters.view import CharacterState
 from boline.game.pages import SystemPages

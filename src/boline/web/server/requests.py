@@ -130,7 +130,7 @@ class RequestContext:
         A change to a secret does not alter it.
         """
         with self.campaign.reading(self.viewer) as world:
-            entries = entries_back(world, self.campaign.journal, last=-1 if back else 1, brief=True, routine=False)
+            entries = entries_back(world, last=-1 if back else 1, brief=True, routine=False)
             return digest(next((entry for entry in entries if not back or entry.back == back), None))
 
 

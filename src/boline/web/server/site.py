@@ -20,7 +20,6 @@ from starlette.types import Scope
 
 from boline.dice.source import EVERYONE, REFEREE
 from boline.engine.campaign import Campaign
-from boline.engine.permission import is_served
 from boline.errors import Refusal
 from boline.game.characters.rules import players
 from boline.storage.connection import PATIENCE, Locked
@@ -178,7 +177,7 @@ class Site:
     def _holder(self, token: str) -> tuple[int, str] | None:
         with self.campaign.file.transaction(writing=False):
             viewer = self.campaign.access.viewer_of(token)
-            if viewer is None or not is_served(self.campaign.store, viewer):
+            if viewer is None or not self.campaign.store.is_served(viewer):
                 return None
             self._in_use[viewer] = token, self._owner(viewer)
             return viewer, character.name if (character := self.campaign.store.character(viewer)) else ""
