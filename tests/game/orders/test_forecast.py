@@ -185,7 +185,8 @@ def test_repeats_that_cannot_all_be_played_say_so(game):
     game("character add Vesna --class magic-user --magic maleficar --spells Light", "order learn Vesna Fly --times 3")
     reply = game("odds orders Vesna --by 3mo")
     assert reply.result["steps"][0]["ends"]["likely"]["days"] == 28
-    assert "It is carried out every time in 0% of plays. The usual trouble:" in reply.text
+    assert "It is carried out all 3 times in 0% of plays. The usual trouble:" in reply.text
+    assert "In 100% of plays the queue is over, but an order was skipped." in reply.text
 
 
 @pytest.mark.parametrize(

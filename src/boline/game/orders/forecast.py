@@ -207,7 +207,7 @@ def headline(view: SeasonView) -> str:
 def summary(view: SeasonView) -> list[str]:
     lines, stuck = [], 1 - Fraction(view.spreads["days"].total if view.ends else 0, view.plays)
     if skipping := view.done - view.complete:
-        lines.append(f"In another {share(skipping, view.plays)}, the queue is over but an order was skipped.")
+        lines.append(f"In {share(skipping, view.plays)} of plays the queue is over, but an order was skipped.")
     if stuck:
         lines.append(f"In {share(stuck, view.plays)} of plays the queue comes to a standstill.")
     if view.ends:
@@ -238,7 +238,7 @@ def step_lines(view: SeasonView, step: StepView) -> tuple[str, str]:
     facts = [f"It {_when(step.ends)}."] if step.ends else []
     if step.cost >= 1:
         facts.append(f"It costs about {_rough_sum(step.cost, view.coin)}.")
-    fares, every = [], " every time" if step.order and step.order.times > 1 else ""
+    fares, every = [], f" all {step.order.times:,} times" if step.order and step.order.times > 1 else ""
     if step.carried_out < 1:
         fares.append(f"is carried out{every} in {share(step.carried_out, view.plays)}")
     if step.success < step.carried_out:
