@@ -28,7 +28,8 @@ export async function tryRoom() {
     await draft.write(new Uint8Array(LITTLE_ROOM)).finally(() => draft.abort().catch(() => {}));
     trialFailed = false;
   } catch (fault) {
-    trialFailed = fault.name === "QuotaExceededError";
+    // Chrome may break off a write that it has refused before it says why.
+    trialFailed = ["QuotaExceededError", "AbortError"].includes(fault.name);
   }
 }
 
