@@ -1,12 +1,29 @@
+import os
 import re
 from contextlib import closing
 
 import pytest
 from devices import SITE, Device, Host
 from playwright.sync_api import expect, sync_playwright
+from web.harness import FIREFOX_PREFERENCES, QUIET
 
 CHATTER = re.compile("Failed to load ‘’|was interrupted while the page was loading|favicon.ico")
 """What Firefox says when a page drops its stream, or a printed page may not have an icon."""
+# No test runs Python for long enough to repay the optimising of its WebAssembly.
+# Firefox keeps the service worker in a process of its own, as it does for a user.
+QUICK = {
+    "chromium": {"args": [*QUIET, "--js-flags=--liftoff-only"]},
+    "firefox": {
+        "firefox_user_prefs": FIREFOX_PREFERENCES
+        | {"javascript.options.wasm_optimizingjit": False, "fission.autostart": True}
+    },
+}
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """A test spends much of its time waiting for its browser, so one worker cannot keep a core busy."""
+    return os.cpu_count() + 1
 
 
 @pytest.fixture(scope="session")
@@ -23,9 +40,23 @@ def host(tmp_path):
         yield host
 
 
+@pytest.fixture(scope="session")
+def firefox(playwright, tmp_path_factory):
+    """Firefox is slow to start, so tests take turns with one. Each test's host has storage of its own in it."""
+    with closing(Device(playwright, "firefox", tmp_path_factory.mktemp("firefox"), **QUICK["firefox"])) as device:
+        yield device
+
+
 @pytest.fixture(params=["chromium", "firefox"])
 def device(request, playwright, tmp_path):
     """A script's error fails the test."""
-    with closing(Device(playwright, request.param, tmp_path)) as device:
+    whole, _, name = request.param.rpartition(" ")
+    if request.param == "firefox":
+        device = request.getfixturevalue("firefox")
+        device.faults.clear()
         yield device
+        device.tidy()
+    else:
+        with closing(Device(playwright, name, tmp_path, bool(whole), **QUICK[name])) as device:
+            yield device
     assert not [fault for fault in device.faults if not CHATTER.search(fault)]

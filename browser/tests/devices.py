@@ -11,12 +11,14 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import Error, expect
-from web.harness import LAPTOP, QUIET, browser_path, notice, settle
+from web.harness import LAPTOP, QUIET, browser_path, notice, program, settle
 
 SITE = Path(os.environ.get("BOLINE_SITE") or Path(__file__).parents[2] / "site")
 UNDER = "/~someone/old school/"
 
 only_chromium = pytest.mark.parametrize("device", ["chromium"], indirect=True)
+in_whole_browsers = pytest.mark.parametrize("device", ["whole chromium", "whole firefox"], indirect=True)
+"""For a test of the browser's own settings or limits, which needs the full program and a new profile."""
 
 
 class Host:
@@ -25,6 +27,8 @@ class Host:
     The exception is /clear, outside the site, which has the browser clear its storage.
     A slow network is played by clearing `packs_may_go`, which holds back Python but nothing else.
     """
+
+    _ports = set()
 
     def __init__(self, folder, site=SITE):
         self.place = Path(folder, UNDER.strip("/"))
@@ -52,9 +56,14 @@ class Host:
             def log_message(self, *words):
                 pass
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder))
-        self.address = f"http://127.0.0.1:{self._server.server_port}{UNDER.replace(' ', '%20')}"
-        threading.Thread(target=self._server.serve_forever, daemon=True).start()
+        # A browser keeps storage for each port, so a port that is used again would bring another test's campaigns.
+        serve = partial(ThreadingHTTPServer, ("127.0.0.1", 0), partial(Handler, directory=folder))
+        while (server := serve()).server_port in self._ports:
+            server.server_close()
+        self._ports.add(server.server_port)
+        self._server = server
+        self.address = f"http://127.0.0.1:{server.server_port}{UNDER.replace(' ', '%20')}"
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
 
     def wait_for_a_pack(self, page):
         for _ in range(1_200):
@@ -73,8 +82,15 @@ class Host:
         self._server.server_close()
 
 
+def whole_browser_path(name):
+    """`browser_path` prefers Chromium's headless shell, which is quicker but has no settings."""
+    return (
+        browser_path(name) if name == "firefox" else program("chromium", "chromium-browser", variable="BOLINE_CHROMIUM")
+    )
+
+
 class Device:
-    def __init__(self, playwright, name, folder, **options):
+    def __init__(self, playwright, name, folder, whole=True, **options):
         self.name, self.faults, self.context = name, [], None
         self._kind, self._folder = getattr(playwright, name), Path(folder)
         self.profile = self._folder / "profile"
@@ -82,21 +98,26 @@ class Device:
         self.downloads.mkdir(exist_ok=True)
         # The launcher notes the browser's process, which leads a group of its own.
         launcher = self._folder / "launch"
-        launcher.write_text(f'#!/bin/sh\necho $$ > "$0.pid"\nexec {shlex.quote(browser_path(name))} "$@"\n')
+        path = whole_browser_path(name) if whole else browser_path(name)
+        launcher.write_text(f'#!/bin/sh\necho $$ > "$0.pid"\nexec {shlex.quote(path)} "$@"\n')
         launcher.chmod(0o700)
         own = {"channel": "moz-firefox"} if name == "firefox" else {"args": QUIET}
         self._options = {"executable_path": launcher, "downloads_path": self.downloads, "viewport": LAPTOP}
         self._options |= own | options
 
-    def _launch(self, private=False, **options):
+    def _launch(self, private=False, preferences=None, **options):
+        """`preferences` are added to Firefox's."""
         if private and self.name == "chromium":
             viewport = options.pop("viewport")
             return self._kind.launch(**options).new_context(viewport=viewport)
         if private:
-            options["firefox_user_prefs"] = {"browser.privatebrowsing.autostart": True}
+            preferences = {"browser.privatebrowsing.autostart": True}
+        if preferences:
+            options["firefox_user_prefs"] = options.get("firefox_user_prefs", {}) | preferences
         return self._kind.launch_persistent_context(self.profile, **options)
 
     def tab(self, address, **options):
+        assert not (options and self.context), "Options are for a browser that has yet to start."
         if not self.context:
             self.context = self._launch(**self._options | options)
             self.context.set_default_timeout(120_000)
@@ -116,6 +137,14 @@ class Device:
         with suppress(Error):
             self.context.wait_for_event("close", timeout=5_000)
         self.context = None
+
+    def tidy(self):
+        """Leave the browser running for another test, with only the blank tabs that it started with."""
+        for page in self.context.pages if self.context else []:
+            if page.url != "about:blank":
+                page.close()
+        for path in self.downloads.iterdir():
+            path.unlink()
 
     def close(self):
         if self.context:

@@ -43,7 +43,8 @@ def test_the_plain_pages_need_no_script(device, host):
 )
 def test_a_newcomer_chooses_before_python_has_come_and_rolls_within_six_taps(device, host, system):
     host.packs_may_go.clear()
-    page = device.tab("about:blank", viewport=PHONE)
+    page = device.tab("about:blank")
+    page.set_viewport_size(PHONE)
     page.add_init_script(COUNT_TAPS)
     page.goto(host.address, wait_until="commit")
     plain = page.frame_locator("#table")
@@ -81,12 +82,12 @@ def test_the_rules_are_searched_a_link_is_kept_and_typing_is_not_disturbed(devic
     expect(table_in(reading).get_by_label(NAME)).to_have_value("Od")
 
 
-@pytest.mark.parametrize("device", ["firefox"], indirect=True)
+@pytest.mark.parametrize("device", ["whole firefox"], indirect=True)
 def test_firefox_finishes_a_first_visit_that_outlasts_its_patience(device, host):
     """Firefox's two limits of 30 seconds are cut to 6, and the download takes longer than both together."""
     limits = {"dom.serviceWorkers.idle_timeout": 6_000, "dom.serviceWorkers.idle_extended_timeout": 6_000}
     host.packs_may_go.clear()
-    page = with_quick_timers(device, "setInterval", firefox_user_prefs=limits)
+    page = with_quick_timers(device, "setInterval", preferences=limits)
     page.goto(host.address, wait_until="commit")
     host.wait_for_a_pack(page)
     threading.Timer(15, host.packs_may_go.set).start()

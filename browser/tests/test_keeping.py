@@ -2,31 +2,34 @@
 
 import base64
 import gzip
-import os
 import re
 import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from devices import SITE, act, only_chromium, ready, sample, table_in, with_quick_timers
+from devices import SITE, act, in_whole_browsers, only_chromium, ready, sample, table_in, with_quick_timers
 from playwright.sync_api import expect
 from web.harness import PHONE, QUIET, notice, photograph, tap
 
 FORMAT_1 = Path(__file__).parents[2] / "tests/storage/fixtures/format-1.boline"
 BEFORE_FORMAT_2 = {"old.boline": FORMAT_1.read_bytes(), "playing": b"/campaigns/old.boline"}
-FILL = """async () => {
+STORE_TOOLS = """
     const { openStore, result } = await import(new URL("common.js", location).href);
-    const noise = (size) => new Uint8Array(size).map(() => Math.random() * 256);
+    const noise = (size) => {
+        const bytes = new Uint8Array(size);
+        for (let at = 0; at < size; at += 65_536) crypto.getRandomValues(bytes.subarray(at, at + 65_536));
+        return bytes;
+    };"""
+FILL = """
     const put = async (size) => {
         const store = (await openStore()).transaction("patches", "readwrite").objectStore("patches");
         await result(store.put({ data: noise(size) }, Math.random()).transaction);
     };
-    for (const size of [2e6, 1e5, 4e3]) while (await put(size).then(() => true, () => false));
-}"""
+    for (const size of [2e6, 1e5, 4e3]) while (await put(size).then(() => true, () => false));"""
 SAFARI = (
     "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) "
     "Version/18.0 Mobile/15E148 Safari/604.1"
@@ -66,19 +69,22 @@ def remove(table, name):
     expect(table.get_by_role("main")).not_to_contain_text(name)
 
 
+def in_store(page, script, given=None):
+    page.evaluate(f"async (given) => {{ {STORE_TOOLS} {script} }}", given)
+
+
 def leave(page, files):
-    """Put files in the store, for the next Python to find."""
-    script = """async (files) => {
-        const { openStore, result } = await import(new URL("common.js", location).href);
+    """Put files in the store, for the next Python to find. A number stands for that many random bytes."""
+    script = """
         const transaction = (await openStore()).transaction(["files", "blobs"], "readwrite");
-        for (const [path, content] of Object.entries(files)) {
-            const bytes = Uint8Array.fromBase64(content);
+        for (const [path, content] of Object.entries(given)) {
+            const bytes = typeof content === "number" ? noise(content) : Uint8Array.fromHex(content);
             transaction.objectStore("files").put({ path, size: bytes.length, mtime: Date.now() }, path);
             transaction.objectStore("blobs").put(new Blob([bytes]), path);
         }
-        await result(transaction);
-    }"""
-    page.evaluate(script, {f"/campaigns/{name}": base64.b64encode(each).decode() for name, each in files.items()})
+        await result(transaction);"""
+    contents = {f"/campaigns/{name}": each if isinstance(each, int) else each.hex() for name, each in files.items()}
+    in_store(page, script, contents)
 
 
 def boline(path, *words):
@@ -155,15 +161,6 @@ def test_a_download_counts_as_saved_only_when_the_referee_says_that_it_finished(
     expect(tally).to_have_text("2 changes are not saved to a file.")
     answer_download_question(page, "Yes")
     expect(tally).to_have_text("1 change is not saved to a file.")
-
-
-def test_a_new_campaign_is_not_said_to_be_saved(device, host):
-    page, table = device.open(host.address)
-    tap(table, "Start a campaign")
-    ready(table.get_by_label("Title", exact=True)).fill("Ulm")
-    tap(table, "Begin")
-    expect(page.locator("#tally")).to_have_text("This campaign is not saved to a file.")
-    expect(page.locator("#safari")).to_be_hidden()
 
 
 @only_chromium
@@ -334,14 +331,12 @@ def test_two_tabs_share_one_table_and_either_may_close(device, host):
 def test_a_python_that_has_missed_a_save_writes_nothing(device, host):
     page, table = sample(device, host)
     # As one in a frozen tab would be: it read the store, and then another played on.
-    stale = """async () => {
-        const { openStore, result } = await import(new URL("common.js", location).href);
+    stale = """
         const count = (await openStore()).transaction("count", "readwrite").objectStore("count");
         await result(count.put(1000, 0).transaction);
         window.started = 0;
-        window.Worker = class extends Worker { constructor(...words) { super(...words); started++; } };
-    }"""
-    page.evaluate(stale)
+        window.Worker = class extends Worker { constructor(...words) { super(...words); started++; } };"""
+    in_store(page, stale)
     note(table, "Once")
     assert page.evaluate("started") == 1
     expect(table.get_by_role("main").get_by_text("Once")).to_have_count(1)
@@ -368,27 +363,32 @@ def test_a_stopped_service_worker_and_a_frozen_tab(device, host):
 
 def with_little_room(device, host):
     kilobytes = {"dom.quotaManager.temporaryStorage.fixedLimit": 250_000}  # of which a site gets a fifth
-    page = device.tab("about:blank", **{"firefox_user_prefs": kilobytes} if device.name == "firefox" else {})
+    page = device.tab("about:blank", preferences=kilobytes if device.name == "firefox" else None)
     if device.name == "chromium":
         quota = {"origin": re.match("http://[^/]+", host.address)[0], "quotaSize": 50_000_000}
         device.context.new_cdp_session(page).send("Storage.overrideQuotaForOrigin", quota)
 
 
-@only_chromium
+@pytest.mark.parametrize("device", ["whole chromium"], indirect=True)
 def test_chrome_warns_of_a_store_that_is_nearly_full_though_it_reports_room(device, host):
     with_little_room(device, host)
     page, _ = device.open(host.address)
     # The site's own caches vary in size, so fill the store to 40 MB of its 50, whatever they take.
-    leave(page, {"spare": os.urandom(40_000_000 - page.evaluate("navigator.storage.estimate()")["usage"])})
-    # Chrome counts what is stored in its own time, and the site tries for room once on each visit.
-    for _ in range(3):
-        page.reload()
-        with suppress(AssertionError):
-            expect(page.locator("#warning")).to_contain_text("storage is nearly full", timeout=30_000)
-            break
+    leave(page, {"spare": 40_000_000 - page.evaluate("navigator.storage.estimate()")["usage"]})
+    page.reload()
     expect(page.locator("#warning")).to_contain_text("storage is nearly full")
 
+    # Chrome refuses some writes in this other way, and no test can choose which.
+    broken_off = """async () => {
+        FileSystemWritableFileStream.prototype.write = () => Promise.reject(new DOMException("", "AbortError"));
+        const disk = await import(new URL("disk.js", location).href);
+        await disk.tryRoom();
+        return disk.trialFailed;
+    }"""
+    assert page.evaluate(broken_off)
 
+
+@in_whole_browsers
 def test_a_full_store_refuses_the_act_and_keeps_the_rest(device, host, tmp_path):
     with_little_room(device, host)
     page, table = sample(device, host)
@@ -396,7 +396,7 @@ def test_a_full_store_refuses_the_act_and_keeps_the_rest(device, host, tmp_path)
     # A browser gives back the room of a refused write in its own time, so an act may yet fit, and must then be kept.
     kept = ["In time"]
     for attempt in range(5):
-        page.evaluate(FILL)
+        in_store(page, FILL)
         table.locator("#note-text").fill(f"Omen {attempt}, " * 200)
         act(table, "Keep", re.compile(f"Omen {attempt}|That was not done"))
         if "not done" in notice(table).text_content():
@@ -410,13 +410,14 @@ def test_a_full_store_refuses_the_act_and_keeps_the_rest(device, host, tmp_path)
     assert set(re.findall(r"In time|Omen \d", log)) == set(kept)
 
 
+@in_whole_browsers
 def test_a_store_too_full_to_migrate_gives_up_its_files_and_can_be_cleared(device, host, tmp_path):
     with_little_room(device, host)
     page, table = device.open(host.address)
     leave(page, BEFORE_FORMAT_2)
     for name in ("a", "b"):  # far more than a browser may yet give back of its own accord
-        leave(page, {f"boline-copies/spare.boline.copies/{name}": os.urandom(6_000_000), "spare.boline": b"Damaged"})
-    page.evaluate(FILL)
+        leave(page, {f"boline-copies/spare.boline.copies/{name}": 6_000_000, "spare.boline": b"Damaged"})
+    in_store(page, FILL)
     page.evaluate("history.replaceState(null, '', '#/')")
     page.reload()
     table = table_in(page)
@@ -449,6 +450,7 @@ def test_a_removed_campaign_stays_gone_and_leaves_nothing_to_its_namesake(device
     expect(table.get_by_role("link", name="Download")).to_have_count(2)
 
 
+@in_whole_browsers
 def test_a_private_window_warns_first_and_gives_a_file(device, host, tmp_path):
     page, table = device.open(host.address, private=True)
     expect(table.get_by_role("main")).to_contain_text("Do not play in a private window")
@@ -462,9 +464,10 @@ def test_a_private_window_warns_first_and_gives_a_file(device, host, tmp_path):
     expect(table.locator("h1")).to_contain_text("the magic in your old-school game")
 
 
+@in_whole_browsers
 def test_a_browser_that_stores_nothing_says_so(device, host):
     if device.name == "firefox":
-        page = device.tab(host.address, firefox_user_prefs={"network.cookie.cookieBehavior": 2})
+        page = device.tab(host.address, preferences={"network.cookie.cookieBehavior": 2})
     else:
         (preferences := device.profile / "Default/Preferences").parent.mkdir(parents=True)
         preferences.write_text('{"profile": {"default_content_setting_values": {"cookies": 2}}}')

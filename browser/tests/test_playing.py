@@ -52,6 +52,8 @@ def test_a_morning_under_each_system_with_no_network(device, host):
     ready(table.get_by_label("Title", exact=True)).fill("Ulm")
     table.get_by_role("button", name="Begin").click()
     form = ready(table.locator("#party"))
+    expect(page.locator("#tally")).to_have_text("This campaign is not saved to a file.")
+    expect(page.locator("#safari")).to_be_hidden()
     for row, (name, magic, spell) in enumerate(PARTY, 1):
         form.locator(f"[name=name-{row}]").fill(name)
         form.locator(f"[name=class-{row}]").select_option("magic-user")
@@ -122,16 +124,14 @@ def test_addresses_on_a_first_visit_and_with_back_and_reload(device, host):
 def test_files_in_and_out(device, host):
     page, table = sample(device, host)
     go(table, "Files", "Files")
-    files = {
-        "Ash Cloud": ("spells.ods", workbook(("Name", "Level"), ("Ash Cloud", "2"))),
-        "Flèche ardente": ("spells.csv", "Name,Level\nFlèche ardente,2\nÉpée dansante,3\n".encode("cp1252")),
-    }
-    for spell, (name, content) in files.items():
-        act(table, "Import spells", spell, choose_spells(table, name, content))
-        # The readers are now here for good.
-        host.close()
-        page.reload()
-        table = table_in(page)
+    sheet = workbook(("Name", "Level"), ("Ash Cloud", "2"))
+    act(table, "Import spells", "Ash Cloud", choose_spells(table, "spells.ods", sheet))
+    # The readers are now here for good.
+    host.close()
+    page.reload()
+    table = table_in(page)
+    text = "Name,Level\nFlèche ardente,2\nÉpée dansante,3\n".encode("cp1252")
+    act(table, "Import spells", "Flèche ardente", choose_spells(table, "spells.csv", text))
 
     tap(table, "Print screen")
     with device.context.expect_page() as printed:
@@ -144,9 +144,9 @@ def test_files_in_and_out(device, host):
     assert "Greta" in Path(ledger.value.path()).read_text("utf-8")
 
 
-def test_every_page_and_download_answers(device, host):
+def test_every_page_and_download_answers_and_orders_get_their_forecast(device, host):
     """The site leaves out whatever Python it is thought not to need."""
-    _, table = sample(device, host)
+    page, table = sample(device, host)
     go(table, "Commands", "Commands")
     crawl = """async () => {
         const found = new Map([[location.pathname, location.href]]), statuses = {};
@@ -167,9 +167,6 @@ def test_every_page_and_download_answers(device, host):
     for path in ("versions", "download/export/campaign", "download/export/chronicle", "download/export/rules"):
         assert statuses[re.sub(r"^http://[^/]+", "", f"{host.address}table/referee/{path}")] == 200
 
-
-def test_the_orders_page_gets_its_forecast(device, host):
-    page, table = sample(device, host)
     page.goto(f"{host.address}#/referee/orders")
     expect(ready(table.locator(".lanes > li").first)).to_be_visible()
     expect(table.get_by_text("counted from 400 plays").first).to_be_visible()
