@@ -12,8 +12,8 @@ from trust.chance import ACTIONS, CAST, EVERY, FILES, READERS, Chance, TakeBack,
 from boline import Campaign
 from boline.dice.source import EVERYONE, REFEREE
 from boline.engine.history import ledger
-from boline.engine.odds import odds_reply
 from boline.engine.recovery import check
+from boline.engine.reply import odds_reply
 from boline.errors import Refusal
 from boline.exchange.archive import restore
 from boline.game.characters.rules import players

@@ -10,7 +10,7 @@ from trust.chance import EVERY, READERS, WRITERS, Chance, Move, TakeBack, move, 
 
 from boline.cli.help import candidates
 from boline.dice.source import EVERYONE, REFEREE, FacesWanted
-from boline.engine.odds import odds_reply
+from boline.engine.reply import odds_reply
 from boline.errors import Refusal
 from boline.game.choices import names_for
 from boline.plugin.commands import Calculation

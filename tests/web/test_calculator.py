@@ -10,7 +10,7 @@ from web.harness import photograph, scrolls_sideways, serious_findings, tap, wor
 import boline
 from boline.dice.exact import Weights, certain, totals
 from boline.dice.notation import parse
-from boline.plugin.charts import MOST_COLUMNS, graph, histogram
+from boline.plugin.odds import MOST_COLUMNS, graph, histogram
 from boline.registry import REGISTRY
 from boline.web.pages.calculator import render_chapter
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 from boline.cli.output import AnyReply, remark
 from boline.dice.source import REFEREE, FacesWanted
 from boline.engine.campaign import Campaign, Unconfirmed, Viewer, changes_campaign, reckon, reckon_odds
-from boline.engine.reply import Reply, Report
+from boline.engine.reply import Reply, Report, odds_reply
 from boline.errors import Misuse, Refusal
 from boline.plugin.commands import Calculation, Command
 from boline.registry import REGISTRY
@@ -148,8 +148,6 @@ def _as_a_player(campaign: Campaign, call: Call, seed: str | None, agreed: str |
 
 
 def _odds(campaign: Campaign | None, call: Call) -> Reply:
-    from boline.engine.odds import odds_reply
-
     if call.faces or call.ask:
         raise Refusal("`odds` rolls nothing, so it takes no --roll or --ask.")
     if campaign:

@@ -22,6 +22,8 @@ from boline.world.events import EFFECT_ENDED, SEASON, STANDSTILL, EventView, eve
 if TYPE_CHECKING:
     import typing_extensions
 
+    from boline.plugin.odds import Odds
+
     # A default, which `typing` has only from 3.13, lets a program write plain `Reply`.
     R_co = typing_extensions.TypeVar("R_co", covariant=True, default=Any)
 else:
@@ -132,6 +134,13 @@ def reply_to(
         lines.append(f"Not used: {listed(unused)}.")
     views = [structs.replace(event_view(event, calendar), text=event.text) for event in events]
     return Reply(join("\n", lines), as_plain(answer.result), rolls, views, left_over)
+
+
+def odds_reply(odds: "Odds") -> Reply:
+    risks = {name: risk.chance(bool) for name, risk in odds.risks.items()}
+    spreads = {name: dict(sorted(spread.chances().items())) for name, spread in odds.spreads.items()}
+    result = {"outcomes": odds.outcomes.chances(), "spreads": spreads, "risks": risks, "notes": odds.notes}
+    return Reply(odds.as_text(), as_plain(result | odds.facts | ({"foregone": odds.foregone} if odds.foregone else {})))
 
 
 class Spool(Generic[T]):

@@ -10,8 +10,7 @@ from msgspec import Struct
 
 from boline.game.characters.view import Sheet
 from boline.game.things.view import BookView
-from boline.plugin.charts import Histogram, Segment, histogram, strip
-from boline.plugin.odds import Odds
+from boline.plugin.odds import Histogram, Odds, Segment, histogram, strip
 from boline.world import World
 
 Given = Mapping[str, object]

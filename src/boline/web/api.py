@@ -11,8 +11,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from boline.engine.campaign import changes_campaign, reckon_odds
-from boline.engine.odds import odds_reply
-from boline.engine.reply import Reply, Report
+from boline.engine.reply import Reply, Report, odds_reply
 from boline.game.briefing import Briefing, BriefingTruth, briefing
 from boline.plugin.commands import Calculation, Command, QueryWithOdds
 from boline.plugin.fields import Field, description_of, fields_of

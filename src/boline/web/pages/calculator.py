@@ -16,8 +16,8 @@ from boline.errors import Refusal
 from boline.game.compare import Compare
 from boline.game.house_rules import house_rules
 from boline.game.pages import Asker, Given, WebPage
-from boline.plugin.charts import graph, histogram
 from boline.plugin.fields import build
+from boline.plugin.odds import graph, histogram
 from boline.plugin.system import System
 from boline.registry import CORE, REGISTRY, calculator_rules, command_named, systems_in_play
 from boline.text import fold, say

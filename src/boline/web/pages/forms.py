@@ -10,7 +10,6 @@ from msgspec import Struct, structs
 from starlette.datastructures import QueryParams
 
 from boline.engine.campaign import changes_campaign, reckon, reckon_odds
-from boline.engine.odds import fewer, summary
 from boline.engine.permission import is_withheld
 from boline.errors import Refusal
 from boline.game.characters.rules import find_character, find_own, players
@@ -25,7 +24,7 @@ from boline.game.things.view import book_view, item_view
 from boline.game.works.commands import SetWork
 from boline.plugin.commands import Action, Calculation, Command, as_plain
 from boline.plugin.fields import Field, build, description_of, fields_in_play, fields_of
-from boline.plugin.odds import Odds
+from boline.plugin.odds import Odds, fewer, summary
 from boline.registry import COMMANDS, REGISTRY, by_task, calculator_rules, command_named, out_of_play
 from boline.text import comma_parts, say
 from boline.web.pages.rendering import fragment, page, pages_of, render

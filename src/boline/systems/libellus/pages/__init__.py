@@ -11,7 +11,7 @@ from boline.errors import Refusal
 from boline.game.characters.view import Sheet
 from boline.game.pages import MEMORISE_FORM, MEMORISE_PAGE, A, Block, Given, PlayerAsker, Quote, SystemPages, WebPage
 from boline.game.rulebook import Common
-from boline.plugin.charts import Histogram, axis_for, histogram
+from boline.plugin.odds import Histogram, axis_for, histogram
 from boline.systems.libellus.facilities import Trade
 from boline.systems.libellus.rulebook import LibellusRules
 from boline.systems.libellus.works.duration import ROW_TITLES, Activity
