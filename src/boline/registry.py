@@ -412,9 +412,9 @@ def system_of(world: World, character: Character) -> MagicSystem:
 
 
 def begin_magic(world: World, character: Character) -> None:
-    """Start a character on a magic system. The clock notes whose rests to report, so a wait reads nobody else."""
+    """Start a character on a system. If it has a `rested` hook, the clock notes that, so a wait reads nobody else."""
     system = system_of(world, character)
-    if system.hears_of_rests:
+    if type(system).rested is not MagicSystem.rested:
         world.clock.rests_reported[character.id] = world.now
     system.begin(world, character)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 from msgspec import Struct, structs
 
@@ -91,6 +91,8 @@ class Message(str):
 
 def message(*pieces: MessagePart) -> str:
     """Join plain text, parts and other messages. Nothing in them is read as markup."""
+    if {str}.issuperset(map(type, pieces)):
+        return "".join(cast("tuple[str, ...]", pieces))
     parts: list[MessagePart] = []
     for piece in pieces:
         for part in piece.parts if isinstance(piece, Message) else [piece]:

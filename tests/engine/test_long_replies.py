@@ -11,6 +11,7 @@ from boline import Campaign, verbs
 from boline.cli.main import run
 from boline.engine.reply import Spool
 from boline.storage.format import seal
+from boline.text import Tag, parts_in
 
 REPORTS = [
     "log --all",
@@ -38,6 +39,8 @@ def words(game, line):
 def test_a_spool_is_read_either_way_and_again(size):
     spool, items = Spool(range(size)), list(range(size))
     assert (len(spool), list(spool), list(reversed(spool)), list(spool)) == (size, items, items[::-1], items)
+    backwards = Spool(range(size), backwards=True)
+    assert (list(backwards), list(reversed(backwards))) == (items[::-1], items)
 
 
 @pytest.mark.parametrize("line", REPORTS)
@@ -47,6 +50,13 @@ def test_the_pieces_make_the_whole_reply(long, line, tmp_path, capfd):
     assert json.loads(capfd.readouterr().out) == json.loads(json.dumps(to_builtins(whole.as_json())))
     assert run([*words(long, line), "--output", str(tmp_path / "out")]) == 0
     assert (tmp_path / "out").read_bytes().decode() == whole.text.removesuffix("\n") + "\n"
+
+
+def test_a_long_log_keeps_the_marks_that_a_terminal_colours(long):
+    long(*["note Secret"] * 5)
+    pieces = long.campaign.stream(verbs.Log(all=True)).messages()
+    marks = sum(parts_in(piece).count(Tag("[referee]", "secret")) for piece in pieces)
+    assert marks == long("log --all").text.count("[referee]") >= 10
 
 
 def test_a_slow_reader_holds_no_lock(long):

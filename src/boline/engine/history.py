@@ -27,7 +27,6 @@ _NO_ACT = {"deferred", "struck", "note", "awake", "skipped", "joined", "book", "
 _NO_ACT |= {"effect", EFFECT_ENDED, "ordered", "approved", "season", "standstill"}
 
 Whose = Annotated[str, about("Only this character's.", pick="character")]
-Last = Annotated[int, about("How many entries, counting back from the newest.", 1, 10_000_000)]
 Since = Annotated[str, about("The first date.")]
 Until = Annotated[str, about("The last date.")]
 Party = Annotated[bool, about("Only what was done in the open, which is safe to post.", referee=True)]
@@ -197,9 +196,9 @@ def _entry_view(world: World, number: int, entry: Entry, struck_by: int | None) 
     )
 
 
-def ledger(world: World, whose: Character | None = None, last: int | None = None) -> Iterator[LedgerRow]:
+def ledger(world: World, whose: Character | None = None, last: int | None = None) -> Spool[LedgerRow]:
     """The `last` rows of the ledger, oldest first."""
-    return reversed(Spool(islice(rows_back(world, whose), last)))
+    return Spool(islice(rows_back(world, whose), last), backwards=True)
 
 
 def rows_back(world: World, whose: Character | None = None) -> Iterator[LedgerRow]:
@@ -259,7 +258,7 @@ class Log(Report, frozen=True):
     players = True
 
     name: Whose = ""
-    last: Last = 30
+    last: Annotated[int, about("How many entries, counting back from the newest.", 1, 10_000_000)] = 30
     skip: Annotated[int, about("How many of the newest entries to skip.", 0, 10_000_000)] = 0
     all: Annotated[bool, about("The whole journal, including routine events.")] = False
     routine: Annotated[bool, about("Include daily events, like a pool rolled at dawn.")] = False
@@ -268,7 +267,7 @@ class Log(Report, frozen=True):
         whose = find_own(world, self.name) if self.name else None
         last, routine = -1 if self.all else self.last, self.all or self.routine
         back = entries_back(world, whose, last=last, skip=self.skip, routine=routine)
-        entries = Spool(reversed(Spool(back)))
+        entries = Spool(back, backwards=True)
         text = joined(join("\n", _entry_lines(entry)) for entry in counted(entries, "Writing", len(entries)))
         return LongReply(text if entries else ["Nothing has happened yet."], {"entries": entries})
 
@@ -286,7 +285,7 @@ class Ledger(Report, frozen=True):
 
     def report(self, world: World) -> LongReply[dict[Literal["rows"], Iterable[LedgerRow]]]:
         whose = find_own(world, self.name) if self.name else None
-        rows = Spool(ledger(world, whose, last=None if self.all else self.last))
+        rows = ledger(world, whose, last=None if self.all else self.last)
         width = max(len(str(name)) for name in chain(["Who"], (row.character for row in rows)))
         lines = (
             message(Date(row.date), f"  {row.character:{width}}  {row.amount:+13,.2f}  {row.balance:13,.2f}  ")

@@ -144,9 +144,10 @@ def odds_reply(odds: "Odds") -> Reply:
 
 
 class Spool(Generic[T]):
-    """A read-only list that keeps all but its last few items in a temporary file."""
+    """A read-only list that keeps all but its last few items in a temporary file. It may hold them `backwards`."""
 
-    def __init__(self, items: Iterable[T]) -> None:
+    def __init__(self, items: Iterable[T], *, backwards: bool = False) -> None:
+        self._step = -1 if backwards else 1
         self._file: IO[bytes] | None = None
         self._starts: list[int] = []
         items = iter(items)
@@ -166,14 +167,13 @@ class Spool(Generic[T]):
         return chain.from_iterable(self.batches())
 
     def __reversed__(self) -> Iterator[T]:
-        yield from reversed(self._rest)
-        for start in reversed(self._starts):
-            yield from reversed(self._read(start))
+        return chain.from_iterable(self.batches(backwards=True))
 
-    def batches(self) -> Iterator[list[T]]:
-        yield from map(self._read, self._starts)
-        if self._rest:
-            yield self._rest
+    def batches(self, *, backwards: bool = False) -> Iterator[list[T]]:
+        step = -self._step if backwards else self._step
+        for start in [*self._starts, None][::step]:
+            if batch := self._rest if start is None else self._read(start):
+                yield batch[::step]
 
     def json_pieces(self) -> Iterator[bytes]:
         yield b"["

@@ -30,7 +30,6 @@ from boline.world import Character, Event, Named, Proposal, Record, Ruling, Spel
 from boline.world.calendar import time_of
 from boline.world.events import EFFECT_ENDED, seen_events
 from boline.world.money import hundredths
-from boline.world.purse import earn
 from boline.world.records import Key, decode
 from boline.world.spells import catalogued
 from boline.world.world import Clock, Settings
@@ -441,7 +440,7 @@ def _put_back(world: World, change: ChangedRecord, entry: Entry) -> Record | Non
         amounts = (event.facts["amount"] for event in entry.events if event.kind == "purse" and event.about == id)
         moved = sum(hundredths(cast("float", amount)) for amount in amounts)
         character.purse += moved if record else 0
-        earn(world, character, -moved, "putting right a struck entry")
+        world.earn(character, -moved, "putting right a struck entry")
     if present:
         world.records.remove(present)
     return record and world.records.put(record)

@@ -12,7 +12,6 @@ from boline.text import listed, say
 from boline.world import Character, World
 from boline.world.events import AwaitsReferee
 from boline.world.money import Sum, as_number, shares_of
-from boline.world.purse import earn, pay
 from boline.world.things import require_holding
 
 Amount = Annotated[Sum, money("How much, like 120 or 5gp.")]
@@ -33,7 +32,7 @@ class Earn(Action, frozen=True):
 
     def play(self, world: World) -> dict[Literal["purse"], float]:
         character = find_character(world, self.name)
-        earn(world, character, world.money(self.amount), self.reason or "earnings")
+        world.earn(character, world.money(self.amount), self.reason or "earnings")
         return {"purse": as_number(character.purse)}
 
 
@@ -53,10 +52,10 @@ class Pay(Action, frozen=True):
         payer = find_owner(world, self.name)
         payee = find_character(world, self.to) if self.to else None
         usual = f"to {payee.name}" if payee and not payee.hidden else "expenses"
-        paid = pay(world, payer, world.money(self.amount), self.reason or usual)
+        paid = world.pay(payer, world.money(self.amount), self.reason or usual)
         if payee:
             usual = "a payment" if payer.hidden else f"from {payer.name}"
-            earn(world, payee, paid, self.reason or usual)
+            world.earn(payee, paid, self.reason or usual)
         return {"purse": as_number(payer.purse)}
 
 
@@ -92,10 +91,10 @@ class Sell(Edit, frozen=True):
             raise AwaitsReferee("needs a buyer who will pay that price")
         what = called(thing, part=thing is not whole)
         if buyer:
-            price = pay(world, buyer, price, f"bought {what}")
+            price = world.pay(buyer, price, f"bought {what}")
         hand_over(world, thing, buyer, part=thing is not whole, verb="sells")
         thing.sold = not buyer
-        earn(world, seller, price, f"sold {what}")
+        world.earn(seller, price, f"sold {what}")
         return {"thing": thing.name, "purse": as_number(seller.purse)}
 
 
@@ -122,10 +121,10 @@ class Split(Edit, frozen=True):
             raise Refusal("There is no money to share; give a larger AMOUNT.")
         halves = self._halves(world)
         if payer:
-            total = pay(world, payer, total, self.reason or "shared out")
+            total = world.pay(payer, total, self.reason or "shared out")
         shares = list(zip(halves, shares_of(total, [number for _, number in halves]), strict=True))
         for (sharer, number), share in shares:
-            earn(world, sharer, share, self.reason or ("a share" if number == 2 else "a half share"))
+            world.earn(sharer, share, self.reason or ("a share" if number == 2 else "a half share"))
         if not world.refereeing and payer:
             # A player is not told of the other purses, and would otherwise not see where the money went.
             each = listed(f"{world.coins(share)} to {sharer.name}" for (sharer, _), share in shares)

@@ -276,10 +276,6 @@ class MagicSystem:
     def rested(self, world: World, character: Character) -> None:
         """A character who casts by this system has had a full rest. A wait of many nights counts as one."""
 
-    @property
-    def hears_of_rests(self) -> bool:
-        return type(self).rested is not MagicSystem.rested
-
     def starting_spells(self, world: World, character: Character) -> int | None:
         """How many spells to roll for a new character who learns by this system, or None for the base game's."""
         return None

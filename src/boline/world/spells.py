@@ -1,4 +1,4 @@
-"""List the spells in the catalogue."""
+"""The stored record of a spell, and the catalogue: the base game's spells with the campaign's own."""
 
 from functools import cache
 

@@ -8,14 +8,14 @@ from typing import Any, ClassVar, Literal, TypeVar, cast
 from msgspec import structs
 
 from boline.dice.source import EVERYONE, REFEREE, ActionDice, Dice
-from boline.errors import Damaged, Forbidden, Refusal, TooSoon
-from boline.text import Message, on_one_line, parts_in
+from boline.errors import Damaged, Forbidden, Refusal, TooSoon, Unaffordable
+from boline.text import Message, on_one_line, parts_in, say
 from boline.world import calendar, measures
 from boline.world.base import ClassTable, base_game
 from boline.world.calendar import MINUTE, Calendar
 from boline.world.characters import Character
 from boline.world.events import Event, Fact, Proposal, Reach, Ruling
-from boline.world.money import Sum, coins, worth
+from boline.world.money import Sum, as_number, coins, worth
 from boline.world.records import Due, OverlayStore, Record, Records, RecordStore
 
 BaseName = Literal["lotfp", "bx"]
@@ -214,9 +214,33 @@ class World:
     def coins(self, hundredths: int) -> str:
         return coins(hundredths, self.base.coin)
 
-    def money(self, typed: Sum, coin: str = "") -> int:
-        """A sum such as 120, "5gp" or "3 gp, 14 sp", in hundredths of the standard coin. A bare number is in `coin`."""
-        return worth(typed, coin or self.base.coin, self.base.coin, self.base.coins)
+    def money(self, typed: Sum) -> int:
+        """A sum such as 120, "5gp" or "3 gp, 14 sp", in hundredths of the standard coin."""
+        return worth(typed, self.base.coin, self.base.coin, self.base.coins)
+
+    def spare(self, character: Character) -> int:
+        """How much the character may spend, leaving any reserve that the present order keeps."""
+        return max(0, character.purse - self.reserve)
+
+    def pay(self, character: Character, price: int, purpose: str) -> int:
+        """Take money from a purse, and return how much was paid. Even if overruled, a purse never goes negative."""
+        if price > character.purse:
+            needs = f"{character.name} needs {self.coins(price)} for {purpose}"
+            holds = f"the purse holds {self.coins(character.purse)}"
+            self.forbid(Unaffordable(say("{}, and {}; the referee can add to it with `earn`.", needs, holds)))
+        if self.reserve and price > (to_spare := self.spare(character)):
+            raise Unaffordable(f"It costs {self.coins(price)}, and the purse has {self.coins(to_spare)} to spare.")
+        paid = min(price, character.purse)
+        self.earn(character, -paid, purpose)
+        return paid
+
+    def earn(self, character: Character, amount: int, reason: str) -> None:
+        """Add to a purse; the amount is negative for a payment. The `purse` events that this tells are the ledger."""
+        if amount:
+            character.purse = purse = character.purse + amount
+            verb = "gains" if amount > 0 else "pays"
+            text = f"{character.name} {verb} {self.coins(abs(amount))} ({reason}); purse {self.coins(purse)}."
+            self.tell(character, "purse", text, amount=as_number(amount), balance=as_number(purse), reason=reason)
 
     def after(self, span: str) -> int:
         """The instant, in seconds, at which a typed span from now ends."""

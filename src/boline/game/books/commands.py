@@ -17,7 +17,6 @@ from boline.text import count, listed, say
 from boline.world import Book, Character, Page, World
 from boline.world.books import has_learnt, learn_page, usual_title, write_waiting
 from boline.world.money import COIN, Sum
-from boline.world.purse import pay
 
 Title = Annotated[str, about("The book.", pick="book")]
 Spells = Annotated[tuple[str, ...], about("Spells to write in it.", pick="spell")]
@@ -226,6 +225,6 @@ class BuyBook(Edit, frozen=True):
         if not is_free(title):
             raise Refusal(f"There is already something called {title}; choose another title.")
         price = Common.of(world).blank_book * COIN if self.price is None else world.money(self.price)
-        pay(world, buyer, price, "a blank book")
+        world.pay(buyer, price, "a blank book")
         place(world, world.records.add(Book(name=title, author=buyer.id)), buyer)
         return {"title": title}

@@ -23,7 +23,6 @@ from boline.world.books import grant, own_book
 from boline.world.characters import BY_REFEREE, Condition, Encumbrance, Facility
 from boline.world.classes import class_table, is_arcane, is_prayer_list, slots, spell_list, traits_of
 from boline.world.money import Sum
-from boline.world.purse import earn, pay
 
 HIGHEST_LEVEL = 36
 
@@ -92,7 +91,7 @@ class SheetEdit(Edit, frozen=True, kw_only=True):
         if self.supplies is not None:
             character.supplies = world.money(self.supplies)
         if self.purse is not None:
-            earn(world, character, world.money(self.purse) - character.purse, "set on the sheet")
+            world.earn(character, world.money(self.purse) - character.purse, "set on the sheet")
 
     def apply_magic(self, world: World, character: Character) -> None:
         """Set the spells, and what the magic system keeps. This waits until any change of system is complete."""
@@ -340,8 +339,8 @@ def _bequeath(world: World, character: Character, heir: Character) -> None:
     if heir.retired:
         raise Refusal(f"{heir.name} is {heir.fate}, and cannot inherit; name someone who is in play.")
     purse = character.purse
-    pay(world, character, purse, "left to an heir")
-    earn(world, heir, purse, "inherited")
+    world.pay(character, purse, "left to an heir")
+    world.earn(heir, purse, "inherited")
     gains = [("supplies", character.supplies), *character.facilities.items()]
     heir.supplies += character.supplies
     for facility, value in character.facilities.items():

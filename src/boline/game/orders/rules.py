@@ -14,7 +14,6 @@ from boline.text import Term, say
 from boline.world import Book, Character, Proposal, Timed, World
 from boline.world.calendar import MINUTE
 from boline.world.money import money_words
-from boline.world.purse import spare
 
 RESUME = "resume"
 MOST_STEPS = 2_000
@@ -202,7 +201,7 @@ class Queue(Timed, kw_only=True):
     def resume(self, world: World, work: Work, upkeep: Upkeep) -> bool:
         with world.ordered_by(self.id, reserve=upkeep.reserve):
             try:
-                work.resume(world, min(work.advised_supplies(world), spare(world, self.worker)))
+                work.resume(world, min(work.advised_supplies(world), world.spare(self.worker)))
             except Refusal as refusal:
                 reserve = f" above the reserve of {world.coins(upkeep.reserve)}" if upkeep.reserve else ""
                 no_money = f"The purse has too little{reserve} for another day's supplies."

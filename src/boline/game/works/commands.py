@@ -12,7 +12,6 @@ from boline.text import listed, say
 from boline.world import World
 from boline.world.calendar import DAY, HOUR, LONGEST_WAIT, MINUTE, span_words
 from boline.world.money import Sum
-from boline.world.purse import spare
 
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
@@ -106,7 +105,7 @@ class Resume(OnWork, frozen=True):
     def _bought(self, world: World, work: Work) -> int:
         if self.supplies or not world.on_order:
             return world.money(self.supplies)
-        return min(work.advised_supplies(world), spare(world, world.character(work.owner)))
+        return min(work.advised_supplies(world), world.spare(world.character(work.owner)))
 
 
 class Abandon(OnWork, frozen=True):

@@ -21,7 +21,6 @@ from boline.world import Book, Character, Page, World
 from boline.world.calendar import TURN, last_dawn
 from boline.world.classes import save_targets, slots
 from boline.world.money import hundredths
-from boline.world.purse import pay
 from boline.world.spells import name_for_all
 
 RiteOutcome = Literal["prepared", "failed", "backlash"]
@@ -198,7 +197,7 @@ class Preparation(Struct):
 
     def consume(self, world: World) -> None:
         left = self.stock_left(world)
-        pay(world, self.caster, self.rite.price, "incense")
+        world.pay(self.caster, self.rite.price, "incense")
         candle_state(world, self.caster).stock = left
 
     def perform(self, world: World, *, interrupted: bool = False) -> RiteResult:

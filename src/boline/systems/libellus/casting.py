@@ -22,7 +22,6 @@ from boline.world.calendar import DAY, HOUR, LONGEST_YEAR, last_dawn, rules_of, 
 from boline.world.characters import MAGIC_USER, Encumbrance
 from boline.world.classes import highest_slot, is_prayer_list, list_for, prays, slots, spell_list
 from boline.world.money import COIN
-from boline.world.purse import pay
 from boline.world.spells import catalogued, spell_called
 
 GUESS = Roll("guess")
@@ -228,7 +227,7 @@ class MakeHolyWater(Action, frozen=True):
         if not was_ready:
             world.forbid(f"{priest.name} has no Bless ready to cast over the vial; memorise or prepare one first.")
         HOOKS.require_conditions(world, priest, bless)
-        pay(world, priest, rules.holy_water.cost * COIN, "the rite of holy water")
+        world.pay(priest, rules.holy_water.cost * COIN, "the rite of holy water")
         occupy(world, [priest], start, minutes := rules.holy_water.hours * HOUR)
         if self.interrupted or (was_ready and not _casts_bless(world, priest, bless)):
             outcome: Literal["interrupted", "failed"] = "interrupted" if self.interrupted else "failed"

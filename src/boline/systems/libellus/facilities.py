@@ -17,7 +17,6 @@ from boline.world import Character, Timed, World
 from boline.world.calendar import DAY
 from boline.world.characters import Facility
 from boline.world.money import COIN, Sum, as_number
-from boline.world.purse import pay
 from boline.world.things import Form
 
 Trade = Literal["scholar", "alchemist"]
@@ -92,7 +91,7 @@ class Buy(Action, frozen=True):
 
     def play(self, world: World) -> FacilityResult:
         buyer = find_actor(world, self.name)
-        pay(world, buyer, world.money(self.value), f"{self.facility} stock")
+        world.pay(buyer, world.money(self.value), f"{self.facility} stock")
         return _enlarge(world, buyer, self.facility, world.money(self.value), "Bought in a large city")
 
 
@@ -247,7 +246,7 @@ class Retainer(Timed, kw_only=True):
 
     def take_wages(self, world: World) -> None:
         days = LibellusRules.of(world).wages.days
-        pay(world, world.character(self.owner), self.wages(world), f"the {self.trade}'s wages for {count(days, 'day')}")
+        world.pay(world.character(self.owner), self.wages(world), f"the {self.trade}'s wages for {count(days, 'day')}")
         self.due = world.now + days * DAY
 
     def leave(self, world: World, *, unpaid: bool = False) -> None:

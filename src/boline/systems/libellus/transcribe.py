@@ -27,7 +27,6 @@ from boline.world import Book, Character, Page, World
 from boline.world.books import has_learnt, missing_book, own_book, provide_book
 from boline.world.characters import Facility
 from boline.world.money import COIN
-from boline.world.purse import pay
 from boline.world.spells import spell_called
 
 if TYPE_CHECKING:
@@ -172,7 +171,7 @@ class Transcribe(StartsWork, frozen=True):
     def start(self, world: World, plan: CopyingPlan) -> tuple[LibellusWork, list[tuple[Page, str]]]:
         """Pay the fee, roll each page and start the work. Returns it, and each new page with its dice in words."""
         worker, source, rules, hours, workings = plan.worker, plan.source, LibellusRules.of(world), 0, []
-        pay(world, worker, 0 if self.done else plan.fee, "ink and paper")
+        world.pay(worker, 0 if self.done else plan.fee, "ink and paper")
         if not plan.helper:
             mark_active(world, worker)
             touch(world, plan.target, worker)

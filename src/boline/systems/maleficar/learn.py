@@ -22,7 +22,6 @@ from boline.world import Book, Character, Spell, World
 from boline.world.books import grant
 from boline.world.calendar import WEEK
 from boline.world.money import as_number
-from boline.world.purse import pay
 
 if TYPE_CHECKING:
     from boline.plugin.odds import Odds
@@ -162,7 +161,7 @@ def _require_first_try(world: World, learner: Character, spell: Spell, planned: 
 def _commit(world: World, study: MaleficarStudy, price: int) -> LearnResult:
     """Pay for a new or changed study, and schedule its roll."""
     learner, verb = world.character(study.owner), "goes on" if study.id else "begins"
-    pay(world, learner, price, f"materials for {study.spell}")
+    world.pay(learner, price, f"materials for {study.spell}")
     if not study.id:
         world.records.add(study)
     study.schedule()

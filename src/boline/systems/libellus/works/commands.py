@@ -28,7 +28,6 @@ from boline.world.characters import Facility
 from boline.world.classes import highest_slot, spell_list
 from boline.world.measures import time_amounts
 from boline.world.money import Sum
-from boline.world.purse import spare
 from boline.world.things import Curse, Form, Trigger, aim_curse, require_holding, require_identified, spend
 
 if TYPE_CHECKING:
@@ -173,7 +172,7 @@ class StartWork(StartsWork, frozen=True):
         from boline.systems.libellus.odds import usual_stock
 
         wanted = max(usual_stock(LibellusRules.of(world), each) for each in plan.quotes) - plan.worker.supplies
-        return max(0, min(wanted, spare(world, plan.worker)))
+        return max(0, min(wanted, world.spare(plan.worker)))
 
     def other_laboratory_choice(self, world: World, plan: WorkPlan) -> WorkPlan | None:
         """The same work without the laboratory, or with it, if there is that choice."""

@@ -15,7 +15,6 @@ from boline.world import Character, Spell, World
 from boline.world.calendar import DAY, WEEK
 from boline.world.characters import Facility
 from boline.world.money import COIN
-from boline.world.purse import pay, spare
 
 ROW_TITLES = {
     "ritual": "a ritual",
@@ -139,8 +138,8 @@ def stock_up(world: World, worker: Character, bought: int, daily_cost: int, in_h
     if in_hand + stock < daily_cost:
         lack = f"The work uses {world.coins(daily_cost)} of supplies a day, and {worker.name} would have"
         reason = say("{} {}; buy more with --supplies (`advise` says how much).", lack, world.coins(in_hand + stock))
-        world.forbid(Unaffordable(reason) if bought >= spare(world, worker) else reason)
-    pay(world, worker, bought, "supplies")
+        world.forbid(Unaffordable(reason) if bought >= world.spare(worker) else reason)
+    world.pay(worker, bought, "supplies")
     worker.supplies = 0
     # If the referee allows a work that is short of supplies, it is given enough for one day.
     return max(stock, daily_cost - in_hand)
