@@ -35,7 +35,7 @@ Pooled = Annotated[bool, about("Everything that any player knows, including secr
 _TRY_PARTY = MARK + say("Few events are known to every player; --party adds what each character did openly.")
 
 
-class EntryView(Struct, kw_only=True):
+class EntryView(Struct):
     """A journal entry as a player sees it. It has no number and no command, since either could reveal a secret."""
 
     date: str
@@ -45,13 +45,13 @@ class EntryView(Struct, kw_only=True):
     events: list[EventView]
     rolls: list[RollView]
     struck: bool
-    back: int | None = None
+    back: int | None
     """For one of a player's latest acts, the number by which `strike` asks to take it back."""
-    left_off: int | UnsetType = UNSET
+    left_off: int | UnsetType
     """In an excerpt, how many more events the viewer was told."""
 
 
-class EntryTruth(EntryView, kw_only=True):
+class EntryTruth(EntryView):
     """A journal entry as the referee sees it."""
 
     number: int
@@ -60,7 +60,7 @@ class EntryTruth(EntryView, kw_only=True):
     struck_by: int | None
 
 
-class LedgerRow(Struct, kw_only=True):
+class LedgerRow(Struct):
     date: str
     time: str
     character: Fact
@@ -94,7 +94,7 @@ def entries_back(
             entry = structs.replace(entry, rolls=[roll for roll in entry.rolls if roll.name not in unsaid])
         if events or world.refereeing:
             shown = most_telling(events) if brief else events
-            view = _entry_view(world, number, structs.replace(entry, events=shown), struck.get(number))
+            view = _entry_view(world, number, structs.replace(entry, events=shown), struck.get(number), brief)
             view.left_off = left_off + len(events) - len(shown) or UNSET
             if world.needs_approval and not skip and number not in struck and _is_own_act(world, entry):
                 view.back = next(backs)
@@ -175,7 +175,7 @@ def knowledge_heading(world: World) -> str:
     return f"As {knower} knows it"
 
 
-def _entry_view(world: World, number: int, entry: Entry, struck_by: int | None) -> EntryView:
+def _entry_view(world: World, number: int, entry: Entry, struck_by: int | None, for_page: bool) -> EntryView:
     """The view of an entry whose events have already been cut down to those that are to be shown."""
     events, calendar = entry.events, world.settings.calendar
     at = entry.began if world.refereeing else events[-1].at
@@ -188,12 +188,13 @@ def _entry_view(world: World, number: int, entry: Entry, struck_by: int | None) 
         events=views,
         rolls=seen_rolls(entry.rolls, world.viewer),
         struck=struck_by is not None if world.refereeing else any(each.struck for each in views),
+        back=None,
+        left_off=UNSET,
     )
     if not world.refereeing:
         return view
-    return EntryTruth(
-        **structs.asdict(view), number=number, command=entry.act(), player=entry.player, struck_by=struck_by
-    )
+    command = entry.act() if for_page else entry.command
+    return EntryTruth(**structs.asdict(view), number=number, command=command, player=entry.player, struck_by=struck_by)
 
 
 def ledger(world: World, whose: Character | None = None, last: int | None = None) -> Spool[LedgerRow]:
@@ -287,13 +288,14 @@ class Ledger(Report, frozen=True):
         whose = find_own(world, self.name) if self.name else None
         rows = ledger(world, whose, last=None if self.all else self.last)
         width = max(len(str(name)) for name in chain(["Who"], (row.character for row in rows)))
-        lines = (
-            message(Date(row.date), f"  {row.character:{width}}  {row.amount:+13,.2f}  {row.balance:13,.2f}  ")
-            + message(MARK if row.secret else "", STRUCK if row.struck else "", str(row.reason))
-            for row in rows
-        )
+
+        def line(row: LedgerRow) -> str:
+            figures = f"  {row.character:{width}}  {row.amount:+13,.2f}  {row.balance:13,.2f}  "
+            marks = MARK if row.secret else "", STRUCK if row.struck else ""
+            return message(Date(row.date), figures, *marks, str(row.reason))
+
         heading = f"{'Date':10}  {'Who':{width}}  {world.base.coin:>13}  {'Purse':>13}  For"
-        return LongReply(joined(chain([heading], lines)) if rows else ["No money has moved."], {"rows": rows})
+        return LongReply(joined(chain([heading], map(line, rows)) if rows else ["No money has moved."]), {"rows": rows})
 
 
 def merge_rolls(rolls: list[RollView]) -> list[RollView]:
