@@ -53,7 +53,7 @@ def web(campaign, viewer, tries):
 def _read_once(campaign):
     """Hundreds of pages ask for the same records, and none of them may change one."""
     store, before = campaign.store, campaign.store.everything()
-    with campaign.reading(), patch.object(store, "_read", cache(store._read)):
+    with patch.object(store, "_read", cache(store._read)):
         yield
     assert store.everything() == before
 
