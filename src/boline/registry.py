@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from boline.dice.source import REFEREE, ActionDice
 from boline.errors import NotInstalled, Refusal
@@ -131,8 +131,7 @@ def _record_in(module: str, kind: str) -> type[Record]:
 
 @cache
 def _hooks_in(package: str) -> MagicSystem:
-    hooks: MagicSystem = import_module(f"{package}.casting").HOOKS
-    return hooks
+    return cast("MagicSystem", import_module(f"{package}.casting").HOOKS)
 
 
 class Registry:

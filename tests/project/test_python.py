@@ -59,3 +59,12 @@ def test_real_dice_are_asked_for_and_the_act_replayed(campaign):
     with pytest.raises(boline.FacesWanted, match="Ulla: loot, 1d100"):
         campaign.do(loot, ask=True, seed="a")
     assert campaign.do(loot, ask=True, seed="a", answers=[[35]]).result["library"] == 350
+
+
+def test_a_calculation_in_a_campaign_takes_its_answers_from_any_iterable(campaign):
+    assert campaign.do(verbs.RollDice("2d6"), ask=True, answers=iter([[2, 3]])).result == {"total": 5}
+
+
+def test_a_calculation_without_dice_has_no_odds():
+    with pytest.raises(boline.Refusal, match="`compare` rolls no dice"):
+        boline.reckon_odds(command_named("compare")())

@@ -210,7 +210,7 @@ class Campaign:
 
         Rolls made as time passes use the campaign's secret seed, unless a `seed` is given without `ask`.
         """
-        command, faces = checked(command), faces or {}
+        command, faces, answers = checked(command), faces or {}, list(answers)
         writes = changes_campaign(type(command))
         with self.file.transaction(writing=writes):
             viewer_id = self.identify(viewer)
@@ -406,8 +406,6 @@ def reckon(
 def reckon_odds(command: Calculation, *, rules: Mapping[str, str] | CalculatorContext | None = None) -> "Odds":
     """The exact odds of a command that needs no campaign."""
     odds = checked(command).odds(context := _context(rules, ActionDice()))
-    if not odds:
-        raise Refusal(say("`{}` rolls no dice, so it has no odds.", command.command()))
     odds.notes += _house_rule_notes(command, context)
     return odds
 

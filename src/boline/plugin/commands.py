@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypedDict, 
 from msgspec import Meta, Struct, to_builtins
 
 from boline.dice.source import REFEREE, Dice
-from boline.errors import Busy
-from boline.text import Example, message
+from boline.errors import Busy, Refusal
+from boline.text import Example, message, say
 from boline.world import ClassTable, World
 from boline.world.calendar import dawn_on
 from boline.world.money import MOST_COINS as MOST_COINS
@@ -201,5 +201,5 @@ class Calculation(Command, frozen=True):
     def calculate(self, house: CalculatorContext) -> Answer[Any]:
         raise NotImplementedError
 
-    def odds(self, house: CalculatorContext) -> "Odds | None":
-        return None
+    def odds(self, house: CalculatorContext) -> "Odds":
+        raise Refusal(say("`{}` rolls no dice, so it has no odds.", self.command()))
