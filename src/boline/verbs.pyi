@@ -1,8 +1,8 @@
 # Written by `make docs` from the index of commands. Change that, not this file.
-from boline.engine.recovery import Repair as Repair
 from boline.engine.history import Ledger as Ledger
 from boline.engine.history import Log as Log
 from boline.engine.history import Recap as Recap
+from boline.engine.recovery import Repair as Repair
 from boline.engine.strike import StrikeEntry as StrikeEntry
 from boline.engine.undo import Redo as Redo
 from boline.engine.undo import Undo as Undo
