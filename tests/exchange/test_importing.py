@@ -76,7 +76,8 @@ def test_players_neither_import_nor_hear_of_it(game, line, kind, content):
 
 def test_a_new_spell_and_its_reverse_are_secret_until_opened(game, line):
     game("character add Greta --class magic-user --spells Sleep")
-    assert game.result(line("spells", SPELLS))["read"] == 1
+    result = game.result(line("spells", SPELLS))
+    assert (result["read"], result["reverses"]) == (1, 1)
     reverse = spell(game, "Moth Dark")
     assert (reverse.levels, reverse.reverse_of, reverse.description) == ({"magic-user": 2}, "Moth Light", "A gloom")
     assert "No spell" in game.refused('spell show "Moth Light" --as Greta')
@@ -338,3 +339,7 @@ def test_read_magic_is_imported_only_for_the_base_games_casters(game, line):
     game(line("spells", "Spell,Effect\nRead Magic,Runes come clear.\n"))
     assert "Runes come clear." in game("spell show 'Read Magic' --as Odo").text
     assert "no Read Magic" in game.refused("spell show 'Read Magic' --as Ida")
+
+
+def test_the_result_of_importing_a_base_game_names_its_classes(game, line):
+    assert "fighter" in game.result(line("base", game("export base").text))["classes"]

@@ -118,6 +118,10 @@ def _slots(entry: FileEntry) -> tuple[int, ...]:
     )
 
 
+class ClassesImported(Imported):
+    classes: list[str]
+
+
 class ImportBase(Import, frozen=True, kw_only=True):
     """Bring in classes, with their saves and slots by level, from a spreadsheet. `export base` gives one to fill in."""
 
@@ -128,7 +132,7 @@ class ImportBase(Import, frozen=True, kw_only=True):
     column: ColumnChoices = ()
     class_name: Annotated[str, about("The class, if the sheet names none.")] | None = field(default=None, name="class")
 
-    def play(self, world: World) -> Imported:
+    def play(self, world: World) -> ClassesImported:
         source, report = self.opened()
         names = [_keep(world, report, name, rows) for name, rows in read_classes(source, self.column, self.class_name)]
         world.classes.clear()
@@ -136,7 +140,7 @@ class ImportBase(Import, frozen=True, kw_only=True):
             if character.class_name in names and character.class_name not in report.unchanged:
                 require_level(world, character)
                 require_admitted(world, character)
-        return report.tell(world, names, count(len(names), "class", "classes"))
+        return {"classes": names, **report.tell(world, names, count(len(names), "class", "classes"))}
 
 
 def _keep(world: World, report: ImportReport, name: str, rows: list[FileEntry]) -> str:

@@ -51,6 +51,10 @@ class ImportWithSpells(Import, frozen=True, kw_only=True):
         return next((answer for answer, names in answers.items() if fold(name) in names or parts <= names), self.near)
 
 
+class SpellsImported(Imported):
+    reverses: int
+
+
 class ImportSpells(ImportWithSpells, frozen=True, kw_only=True):
     """Bring in spells from CSV, TSV, xlsx, ods, Markdown or JSON. A known spell takes the file's text and levels."""
 
@@ -63,14 +67,15 @@ class ImportSpells(ImportWithSpells, frozen=True, kw_only=True):
     fill_down: Annotated[bool, about("A blank list or level is the one above it, as with merged cells.")] = False
     add_lists: Annotated[bool, about("Keep a spell on the lists that the file does not name for it.")] = False
 
-    def play(self, world: World) -> Imported:
+    def play(self, world: World) -> SpellsImported:
         source, report = self.opened()
         importer = SpellImport(world, report, self)
         spells = read_spells(source, self.column, importer.lists, fill_down=self.fill_down)
         importer.add_file(spells, self)
         names = [spell.name for spell in spells if not spell.is_aside]
-        reverses = f" and {count(len(spells) - len(names), 'reverse')}" if len(spells) > len(names) else ""
-        return report.tell(world, names, count(len(names), "spell") + reverses)
+        reverses = len(spells) - len(names)
+        read = count(len(names), "spell") + (f" and {count(reverses, 'reverse')}" if reverses else "")
+        return {"reverses": reverses, **report.tell(world, names, read)}
 
 
 def _keys(name: str) -> list[str]:
