@@ -89,4 +89,8 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     """Spare the garbage collector from walking through every module and test again and again."""
     gc.freeze()
+
+
+def pytest_runtest_setup():
+    """Garbage is quickest to free while it is young. This is set for each test, since mypy changes it."""
     gc.set_threshold(2_000, 20, 100)
