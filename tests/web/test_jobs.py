@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from boline.dice.source import REFEREE
 from boline.engine.campaign import Campaign
 from boline.storage.file import CampaignFile
 from boline.web.pages import calculator as comparison
@@ -93,6 +94,32 @@ def test_pages_are_served_during_a_long_job(table, monkeypatch, meanwhile, metho
         assert reached.wait(20)
         assert greta.get("/player/greta/").status_code == 200
     assert job.result().status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "order"),
+    [
+        ("POST", "/referee/do/import/table", OMENS),
+        ("POST", "/referee/grid/import/table", OMENS),
+        ("POST", "/referee/versions/restore", {"fields": {"version": ["1"]}}),
+        ("POST", "/referee/campaigns?by=new", {"fields": {"name": ["Other"]}}),
+        ("GET", "/referee/download/export/campaign", None),
+        ("GET", "/referee/campaigns/file", None),
+    ],
+)
+def test_a_link_revoked_while_its_long_job_waits_gets_nothing(table, monkeypatch, meanwhile, method, path, order):
+    referee, greta, before = table.client(), table.client("Greta"), table.game.state()
+    queued, exclusive = threading.Event(), site.JobRunner.exclusive
+    with held_up(monkeypatch, Campaign, "stream") as reached:
+        earlier = meanwhile(greta.get, "/player/greta/download/export/ledger")
+        assert reached.wait(20)
+        monkeypatch.setattr(site.JobRunner, "exclusive", lambda *given: queued.set() or exclusive(*given))
+        job = meanwhile(referee.request, method, path, json=order)
+        assert queued.wait(20)
+        with table.game.campaign.together():
+            table.game.campaign.access.revoke(REFEREE)
+    assert (earlier.result().status_code, job.result().status_code) == (200, 401)
+    assert table.game.state() == before
 
 
 def test_taps_are_answered_while_the_systems_are_compared(table, monkeypatch, meanwhile):

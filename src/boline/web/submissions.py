@@ -12,7 +12,7 @@ from starlette.responses import Response, StreamingResponse
 
 from boline.dice.source import REFEREE, FacesWanted
 from boline.engine import unused_dice
-from boline.engine.campaign import Undone, changes_campaign, reckon
+from boline.engine.campaign import Campaign, Undone, changes_campaign, reckon
 from boline.engine.history import is_an_act
 from boline.engine.reply import JournalCommand, LongReply, Reply, Report
 from boline.engine.strike import StrikeEntry
@@ -95,6 +95,12 @@ async def write(request: Request, job: Callable[[RequestContext], T]) -> T:
     return result
 
 
+async def long_job(request: Request, job: Callable[[Campaign], T]) -> T:
+    """Run a job on a connection of its own, if the request's link still works when its turn comes."""
+    site = site_of(request)
+    return await site.jobs.with_own_connection(site.campaign, job, lambda: context_of(request))
+
+
 async def carry_out(request: Request, command: Command, submission: Submission) -> Reply:
     """Run a command in whichever way keeps it from blocking other requests."""
     site, cls, key, writes = site_of(request), type(command), submission.key, changes_campaign(type(command))
@@ -104,7 +110,7 @@ async def carry_out(request: Request, command: Command, submission: Submission) 
     visit, act = context_of(request), partial(_do, command, submission)
     reads_the_journal = issubclass(cls, JournalCommand) and not writes
     if reads_the_journal or gives_a_file(cls) or cls.command().startswith("import "):
-        reply = await site.jobs.with_own_connection(site.campaign, lambda own: act(replace(visit, connection=own)))
+        reply = await long_job(request, lambda own: act(replace(visit, connection=own)))
         if writes:
             site.changes.announce()
         return reply
@@ -152,9 +158,8 @@ async def forecast(request: Request, query: QueryWithOdds) -> Odds:
 
 
 async def report(request: Request, command: Report) -> LongReply:
-    visit = context_of(request)
-    jobs, viewer = visit.site.jobs, visit.viewer
-    return await jobs.with_own_connection(visit.campaign, lambda own: own.stream(command, viewer=viewer))
+    viewer = context_of(request).viewer
+    return await long_job(request, lambda own: own.stream(command, viewer=viewer))
 
 
 async def do(request: Request) -> Response:

@@ -1,6 +1,7 @@
 """The referee's campaigns: starting, choosing, saving, removing and restoring one."""
 
 import os
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
@@ -27,7 +28,7 @@ from boline.web.pages.rendering import render
 from boline.web.server.campaigns import Campaigns, key_of
 from boline.web.server.requests import RequestContext, context_of, has_former_link, link_error, roles_held
 from boline.web.server.site import site_of
-from boline.web.submissions import json_response, posted, read_submission
+from boline.web.submissions import json_response, long_job, posted, read_submission
 from boline.world import World
 from boline.world.characters import MAGIC_USER
 from boline.world.world import BaseName
@@ -132,7 +133,8 @@ async def switch(request: Request) -> Response:
     async with site.jobs.switching:
         visit, (key, path) = _admit(request), site.last_choice
         if not submission.key or submission.key != key:  # a request that is sent again makes no second campaign
-            path = await site.jobs.exclusive(lambda: _path_chosen(site.campaigns, way, submission.fields))
+            choose = partial(_path_chosen, site.campaigns, way, submission.fields)
+            path = await site.jobs.exclusive(choose, lambda: _admit(request))
             site.last_choice = submission.key, path
         token = await site.switch(path)
     next_page = visit.url("/set-up") if way == "new" else visit.first_address()
@@ -163,7 +165,7 @@ async def whole_file(request: Request) -> Response:
         content = Path(path := _named_file(visit)).read_bytes()
     else:
         path = visit.campaign.file.path
-        content = await visit.site.jobs.with_own_connection(visit.campaign, _file_contents)
+        content = await long_job(request, _file_contents)
     disposition = f"attachment; filename*=UTF-8''{quote(os.fsencode(os.path.basename(path)))}"
     return Response(content, headers={"content-disposition": disposition}, media_type="application/octet-stream")
 
@@ -192,7 +194,8 @@ async def restore_version(request: Request) -> Response:
         raise Misuse("Say which version to put back.")
     if submission.agreed not in (None, WARNING):
         raise Unconfirmed(WARNING)
-    reply = await visit.site.jobs.exclusive(lambda: restore_listed(visit.campaign.file.path, key))
+    path = visit.campaign.file.path
+    reply = await visit.site.jobs.exclusive(lambda: restore_listed(path, key), lambda: context_of(request))
     visit.site.changes.announce()
     return json_response(text=reply.text)
 

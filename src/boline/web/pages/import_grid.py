@@ -23,7 +23,7 @@ from boline.game.tables import RollTable, built_in_name
 from boline.text import Tag, message
 from boline.web.pages.rendering import render
 from boline.web.server.requests import context_of
-from boline.web.submissions import read_command
+from boline.web.submissions import long_job, read_command
 from boline.world import World
 
 MOST_CELLS = 6_000
@@ -83,7 +83,7 @@ async def preview(request: Request) -> HTMLResponse:
             shown["refusal"] = refusal.message
         return render("import_grid.html", visit, command=command, **shown)
 
-    return HTMLResponse(await visit.site.jobs.with_own_connection(visit.campaign, draw))
+    return HTMLResponse(await long_job(request, draw))
 
 
 def _table_grid(world: World, file: TableFile, table: FoundTable) -> EditableGrid:

@@ -26,6 +26,8 @@ from boline.storage.connection import PATIENCE, Locked
 from boline.web.server.campaigns import Campaigns, key_of
 
 T = TypeVar("T")
+Check = Callable[[], object]
+"""Checks a request's link when its job's turn comes, since the link may have been revoked during the wait."""
 
 ROOT = ContextVar("root", default="")
 """The path that the app is served under, such as /boline behind a proxy."""
@@ -336,7 +338,7 @@ class JobRunner:
                         raise
                 await asyncio.sleep(RETRY)
 
-    async def with_own_connection(self, campaign: Campaign, job: Callable[[Campaign], T]) -> T:
+    async def with_own_connection(self, campaign: Campaign, job: Callable[[Campaign], T], check: Check) -> T:
         """Run a long job with a thread and a connection of its own, just as if a terminal ran it."""
         if campaign.file.db.in_transaction:
             return job(campaign)  # no other connection can see what is not yet committed
@@ -345,11 +347,12 @@ class JobRunner:
             with Campaign(campaign.file.path) as own:
                 return job(own)
 
-        return await self.exclusive(connected)
+        return await self.exclusive(connected, check)
 
-    async def exclusive(self, job: Callable[[], T]) -> T:
+    async def exclusive(self, job: Callable[[], T], check: Check = lambda: None) -> T:
         """Run a long job that opens the file for itself, while writes wait."""
         async with self._queue:
+            check()
             return cast("T", await self._run(job))
 
     async def iterate(self, pieces: Iterator[T]) -> AsyncIterator[T]:
