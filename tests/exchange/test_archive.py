@@ -201,6 +201,12 @@ def test_a_file_that_is_cut_short_anywhere_or_runs_on_is_refused(game, target):
         assert "The JSON" in refusal(spoilt, target)
 
 
+@pytest.mark.parametrize("slip", ['"note "Snow"', '{"note Snow"', '["note Snow"', '"note \\\nSnow"'])
+def test_a_slip_of_the_hand_in_the_journal_is_traced_to_its_entry(game, target, slip):
+    text = game("note Rain", "note Snow", "note Hail", "export campaign").text
+    assert "Journal entry 2: JSON is malformed" in refusal(text.replace('"note Snow"', slip).encode(), target)
+
+
 def test_text_is_made_printable(text, target):
     document = json.loads(text)
     first(document, "character").update(name="Gre\nta\x1b[2J", note="one\ntwo\u202e")

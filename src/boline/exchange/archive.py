@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, starmap
 from json import detect_encoding
 from typing import IO, Annotated, Any, TypeVar, cast
 
@@ -184,7 +184,8 @@ def _read(file: IO[bytes]) -> tuple[Archive, Spool[bytes]]:
         raise Refusal(say("This is a campaign file already, and needs no import; `boline open FILE` opens it."))
     outline = bytearray()
     try:
-        entries = Spool(counted(_cut_out_journal(_pieces(opening, file), outline), "Reading the journal"))
+        cut_out = enumerate(_cut_out_journal(_pieces(opening, file), outline), 1)
+        entries = Spool(counted(starmap(_well_formed, cut_out), "Reading the journal"))
         label = json.decode(outline, type=Label) if outline else Label()
     except UnicodeError:
         raise ValueError("it is not text in UTF-8, so this may be the wrong file") from None
@@ -198,6 +199,13 @@ def _read(file: IO[bytes]) -> tuple[Archive, Spool[bytes]]:
     require(not archive.journal, "the journal holds something that is not an entry")
     require(archive.head <= len(entries), f"the head, {archive.head}, is past the last entry")
     return archive, entries
+
+
+def _well_formed(number: int, entry: bytes) -> bytes:
+    """A stray quote or bracket spoils the cutting of all that follows, so it must be found in its own entry."""
+    with _refusing(f"Journal entry {number}"):
+        json.decode(entry, type=Raw)
+    return entry
 
 
 def require(holds: object, fault: str) -> None:
