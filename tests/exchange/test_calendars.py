@@ -186,6 +186,19 @@ def test_what_cannot_be_kept_is_refused_by_name(source, cause):
         read_calendar(source if isinstance(source, bytes) else source.encode())
 
 
+@pytest.mark.parametrize("value", [30.5, "many", [7]])
+@pytest.mark.parametrize("key", ["numberOfDays", "numberOfLeapYearDays", "startingWeekday", "intercalaryInclude"])
+def test_a_wrong_value_in_an_exports_month_is_refused_by_its_key(key, value):
+    with pytest.raises(Refusal, match=f"{key} takes"):
+        read_calendar(export(foundry(months=[{"name": "Dawn", "numberOfDays": 30, key: value}])))
+
+
+def test_an_export_may_write_its_values_as_text():
+    month = {"name": "Dawn", "numberOfDays": "30", "intercalary": "false"}
+    [dawn] = read_calendar(export(foundry(months=[month]))).calendar.months
+    assert (dawn.days, dawn.festival, dawn.in_week) == (30, False, True)
+
+
 @pytest.mark.parametrize("value", [None, "x", 1.5, -1, 10**30, True, [], [7], {}, {"x": []}])
 def test_any_wrong_value_in_an_export_is_refused_or_read_as_a_sound_calendar(value):
     def spoilt(document):

@@ -442,16 +442,27 @@ def _foundry_keys(found: Table) -> Table:
     }
 
 
+def _foundry_value(table: Table, key: str, kind: type[int]) -> int | None:
+    """A whole number or a truth value, which may be written as text. It is None if the file leaves it out."""
+    try:
+        return None if table.get(key) is None else msgspec.convert(table[key], kind, strict=False)
+    except msgspec.ValidationError:
+        raise Refusal(f"The file's {key} {_WANTED[kind.__name__]}, not {quoted(str(table[key]))}.") from None
+
+
 def _foundry_month(month: Table, weekdays: Sequence[str], *, leaps: bool) -> Table:
-    days, leap_days, start = int(month["numberOfDays"]), month.get("numberOfLeapYearDays"), month.get("startingWeekday")
+    days, leap_days = _foundry_value(month, "numberOfDays", int), _foundry_value(month, "numberOfLeapYearDays", int)
+    start, is_festival = _foundry_value(month, "startingWeekday", int), bool(_foundry_value(month, "intercalary", bool))
+    if days is None:
+        raise Refusal(f"The file's month {quoted(month['name'])} has no numberOfDays.")
     return {
         "name": month["name"],
         "days": days,
-        "leap-days": leap_days if leaps and leap_days is not None and int(leap_days) != days else None,
-        "festival": month.get("intercalary", False),
-        "in-week": month.get("intercalaryInclude") or not month.get("intercalary"),
-        "first-day": int(month.get("numericRepresentationOffset", 0)) + 1,
-        "starts-on": "" if start is None else weekdays[(int(start) - 1) % len(weekdays)],
+        "leap-days": leap_days if leaps and leap_days != days else None,
+        "festival": is_festival,
+        "in-week": _foundry_value(month, "intercalaryInclude", bool) or not is_festival,
+        "first-day": (_foundry_value(month, "numericRepresentationOffset", int) or 0) + 1,
+        "starts-on": "" if start is None else weekdays[(start - 1) % len(weekdays)],
     }
 
 
