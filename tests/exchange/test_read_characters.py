@@ -56,6 +56,19 @@ def test_a_foundry_actor(game, line, key):
     assert "magic-user 2" in game("spell show Moth").text
 
 
+@pytest.mark.parametrize("name", ["Ruby, 500 gp", "Gem; 1,000 gp", "Rope, 50'"])
+def test_an_actors_item_is_one_thing_and_its_price_is_not_money(game, line, name):
+    items = [{"name": name, "type": "item", "system": {"quantity": {"value": 1}}}]
+    actor = {"name": "Odo", "type": "character", "system": {"hp": {}}, "items": items}
+    result = game.result(line("character", actor, "--class fighter"))
+    assert character(game, "Odo").purse == 0
+    assert result["skipped"] == [f"Odo's ordinary equipment, which Boline does not track: {name}."]
+
+
+def test_a_bad_number_of_starting_spells_names_its_class(game, line):
+    assert "cleric's starting spells" in game.refused(line("base", "Class,Level,Starting spells,s1\ncleric,1,many,1"))
+
+
 def test_a_monster_has_its_hit_dice_for_a_level(game, line):
     game(line("character", {"name": "Hag", "type": "monster", "system": {"hp": {"hd": "5d8+1", "max": 22}}}))
     hag = character(game, "Hag")

@@ -329,8 +329,9 @@ def _options(world: World, notes: Notes, entry: FileEntry, table: ClassTable) ->
     name, old, numbers = entry["name"], _namesake(world, entry), _numbers(entry)
     things = _list(re.sub(r"(?<=\d),(?=\d{3}\b)", "", entry["gear"]))
     coins = [thing for thing in things if re.fullmatch(rf"\d+ ?{cells.COIN}", thing.lower())]
+    things = [thing for thing in things if thing not in coins] + entry.things
     gear = [kind for kind in kinds_of_gear(world) if any(_is_gear(thing, kind) for thing in things)]
-    if other := [thing for thing in things if thing not in coins and not any(_is_gear(thing, kind) for kind in gear)]:
+    if other := [thing for thing in things if not any(_is_gear(thing, kind) for kind in gear)]:
         notes.skip(f"{name}'s ordinary equipment, which Boline does not track: {some(other)}.")
     # Hit points alone raise the maximum if they are above it. A new character's 0 was never filled in.
     if old and "hp" in numbers:

@@ -186,7 +186,8 @@ def _set_traits(report: ImportReport, table: ClassTable, rows: list[FileEntry]) 
     elif dice:
         report.notes.skip("Hit dice that name no die are not used. Write them like d6 or 2d6.")
     for text in _filled(rows, "starting-spells")[:1]:
-        table.starting_spells = cells.bounded(cells.whole(text), text, "Starting spells", 0, MOST_OF_A_TRAIT)
+        what = f"The {table.name}'s starting spells"
+        table.starting_spells = cells.bounded(cells.whole(text), text, what, 0, MOST_OF_A_TRAIT)
     for model in _filled(rows, "casts-as")[:1]:
         if not cells.usual_class(model):
             raise Refusal(f"A class casts as a magic-user or as a cleric, not as {quoted(model)}.")

@@ -39,6 +39,8 @@ class FileEntry(Struct, frozen=True):
     """The fields that the headings or cells above it give."""
     spells: "list[FileEntry]" = []
     """The spells that a Foundry actor carries."""
+    things: list[str] = []
+    """The names of its other items, apart from coins. A name may hold a comma or a price."""
 
     def __getitem__(self, field: str) -> str:
         return self.fields.get(field, "")

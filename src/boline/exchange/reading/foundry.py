@@ -81,11 +81,11 @@ def actor_entry(actor: object) -> FileEntry:
         "casts": field(actor, "spells", "enabled"),
         # These are counted as coins and not by their price, because base games differ on what gold is worth in silver.
         "purse": ", ".join(f"{field(item, 'quantity') or 0} {coin}" for item in things if (coin := _coin(item))),
-        "gear": "\n".join(name_of(item) for item in things if not _coin(item) and dig(item, "type") != "ability"),
         NOTES: from_html(field(actor, "details", "notes")),
     }
     spells = [spell_entry(item) for item in items if dig(item, "type") == "spell"]
-    return FileEntry(f"The actor {quoted(name)}", fields, spells=spells)
+    gear = (name_of(item) for item in things if not _coin(item) and dig(item, "type") != "ability")
+    return FileEntry(f"The actor {quoted(name)}", fields, spells=spells, things=list(filter(None, gear)))
 
 
 def _coin(item: object) -> str | None:
