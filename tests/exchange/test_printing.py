@@ -6,7 +6,7 @@ import subprocess
 from html import unescape
 
 import pytest
-from web.harness import browser_path
+from web.harness import QUIET, browser_path
 
 from boline.exchange.printing import PrintedSpell, lay_out_cards
 from boline.systems.maleficar.pages import MOST_BONES_LETTERS, MOST_BONES_ROWS
@@ -131,8 +131,7 @@ def pdf_pages(tmp_path):
     def pages(reply):
         page, pdf = tmp_path / "page.html", tmp_path / "page.pdf"
         page.write_text(reply.text, encoding="utf-8")
-        quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--no-first-run"]
-        quiet.append("--use-mock-keychain")  # macOS would ask for the real one
+        quiet = [*QUIET, "--no-first-run", "--use-mock-keychain"]  # macOS would ask for the real keychain
         as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
         files = [f"--user-data-dir={tmp_path / 'profile'}", f"--print-to-pdf={pdf}", page.as_uri()]
         subprocess.run([chromium, "--headless", *quiet, *as_root, *files], check=True, capture_output=True, timeout=120)

@@ -17,6 +17,8 @@ from boline.engine.campaign import Campaign
 from boline.web.server import guards
 
 BREACH = re.compile("Content.Security.Policy")
+CUT_SHORT = re.compile(r"download failed \(font-family.* status=215239\d{4} |interrupted while the page was loading")
+"""Firefox reports it as an error when leaving a page, or losing the network, cuts a font or a stream short."""
 SHORTER_PAUSES = SimpleNamespace(**vars(asyncio) | {"sleep": lambda seconds: asyncio.sleep(seconds / 5)})
 """uvicorn pauses twice as it stops, for longer than most tests take."""
 CLOCK = Path(__file__).with_name("page-clock.js")
@@ -137,7 +139,7 @@ def visit(browser, serve, monkeypatch):
     yield open_page
     for context in contexts:
         context.close()
-    assert not faults
+    assert not [fault for fault in faults if not CUT_SHORT.search(fault)]
 
 
 @pytest.fixture

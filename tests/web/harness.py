@@ -18,7 +18,13 @@ from boline.web.serving import Server, listen
 
 PHONE = {"width": 360, "height": 740}
 LAPTOP = {"width": 1280, "height": 800}
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--font-render-hinting=none",  # or the headless shell sets text wider than Chromium does
+]
 FIREFOX_PREFERENCES = {
     # One process for all pages, and not a new one for each.
     "fission.autostart": False,
