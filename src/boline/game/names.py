@@ -109,7 +109,8 @@ def pick(
     tried in each of the `likely` groups, such as what a character holds. Last, it is tried on all that is known, in
     the stricter `ways`. The `advice` ends a refusal that has no name to suggest.
     """
-    found = with_name(typed, called)
+    # Books and items are numbered together, so `called` gives both even when only one kind will do.
+    found = [each for each in with_name(typed, called) if kind in (each.kind, "thing")]
     if len(found) > 1:
         found = next(filter(None, ([each for each in found if each in group] for group in likely())), found)
     found = found or next(filter(None, (matching(typed, group) for group in likely())), [])

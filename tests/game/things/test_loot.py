@@ -194,6 +194,21 @@ def test_namesakes_are_listed_by_the_numbers_that_commands_take(new_game):
     assert len(game('rename item Rope --to "Ruby#1"', "items").result["items"]) == 3
 
 
+def test_a_number_means_the_same_book_or_item_to_every_command(new_game):
+    game = new_game()
+    game("character add Wren --class fighter", "item add Rod --owner Wren", "book add Rod --owner Wren --force")
+    game("item add Rod --owner Wren --form wand --spell Fly --force")
+    assert [line.split()[0] for line in game("items --as Wren").text.splitlines()] == ["Rod#1", "Rod#3"]
+    assert game("books --as Wren").text.startswith("Rod#2")
+    assert game.result("book show Rod") == game.result("book show Rod#2")
+    assert 'say "Rod#1" or "Rod#3"' in game.refused("use Wren Rod")
+    assert "No item is called" in game.refused("use Wren Rod#2")
+    assert game.result("use Wren Rod#3")["spell"] == "Fly"
+    game("sell Wren Rod#1 --for 5")
+    assert [item["form"] for item in game.result("items --as Wren")["items"]] == ["wand"]
+    assert len(game.result("books --as Wren")["books"]) == 1
+
+
 def test_a_name_after_the_gift_is_refused_with_the_option_that_it_needs(new_game):
     game = new_game()
     game("character add Wren --class fighter", "item add Ruby")

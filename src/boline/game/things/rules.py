@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar, cast
 
 from msgspec import structs
 
@@ -58,9 +58,10 @@ def seen_things(world: World, *kinds: type[T]) -> list[T]:
 
 
 def named_things(world: World, *kinds: type[T]) -> list[tuple[str, T]]:
-    """The things in sight, each with its name in a command. Namesakes are numbered by kind and then by age."""
-    things = [thing for kind in kinds for thing in sorted(seen_things(world, kind), key=lambda thing: thing.id)]
-    return list(zip(addresses([thing.name for thing in things]), things, strict=True))
+    """The things in sight, each with its name in a command. Books and items that share a name are numbered together."""
+    things = sorted(seen_things(world, *THINGS), key=lambda thing: thing.id)
+    named = list(zip(addresses([thing.name for thing in things]), things, strict=True))
+    return [(name, thing) for kind in kinds for name, thing in named if isinstance(thing, kind)]
 
 
 def things_called(world: World, name: str, kinds: Iterable[type[T]]) -> list[T]:
@@ -77,7 +78,7 @@ def _find(world: World, name: str, holders: Iterable[Character | None], kind: st
     def called(words: str) -> list[T]:
         if name in world.numbered:
             return [thing for thing in known() if thing.id == world.numbered[name]]
-        return things_called(world, words, types)
+        return cast("list[T]", sorted(things_called(world, words, THINGS), key=lambda thing: thing.id))
 
     found = pick(world, name, kind, known, called=called, likely=lambda: [[it for it in known() if it.owner in ids]])
     if "#" in name:

@@ -30,7 +30,7 @@ from boline.text import comma_parts, say
 from boline.web.pages.rendering import fragment, page, pages_of, render
 from boline.web.pages.wording import is_actor, label_of, render_html
 from boline.web.server.requests import RequestContext, command_at
-from boline.world import Book, Character, Item, Thing, World
+from boline.world import Character, Thing, World
 from boline.world.calendar import DAY
 from boline.world.classes import spell_list
 
@@ -71,14 +71,12 @@ def names_that_fit(cls: type[Command], world: World, settled: Given) -> dict[str
     picks = {field.pick: last_of(settled[field.key]) for field in fields_of(cls) if field.key in settled}
     if not (cls.players and "name" in settled and "character" in picks):
         return {}
-    actor, chosen = find_own(world, last_of(settled["name"])), picks.get("item") or picks.get("book")
-    kinds: dict[str, tuple[type[Thing], ...]] = {"book": (Book,), "item": (Item,), "thing": THINGS}
-    named = {pick: named_things(world, *kinds[pick]) for pick in kinds}
-    held = {pick: {name: each for name, each in named[pick] if each.owner == actor.id} for pick in kinds}
-    fitting = {pick: list(things) for pick, things in held.items()} | {"gear": actor.gear}
+    actor, chosen = find_own(world, last_of(settled["name"])), picks.get("item") or picks.get("book", "")
+    held = {name: thing for name, thing in named_things(world, *THINGS) if thing.owner == actor.id}
+    fitting = {kind.kind: [name for name in held if isinstance(held[name], kind)] for kind in THINGS}
+    fitting |= {"thing": list(held), "gear": actor.gear}
     if cls.suggests:
-        thing = held["item" if "item" in picks else "book"].get(chosen or "")
-        fitting["spell"] = [] if "all" in settled else suggested_spells(world, cls.suggests, actor, thing)
+        fitting["spell"] = [] if "all" in settled else suggested_spells(world, cls.suggests, actor, held.get(chosen))
     return fitting
 
 

@@ -26,7 +26,7 @@ from boline.game.orders.rules import FixedDice, with_guessed_secrets
 from boline.game.orders.view import accounts, declined, order_views, with_orders
 from boline.game.pages import PlayerAsker, WebPage
 from boline.game.spells.rules import SpellView, find_spell, seen_spells, spell_view
-from boline.game.things.rules import THINGS, named_things
+from boline.game.things.rules import named_things
 from boline.game.things.view import BookView, ItemView, book_view, item_view
 from boline.plugin.commands import Action, Calculation, Command, Query, as_plain
 from boline.plugin.fields import build, fields_of
@@ -218,10 +218,9 @@ class Player(CalculatorUser):
         return self.visit.campaign.do(question, viewer=self.visit.viewer).result
 
 
-def items_seen(world: World) -> list[tuple[ItemView, str, str]]:
-    """Each item in sight, with its name among items, and its name among books and items together."""
-    among_all = {thing.id: name for name, thing in named_things(world, *THINGS)}
-    return [(item_view(world, item), name, among_all[item.id]) for name, item in named_things(world, Item)]
+def items_seen(world: World) -> list[tuple[str, ItemView]]:
+    """Each item in sight, with its name in a command."""
+    return [(name, item_view(world, item)) for name, item in named_things(world, Item)]
 
 
 def form(asker: type[Player], system: str, page: WebPage[PlayerAsker], visit: RequestContext, world: World) -> str:
@@ -251,7 +250,7 @@ def tonight(visit: RequestContext, world: World) -> str:
         for entry in excerpts(world, last=SEARCHED)
     ]
     entries = [entry for entry in entries if any(event.kind != "time" for event in entry.events)][-RECENT:]
-    usable = {name: it for it, name, _ in items_seen(world) if it.held and it.charges != 0 and not it.at_home}
+    usable = {name: it for name, it in items_seen(world) if it.held and it.charges != 0 and not it.at_home}
     player, caster = Player(visit, world), world.character(world.viewer)
     omens = [line for system in systems_of(world, caster) for line in system.briefing(world)]
     worked = {it.spell: spell_view(world, spell_called(world, it.spell), caster) for it in player.sheet.magic.ready}
