@@ -8,7 +8,7 @@ from trust.chance import TakeBack, move, state, tentatively
 
 from boline.errors import Unaffordable
 from boline.game.orders import plays
-from boline.game.orders.forecast import share
+from boline.game.orders.forecast import _usual_reason, share
 from boline.world.characters import Character
 
 GRETA = "character add Greta --class magic-user --level 5 --hp 30 --purse 90000 --library 3000 --spells Sleep,Web"
@@ -257,6 +257,11 @@ def test_an_order_that_is_refused_has_spent_nothing(game, line):
             act.play(world)
         changed = [each for each in world.records.changes() if not world.store.type_of(each.kind).one_each]
         assert changed == []
+
+
+def test_reasons_that_differ_in_their_numbers_count_as_one_kind():
+    hitches = [f"The laboratory is worth only {value} sp." for value in ("1,000", 800, 800, 700)]
+    assert _usual_reason(hitches + ["The rite fails."] * 3) == "The laboratory is worth only 800 sp."
 
 
 def test_a_players_forecast_does_not_depend_on_the_size_of_a_locked_book(game):

@@ -1,5 +1,6 @@
 """A season's forecast: counting what happened in many plays of it, and putting that into words."""
 
+import re
 from collections import Counter
 from collections.abc import Generator, Iterable
 from fractions import Fraction
@@ -134,7 +135,6 @@ def forecast(world: World, character: Character, by: int | None) -> Generator[No
 
 def _step_view(world: World, results: list[StepResult], order: OrderView | None, work: str = "") -> StepView:
     times, begins = order.times if order else 1, _days(world, (result.begins for result in results))
-    hitches = Counter(result.hitch for result in results if result.hitch)
     return StepView(
         order=order,
         work=work,
@@ -143,7 +143,7 @@ def _step_view(world: World, results: list[StepResult], order: OrderView | None,
         cost=average(sum(result.cost for result in results) / max(1, begins.total) / COIN),
         carried_out=_share([result.carried_out == times for result in results]),
         success=_share([result.succeeded == times for result in results]),
-        hitch=max(hitches, key=hitches.__getitem__, default=""),
+        hitch=_usual_reason([result.hitch for result in results if result.hitch]),
     )
 
 
@@ -158,6 +158,13 @@ def _counted(results: Iterable[int]) -> Weights[int]:
 
 def _days(world: World, moments: Iterable[int | None]) -> Weights[int]:
     return _counted(moment // DAY - world.now // DAY for moment in moments if moment is not None)
+
+
+def _usual_reason(hitches: list[str]) -> str:
+    """The commonest wording of the commonest trouble. Wordings that differ only in their numbers are one trouble."""
+    trouble = {hitch: re.sub(r"\d[\d,.]*", "", hitch) for hitch in set(hitches)}
+    troubles, wordings = Counter(trouble[hitch] for hitch in hitches), Counter(hitches)
+    return max(wordings, key=lambda hitch: (troubles[trouble[hitch]], wordings[hitch]), default="")
 
 
 def _ending(world: World, days: Weights[int]) -> Ending | None:
