@@ -204,7 +204,10 @@ def test_a_bare_transcription_is_rolled(game):
 
 
 def test_only_interrupted_research_has_advice_on_resuming(greta):
-    assert "no such long work" in greta.refused("advise resume Greta")
+    assert "no such long work; `advise research`" in greta.refused("advise resume Greta")
+    greta("hire Greta scholar", "book add Codex --owner Greta --spells Fly")
+    greta("transcribe Greta Fly --from Codex --scholar")
+    assert "no such long work; `advise research`" in greta.refused("advise resume Greta")
     greta("research Greta Knock --supplies 60")
     assert "is not interrupted research" in greta.refused("advise resume Greta")
     greta("interrupt Greta")

@@ -36,7 +36,7 @@ class OnWork(Action, frozen=True):
         if self.spell:
             every = self._named(world, every)
         works = [work for work in every if (work.scholar is not None) == self.scholar]
-        if not works and every and not self.scholar:
+        if not works and every and not self.scholar and "scholar" not in self.omits:
             raise Refusal(say("{}'s only work is a scholar's; add --scholar.", worker.name))
         if not works:
             raise Refusal(say("{} has no such long work{}.", worker.name, self.otherwise))

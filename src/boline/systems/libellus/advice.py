@@ -228,13 +228,14 @@ class AdviseResume(Resume, Query, frozen=True):
     example = "advise resume Crispin"
     rehearses = True
     omits = ("scholar",)
+    otherwise = say("; `advise research` plans a new one")
 
     confidence: Confidence = USUAL_CONFIDENCE
 
     def answer(self, world: World) -> Answer[SupplyAdvice]:
         work = self.work(world)
         if not isinstance(work, LibellusWork) or work.due or work.copies:
-            raise Refusal(say("The {} is not interrupted research; `advise research` plans a new one.", work.title))
+            raise Refusal(say("The {} is not interrupted research{}.", work.title, self.otherwise))
         notes = [f"The {work.title} stopped after {count(work.worked, 'day')}.", *work.model_notes()]
         return _advise(world, self, self.confidence, [work.model(world)], notes)
 
