@@ -125,8 +125,7 @@ def command_in(module: str, name: str) -> type[Command]:
 
 @cache
 def _record_in(module: str, kind: str) -> type[Record]:
-    records: list[type[Record]] = _classes_in(module, "kind")
-    return next(each for each in records if each.kind == kind)
+    return cast("type[Record]", next(each for each in _classes_in(module, "kind") if each.kind == kind))
 
 
 @cache
@@ -309,7 +308,7 @@ class Registry:
         """Fill in the house rules that Boline's help and rules pages name in braces, like {common.rest_hours}."""
         if "{" not in text:
             return text
-        rulebooks = self.rulebooks(name for name in self.systems if "{" + name in text)
+        rulebooks = self.rulebooks(name for name in self.systems if name not in BUILT_IN or "{" + name in text)
         return RuleFormatter().vformat(text, (), {cls.prefix: cls.under(changes) for _, cls in rulebooks})
 
     def rules_page(self, system: System, changes: Mapping[str, str] = {}) -> str:

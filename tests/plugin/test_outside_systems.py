@@ -166,3 +166,9 @@ def test_a_broken_package_is_explained_and_stops_nothing_else(boline, index, rea
     assert reason in boline.refused("systems set runes")
     assert reason in boline("systems")["text"]
     boline("cast Greta Sleep")
+
+
+def test_a_rules_page_is_filled_in_even_if_the_rulebook_has_a_prefix_of_its_own(boline):
+    boline.write("runes/rulebook.py", RULEBOOK.replace('"runes"', '"cuts"'))
+    boline.write("runes/rules.md", "# Runes\n\nA rune is cut {cuts.depth} deep.\n")
+    assert "cut 1 deep" in boline("systems set runes", "rules runes")["text"]
