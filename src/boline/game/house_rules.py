@@ -175,7 +175,8 @@ def _words(node: "SyntaxTreeNode") -> str:
 
 def _table(rows: list[list[str]]) -> list[str]:
     """In columns if they fit a small screen, and otherwise as a point for each row."""
-    (headings, *body), lines = rows, columns(rows, "<" * len(rows[0]))
+    headings, *body = rows
+    lines = columns(rows, "<" * len(headings))
     if max(map(len, lines)) <= WIDEST_TABLE:
         return lines
     # A first heading like "Work" or "For" only names what its cell already says.

@@ -61,8 +61,7 @@ class Odds(Struct, kw_only=True):
     @property
     def labelled(self) -> Weights[str]:
         """The outcomes as people read them."""
-        outcomes = self.outcomes
-        return Weights({self.labels.get(name, name): ways for name, ways in outcomes.weights.items()}, outcomes.total)
+        return self.outcomes.map(lambda name: self.labels.get(name, name))
 
     def as_text(self) -> str:
         """The odds in words and bars, for the terminal."""

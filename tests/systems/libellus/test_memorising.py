@@ -203,3 +203,12 @@ def test_a_foreign_page_needs_its_reading_aid_at_every_memorising(game):
 
 def test_there_is_no_read_magic(game):
     assert "no Read Magic" in game.refused('memorise Ida "Read Magic"')
+
+
+def test_a_talisman_needs_a_voice_but_no_free_hand(new_game):
+    game = new_game()
+    game("character add Ida --class magic-user", "item add Ward --form charm --spell Shield --owner Ida")
+    game("character set Ida --conditions bound,gagged")
+    assert "Ida is gagged, and cannot wake a talisman" in game.refused("use Ida Ward")
+    game("character set Ida --conditions bound")
+    assert game.result("use Ida Ward")["outcome"] == "activated"

@@ -12,7 +12,7 @@ from boline.plugin.system import Magic, MagicSystem
 from boline.registry import REGISTRY, system_of, systems_in_play
 from boline.text import alike, fold, listed, say, signed
 from boline.world import Character, ClassTable, World
-from boline.world.characters import BY_REFEREE, Condition
+from boline.world.characters import BY_REFEREE
 from boline.world.classes import class_names, class_table, save_targets
 from boline.world.events import AwaitsReferee
 
@@ -141,15 +141,12 @@ def require_learning(world: World, character: Character, name: str) -> None:
         world.forbid(say("{} {}.", character.name, learning_of(world, character).how_to_learn))
 
 
-def hindrances(character: Character, *conditions: Condition) -> str:
-    """Those of the given conditions that the character has, as a phrase, or "" if there are none."""
-    found = [condition for condition in character.conditions if condition in conditions]
-    return listed(found) if found else ""
-
-
-def require_voice(world: World, character: Character, deed: str) -> None:
-    if hindrance := hindrances(character, "bound", "gagged", "silenced"):
-        world.forbid(say("{} is {}, and cannot {}; see `character set --conditions`.", character.name, hindrance, deed))
+def require_voice(world: World, character: Character, deed: str, *, gestures: bool = True) -> None:
+    """Refuse a character who cannot speak, or who is bound when the deed needs `gestures` too."""
+    hindering = ("gagged", "silenced", "bound") if gestures else ("gagged", "silenced")
+    if found := [condition for condition in character.conditions if condition in hindering]:
+        cannot = f"{character.name} is {listed(found)}, and cannot {deed}"
+        world.forbid(say("{}; see `character set --conditions`.", cannot))
 
 
 def require_together(world: World, one: Character, other: Character) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypedDict, get_args
 from boline.dice.source import Roll
 from boline.errors import Refusal, TooSoon
 from boline.game.books.rules import can_read_page
-from boline.game.characters.rules import find_actor, hindrances, require_learning, require_voice, saving_throw
+from boline.game.characters.rules import find_actor, require_learning, require_voice, saving_throw
 from boline.game.spells.memorising import MemorisingSystem, memory_of
 from boline.game.spells.rules import ability_for, find_spell, level_list, roll_spell, spells_still_to_gain
 from boline.game.things.rules import seen_things
@@ -127,8 +127,7 @@ class Libellus(MemorisingSystem):
 
     def activate(self, world: World, user: Character, item: Item, ally: Character) -> Activation:
         """A spellcaster can always wake a talisman. Anyone else must save against magic."""
-        if hindrance := hindrances(user, "gagged", "silenced"):
-            world.forbid(say("{} is {}, and a talisman needs a voice; see `character set`.", user.name, hindrance))
+        require_voice(world, user, "wake a talisman, which needs a voice", gestures=False)
         if ally is not user and not spell_list(world, user):
             world.forbid(f"Only a spellcaster can work a talisman for another; give {item.name} to {ally.name}.")
         wakes = bool(spell_list(world, user))
