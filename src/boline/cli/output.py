@@ -160,19 +160,13 @@ def write(stream: TextIO, content: str | bytes) -> None:
             stream.write(content)
         stream.flush()
     except OSError as fault:
-        unread = _is_closed_pipe(stream, fault)
+        # Windows reports EINVAL for a closed pipe, but also for some disk errors.
+        closed_on_windows = fault.errno == errno.EINVAL and stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode)
         # What is left in the buffer would fail again when Python exits.
         with open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())
-        if not unread:
+        if fault.errno != errno.EPIPE and not closed_on_windows:
             raise Unwritten(fault.strerror) from None
-
-
-def _is_closed_pipe(stream: TextIO, fault: OSError) -> bool:
-    """Windows reports EINVAL for a closed pipe, but also for some disk errors."""
-    if fault.errno == errno.EINVAL:
-        return stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode)
-    return fault.errno == errno.EPIPE
 
 
 def remark(text: str, end: str = "\n") -> None:

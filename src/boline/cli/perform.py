@@ -91,7 +91,11 @@ def perform(call: Call) -> AnyReply | None:
 def perform_in(campaign: Campaign | None, call: Call, seed: str | None = None, agreed: str | None = None) -> Reply:
     """Carry out a call in this campaign, or a calculation in none. With `agreed`, warnings are put to the user."""
     if call.odds:
-        return _odds(campaign, call)
+        if call.faces or call.ask:
+            raise Refusal("`odds` rolls nothing, so it takes no --roll or --ask.")
+        if campaign:
+            return odds_reply(campaign.odds(call.command, viewer=call.viewer, force=call.force))
+        return odds_reply(reckon_odds(cast("Calculation", call.command)))
     seed = seed or (os.urandom(16).hex() if call.ask else None)
     if campaign and call.viewer != REFEREE and call.has_effects:
         return _as_a_player(campaign, call, seed, agreed)
@@ -145,14 +149,6 @@ def _as_a_player(campaign: Campaign, call: Call, seed: str | None, agreed: str |
         if call.ask and unused_dice.call_off(campaign, viewer, key):
             remark("\nThe referee is told of the dice that you typed.")
         raise
-
-
-def _odds(campaign: Campaign | None, call: Call) -> Reply:
-    if call.faces or call.ask:
-        raise Refusal("`odds` rolls nothing, so it takes no --roll or --ask.")
-    if campaign:
-        return odds_reply(campaign.odds(call.command, viewer=call.viewer, force=call.force))
-    return odds_reply(reckon_odds(cast("Calculation", call.command)))
 
 
 def _ask(wanted: FacesWanted) -> list[int]:

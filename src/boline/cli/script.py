@@ -54,12 +54,10 @@ class Run(FileCommand, frozen=True):
             if not call.json:
                 return LongReply(joined(chain(filter(None, (reply.message for reply in played)), guesses)), {})
             replies = list(played)
-        return Reply(
-            "\n".join([*(reply.text for reply in replies if reply.text), *guesses]),
-            {"commands": len(replies), "results": [reply.result for reply in replies]},
-            [roll for reply in replies for roll in reply.rolls],
-            [event for reply in replies for event in reply.events],
-        )
+        text = "\n".join([*(reply.text for reply in replies if reply.text), *guesses])
+        rolls = [roll for reply in replies for roll in reply.rolls]
+        events = [event for reply in replies for event in reply.events]
+        return Reply(text, {"commands": len(replies), "results": [reply.result for reply in replies]}, rolls, events)
 
 
 class Demo(FileCommand, frozen=True):

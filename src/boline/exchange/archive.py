@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice, pairwise, starmap
+from itertools import chain, count, islice, pairwise
 from json import detect_encoding
 from typing import IO, Annotated, Any, TypeVar, cast
 
@@ -184,8 +184,7 @@ def _read(file: IO[bytes]) -> tuple[Archive, Spool[bytes]]:
         raise Refusal(say("This is a campaign file already, and needs no import; `boline open FILE` opens it."))
     outline = bytearray()
     try:
-        cut_out = enumerate(_cut_out_journal(_pieces(opening, file), outline), 1)
-        entries = Spool(counted(starmap(_well_formed, cut_out), "Reading the journal"))
+        entries = Spool(counted(_cut_out_journal(_pieces(opening, file), outline), "Reading the journal"))
         label = json.decode(outline, type=Label) if outline else Label()
     except UnicodeError:
         raise ValueError("it is not text in UTF-8, so this may be the wrong file") from None
@@ -199,13 +198,6 @@ def _read(file: IO[bytes]) -> tuple[Archive, Spool[bytes]]:
     require(not archive.journal, "the journal holds something that is not an entry")
     require(archive.head <= len(entries), f"the head, {archive.head}, is past the last entry")
     return archive, entries
-
-
-def _well_formed(number: int, entry: bytes) -> bytes:
-    """A stray quote or bracket spoils the cutting of all that follows, so it must be found in its own entry."""
-    with _refusing(f"Journal entry {number}"):
-        json.decode(entry, type=Raw)
-    return entry
 
 
 def require(holds: object, fault: str) -> None:
@@ -455,11 +447,15 @@ def _cut_out_journal(pieces: Iterator[bytes], outline: bytearray) -> Iterator[by
     if (first := next(pieces)).strip() != b"{":
         return
     outline += first
+    numbers = count(1)
     for piece in pieces:
         outline += piece
         if _JOURNAL_OPENS.search(piece):
             while (between := next(pieces, b"").lstrip(b", \t\r\n")) == b"{":
-                yield b"{" + _until_closed(pieces)
+                # A stray quote or bracket spoils all the cutting after it, so it must be found in its own entry.
+                with _refusing(f"Journal entry {next(numbers)}"):
+                    json.decode(entry := b"{" + _until_closed(pieces), type=Raw)
+                yield entry
             outline += between
         elif piece.endswith(_OPENING_BRACKETS):
             outline += _until_closed(pieces)

@@ -14,7 +14,7 @@ from msgspec import field
 
 from boline.dice.source import EVERYONE
 from boline.engine import history
-from boline.engine.history import HEADINGS, STRUCK, LedgerRow, Party, Pooled, Since, Until, reach_of, span_of
+from boline.engine.history import HEADINGS, STRUCK, Party, Pooled, Since, Until, reach_of, span_of
 from boline.engine.reply import SECRETS, Download, JournalCommand, LongReply, Report, Spool, download, long_download
 from boline.errors import Refusal
 from boline.game.characters.rules import find_own, players
@@ -79,15 +79,11 @@ class ExportLedger(Report, frozen=True):
 
     def report(self, world: World) -> LongReply[Download]:
         whose, coin = find_own(world, self.name) if self.name else None, world.base.coin
-        rows = (_ledger_row(row, coin) for row in history.ledger(world, whose))
+        entries = ((row, f"{STRUCK if row.struck else ''}{row.reason}") for row in history.ledger(world, whose))
+        rows = ((row.date, row.time, row.character, row.amount, row.balance, coin, reason) for row, reason in entries)
         headings = ["Date", "Time", "Character", "Amount", "Purse", "Coin", "For"]
         title = f"{whose.name if whose else world.settings.title} ledger"
         return spreadsheet(title, headings, rows, secrets=world.refereeing)
-
-
-def _ledger_row(row: LedgerRow, coin: str) -> list[Fact]:
-    reason = f"{STRUCK if row.struck else ''}{row.reason}"
-    return [row.date, row.time, row.character, row.amount, row.balance, coin, reason]
 
 
 class ExportSpells(Query, frozen=True):
@@ -167,12 +163,6 @@ def outline(lines: list[str], heading: str) -> list[str]:
         depth = min(indent, depth + 1)
         blocks += ["  " * (depth - 1) + bullet(line)] if depth else ["", f"{heading} {escaped(line)}", ""]
     return blocks
-
-
-def table(values: dict[str, object]) -> list[str]:
-    """A table with one row of values under their headings."""
-    rows = (map(escaped, values), ["---"] * len(values), (escaped(str(value)) for value in values.values()))
-    return [f"| {' | '.join(row)} |" for row in rows]
 
 
 def document(title: str, notice: str, lines: Iterable[str]) -> Iterator[str]:
@@ -266,4 +256,6 @@ def _sheet_lines(world: World, view: Sheet, heading: str, *, to_post: bool) -> l
         sections = known_lines({name: level for name, level in view.levels.items() if spell_called(world, name).open})
     stats = {"Level": view.level, "hp": f"{view.hp}/{view.max_hp}", "INT": view.intelligence, "WIS": view.wisdom}
     stats |= {f"Save: {save}": target for save, target in view.saves.items()}
-    return ["", f"{escaped(standing)}.", "", *table(stats), *outline(sections, heading)]
+    rows = (map(escaped, stats), ["---"] * len(stats), (escaped(str(value)) for value in stats.values()))
+    table = [f"| {' | '.join(row)} |" for row in rows]
+    return ["", f"{escaped(standing)}.", "", *table, *outline(sections, heading)]

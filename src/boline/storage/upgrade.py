@@ -130,23 +130,15 @@ def _from_format_1(kind: str, body: Body) -> None:
             # That meant 1 to 66. Two dice read as digits were stored as a sum.
             body["die"] = flat_die(66)
         case "ruling":
-            _upgrade_ruling(body)
+            text = body["text"] = " ".join(body["text"].split())
+            if "proposal" not in body and text.endswith(" hit points. Dead, dying or only down?"):
+                fields = {"name": text.rpartition(" is at ")[0], "dead": True}
+                body |= {"topic": "fallen", "proposal": {"command": "retire", "fields": fields, "word": "dead"}}
         case "labour" if body["product"]["makes"] == "copies":
-            _count_in_hours(body)
-
-
-def _upgrade_ruling(ruling: Body) -> None:
-    ruling["text"] = " ".join(ruling["text"].split())
-    if "proposal" not in ruling and ruling["text"].endswith(" hit points. Dead, dying or only down?"):
-        fields = {"name": ruling["text"].rpartition(" is at ")[0], "dead": True}
-        ruling |= {"topic": "fallen", "proposal": {"command": "retire", "fields": fields, "word": "dead"}}
-
-
-def _count_in_hours(copying: Body) -> None:
-    """Count a copying's progress in hours instead of days. If it is running, it stays due on the same day."""
-    copying["length"] = copying["product"]["leaves"][-1]["hours"]
-    for days in {"worked", "added"} & copying.keys():
-        copying[days] *= copying["product"]["working_day"]
+            # A copying's progress is counted in hours instead of days. If it is running, it stays due on the same day.
+            body["length"] = body["product"]["leaves"][-1]["hours"]
+            for days in {"worked", "added"} & body.keys():
+                body[days] *= body["product"]["working_day"]
 
 
 def _add_reach(event: Body, characters: dict[int, Body]) -> None:

@@ -246,10 +246,8 @@ def _split(source: Source, separator: str) -> Grid:
                 grid.rows.append(GridRow(number, texts, is_header=bool(source.separator) and number == 1))
             start = reader.line_num + 1
     except (csv.Error, Refusal):
-        grid.flaws.append(
-            f"Line {start} has a cell of over {LONGEST_CELL:,} characters, which is the limit, "
-            "or a quotation mark that is never closed."
-        )
+        too_long = f"a cell of over {LONGEST_CELL:,} characters, which is the limit"
+        grid.flaws.append(f"Line {start} has {too_long}, or a quotation mark that is never closed.")
     return grid
 
 

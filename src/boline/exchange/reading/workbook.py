@@ -149,9 +149,8 @@ class SizeCheck:
         if not self.has_value:
             return
         if self.row > MOST_ROWS or self.column > MOST_COLUMNS:
-            raise Refusal(
-                f"A sheet has a value at row {self.row:,}, column {self.column:,}. The limit is {MOST_ROWS:,} rows "
-                f"and {MOST_COLUMNS} columns. Clear that cell, or copy the table to a new workbook."
-            )
+            fault = f"A sheet has a value at row {self.row:,}, column {self.column:,}."
+            limit = f"The limit is {MOST_ROWS:,} rows and {MOST_COLUMNS} columns."
+            raise Refusal(f"{fault} {limit} Clear that cell, or copy the table to a new workbook.")
         self.height, self.width = max(self.height, self.row), max(self.width, self.column)
         hold_to(MOST_CELLS, self.earlier_cells + self.height * self.width, "cells, empty ones included")

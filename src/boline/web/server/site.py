@@ -27,7 +27,6 @@ from boline.web.server.campaigns import Campaigns, key_of
 
 T = TypeVar("T")
 Check = Callable[[], object]
-"""Checks a request's link when its job's turn comes, since the link may have been revoked during the wait."""
 
 ROOT = ContextVar("root", default="")
 """The path that the app is served under, such as /boline behind a proxy."""
@@ -350,7 +349,7 @@ class JobRunner:
         return await self.exclusive(connected, check)
 
     async def exclusive(self, job: Callable[[], T], check: Check = lambda: None) -> T:
-        """Run a long job that opens the file for itself, while writes wait."""
+        """Run a long job that opens the file for itself, while writes wait. After its own wait, it calls `check`."""
         async with self._queue:
             check()
             return cast("T", await self._run(job))
