@@ -266,6 +266,11 @@ class ShowBook(Query, frozen=True):
         return Answer(join("\n", book_lines(book)), book)
 
 
+def items_seen(world: World) -> list[tuple[str, ItemView]]:
+    """Each item in sight, with its name in a command."""
+    return [(name, item_view(world, item)) for name, item in named_things(world, Item)]
+
+
 class Items(Query, frozen=True):
     """List every item that you can see."""
 
@@ -273,6 +278,6 @@ class Items(Query, frozen=True):
     players = True
 
     def answer(self, world: World) -> Answer[dict[Literal["items"], list[ItemView]]]:
-        items = [(name, item_view(world, item)) for name, item in named_things(world, Item)]
+        items = items_seen(world)
         lines = [line for name, item in items for line in item_lines(structs.replace(item, name=name))]
         return Answer(join("\n", lines) or "No items.", {"items": [item for _, item in items]})

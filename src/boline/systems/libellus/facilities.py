@@ -260,9 +260,8 @@ class Retainer(Timed, kw_only=True):
     def task(self, world: World) -> Work | None:
         """The running work that this retainer does or helps with."""
         tasks = world.cached(("tasks", self.owner), lambda: _tasks(world, world.character(self.owner)))
-        task = tasks.get(self.id)
         # It may have stopped since the index was built, and then nothing is due.
-        return task if task and task.due else None
+        return task if (task := tasks.get(self.id)) and task.due else None
 
     def describe(self, world: World) -> str:
         task = self.task(world)

@@ -27,7 +27,7 @@ from boline.game.orders.view import accounts, declined, order_views, with_orders
 from boline.game.pages import PlayerAsker, WebPage
 from boline.game.spells.rules import SpellView, find_spell, seen_spells, spell_view
 from boline.game.things.rules import named_things
-from boline.game.things.view import BookView, ItemView, book_view, item_view
+from boline.game.things.view import BookView, ItemView, book_view, items_seen
 from boline.plugin.commands import Action, Calculation, Command, Query, as_plain
 from boline.plugin.fields import build, fields_of
 from boline.plugin.odds import Odds
@@ -37,7 +37,7 @@ from boline.web.pages.forms import CalculatorUser, filled_in, offered_commands
 from boline.web.pages.panels import in_effect, queue
 from boline.web.pages.rendering import fragment, own_commands, page, pages_of, parts_for, render, rulebooks
 from boline.web.server.requests import RequestContext
-from boline.world import Book, Character, Item, Proposal, World
+from boline.world import Book, Character, Proposal, World
 from boline.world.characters import BY_REFEREE
 from boline.world.classes import spell_list
 from boline.world.events import EventView
@@ -216,11 +216,6 @@ class Player(CalculatorUser):
 
     def _result(self, question: Command) -> object:
         return self.visit.campaign.do(question, viewer=self.visit.viewer).result
-
-
-def items_seen(world: World) -> list[tuple[str, ItemView]]:
-    """Each item in sight, with its name in a command."""
-    return [(name, item_view(world, item)) for name, item in named_things(world, Item)]
 
 
 def form(asker: type[Player], system: str, page: WebPage[PlayerAsker], visit: RequestContext, world: World) -> str:
