@@ -290,9 +290,10 @@ class Ledger(Report, frozen=True):
         width = max(len(str(name)) for name in chain(["Who"], (row.character for row in rows)))
 
         def line(row: LedgerRow) -> str:
+            # A marked date is for a page to spell out. Marking every date of a whole ledger would be slow.
+            date = row.date if self.all else Date(row.date)
             figures = f"  {row.character:{width}}  {row.amount:+13,.2f}  {row.balance:13,.2f}  "
-            marks = MARK if row.secret else "", STRUCK if row.struck else ""
-            return message(Date(row.date), figures, *marks, str(row.reason))
+            return message(date, figures, MARK if row.secret else "", STRUCK if row.struck else "", str(row.reason))
 
         heading = f"{'Date':10}  {'Who':{width}}  {world.base.coin:>13}  {'Purse':>13}  For"
         return LongReply(joined(chain([heading], map(line, rows)) if rows else ["No money has moved."]), {"rows": rows})
