@@ -24,8 +24,8 @@ LONGEST_LINE = 100_000
 _TO_TRY = "# Try: "
 
 # Not shlex: an apostrophe or a # inside a word is only that, and word processors curl their quotes.
-_QUOTED = r'"((?:[^"\\]|\\.)*+)"|“([^”]*)”'
-_WORD = re.compile(rf"""\s*(?:(#.*|$)|'([^']*)'(?=\s|$)|((?:{_QUOTED}|[^\s"“])++))""")
+_QUOTED = r'"((?>(?:[^"\\]|\\.)*))"|“([^”]*)”'
+_WORD = re.compile(rf"""\s*(?:(#.*|$)|'([^']*)'(?=\s|$)|((?>(?:{_QUOTED}|[^\s"“])+)))""")
 
 
 class Run(FileCommand, frozen=True):

@@ -55,10 +55,11 @@ _OF_EVERY_PURSE_EVENT: dict[str, Any] = {"character": str, "amount": int | float
 
 CHUNK = 2**18
 LONGEST_VALUE = 512 * 2**20
-_STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
-_NO_BRACKETS = rb'[^"\[\]{}]*+(?:%b[^"\[\]{}]*+)*+' % _STRING
+# These are atomic groups, since Python before 3.11.5 can go wrong with a possessive repeat of a group.
+_STRING = rb'"[^"\\]*+(?>(?:\\.[^"\\]*+)*)"'
+_NO_BRACKETS = rb'[^"\[\]{}]*+(?>(?:%b[^"\[\]{}]*+)*)' % _STRING
 # Passing over each list or object that holds no other halves the number of pieces.
-_TO_NEXT_BRACKET = re.compile(rb"%b(?:[\[{]%b[\]}]%b)*+[\[\]{}]" % ((_NO_BRACKETS,) * 3))
+_TO_NEXT_BRACKET = re.compile(rb"%b(?>(?:[\[{]%b[\]}]%b)*)[\[\]{}]" % ((_NO_BRACKETS,) * 3))
 _JOURNAL_OPENS = re.compile(rb'"journal"\s*:\s*\[$')
 _OPENING_BRACKETS = (b"[", b"{")
 
