@@ -6,13 +6,16 @@ NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 # The tests start Boline thousands of times, and would compile it afresh each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint docs fixture bench site test-site
+.PHONY: demo test test-browser lint docs fixture bench site test-site
 
 demo: $(VENV)/.playable
 	$(BIN)/boline demo --serve
 
 test: $(VENV)/.testable
 	$(BIN)/pytest --numprocesses auto $(TESTS)
+
+test-browser: $(VENV)/.testable
+	$(BIN)/pytest --numprocesses auto -m browser $(TESTS)
 
 lint: $(VENV)/.testable
 	$(BIN)/ruff check .
