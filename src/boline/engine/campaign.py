@@ -69,7 +69,7 @@ class Answers(Protocol[R_co]):
 
 
 class Calculates(Protocol[R_co]):
-    def calculate(self, house: CalculatorContext) -> Answer[R_co]: ...
+    def calculate(self, context: CalculatorContext) -> Answer[R_co]: ...
 
 
 class Recalls(Protocol[R_co]):

@@ -77,13 +77,13 @@ class Compare(Calculation, frozen=True, kw_only=True):
     magic: Annotated[tuple[str, ...], about("The systems to compare, if not those in play.")] = ()
     csv: Annotated[bool, about("Give the numbers as CSV.")] = False
 
-    def calculate(self, house: CalculatorContext) -> Answer[Compared]:
+    def calculate(self, context: CalculatorContext) -> Answer[Compared]:
         levels = sorted({*self.levels, *range(1, (self.up_to or 0) + 1)}) or USUAL_LEVELS
-        systems = REGISTRY.system_names(self.magic) or house.systems
-        relevant = REGISTRY.house_rules(house.changes, systems)
-        in_force = {name: value for name, value in house.changes.items() if name in relevant}
+        systems = REGISTRY.system_names(self.magic) or context.systems
+        relevant = REGISTRY.house_rules(context.changes, systems)
+        in_force = {name: value for name, value in context.changes.items() if name in relevant}
         changes = REGISTRY.changed(in_force, dict(map(_setting, self.switches)))
-        world = structs.replace(house, changes=changes).scratch(self.base)
+        world = structs.replace(context, changes=changes).scratch(self.base)
         survey = partial(self._survey, systems, [_magic_user(world, level, self.intelligence) for level in levels])
         rows = survey(changes)
         usual = survey({}) if changes else rows

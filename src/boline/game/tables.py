@@ -256,12 +256,12 @@ class RollDice(Calculation, frozen=True):
 
     dice: Annotated[str, about("Like 3d6+2, d%, d66, 1d20x100, 1d6/2 or 4d6kh3.")]
 
-    def calculate(self, house: CalculatorContext) -> Answer[dict[Literal["total"], int]]:
-        total = house.dice.total(Roll("dice", seen_by=(EVERYONE,)), self.dice)
+    def calculate(self, context: CalculatorContext) -> Answer[dict[Literal["total"], int]]:
+        total = context.dice.total(Roll("dice", seen_by=(EVERYONE,)), self.dice)
         faces = "" if total.faces in ((), (total.value,)) else f" {list(total.faces)}"
         return Answer(f"{total.notation}{faces} = {total.value:,}", {"total": total.value})
 
-    def odds(self, house: CalculatorContext) -> "Odds":
+    def odds(self, context: CalculatorContext) -> "Odds":
         from boline.dice.exact import totals
         from boline.plugin.odds import Odds, in_order
 

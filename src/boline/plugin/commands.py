@@ -198,8 +198,8 @@ class Calculation(Command, frozen=True):
     players = True
     follows_rules: ClassVar[bool] = True
 
-    def calculate(self, house: CalculatorContext) -> Answer[Any]:
+    def calculate(self, context: CalculatorContext) -> Answer[Any]:
         raise NotImplementedError
 
-    def odds(self, house: CalculatorContext) -> "Odds":
+    def odds(self, context: CalculatorContext) -> "Odds":
         raise Refusal(say("`{}` rolls no dice, so it has no odds.", self.command()))

@@ -47,9 +47,9 @@ class RiteNumbers(RiteOptions, Calculation, frozen=True):
     save: Target | None = None
     base: BaseGame | None = None
 
-    def set_up(self, house: CalculatorContext) -> tuple[World, Prepare]:
+    def set_up(self, context: CalculatorContext) -> tuple[World, Prepare]:
         """A temporary campaign with a wizard who has these numbers, and the `prepare` command to play in it."""
-        world, level = house.scratch(self.base), self.spell_level
+        world, level = context.scratch(self.base), self.spell_level
 
         def wizard(name: str) -> Character:
             sheet = Character(name=name, class_name=MAGIC_USER, magic="candle", level=self.level)
@@ -84,8 +84,8 @@ class TryRite(RiteNumbers, frozen=True, kw_only=True):
     usage = "try rite"
     example = "try rite --level 3 --spell-level 2 --int 16 --book --with athame --candles 1 --salt"
 
-    def calculate(self, house: CalculatorContext) -> Answer[TryRiteResult]:
-        world, act = self.set_up(house)
+    def calculate(self, context: CalculatorContext) -> Answer[TryRiteResult]:
+        world, act = self.set_up(context)
         preparation = act.preparation(world)
         result, lines = preparation.perform(world), []
         # The purse and the hit points are made up, so nothing is said of what is left of them.
@@ -96,8 +96,8 @@ class TryRite(RiteNumbers, frozen=True, kw_only=True):
                 lines.append(event.message)
         return Answer(join("\n", lines), {**result, "stars": known_stars(world, preparation.moment) or "neutral"})
 
-    def odds(self, house: CalculatorContext) -> Odds:
-        world, act = self.set_up(house)
+    def odds(self, context: CalculatorContext) -> Odds:
+        world, act = self.set_up(context)
         return act.odds(world)
 
 
@@ -145,10 +145,10 @@ class AdviseTryRite(RiteNumbers, frozen=True, kw_only=True):
 
     confidence: Confidence = USUAL_CONFIDENCE
 
-    def calculate(self, house: CalculatorContext) -> Answer[RiteAdvice]:
-        world, act = self.set_up(house)
+    def calculate(self, context: CalculatorContext) -> Answer[RiteAdvice]:
+        world, act = self.set_up(context)
         to_type = TryRite(**{name: getattr(self, name) for name in TryRite.__struct_fields__})
-        return _advice(world.copy(house.dice, rehearsal=True), act, self.confidence, to_type)
+        return _advice(world.copy(context.dice, rehearsal=True), act, self.confidence, to_type)
 
 
 def _advice(world: World, act: Prepare, confidence: float, command: Prepare | TryRite) -> Answer[RiteAdvice]:

@@ -56,9 +56,9 @@ class WorkNumbers(Calculation, frozen=True, kw_only=True):
         """Give the caster whatever the work is done from, and return the command that starts it."""
         raise NotImplementedError
 
-    def staged(self, house: CalculatorContext) -> tuple[World, StartWork | Transcribe, list[str]]:
+    def staged(self, context: CalculatorContext) -> tuple[World, StartWork | Transcribe, list[str]]:
         """A temporary campaign with a caster who has these numbers, the command to play, and what was assumed."""
-        world, facilities = house.scratch(self.base), get_args(Facility)
+        world, facilities = context.scratch(self.base), get_args(Facility)
         given = {each: world.money(value) for each in facilities if (value := getattr(self, each)) is not None}
         caster = world.records.add(
             Character(name=_CASTER, class_name=MAGIC_USER, magic="libellus", learning="libellus", level=self.level)
@@ -124,8 +124,8 @@ def _found_book(world: World, caster: Character, *, faulty: bool = False) -> str
 
 
 class RolledWork(WorkNumbers, frozen=True):
-    def calculate(self, house: CalculatorContext) -> Answer[TryWorkResult]:
-        world, act, supposed = self.staged(house)
+    def calculate(self, context: CalculatorContext) -> Answer[TryWorkResult]:
+        world, act, supposed = self.staged(context)
         if isinstance(act, Transcribe):
             return _copied(world, act, supposed)
         plan = act.plan(world)
@@ -150,17 +150,17 @@ class RolledWork(WorkNumbers, frozen=True):
         lines += [capitalised(event.message) for event in world.events[told:] if event.kind != "ruling"]
         return Answer(join("\n", lines), result)
 
-    def odds(self, house: CalculatorContext) -> Odds:
-        world, act, supposed = self.staged(house)
+    def odds(self, context: CalculatorContext) -> Odds:
+        world, act, supposed = self.staged(context)
         odds = act.odds(world)
         odds.notes[:0] = supposed
         odds.risks = {name.removeprefix(f"{_SPELL} "): risk for name, risk in odds.risks.items()}
         odds.facts = {"daily_cost": 0, "stock": 0, "carried": 0} | odds.facts
         return odds
 
-    def staged(self, house: CalculatorContext) -> tuple[World, StartWork | Transcribe, list[str]]:
+    def staged(self, context: CalculatorContext) -> tuple[World, StartWork | Transcribe, list[str]]:
         """If no supplies were given, the caster buys enough for the longest that the work could take."""
-        world, act, supposed = super().staged(house)
+        world, act, supposed = super().staged(context)
         if self.supplies is None and isinstance(act, StartWork):
             (model,) = act.plan(world).models(world)
             act = structs.replace(act, supplies=as_number(max(model.days.weights) * model.daily_cost))
@@ -182,8 +182,8 @@ def _copied(world: World, act: Transcribe, supposed: list[str]) -> Answer[TryWor
 class AdvisedWork(WorkNumbers, frozen=True):
     """Only one base class may have fields, so each command declares its own `confidence`."""
 
-    def calculate(self, house: CalculatorContext) -> Answer[SupplyAdvice]:
-        world, act, supposed = self.staged(house)
+    def calculate(self, context: CalculatorContext) -> Answer[SupplyAdvice]:
+        world, act, supposed = self.staged(context)
         if isinstance(act, Transcribe):
             raise Refusal(say("Copying uses no supplies, so there is no advice; `odds` gives its time and risk."))
         return advise_on(world, act, cast("AdviseTryWork", self).confidence, supposed)

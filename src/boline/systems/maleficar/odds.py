@@ -159,8 +159,8 @@ class StudyCalculation(Calculation, frozen=True, kw_only=True):
     deciphered: Annotated[bool, about("A deciphered copy is in hand.")] = False
     inducted: Inducted = False
 
-    def scratch(self, house: CalculatorContext, purse: Sum = MOST_COINS) -> World:
-        world = house.scratch()
+    def scratch(self, context: CalculatorContext, purse: Sum = MOST_COINS) -> World:
+        world = context.scratch()
         learner = Character(name=_LEARNER, class_name=MAGIC_USER, magic="maleficar", learning="maleficar")
         learner.level, learner.purse = self.level, world.money(purse)
         world.records.add(learner)
@@ -182,8 +182,8 @@ class TryLearn(StudyCalculation, frozen=True, kw_only=True):
     def _act(self) -> Learn:
         return Learn(_LEARNER, _SPELL, self.weeks, self.spend, inducted=self.inducted)
 
-    def calculate(self, house: CalculatorContext) -> Answer[TryLearnResult]:
-        world = self.scratch(house)
+    def calculate(self, context: CalculatorContext) -> Answer[TryLearnResult]:
+        world = self.scratch(context)
         study = world.records.add(self._act().planned(world))
         study.fall_due(world)
         grasp = maleficar_state(world, world.character(study.owner)).grasps[_SPELL]
@@ -199,8 +199,8 @@ class TryLearn(StudyCalculation, frozen=True, kw_only=True):
         told = (event.message for event in world.events if event.audience)
         return Answer(join("\n", (capitalised(text) for text in told)), result)
 
-    def odds(self, house: CalculatorContext) -> Odds:
-        return self._act().odds(self.scratch(house))
+    def odds(self, context: CalculatorContext) -> Odds:
+        return self._act().odds(self.scratch(context))
 
 
 class AdviseTryLearn(StudyCalculation, frozen=True, kw_only=True):
@@ -212,8 +212,8 @@ class AdviseTryLearn(StudyCalculation, frozen=True, kw_only=True):
     purse: Annotated[Sum, money("The most that can be spent.")] | None = None
     all: EveryPlan = False
 
-    def calculate(self, house: CalculatorContext) -> Answer[StudyAdvice]:
-        world = self.scratch(house, MOST_COINS if self.purse is None else self.purse)
+    def calculate(self, context: CalculatorContext) -> Answer[StudyAdvice]:
+        world = self.scratch(context, MOST_COINS if self.purse is None else self.purse)
         return AdviseLearn(_LEARNER, _SPELL, self.inducted, self.all).answer(world)
 
 
