@@ -46,7 +46,8 @@ def test_a_phone_plays_from_another_host(request, browser_name, game, tmp_path):
     if not (host := os.environ.get("BOLINE_TABLE_HOST")):
         browser_path(browser_name)  # skips here, because a skip in the inner run would count as a failure
         with two_hosts() as (phone, table):
-            again = [sys.executable, "-m", "pytest", "-q", f"--basetemp={tmp_path / 'phone'}", request.node.nodeid]
+            options = ["-q", "-m", "browser", f"--basetemp={tmp_path / 'phone'}"]
+            again = [sys.executable, "-m", "pytest", *options, request.node.nodeid]
             played = subprocess.run(
                 [program("ip"), "netns", "exec", phone, *again],
                 cwd=request.config.rootpath,
