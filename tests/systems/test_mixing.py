@@ -106,6 +106,14 @@ def test_an_owed_bones_roll_comes_at_the_next_casting(game, magic):
     assert game.result("cast Mira Web --from Scroll --roll bones=1,1,1")["outcome"] == "backlash"
 
 
+@pytest.mark.parametrize(("magic", "learning"), list(product(("libellus", "candle"), WAYS)))
+def test_a_spell_beyond_the_slots_points_to_a_ritual_only_under_the_libellus(game, magic, learning):
+    mixed(game, magic, learning)("character set Mira --spells Fly")
+    refusal = game.refused(READY[magic].format("Fly"))
+    assert "3rd" in refusal
+    assert ("only as a `ritual`" in refusal) == (learning == "libellus")
+
+
 def test_a_scholars_error_spoils_a_casting_from_cataclysm_too(game):
     mixed(game, "maleficar", "libellus")("book add Folio --owner Mira --spells Light", "hire Mira scholar")
     game("transcribe Mira Light --from Folio --scholar --roll fault=99", "wait 3d")

@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from boline.dice.source import ActionDice
 from boline.errors import Misuse, Refusal, TooSoon
 from boline.game.books.rules import require_reading
-from boline.game.characters.rules import find_actor, require_system, require_voice, saving_throw
+from boline.game.characters.rules import find_actor, learning_of, require_system, require_voice, saving_throw
 from boline.game.spells.rules import find_spells, known_to, knows, level_for, seen_spell
 from boline.game.time.morning import plan_each, skip, skipped
 from boline.game.time.rules import ask_if_it_delays_others, free_from, not_hidden
@@ -149,8 +149,8 @@ class Prepare(_PrepareOptions, Action, frozen=True):
         if not knows(world, caster, spell):
             world.forbid(missing_page(caster, spell.name))
         if level > max(allotment, default=0):
-            way_out = say("; see `ritual`") if caster.learning == "libellus" else ""
-            world.forbid(f"{spell.name} needs a {ordinal(level)}-level slot, which {caster.name} lacks" + way_out + ".")
+            lack = f"{spell.name} needs a {ordinal(level)}-level slot, which {caster.name} lacks"
+            world.forbid(say("{}{}.", lack, learning_of(world, caster).beyond_slots))
         require_voice(world, caster, "perform a rite")
         source = learnt_page(world, caster, spell.name)
         kit = self.named_kit(world, caster)
