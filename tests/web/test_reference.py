@@ -56,11 +56,11 @@ def test_spells_are_found_and_marked(house):
         return re.findall("<p><b>(.*?)</b>", referee.get("/referee/spells", params=query).text)
 
     assert found(mark="changed") == ["Sleep"]
-    assert found(find="draws moth") == found(find="moth", mark="house's own", level=2) == ["Moth Light"]
+    assert found(find="draws moth") == found(find="moth", mark="your own", level=2) == ["Moth Light"]
     assert "Moth Light" in found(mark="secret")
     assert found(find="moth", list="cleric") == found(find="(((zz") == []
     assert len({*found(), *found(skip=50)}) == 100
-    assert "Moth Light house's own secret" in words(referee.get("/referee/spells?find=moth"))
+    assert "Moth Light your own secret" in words(referee.get("/referee/spells?find=moth"))
     assert [house.client("Greta").get(f"/referee/{page}").is_success for page in ("spells", "tables")] == [False] * 2
 
 

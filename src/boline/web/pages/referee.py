@@ -309,7 +309,7 @@ def rules(visit: RequestContext, world: World) -> Context:
 def spells(visit: RequestContext, world: World) -> Context:
     every, printed = sorted(catalogue(world), key=lambda spell: fold(spell.name)), rulebook(world.settings.base)
     stored = {spell.name for spell in every if spell.id}
-    marks = {"house's own": stored - {*printed}, "changed": stored & {*printed}, "secret": secret_names(world, every)}
+    marks = {"your own": stored - {*printed}, "changed": stored & {*printed}, "secret": secret_names(world, every)}
     on_list, level, skip, found = visit.asked("list"), visit.number("level"), visit.number("skip"), []
     for spell in every:
         is_listed = any(on_list in ("", name) and level in (0, its) for name, its in spell.levels.items())
