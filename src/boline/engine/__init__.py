@@ -1,1 +1,1 @@
-"""Runs a command as one transaction, and holds the commands and views that no system owns."""
+"""Runs a command as one transaction, and holds permissions, the journal's commands, undo, strike and recovery."""
