@@ -361,6 +361,19 @@ def test_a_stopped_service_worker_and_a_frozen_tab(device, host):
     assert not first.workers
 
 
+def storage_used(page):
+    return page.evaluate("navigator.storage.estimate()")["usage"]
+
+
+def wait_for_room(page, most_used):
+    """Chrome gives back a removed file's room only after a second or two."""
+    for _ in range(600):
+        if storage_used(page) <= most_used:
+            return
+        page.wait_for_timeout(100)
+    pytest.fail("The browser never gave the room back.")
+
+
 def with_little_room(device, host):
     kilobytes = {"dom.quotaManager.temporaryStorage.fixedLimit": 250_000}  # of which a site gets a fifth
     page = device.tab("about:blank", preferences=kilobytes if device.name == "firefox" else None)
@@ -374,7 +387,7 @@ def test_chrome_warns_of_a_store_that_is_nearly_full_though_it_reports_room(devi
     with_little_room(device, host)
     page, _ = device.open(host.address)
     # The site's own caches vary in size, so fill the store to 40 MB of its 50, whatever they take.
-    leave(page, {"spare": 40_000_000 - page.evaluate("navigator.storage.estimate()")["usage"]})
+    leave(page, {"spare": 40_000_000 - storage_used(page)})
     page.reload()
     expect(page.locator("#warning")).to_contain_text("storage is nearly full")
 
@@ -423,7 +436,9 @@ def test_a_store_too_full_to_migrate_gives_up_its_files_and_can_be_cleared(devic
     table = table_in(page)
     expect(table.locator("h1")).to_have_text("Your campaigns")
     assert taken(page, table, "Download old.boline", tmp_path / "old.boline").read_bytes() == FORMAT_1.read_bytes()
+    when_full = storage_used(page)
     remove(table, "spare.boline")
+    wait_for_room(page, when_full - 6_000_000)
     ready(table.get_by_role("button", name="old.boline").first).click()
     note(table, "With room")
 
