@@ -41,3 +41,4 @@ jobs:
           check-latest: true
       - run: python -m pip install --constraint constraints.txt --editable ".[dev]"
       - run: python -m pytest --numprocesses auto -ra
+      - run: python -m pytest --numprocesses auto -ra -m browser
