@@ -41,7 +41,8 @@ def add(page, *taps, choose=None, **typed):
 
 
 @both_browsers
-def test_two_players_queue_a_season_through_the_proxy(proxied, party, visit):
+def test_two_players_queue_a_season_through_the_proxy(proxied, party, visit, monkeypatch):
+    monkeypatch.setattr(plays, "PLAYS", 20)  # since each new order and each key pressed asks for a forecast
     table = proxied(party, "caddy", "/boline")
     greta, vesna = (visit(table.link(name), phone=True, ignore_https_errors=True) for name in ("Greta", "Vesna"))
     screen = visit(table.link(), ignore_https_errors=True)
