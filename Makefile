@@ -33,7 +33,7 @@ site: $(VENV)/.playable
 	$(BIN)/python browser/build.py site
 
 test-site: $(VENV)/.testable site
-	$(BIN)/pytest --numprocesses auto --dist worksteal browser/tests
+	$(BIN)/pytest --numprocesses auto browser/tests $(TESTS)
 
 bench: $(VENV)/.testable site
 	for name in commands odds web importing exporting history crowds orders site; do $(BIN)/python benchmarks/$$name.py || exit 1; done

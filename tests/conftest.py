@@ -78,11 +78,6 @@ def days(monkeypatch):
     return lambda count: passed.__setitem__(0, passed[0] + count)
 
 
-def pytest_xdist_auto_num_workers():
-    """Many tests wait for the disk, a server or a browser, so one worker for each core would leave it idle."""
-    return os.cpu_count() + 1
-
-
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Mark the tests that start a browser, which are run separately."""

@@ -1,4 +1,3 @@
-import os
 import re
 from contextlib import closing
 
@@ -18,12 +17,6 @@ QUICK = {
         | {"javascript.options.wasm_optimizingjit": False, "fission.autostart": True}
     },
 }
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """A test spends much of its time waiting for its browser, so one worker cannot keep a core busy."""
-    return os.cpu_count() + 1
 
 
 @pytest.fixture(scope="session")
