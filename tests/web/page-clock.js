@@ -3,7 +3,7 @@
   const DEBOUNCE = 300;
   const PATIENCE = 5_000;
   const { setTimeout: later, clearTimeout: cancel, fetch: ask } = window;
-  const [{ text }, { timeout }] = [Response.prototype, AbortSignal];
+  const [{ text }, { timeout }, { readAsDataURL }] = [Response.prototype, AbortSignal, FileReader.prototype];
 
   // A page tells a double tap by `performance.now`. Here that moves only by a pause before each press: see `set_pause`.
   window.testClock = { now: 0, pause: 1_000, pending: new Set() };
@@ -14,7 +14,7 @@
   const stretched = (time) => (time >= PATIENCE ? time * 20 : time);
   AbortSignal.timeout = (time) => timeout.call(AbortSignal, stretched(time));
 
-  // `settle` waits for what is pending, which is each request and short timer, so that no preview arrives in mid-tap.
+  // `settle` waits for what is pending, which is each request, file being read and short timer.
   function pending(promise) {
     testClock.pending.add(promise);
     return promise.finally(() => testClock.pending.delete(promise));
@@ -22,6 +22,10 @@
   window.fetch = (...request) => pending(ask(...request));
   Response.prototype.text = function () {
     return pending(text.call(this));
+  };
+  FileReader.prototype.readAsDataURL = function (blob) {
+    pending(new Promise((resolve) => this.addEventListener("loadend", resolve)));
+    readAsDataURL.call(this, blob);
   };
   window.setTimeout = (step, time = 0, ...rest) => {
     const timer = later(() => (testClock.pending.delete(timer), step(...rest)), stretched(time));
